@@ -1,0 +1,9 @@
+//! Linear and logistic regression as an HTTP service.
+//!
+//! `docs/architecture.md` follows a request through these modules.
+
+pub mod error;
+pub mod options;
+pub mod pool;
+pub mod table;
+pub mod warning;

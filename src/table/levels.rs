@@ -1,0 +1,49 @@
+//! Categories: one integer code a row, and the label of each code.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::CellRules;
+
+/// A level or a class, in the type that it was sent with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(untagged)]
+pub enum Label {
+    Boolean(bool),
+    /// Whole numbers are integers here, exact to 64 bits.
+    #[schema(value_type = f64)]
+    Number(serde_json::Number),
+    Text(String),
+}
+
+impl Label {
+    /// The place in `labels` of the one that `text` spells, as a cell would be matched.
+    pub fn find(_labels: &[Label], _text: &str, _rules: &CellRules) -> Option<usize> {
+        unimplemented!()
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Boolean(value) => value.fmt(formatter),
+            Self::Number(value) => value.fmt(formatter),
+            Self::Text(value) => value.fmt(formatter),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Levels {
+    pub labels: Vec<Label>,
+    /// For each row, a place in `labels` or `MISSING`.
+    pub codes: Vec<u32>,
+}
+
+impl Levels {
+    pub const MISSING: u32 = u32::MAX;
+    /// A filled cell that is none of the known levels.
+    pub const UNSEEN: u32 = u32::MAX - 1;
+}

@@ -1,0 +1,67 @@
+//! A column of numbers, held in the pieces that it was parsed in so that nothing is copied.
+
+use std::ops::Range;
+
+use arrow_buffer::ScalarBuffer;
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug)]
+struct Piece {
+    first_row: usize,
+    values: ScalarBuffer<f64>,
+}
+
+/// Finite numbers, with NaN for a missing cell. Clones share their memory.
+#[derive(Clone, Debug, Default)]
+pub struct Numbers {
+    pieces: SmallVec<[Piece; 1]>,
+    rows: usize,
+    has_missing: bool,
+}
+
+impl Numbers {
+    /// Appends a piece. The caller, who has just seen its values, says whether any is NaN.
+    pub fn push(&mut self, values: ScalarBuffer<f64>, has_missing: bool) {
+        let first_row = self.rows;
+        self.rows += values.len();
+        self.has_missing |= has_missing;
+        self.pieces.push(Piece { first_row, values });
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    pub fn has_missing(&self) -> bool {
+        self.has_missing
+    }
+
+    /// The values of these rows, in order.
+    pub fn slices(&self, rows: Range<usize>) -> impl Iterator<Item = &[f64]> {
+        let first = self.pieces.partition_point(|piece| piece.first_row <= rows.start);
+        self.pieces[first.saturating_sub(1)..]
+            .iter()
+            .take_while(move |piece| piece.first_row < rows.end)
+            .map(move |piece| {
+                let end = piece.values.len().min(rows.end - piece.first_row);
+                &piece.values[rows.start.saturating_sub(piece.first_row).min(end)..end]
+            })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = f64> {
+        self.pieces.iter().flat_map(|piece| piece.values.iter().copied())
+    }
+}
+
+impl From<Vec<f64>> for Numbers {
+    fn from(values: Vec<f64>) -> Self {
+        let has_missing = values.iter().fold(false, |any, value| any | value.is_nan());
+        let mut numbers = Self::default();
+        numbers.push(values.into(), has_missing);
+        numbers
+    }
+}
