@@ -3,6 +3,7 @@
 //! `docs/architecture.md` follows a request through these modules.
 
 pub mod error;
+pub mod format;
 pub mod options;
 pub mod pool;
 pub mod table;

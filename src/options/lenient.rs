@@ -50,12 +50,14 @@ impl<'a> Lenient<'a> {
                 text.split(',').map(|item| item.trim().into()).collect()
             }
             // `{"region": "south"}` is the natural JSON for `region:south`.
-            Value::Object(pairs) => {
-                pairs.iter().map(|(key, value)| format!("{key}:{}", spelled(value)).into()).collect()
-            }
+            Value::Object(pairs) => pairs
+                .iter()
+                .map(|(key, value)| format!("{key}:{}", spelled(value)).into())
+                .collect(),
             single => vec![single],
         };
-        let item = |value| Lenient { name: self.name, value: Cow::Owned(value), typed_as_text: false };
+        let item =
+            |value| Lenient { name: self.name, value: Cow::Owned(value), typed_as_text: false };
         values.into_iter().map(item).collect()
     }
 }

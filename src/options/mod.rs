@@ -54,7 +54,8 @@ impl Options {
     /// Reads the fields of `T`, and leaves them in place for a later `take`.
     pub fn peek<T: DeserializeOwned>(&self) -> Result<T> {
         let names = names::<T>();
-        let wanted = |given: &&Given| names.contains(&given.name.as_str()) && !given.value.is_null();
+        let wanted =
+            |given: &&Given| names.contains(&given.name.as_str()) && !given.value.is_null();
         let mut distinct: Vec<&Given> = Vec::new();
         for given in self.given.iter().filter(wanted) {
             match distinct.iter().find(|first| first.name == given.name) {

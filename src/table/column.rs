@@ -21,7 +21,10 @@ pub enum Reading {
     Empty,
     Numbers(ColumnType, Numbers),
     /// Text, which `Column::levels` reads.
-    Text { distinct: usize, filled: usize },
+    Text {
+        distinct: usize,
+        filled: usize,
+    },
 }
 
 #[derive(Clone, Debug)]

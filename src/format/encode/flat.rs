@@ -1,0 +1,103 @@
+//! Results as a plain table, for the formats that have one column for each value of a row.
+
+use std::ops::Range;
+
+use super::value::Value;
+use crate::error::Code;
+use crate::table::{Column, Label, Levels, RowResults, Values};
+
+/// Always present, so that the columns do not depend on the data and no line is ever empty.
+const WARNING_COLUMN: &str = "warning";
+
+pub(super) enum Series {
+    Kept(Column),
+    Numbers(Vec<f64>),
+    Labels(Levels),
+}
+
+impl Series {
+    pub(super) fn values(&self, rows: Range<usize>) -> Box<dyn Iterator<Item = Value<'_>> + '_> {
+        match self {
+            Self::Kept(column) => Box::new(Value::kept(column, rows)),
+            Self::Numbers(numbers) => Box::new(numbers[rows].iter().copied().map(Value::number)),
+            Self::Labels(levels) => Box::new(rows.map(|row| Value::level(levels, row))),
+        }
+    }
+}
+
+pub(super) struct Flat {
+    pub rows: usize,
+    pub columns: Vec<(String, Series)>,
+}
+
+impl Flat {
+    /// Writes a line for each row, whose values `write` is given with their column's position.
+    pub(super) fn write_lines(
+        &self,
+        rows: Range<usize>,
+        line_end: &[u8],
+        out: &mut Vec<u8>,
+        write: impl Fn(usize, Value, &mut Vec<u8>),
+    ) {
+        let mut columns: Vec<_> =
+            self.columns.iter().map(|(_, series)| series.values(rows.clone())).collect();
+        for _ in rows {
+            for (position, values) in columns.iter_mut().enumerate() {
+                write(position, values.next().unwrap_or(Value::Null), out);
+            }
+            out.extend_from_slice(line_end);
+        }
+    }
+}
+
+impl From<RowResults> for Flat {
+    fn from(results: RowResults) -> Self {
+        let mut columns = Vec::new();
+        for field in results.fields {
+            let name = field.column;
+            match field.values {
+                Values::Numbers(numbers) => columns.push((name.into(), Series::Numbers(numbers))),
+                Values::Labels(levels) => columns.push((name.into(), Series::Labels(levels))),
+                Values::Lists(parts) | Values::Objects(parts) => {
+                    let named =
+                        |(part, numbers)| (format!("{name}[{part}]"), Series::Numbers(numbers));
+                    columns.extend(parts.into_iter().map(named));
+                }
+            }
+        }
+        let warnings = warning_levels(results.rows, &results.flagged);
+        columns.push((WARNING_COLUMN.into(), Series::Labels(warnings)));
+
+        for (position, column) in results.kept.into_iter().enumerate() {
+            let mut name = column.name().to_owned();
+            while columns.iter().any(|(taken, _)| *taken == name) {
+                name.insert_str(0, "input_");
+            }
+            columns.insert(position, (name, Series::Kept(column)));
+        }
+        Self { rows: results.rows, columns }
+    }
+}
+
+/// For each row, the codes of its warnings with spaces between them.
+fn warning_levels(rows: usize, flagged: &[(Code, Vec<u32>)]) -> Levels {
+    let mut texts: Vec<String> = Vec::new();
+    let mut codes = vec![Levels::MISSING; rows];
+    for (code, flagged_rows) in flagged {
+        let name = serde_json::to_value(code).unwrap_or_default();
+        let name = name.as_str().unwrap_or_default();
+        let mut with_name = foldhash::HashMap::default();
+        for &row in flagged_rows {
+            let before = codes[row as usize];
+            codes[row as usize] = *with_name.entry(before).or_insert_with(|| {
+                texts.push(match texts.get(before as usize) {
+                    Some(text) if text.split(' ').any(|earlier| earlier == name) => text.clone(),
+                    Some(text) => format!("{text} {name}"),
+                    None => name.to_owned(),
+                });
+                texts.len() as u32 - 1
+            });
+        }
+    }
+    Levels { labels: texts.into_iter().map(Label::Text).collect(), codes }
+}

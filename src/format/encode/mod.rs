@@ -1,0 +1,77 @@
+//! Per-row results as JSON, CSV, NDJSON or Arrow, in pieces that can be sent as they are made.
+
+mod arrow;
+mod csv;
+mod flat;
+mod json;
+mod ndjson;
+mod pieces;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::ops::Range;
+
+pub use pieces::{Pieces, Stream};
+pub use schema::{OneOrEach, RowAnswer};
+
+use crate::table::RowResults;
+
+/// A wire format for per-row results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Json,
+    Csv,
+    Ndjson,
+    Arrow,
+}
+
+impl Format {
+    /// The format that a lower-case media type without parameters names.
+    pub fn from_media_type(media_type: &str) -> Option<Self> {
+        match media_type {
+            "application/json" => Some(Self::Json),
+            "text/csv" => Some(Self::Csv),
+            "application/x-ndjson" | "application/ndjson" | "application/jsonl" => {
+                Some(Self::Ndjson)
+            }
+            "application/vnd.apache.arrow.stream" => Some(Self::Arrow),
+            _ => None,
+        }
+    }
+
+    /// The answer's `Content-Type`.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Json => "application/json",
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Ndjson => "application/x-ndjson",
+            Self::Arrow => "application/vnd.apache.arrow.stream",
+        }
+    }
+}
+
+/// An answer that can be written a block of rows at a time, in any order.
+trait Layout {
+    /// How many times the answer runs through the rows: once for each list of a JSON object.
+    fn passes(&self) -> usize {
+        1
+    }
+
+    /// Appends these rows of one pass, with whatever opens or closes the pass if they reach an end.
+    fn write(&self, pass: usize, rows: Range<usize>, out: &mut Vec<u8>);
+}
+
+/// Writes the results that the model with this id gave.
+pub fn encode(model: &str, results: RowResults, format: Format) -> Pieces {
+    let blocks = pieces::Blocks::of(&results);
+    match format {
+        Format::Json if blocks.is_single() => blocks.whole(&json::Json { model, results }),
+        Format::Json => blocks.write(json::Json { model: model.to_owned(), results }),
+        Format::Csv => blocks.write(csv::Csv(flat::Flat::from(results))),
+        Format::Ndjson => blocks.write(ndjson::Ndjson::from(flat::Flat::from(results))),
+        Format::Arrow => blocks.write(arrow::Arrow::from(flat::Flat::from(results))),
+    }
+}

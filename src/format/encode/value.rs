@@ -1,0 +1,86 @@
+//! One value of an answer, and its JSON.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::table::{Column, Label, Levels};
+
+#[derive(Clone, Debug)]
+pub(super) enum Value<'a> {
+    Null,
+    Boolean(bool),
+    Integer(i128),
+    /// Finite.
+    Number(f64),
+    Text(Cow<'a, str>),
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn number(value: f64) -> Self {
+        if value.is_finite() { Self::Number(value) } else { Self::Null }
+    }
+
+    pub(super) fn label(label: &'a Label) -> Self {
+        match label {
+            Label::Boolean(value) => Self::Boolean(*value),
+            Label::Number(value) => match value.as_i128() {
+                Some(integer) => Self::Integer(integer),
+                None => value.as_f64().map_or(Self::Null, Self::Number),
+            },
+            Label::Text(text) => Self::Text(text.into()),
+        }
+    }
+
+    pub(super) fn level(levels: &'a Levels, row: usize) -> Self {
+        levels.labels.get(levels.codes[row] as usize).map_or(Self::Null, Self::label)
+    }
+
+    /// The cells of an input column, as they were sent.
+    pub(super) fn kept(column: &'a Column, rows: Range<usize>) -> impl Iterator<Item = Self> {
+        rows.map(|row| Self::Text(column.cell_text(row).into()))
+    }
+
+    #[inline]
+    pub(super) fn write_json(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Null => out.extend_from_slice(b"null"),
+            Self::Boolean(true) => out.extend_from_slice(b"true"),
+            Self::Boolean(false) => out.extend_from_slice(b"false"),
+            Self::Integer(value) => match i64::try_from(*value) {
+                // 128-bit division is slow, and hardly ever needed.
+                Ok(small) => out.extend_from_slice(itoa::Buffer::new().format(small).as_bytes()),
+                Err(_) => out.extend_from_slice(itoa::Buffer::new().format(*value).as_bytes()),
+            },
+            Self::Number(value) => {
+                out.extend_from_slice(zmij::Buffer::new().format_finite(*value).as_bytes());
+            }
+            Self::Text(text) => write_json(text, out),
+        }
+    }
+}
+
+pub(super) fn write_json(value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) {
+    serde_json::to_writer(out, value).expect("text, JSON values and warnings always serialise");
+}
+
+/// `"name":`
+pub(super) fn write_key(name: &str, out: &mut Vec<u8>) {
+    write_json(name, out);
+    out.push(b':');
+}
+
+/// Writes the items with commas between them.
+pub(super) fn separated<T>(
+    items: impl IntoIterator<Item = T>,
+    out: &mut Vec<u8>,
+    mut write: impl FnMut(T, &mut Vec<u8>),
+) {
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(b',');
+        }
+        write(item, out);
+    }
+}

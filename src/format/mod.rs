@@ -1,0 +1,3 @@
+//! Bytes to and from tables.
+
+pub mod encode;
