@@ -46,10 +46,22 @@ pub enum Code {
     UnboundedInterval,
 
     // The service.
+    Unauthorized,
+    Forbidden,
     NotFound,
+    MethodNotAllowed,
+    SlowClient,
+    DeadlineExceeded,
+    Cancelled,
+    AliasExists,
+    ModelInUse,
     TooLarge,
     Overloaded,
-    Cancelled,
+    ShuttingDown,
+    StoreUnavailable,
+    StoreFull,
+    DamagedModel,
+    Internal,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -70,6 +82,12 @@ impl Error {
 
     pub fn invalid_option(detail: impl Into<String>) -> Self {
         Self::new(Code::InvalidOption, detail)
+    }
+
+    /// A fault of ours, such as a panic.
+    pub fn internal() -> Self {
+        let detail = "The server failed unexpectedly. Its log says where; please report it.";
+        Self::new(Code::Internal, detail)
     }
 
     /// Places the error at the row with this zero-based index.

@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` follows a request through these modules.
 
+pub mod config;
 pub mod error;
 pub mod format;
 pub mod options;

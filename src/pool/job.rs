@@ -1,43 +1,78 @@
 //! What running work sees of the pool: cancellation, memory, progress and parallel loops.
 
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
-use crate::error::Result;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::budget::{Account, Budget, Reservation};
+use crate::error::{Code, Error, Result};
 
 /// How far a job has come.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Progress {
     pub stage: &'static str,
     pub done: u64,
     pub total: Option<u64>,
 }
 
-/// A share of the memory budget, given back when dropped.
-#[derive(Debug)]
-#[must_use]
-pub struct Reservation;
-
 /// One request's work. The default job has no limits and is never cancelled.
 #[derive(Debug, Default)]
-pub struct Job {}
+pub struct Job {
+    account: Option<Arc<Account>>,
+    cancelled: AtomicBool,
+    inline: AtomicBool,
+    progress: Mutex<Option<Progress>>,
+}
 
 impl Job {
+    /// A job whose memory counts against `budget`.
+    pub fn within(budget: &Arc<Budget>) -> Self {
+        Self { account: Some(Arc::new(Account::new(budget.clone()))), ..Self::default() }
+    }
+
     /// Fails once the client has left or the deadline has passed.
     pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) {
+            return Err(Error::new(Code::Cancelled, "The request was cancelled."));
+        }
         Ok(())
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
     }
 
     /// Claims memory before it is allocated.
-    pub fn reserve(&self, _bytes: usize) -> Result<Reservation> {
-        Ok(Reservation)
+    pub fn reserve(&self, bytes: usize) -> Result<Reservation> {
+        self.charge(bytes)?;
+        Ok(Reservation { account: self.account.clone(), bytes })
     }
 
     /// Claims memory until the job ends.
-    pub fn charge(&self, _bytes: usize) -> Result<()> {
-        Ok(())
+    pub fn charge(&self, bytes: usize) -> Result<()> {
+        self.account.as_ref().map_or(Ok(()), |account| account.claim(bytes))
     }
 
-    pub fn report(&self, _progress: Progress) {}
+    pub fn report(&self, progress: Progress) {
+        if let Ok(mut latest) = self.progress.lock() {
+            *latest = Some(progress);
+        }
+    }
+
+    /// The latest report.
+    pub fn progress(&self) -> Option<Progress> {
+        *self.progress.lock().ok()?
+    }
+
+    /// Runs `work` with `map` kept on this thread, so that it never queues behind another job.
+    pub fn inline<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.inline.store(true, Relaxed);
+        let result = work();
+        self.inline.store(false, Relaxed);
+        result
+    }
 
     /// Runs `task` for each index on all workers. Results, and the first error, keep index order.
     pub fn map<T: Send>(
@@ -46,7 +81,7 @@ impl Job {
         task: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let checked = |index| self.check().and_then(|()| task(index));
-        if count <= 1 {
+        if count <= 1 || self.inline.load(Relaxed) {
             return (0..count).map(checked).collect();
         }
         let results: Vec<_> = (0..count).into_par_iter().map(checked).collect();
