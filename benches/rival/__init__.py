@@ -1,0 +1,1 @@
+"""What regressd is measured against."""

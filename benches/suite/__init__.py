@@ -1,0 +1,1 @@
+"""The benchmark: inputs, servers, measurements and their report."""

@@ -1,0 +1,95 @@
+"""What a row measures, how it is timed, and when two answers agree."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .bodies import Bodies
+from .client import BenchmarkError
+from .servers import Server, Servers
+from .settings import Settings
+
+T = TypeVar("T")
+
+MOST_RUNS = 15
+# BLAS threads spin for about this long after their work, and would slow the next run.
+PAUSE_SECONDS = 0.15
+AGREEMENT = 1e-6
+
+
+@dataclass(frozen=True)
+class Result:
+    unit: Literal["ms", "/s", "MB"]
+    ours: float
+    other: float | None = None
+    against: str = ""
+    # The least lead that meets the target or, with `is_cost`, the largest ours / other that does.
+    target: float | None = None
+    is_cost: bool = False
+
+    @property
+    def ratio(self) -> float | None:
+        if self.other is None:
+            return None
+        larger_is_ours = self.is_cost or self.unit == "/s"
+        return self.ours / self.other if larger_is_ours else self.other / self.ours
+
+    @property
+    def met(self) -> bool | None:
+        if self.ratio is None or self.target is None:
+            return None
+        return self.ratio <= self.target if self.is_cost else self.ratio >= self.target
+
+
+class Bench(ExitStack):
+    """What the rows share. The two long-lived servers start when first used."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.bodies = Bodies(settings.work)
+        self.servers = Servers(settings)
+
+    @cached_property
+    def ours(self) -> Server:
+        return self.enter_context(self.servers.regressd())
+
+    @cached_property
+    def python(self) -> Server:
+        return self.enter_context(self.servers.python())
+
+    def fastest(self, action: Callable[[], T]) -> tuple[float, T]:
+        """The shortest run in milliseconds, and the last answer."""
+        time.sleep(PAUSE_SECONDS)
+        times: list[float] = []
+        while True:
+            start = time.perf_counter()
+            answer = action()
+            times.append(time.perf_counter() - start)
+            # The first run pays for cold caches, so only one that takes very long stands alone.
+            budget = self.settings.seconds * (3 if len(times) == 1 else 1)
+            if len(times) == MOST_RUNS or sum(times) > budget:
+                return min(times) * 1000, answer
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    # Generates the row's inputs, and returns what measures it.
+    prepare: Callable[[Bench], Callable[[], Result]]
+
+
+def require_agreement(ours: ArrayLike, other: ArrayLike, tolerance: float = AGREEMENT) -> None:
+    """The difference must be small beside the values, both as root mean squares."""
+    left, right = np.asarray(ours, dtype=float), np.asarray(other, dtype=float)
+    if left.shape != right.shape or left.size == 0:
+        raise BenchmarkError(f"the answers have shapes {left.shape} and {right.shape}")
+    difference = np.linalg.norm(left - right) / np.linalg.norm(right)
+    if not difference <= tolerance:
+        raise BenchmarkError(f"the answers differ by {difference:.1e}, over {tolerance:.0e}")

@@ -1,0 +1,65 @@
+"""Runs the chosen rows and reports them."""
+
+import os
+import platform
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from . import report
+from .client import BenchmarkError
+from .groups import formats, mlserver, nist, resources, statistics, sweep, throughput
+from .measure import Bench, Result, Row
+from .settings import Settings
+
+
+def run(settings: Settings) -> int:
+    """Fails when a row has no figure. A missed target is only reported."""
+    with Bench(settings) as bench:
+        # Every input is made first, so that writing files never overlaps with a measurement.
+        measurements = {row.name: row.prepare(bench) for row in _chosen_rows(settings)}
+        if settings.prepare:
+            return 0
+        os.sync()
+        print(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+        results: dict[str, Result] = {}
+        if measurements:
+            report.print_table(_measured(measurements, results))
+            (settings.chart or settings.work / "chart.svg").write_text(report.chart(results))
+        if settings.nist and "nist" in settings.groups:
+            report.print_table(nist.table(bench, settings.nist))
+    return int(len(results) < len(measurements))
+
+
+def _chosen_rows(settings: Settings) -> list[Row]:
+    groups = {
+        "json": formats.JSON_ROWS,
+        "tables": formats.TABLE_ROWS,
+        "statistics": statistics.ROWS,
+        "throughput": throughput.ROWS,
+        "memory": resources.MEMORY_ROWS,
+        "mlserver": mlserver.ROWS,
+        "stores": throughput.store_rows(settings),
+        "sweep": sweep.ROWS,
+        "scaling": resources.SCALING_ROWS,
+    }
+    rows = [row for group in settings.groups if group != "nist" for row in groups[group]]
+    return [row for row in rows if re.search(settings.only, row.name, re.IGNORECASE)]
+
+
+def _measured(
+    measurements: Mapping[str, Callable[[], Result]], results: dict[str, Result]
+) -> Iterator[list[str]]:
+    yield report.HEADER
+    for name, measure in measurements.items():
+        try:
+            results[name] = measure()
+            yield report.cells(name, results[name])
+        except (BenchmarkError, OSError) as error:
+            yield [name, f"**failed**: {' '.join(str(error).split())}"]
+
+
+def _processor() -> str:
+    return str(
+        re.findall(r"(?:model name|CPU part)\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    )
