@@ -1,16 +1,25 @@
 //! Named columns of cells: what every wire format decodes to and encodes from.
 
+mod builder;
+mod cell;
 mod column;
+mod date;
 mod levels;
 mod numbers;
+mod piece;
 mod results;
 mod rules;
+mod words;
 
-pub use column::{Column, ColumnType, Reading};
+pub use builder::ColumnBuilder;
+pub use cell::{Cell, LARGEST_EXACT};
+pub use column::{Column, ColumnType, DateOrder, Reading};
 pub use levels::{Label, Levels};
 pub use numbers::Numbers;
+pub use piece::{Piece, Plain};
 pub use results::{Field, RowResults, Values};
 pub use rules::CellRules;
+pub use words::{WordKind, WordsBuilder};
 
 use crate::error::Result;
 
@@ -21,6 +30,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// Columns of different lengths are an error.
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
+        Ok(Self { rows: columns.first().map_or(0, Column::rows), columns })
+    }
+
     pub fn rows(&self) -> usize {
         self.rows
     }

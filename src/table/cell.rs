@@ -1,0 +1,40 @@
+//! One cell, as a decoder hands it over and as `keep` hands it back.
+
+use std::fmt;
+
+use super::date;
+
+/// Every integer up to this size is exact as an `f64`.
+pub const LARGEST_EXACT: f64 = 9_007_199_254_740_992.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell<'a> {
+    Missing,
+    /// NaN is missing, and an infinity is an error once its column is used.
+    Number(f64),
+    /// Read back only beyond 2⁵³; smaller integers come back as `Number`.
+    Integer(i128),
+    Boolean(bool),
+    /// Days since 1970-01-01.
+    Date(f64),
+    Text(&'a str),
+    /// What no model can use, such as a list, as text. It is an error once its column is used.
+    Unusable(&'a str),
+}
+
+/// The cell as a text format would spell it.
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Missing => Ok(()),
+            Self::Number(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT => {
+                (value as i64).fmt(formatter)
+            }
+            Self::Number(value) => zmij::Buffer::new().format(value).fmt(formatter),
+            Self::Integer(value) => value.fmt(formatter),
+            Self::Boolean(value) => value.fmt(formatter),
+            Self::Date(days) => date::iso(days).fmt(formatter),
+            Self::Text(text) | Self::Unusable(text) => text.fmt(formatter),
+        }
+    }
+}

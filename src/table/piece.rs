@@ -1,0 +1,65 @@
+//! A run of one column's cells, as one worker parsed it.
+
+use std::sync::Arc;
+
+use arrow_buffer::ScalarBuffer;
+
+use super::Cell;
+use super::words::{Word, Words, WordsBuilder, word_index};
+
+/// What the plain numbers of a piece stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plain {
+    Numbers,
+    /// 0 and 1.
+    Booleans,
+    /// Days since 1970-01-01.
+    Dates,
+}
+
+impl Plain {
+    pub(super) fn cell(self, value: f64) -> Cell<'static> {
+        match self {
+            _ if value.is_nan() => Cell::Missing,
+            Self::Numbers => Cell::Number(value),
+            Self::Booleans => Cell::Boolean(value != 0.0),
+            Self::Dates => Cell::Date(value),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// Finite numbers, and NaN for a missing cell or a word.
+    pub(super) cells: ScalarBuffer<f64>,
+    pub(super) words: Option<Arc<Words>>,
+    /// How many cells are plain numbers.
+    pub(super) plain_count: usize,
+    pub(super) plain: Plain,
+    pub(super) first_row: usize,
+}
+
+impl Piece {
+    /// The cells must be finite, `f64::NAN`, or interned in `words`.
+    pub fn new(cells: ScalarBuffer<f64>, words: Option<WordsBuilder>) -> Self {
+        let plain_count = cells.iter().filter(|cell| !cell.is_nan()).count();
+        let words = words.and_then(|words| words.finish(&cells)).map(Arc::new);
+        Self { cells, words, plain_count, plain: Plain::Numbers, first_row: 0 }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub(super) fn words(&self) -> impl Iterator<Item = Word<'_>> {
+        self.words.iter().flat_map(|words| words.iter())
+    }
+
+    pub(super) fn word(&self, cell: f64) -> Option<Word<'_>> {
+        Some(self.words.as_ref()?.get(word_index(cell)?))
+    }
+
+    pub(super) fn cell(&self, cell: f64) -> Cell<'_> {
+        self.word(cell).map_or_else(|| self.plain.cell(cell), Word::cell)
+    }
+}

@@ -1,0 +1,156 @@
+//! The dictionary of a piece: each distinct cell that is not a plain number, stored once.
+//!
+//! A cell is always one `f64`. A word is a NaN whose payload is its place in the dictionary, so a
+//! reader writes every cell the same way, and a column whose only words mean "missing" is already
+//! a column of numbers.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::Cell;
+
+/// A quiet NaN with a bit set that `f64::NAN`, the missing cell, leaves clear.
+const WORD_TAG: u64 = 0x7FFC_0000_0000_0000;
+
+/// The place in the dictionary that a cell points to, if it is a word.
+#[inline]
+pub(super) fn word_index(cell: f64) -> Option<usize> {
+    let bits = cell.to_bits();
+    (bits >> 32 == WORD_TAG >> 32).then_some(bits as u32 as usize)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordKind {
+    Text,
+    /// A typed value that an `f64` cannot stand for: a boolean, a long integer or an infinity.
+    Literal,
+    Unusable,
+    /// Bytes that are not UTF-8, with the bad ones replaced.
+    Garbled,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    start: usize,
+    length: u32,
+    /// How many cells point here.
+    count: u32,
+    kind: WordKind,
+}
+
+impl Entry {
+    fn range(&self) -> std::ops::Range<usize> {
+        self.start..self.start + self.length as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word<'a> {
+    pub text: &'a str,
+    pub kind: WordKind,
+    pub count: usize,
+}
+
+impl<'a> Word<'a> {
+    pub fn cell(self) -> Cell<'a> {
+        match (self.kind, self.text) {
+            (WordKind::Text | WordKind::Garbled, text) => Cell::Text(text),
+            (WordKind::Unusable, text) => Cell::Unusable(text),
+            (WordKind::Literal, "true") => Cell::Boolean(true),
+            (WordKind::Literal, "false") => Cell::Boolean(false),
+            (WordKind::Literal, text) => text.parse().map_or(Cell::Text(text), Cell::Integer),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Words {
+    text: String,
+    entries: Vec<Entry>,
+}
+
+impl Words {
+    pub fn get(&self, index: usize) -> Word<'_> {
+        let entry = &self.entries[index];
+        Word { text: &self.text[entry.range()], kind: entry.kind, count: entry.count as usize }
+    }
+
+    /// In the order of their places. A word that no cell points to has a count of zero.
+    pub fn iter(&self) -> impl Iterator<Item = Word<'_>> {
+        (0..self.entries.len()).map(|index| self.get(index))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct WordsBuilder {
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+    places: HashTable<u32>,
+    hasher: RandomState,
+}
+
+impl WordsBuilder {
+    /// The cell that stands for this word.
+    #[inline]
+    pub fn intern(&mut self, word: &[u8], kind: WordKind) -> f64 {
+        let hash = self.hasher.hash_one(word);
+        let same = |&place: &u32| {
+            let entry = &self.entries[place as usize];
+            entry.kind == kind && &self.bytes[entry.range()] == word
+        };
+        let place = match self.places.find(hash, same) {
+            Some(&place) => place,
+            None => self.insert(hash, word, kind),
+        };
+        f64::from_bits(WORD_TAG | u64::from(place))
+    }
+
+    fn insert(&mut self, hash: u64, word: &[u8], kind: WordKind) -> u32 {
+        let Self { bytes, entries, places, hasher } = self;
+        let place = entries.len() as u32;
+        entries.push(Entry { start: bytes.len(), length: word.len() as u32, count: 0, kind });
+        bytes.extend_from_slice(word);
+        let rehash = |&place: &u32| hasher.hash_one(&bytes[entries[place as usize].range()]);
+        places.insert_unique(hash, place, rehash);
+        place
+    }
+
+    /// The memory that the finished dictionary holds.
+    pub fn size(&self) -> usize {
+        self.bytes.len() + size_of_val(self.entries.as_slice())
+    }
+
+    pub(super) fn finish(self, cells: &[f64]) -> Option<Words> {
+        let Self { mut bytes, mut entries, .. } = self;
+        if entries.is_empty() {
+            return None;
+        }
+        for index in cells.iter().filter_map(|&cell| word_index(cell)) {
+            entries[index].count += 1;
+        }
+        bytes.shrink_to_fit();
+        entries.shrink_to_fit();
+        let text = match String::from_utf8(bytes) {
+            Ok(text) if entries.iter().all(|entry| text.is_char_boundary(entry.start)) => text,
+            Ok(text) => mark_garbled(text.as_bytes(), &mut entries),
+            Err(error) => mark_garbled(error.as_bytes(), &mut entries),
+        };
+        Some(Words { text, entries })
+    }
+}
+
+/// Bad bytes must not fail a request that never uses their column, so they are only marked.
+fn mark_garbled(bytes: &[u8], entries: &mut [Entry]) -> String {
+    let mut text = String::new();
+    for entry in entries {
+        let word = String::from_utf8_lossy(&bytes[entry.range()]);
+        if matches!(word, std::borrow::Cow::Owned(_)) {
+            entry.kind = WordKind::Garbled;
+        }
+        (entry.start, entry.length) = (text.len(), word.len() as u32);
+        text.push_str(&word);
+    }
+    text
+}
