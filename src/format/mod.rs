@@ -1,21 +1,31 @@
 //! Bytes to and from tables. Every wire format is a codec for the one table type.
 
+mod binary;
+mod columnar;
+mod compressed;
 pub mod encode;
 pub mod grid;
 mod input;
 mod kind;
+mod multipart;
+mod parquet;
 mod source;
+mod xlsx;
 
 use bytes::Bytes;
 
+use compressed::Inflated;
 pub use input::Input;
 use kind::{Kind, SNIFFED_BYTES};
 pub use source::{Limits, ModelColumns, ReadOptions, Source};
 
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::options::Options;
 use crate::pool::Job;
 use crate::table::Table;
+
+/// A compressed file in a form in a compressed request.
+const MOST_LAYERS: usize = 3;
 
 /// Reads a body as a table while it arrives.
 ///
@@ -26,7 +36,7 @@ pub fn decode(
     options: &mut Options,
     job: &Job,
 ) -> Result<Table> {
-    let table = read(&mut body, source, options, job)?;
+    let table = read(&mut body, source, options, job, 0)?;
     options.take::<ReadOptions>()?;
     Ok(table)
 }
@@ -35,18 +45,34 @@ pub fn decode(
 fn read(
     body: &mut dyn Iterator<Item = Result<Bytes>>,
     source: &Source,
-    _options: &mut Options,
+    options: &mut Options,
     job: &Job,
+    layers: usize,
 ) -> Result<Table> {
+    if layers > MOST_LAYERS {
+        let detail = "The table lies under too many layers of compression. Compress it once.";
+        return Err(Error::new(Code::MalformedBody, detail));
+    }
     let mut input = Input::new(body, source.limits, job);
     let kind = Kind::of(source, input.peek(SNIFFED_BYTES)?)?;
     match kind {
         Kind::Json | Kind::Ndjson | Kind::Csv => unimplemented!(),
 
-        Kind::Arrow => unimplemented!(),
-        Kind::Parquet => unimplemented!(),
-        Kind::Xlsx => unimplemented!(),
-        Kind::Gzip | Kind::Zstd => unimplemented!(),
-        Kind::Multipart => unimplemented!(),
+        Kind::Arrow => columnar::ipc::read(input, source, job),
+        Kind::Parquet => parquet::read(input, source, job),
+        Kind::Xlsx => xlsx::read(input, source, options, job),
+        Kind::Gzip => {
+            read(&mut Inflated::gzip(input), &compressed::inside(source), options, job, layers + 1)
+        }
+        Kind::Zstd => {
+            let mut inflated = Inflated::zstd(input, job)?;
+            read(&mut inflated, &compressed::inside(source), options, job, layers + 1)
+        }
+        Kind::Multipart => {
+            let part = multipart::read(input, source, options, job)?;
+            let (content_type, length) = (part.content_type.as_deref(), Some(part.length()));
+            let mut chunks = part.chunks.into_iter().map(|(chunk, _claim)| Ok(chunk));
+            read(&mut chunks, &Source { content_type, length, ..*source }, options, job, layers + 1)
+        }
     }
 }

@@ -14,9 +14,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use super::Layout;
 use super::flat::{Flat, Series};
 use super::value::Value;
-
-/// Doubles hold every integer up to this exactly.
-const LARGEST_EXACT_INTEGER: u128 = 1 << f64::MANTISSA_DIGITS;
+use crate::table::LARGEST_EXACT;
 
 pub(super) struct Arrow {
     table: Flat,
@@ -70,7 +68,7 @@ fn common_type<'a>(values: impl Iterator<Item = Value<'a>>) -> DataType {
             (Value::Boolean(_), Boolean) | (Value::Number(_), Float64) => true,
             (Value::Integer(integer), Int64) => i64::try_from(*integer).is_ok(),
             (Value::Integer(integer), UInt64) => u64::try_from(*integer).is_ok(),
-            (Value::Integer(integer), Float64) => integer.unsigned_abs() <= LARGEST_EXACT_INTEGER,
+            (Value::Integer(integer), Float64) => integer.unsigned_abs() <= LARGEST_EXACT as u128,
             _ => false,
         });
         if types.is_empty() {

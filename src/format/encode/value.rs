@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::table::{Column, Label, Levels};
+use crate::table::{Cell, Column, LARGEST_EXACT, Label, Levels};
 
 #[derive(Clone, Debug)]
 pub(super) enum Value<'a> {
@@ -39,7 +39,17 @@ impl<'a> Value<'a> {
 
     /// The cells of an input column, as they were sent.
     pub(super) fn kept(column: &'a Column, rows: Range<usize>) -> impl Iterator<Item = Self> {
-        rows.map(|row| Self::Text(column.cell_text(row).into()))
+        column.cells(rows).map(|cell| match cell {
+            Cell::Missing => Self::Null,
+            Cell::Boolean(value) => Self::Boolean(value),
+            Cell::Integer(value) => Self::Integer(value),
+            Cell::Number(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT => {
+                Self::Integer((value as i64).into())
+            }
+            Cell::Number(value) if value.is_finite() => Self::Number(value),
+            Cell::Number(_) | Cell::Date(_) => Self::Text(cell.to_string().into()),
+            Cell::Text(text) | Cell::Unusable(text) => Self::Text(text.into()),
+        })
     }
 
     #[inline]

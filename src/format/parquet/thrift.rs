@@ -1,0 +1,94 @@
+//! Walks a Thrift struct in the compact protocol, without allocating what it declares.
+
+/// Far deeper than any struct of the Parquet format.
+const DEEPEST: usize = 16;
+
+/// Shows `visit` each integer with the field numbers that lead to it, and `None` at the end of
+/// each struct. Returns the length of the outermost one, unless it is malformed.
+pub(super) fn walk(bytes: &[u8], visit: impl FnMut(&[i16], Option<i64>)) -> Option<usize> {
+    let mut walker = Walker { rest: bytes, path: Vec::new(), visit };
+    walker.fields()?;
+    Some(bytes.len() - walker.rest.len())
+}
+
+struct Walker<'a, Visit> {
+    rest: &'a [u8],
+    path: Vec<i16>,
+    visit: Visit,
+}
+
+mod kind {
+    pub const TRUE: u8 = 1;
+    pub const FALSE: u8 = 2;
+    pub const BYTE: u8 = 3;
+    pub const I16: u8 = 4;
+    pub const I64: u8 = 6;
+    pub const DOUBLE: u8 = 7;
+    pub const BINARY: u8 = 8;
+    pub const LIST: u8 = 9;
+    pub const STRUCT: u8 = 12;
+}
+
+impl<Visit: FnMut(&[i16], Option<i64>)> Walker<'_, Visit> {
+    fn fields(&mut self) -> Option<()> {
+        let mut number: i16 = 0;
+        while let header @ 1.. = self.byte()? {
+            number = match header >> 4 {
+                0 => self.integer()?.try_into().ok()?,
+                step => number.checked_add(step.into())?,
+            };
+            // A boolean field's value is its header.
+            if !matches!(header & 0xF, kind::TRUE | kind::FALSE) {
+                self.within(number, header & 0xF)?;
+            }
+        }
+        (self.visit)(&self.path, None);
+        Some(())
+    }
+
+    fn within(&mut self, number: i16, kind: u8) -> Option<()> {
+        if self.path.len() == DEEPEST {
+            return None;
+        }
+        self.path.push(number);
+        self.value(kind)?;
+        self.path.pop().map(drop)
+    }
+
+    fn value(&mut self, kind: u8) -> Option<()> {
+        match kind {
+            kind::TRUE | kind::FALSE | kind::BYTE => self.skip(1),
+            kind::I16..=kind::I64 => {
+                let value = self.integer()?;
+                (self.visit)(&self.path, Some(value));
+                Some(())
+            }
+            kind::DOUBLE => self.skip(8),
+            kind::BINARY => self.varint().and_then(|length| self.skip(length)),
+            kind::LIST => {
+                let header = self.byte()?;
+                let count = if header >> 4 == 0xF { self.varint()? } else { (header >> 4).into() };
+                // The items of a list all count as its field 0.
+                (0..count).try_for_each(|_| self.within(0, header & 0xF))
+            }
+            kind::STRUCT => self.fields(),
+            _ => None,
+        }
+    }
+
+    fn byte(&mut self) -> Option<u8> {
+        self.rest.split_off_first().copied()
+    }
+
+    fn skip(&mut self, length: u64) -> Option<()> {
+        self.rest.split_off(..usize::try_from(length).ok()?).map(drop)
+    }
+
+    fn varint(&mut self) -> Option<u64> {
+        prost::encoding::decode_varint(&mut self.rest).ok()
+    }
+
+    fn integer(&mut self) -> Option<i64> {
+        self.varint().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+    }
+}

@@ -1,0 +1,197 @@
+//! Excel workbooks: picks the sheet, and hands its cells on as a grid.
+
+use std::io::{self, Cursor, Read};
+
+use bytes::Bytes;
+use calamine::{CellErrorType, DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use serde::Deserialize;
+
+use super::binary::{FileKind, Tally, whole};
+use super::{Input, ReadOptions, Source, grid};
+use crate::error::{Code, Error, Result, listed, quoted};
+use crate::options::Options;
+use crate::pool::Job;
+use crate::table::{Cell, Table};
+
+const XLSX: FileKind = FileKind("xlsx");
+/// Memory for each byte of XML: the shortest filled cell takes 15 bytes there and 40 here.
+const MEMORY_PER_XML_BYTE: usize = 3;
+/// Inflated at a time, between looks at the limit and at whether the client is still there.
+const STEP_BYTES: u64 = 1 << 20;
+/// A header lies within this many rows of the first filled one.
+const PREVIEW_ROWS: u32 = 50;
+const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
+
+type Workbook = Xlsx<Cursor<Bytes>>;
+type Filled<'a> = calamine::Cell<DataRef<'a>>;
+
+pub(super) fn read(input: Input, source: &Source, options: &Options, job: &Job) -> Result<Table> {
+    let (file, _claims) = whole(input, source, job)?;
+    let _cells_claim = job.reserve(MEMORY_PER_XML_BYTE * inflated_size(&file, source, job)?)?;
+    XLSX.guarded(|| {
+        let mut workbook = Xlsx::new(Cursor::new(file)).map_err(|error| XLSX.damaged(error))?;
+        let sheet = match options.peek::<ReadOptions>()?.sheet {
+            Some(wanted) => named_sheet(&workbook, &wanted)?,
+            None => data_sheet(&mut workbook, source, options, job)?,
+        };
+        let mut cells = filled_cells(&mut workbook, &sheet, u32::MAX, job)?;
+        cells.sort_by_key(Filled::get_position);
+        read_grid(&cells, source, options, job)
+    })
+}
+
+/// Inflates every part once: an archive's declared sizes may be false, and the library neither
+/// bounds what it reads nor reads far enough to verify a checksum.
+fn inflated_size(file: &[u8], source: &Source, job: &Job) -> Result<usize> {
+    let mut archive =
+        zip::ZipArchive::new(Cursor::new(file)).map_err(|error| XLSX.damaged(error))?;
+    if archive.index_for_name("[Content_Types].xml").is_none() {
+        let detail = "This zip archive is not an xlsx workbook. Send the table itself, or gzip it.";
+        return Err(Error::new(Code::UnsupportedMediaType, detail));
+    }
+    let mut total = 0;
+    for index in 0..archive.len() {
+        let mut part = archive.by_index(index).map_err(|error| XLSX.damaged(error))?;
+        while let step @ 1.. = io::copy(&mut part.by_ref().take(STEP_BYTES), &mut io::sink())
+            .map_err(|error| XLSX.damaged(error))?
+        {
+            total += step;
+            source.limits.check_bytes(total)?;
+            job.check()?;
+        }
+    }
+    Ok(total as usize)
+}
+
+fn named_sheet(workbook: &Workbook, wanted: &str) -> Result<String> {
+    let names = workbook.sheet_names();
+    let by_name = names.iter().find(|name| is_same_name(name, wanted));
+    let by_number = || names.get(wanted.trim().parse::<usize>().ok()?.checked_sub(1)?);
+    by_name.or_else(by_number).cloned().ok_or_else(|| {
+        let names = listed(names.iter().map(|name| quoted(name)));
+        Error::invalid_option(format!(
+            "There is no sheet {}. The sheets are {names}.",
+            quoted(wanted)
+        ))
+    })
+}
+
+#[derive(Deserialize)]
+struct Target {
+    target: Option<String>,
+}
+
+/// The one visible sheet that stands out as the data, from among covers, notes and summaries.
+fn data_sheet(
+    workbook: &mut Workbook,
+    source: &Source,
+    options: &Options,
+    job: &Job,
+) -> Result<String> {
+    let target = options.peek::<Target>()?.target;
+    let wanted = source.model.map_or(target.as_slice(), |model| model.features);
+    let mut ranked = Vec::new();
+    for sheet in workbook.sheets_metadata().to_vec() {
+        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+            let cells = filled_cells(workbook, &sheet.name, PREVIEW_ROWS, job)?;
+            let values = || cells.iter().map(|cell| as_cell(cell.get_value()));
+            let names = |name: &str| {
+                values().any(|cell| matches!(cell, Cell::Text(text) if is_same_name(text, name)))
+            };
+            let has_columns = wanted.iter().take(PREVIEW_ROWS as usize).all(|name| names(name));
+            let has_numbers = values().any(|cell| matches!(cell, Cell::Number(_)));
+            ranked.push(((!cells.is_empty(), has_columns, has_numbers), sheet.name));
+        }
+    }
+    let best = ranked.iter().map(|(rank, _)| *rank).max().filter(|(is_filled, ..)| *is_filled);
+    ranked.retain(|(rank, _)| Some(*rank) == best);
+    match ranked.as_slice() {
+        [] => Err(Error::new(Code::InvalidTable, "No visible sheet of the workbook holds a cell.")),
+        [(_, name)] => Ok(name.clone()),
+        several => {
+            let names = listed(several.iter().map(|(_, name)| quoted(name)));
+            let detail =
+                format!("Several sheets could be the table: {names}. Choose one with sheet=.");
+            Err(Error::new(Code::AmbiguousData, detail))
+        }
+    }
+}
+
+fn is_same_name(left: &str, right: &str) -> bool {
+    let folded = |name| str::trim(name).chars().flat_map(char::to_lowercase);
+    folded(left).eq(folded(right))
+}
+
+/// Only the filled cells are held, so that a stray one in a far corner costs nothing.
+fn filled_cells<'a>(
+    workbook: &'a mut Workbook,
+    sheet: &str,
+    most_rows: u32,
+    job: &Job,
+) -> Result<Vec<Filled<'a>>> {
+    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(|error| XLSX.damaged(error))?;
+    let mut cells: Vec<Filled> = Vec::new();
+    while let Some(cell) = reader.next_cell().map_err(|error| XLSX.damaged(error))? {
+        job.check()?;
+        let first_row = cells.first().unwrap_or(&cell).get_position().0;
+        if cell.get_position().0.saturating_sub(first_row) >= most_rows {
+            break;
+        }
+        if *cell.get_value() != DataRef::Empty {
+            cells.push(cell);
+        }
+    }
+    Ok(cells)
+}
+
+fn read_grid(cells: &[Filled], source: &Source, options: &Options, job: &Job) -> Result<Table> {
+    let columns = || cells.iter().map(|cell| cell.get_position().1 as usize);
+    let first = columns().min().unwrap_or(0);
+    let width = columns().max().map_or(0, |last| last - first + 1);
+    source.limits.check_columns(width)?;
+    let rows = || cells.chunk_by(|left, right| left.get_position().0 == right.get_position().0);
+    let decoded = Tally::new(source.limits);
+    decoded.add_cells(rows().count() as u64, width)?;
+    // A shared string is stored once, however many cells repeat it.
+    let shared = |cell: &Filled| match cell.get_value() {
+        DataRef::SharedString(text) => text.len() as u64,
+        _ => 0,
+    };
+    decoded.add(cells.iter().map(shared).sum())?;
+
+    let mut expected = 0;
+    let dense = rows().flat_map(|filled| {
+        let number = u64::from(filled[0].get_position().0);
+        let follows_gap = std::mem::replace(&mut expected, number + 1) < number;
+        let mut row = vec![Cell::Missing; width];
+        for cell in filled {
+            row[cell.get_position().1 as usize - first] = as_cell(cell.get_value());
+        }
+        follows_gap.then(|| vec![Cell::Missing; width]).into_iter().chain([row])
+    });
+    grid::read(dense, source, options, job)
+}
+
+fn as_cell<'a>(value: &'a DataRef) -> Cell<'a> {
+    match value {
+        DataRef::Empty => Cell::Missing,
+        DataRef::Int(value) => Cell::Integer((*value).into()),
+        DataRef::Float(value) => Cell::Number(*value),
+        DataRef::Bool(value) => Cell::Boolean(*value),
+        DataRef::SharedString(text) => Cell::Text(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) => Cell::Text(text),
+        // Excel counts a duration, and a time without a date, in days.
+        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            Cell::Number(time.as_f64())
+        }
+        DataRef::DateTime(date) => {
+            date.as_datetime().map_or(Cell::Unusable("(a date out of range)"), |date| {
+                Cell::Date(date.and_utc().timestamp_millis() as f64 / MILLISECONDS_PER_DAY)
+            })
+        }
+        DataRef::DurationIso(text) => Cell::Unusable(text),
+        DataRef::Error(CellErrorType::NA) => Cell::Text("#N/A"),
+        DataRef::Error(CellErrorType::Div0) => Cell::Unusable("#DIV/0!"),
+        DataRef::Error(_) => Cell::Unusable("(a formula's error, such as #VALUE! or #REF!)"),
+    }
+}
