@@ -1,0 +1,138 @@
+//! Cholesky's factorisation in the given column order, passing over the columns that it is told to.
+//!
+//! Pivoting would choose which of two dependent columns to keep; users expect it to be the first.
+
+use faer::linalg::{triangular_inverse, triangular_solve};
+use faer::{Mat, Par};
+
+use super::{kernels, matrix};
+
+/// Columns finished between two matrix products.
+const PANEL: usize = 32;
+/// A pivot this small beside its diagonal entry is rounding error.
+const SINGULAR: f64 = 1e-13;
+
+/// `L` with `L Lᵀ` equal to the matrix without its skipped rows and columns.
+#[derive(Clone, Debug)]
+pub struct Cholesky {
+    /// A skipped column's row and column are those of the identity.
+    lower: Mat<f64>,
+    skipped: Vec<usize>,
+}
+
+impl Cholesky {
+    /// Factors a symmetric matrix, and skips the columns that make it singular.
+    pub fn new(matrix: &Mat<f64>) -> Self {
+        Self::keeping(matrix, is_regular(matrix))
+    }
+
+    /// `keep` sees each column's pivot: its squared distance from the columns kept before it.
+    pub fn keeping(matrix: &Mat<f64>, keep: impl FnMut(usize, f64) -> bool) -> Self {
+        let (mut lower, skipped) = factor(matrix, keep);
+        for &j in &skipped {
+            lower.row_mut(j).fill(0.0);
+            lower[(j, j)] = 1.0;
+        }
+        Self { lower, skipped }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.skipped.is_empty()
+    }
+
+    /// The factor of the kept columns alone.
+    pub fn without_skipped(self) -> Self {
+        if self.is_complete() {
+            return self;
+        }
+        let is_kept = |column: &usize| self.skipped.binary_search(column).is_err();
+        let kept: Vec<usize> = (0..self.lower.nrows()).filter(is_kept).collect();
+        Self { lower: matrix::select(&self.lower, &kept), skipped: Vec::new() }
+    }
+
+    pub fn pivot(&self, column: usize) -> f64 {
+        self.lower[(column, column)].powi(2)
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.lower.diagonal().column_vector().iter().map(|root| root.ln()).sum::<f64>()
+    }
+
+    /// Solves with as many leading columns as `right` is long. Skipped columns get zero.
+    pub fn solve(&self, right: &[f64]) -> Vec<f64> {
+        let size = right.len();
+        let mut solution = right.to_vec();
+        for &column in self.skipped.iter().take_while(|&&column| column < size) {
+            solution[column] = 0.0;
+        }
+        let column = |j: usize| &self.lower.col_as_slice(j)[j..size];
+        for j in 0..size {
+            solution[j] /= column(j)[0];
+            let (solved, rest) = solution.split_at_mut(j + 1);
+            kernels::add_scaled(rest, -solved[j], &column(j)[1..]);
+        }
+        for j in (0..size).rev() {
+            let known = kernels::dot(&column(j)[1..], &solution[j + 1..]);
+            solution[j] = (solution[j] - known) / column(j)[0];
+        }
+        solution
+    }
+
+    /// Multiplies by `L⁻¹`, which makes errors with the factored covariance independent.
+    pub fn whiten(&self, columns: &mut Mat<f64>) {
+        let lower = self.lower.as_ref();
+        triangular_solve::solve_lower_triangular_in_place(lower, columns.as_mut(), Par::Seq);
+    }
+
+    /// The upper triangular `U = L⁻ᵀ`, for which `U Uᵀ` is the inverse of the matrix.
+    pub fn inverse_root(&self) -> Mat<f64> {
+        let mut inverse = Mat::zeros(self.lower.nrows(), self.lower.nrows());
+        let target = inverse.as_mut().transpose_mut();
+        triangular_inverse::invert_lower_triangular(target, self.lower.as_ref(), Par::Seq);
+        inverse
+    }
+
+    pub fn inverse(&self) -> Mat<f64> {
+        matrix::outer_square(self.inverse_root().as_ref())
+    }
+
+    /// An upper triangular `U` with `U Uᵀ` equal to a matrix that may be singular.
+    pub fn upper_root(matrix: &Mat<f64>) -> Mat<f64> {
+        let reversed = matrix.reverse_rows_and_cols().to_owned();
+        factor(&reversed, is_regular(&reversed)).0.reverse_rows_and_cols().to_owned()
+    }
+}
+
+fn is_regular(matrix: &Mat<f64>) -> impl Fn(usize, f64) -> bool {
+    |column, pivot| pivot > SINGULAR * matrix[(column, column)]
+}
+
+/// The lower factor, with zeros in the skipped columns, and those columns' indices.
+fn factor(matrix: &Mat<f64>, mut keep: impl FnMut(usize, f64) -> bool) -> (Mat<f64>, Vec<usize>) {
+    let size = matrix.nrows();
+    let mut lower = matrix.clone();
+    let mut skipped = Vec::new();
+    let mut column = vec![0.0; size];
+    for start in (0..size).step_by(PANEL) {
+        let width = PANEL.min(size - start);
+        let (done, rest) = lower.as_mut().subrows_mut(start, size - start).split_at_col_mut(start);
+        let done = done.as_ref();
+        let panel = rest.subcols_mut(0, width);
+        matrix::add_product(panel, -1.0, done, done.subrows(0, width).transpose());
+        for j in start..start + width {
+            column.copy_from_slice(lower.col_as_slice(j));
+            for earlier in start..j {
+                let earlier = &lower.col_as_slice(earlier)[j..];
+                kernels::add_scaled(&mut column[j..], -earlier[0], earlier);
+            }
+            let target = lower.col_as_slice_mut(j);
+            target.fill(0.0);
+            if keep(j, column[j]) && column[j] > 0.0 {
+                kernels::add_scaled(&mut target[j..], column[j].sqrt().recip(), &column[j..]);
+            } else {
+                skipped.push(j);
+            }
+        }
+    }
+    (lower, skipped)
+}

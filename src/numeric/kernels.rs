@@ -1,0 +1,122 @@
+//! Loops over slices of equal length.
+
+use super::vectorised;
+
+/// Independent partial sums: enough to fill four AVX2 registers and hide an addition's latency.
+pub(super) const LANES: usize = 16;
+
+/// The sum of `term` over the pairs of `a` and `b`.
+#[inline(always)]
+pub fn sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || {
+            let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+            let mut sums = [0.0; LANES];
+            for (a, b) in a.iter().zip(b) {
+                for lane in 0..LANES {
+                    sums[lane] += term(a[lane], b[lane]);
+                }
+            }
+            let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+            sums.iter().sum::<f64>() + rest
+        },
+    )
+}
+
+pub fn sum(values: &[f64]) -> f64 {
+    sum_of(values, values, |value, _| value)
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_of(a, b, |a, b| a * b)
+}
+
+/// The Euclidean length, whatever the magnitudes: no square overflows or vanishes.
+pub fn norm(values: &[f64]) -> f64 {
+    let largest = largest(values);
+    if largest == 0.0 {
+        return 0.0;
+    }
+    largest * sum_of(values, values, |value, _| (value / largest).powi(2)).sqrt()
+}
+
+/// The greatest absolute value.
+pub fn largest(values: &[f64]) -> f64 {
+    let (least, greatest) = extent(values);
+    greatest.max(-least).max(0.0)
+}
+
+/// The least and the greatest value, passing over NaN.
+pub fn extent(values: &[f64]) -> (f64, f64) {
+    vectorised(
+        #[inline(always)]
+        || {
+            // Comparisons, unlike `f64::min`, compile to one instruction.
+            let lesser = |kept: f64, value: f64| if value < kept { value } else { kept };
+            let greater = |kept: f64, value: f64| if value > kept { value } else { kept };
+            let (chunks, rest) = values.as_chunks::<LANES>();
+            let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+            for chunk in chunks {
+                for lane in 0..LANES {
+                    least[lane] = lesser(least[lane], chunk[lane]);
+                    greatest[lane] = greater(greatest[lane], chunk[lane]);
+                }
+            }
+            let least = least.iter().chain(rest).copied().fold(f64::INFINITY, lesser);
+            (least, greatest.iter().chain(rest).copied().fold(f64::NEG_INFINITY, greater))
+        },
+    )
+}
+
+/// Replaces each of `target` by `combine` of it and its partner in `source`.
+#[inline(always)]
+pub fn update(target: &mut [f64], source: &[f64], combine: impl Fn(f64, f64) -> f64) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (target, &source) in target.iter_mut().zip(source) {
+                *target = combine(*target, source);
+            }
+        },
+    );
+}
+
+pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    update(target, source, move |target, source| target + factor * source);
+}
+
+pub fn add(target: &mut [f64], source: &[f64]) {
+    update(target, source, |target, source| target + source);
+}
+
+pub fn multiply(target: &mut [f64], source: &[f64]) {
+    update(target, source, |target, source| target * source);
+}
+
+pub fn product(target: &mut [f64], a: &[f64], b: &[f64]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((target, a), b) in target.iter_mut().zip(a).zip(b) {
+                *target = a * b;
+            }
+        },
+    );
+}
+
+/// Adds each column of a column-major matrix, times its factor, to `target`.
+pub fn add_columns(target: &mut [f64], columns: &[f64], factors: impl Iterator<Item = f64>) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (column, factor) in columns.chunks_exact(target.len()).zip(factors) {
+                if factor != 0.0 {
+                    for (target, value) in target.iter_mut().zip(column) {
+                        *target += factor * value;
+                    }
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,26 @@
+//! Arithmetic on slices and small matrices. Everything that needs vector instructions is here.
+
+mod cholesky;
+pub mod distribution;
+mod double;
+pub mod kernels;
+pub mod logistic;
+pub mod matrix;
+mod order;
+pub mod precise;
+mod root;
+mod triangle;
+
+pub use cholesky::Cholesky;
+pub use double::Double;
+pub use order::{median, weighted_median};
+pub use root::find_root;
+pub use triangle::Triangle;
+
+/// Runs `kernel` compiled for the widest vectors that this processor has.
+///
+/// Kernels are plain loops with a fixed order of operations, so every width gives the same bits.
+#[inline(always)]
+fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(kernel)
+}

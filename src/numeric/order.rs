@@ -1,0 +1,35 @@
+//! Medians, by selection.
+
+/// The middle value, or the upper of the two middle ones. Reorders `values`.
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The place of the first item, by ascending `key`, at which the weights add up to `needed`.
+///
+/// Items before that place have no greater key. `None` if all the weights fall short.
+pub fn weighted_median<T>(
+    items: &mut [T],
+    mut needed: f64,
+    key: impl Fn(&T) -> f64,
+    weight: impl Fn(&T) -> f64,
+) -> Option<usize> {
+    let (mut start, mut end) = (0, items.len());
+    while start < end {
+        let middle = (end - start) / 2;
+        let (below, pivot, _) =
+            items[start..end].select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
+        let weight_below: f64 = below.iter().map(&weight).sum();
+        if weight_below >= needed && middle > 0 {
+            end = start + middle;
+        } else if weight_below + weight(pivot) >= needed {
+            return Some(start + middle);
+        } else {
+            needed -= weight_below + weight(pivot);
+            start += middle + 1;
+        }
+    }
+    // Sums in another order can round differently, and leave a range that had enough just short.
+    (end < items.len()).then(|| end - 1)
+}

@@ -1,0 +1,61 @@
+//! An upper triangular matrix as a model stores it.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use faer::{Mat, MatRef};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+/// The rows from the diagonal on, one after another.
+///
+/// It is written as base64 of little-endian doubles: a wide model has millions of entries.
+#[derive(Clone, Debug)]
+pub struct Triangle {
+    size: usize,
+    packed: Vec<f64>,
+}
+
+impl Triangle {
+    pub fn from_upper(matrix: MatRef<f64>) -> Self {
+        let size = matrix.nrows();
+        let row = |row| (row..size).map(move |column| matrix[(row, column)]);
+        Self { size, packed: (0..size).flat_map(row).collect() }
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// A row's entries from the diagonal on.
+    pub fn row(&self, row: usize) -> &[f64] {
+        let start = row * (2 * self.size + 1 - row) / 2;
+        &self.packed[start..start + self.size - row]
+    }
+
+    pub fn to_matrix(&self) -> Mat<f64> {
+        let entry = |row, column| if column < row { 0.0 } else { self.row(row)[column - row] };
+        Mat::from_fn(self.size, self.size, entry)
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.packed.iter().all(|entry| entry.is_finite())
+    }
+}
+
+impl Serialize for Triangle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let bytes: Vec<[u8; 8]> = self.packed.iter().map(|entry| entry.to_le_bytes()).collect();
+        serializer.serialize_str(&STANDARD.encode(bytes.as_flattened()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Triangle {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = STANDARD.decode(String::deserialize(deserializer)?).map_err(Error::custom)?;
+        let (entries, rest) = bytes.as_chunks::<8>();
+        let size = (2 * entries.len()).isqrt();
+        if !rest.is_empty() || size * (size + 1) / 2 != entries.len() {
+            return Err(Error::custom("the entries do not fill a triangular matrix"));
+        }
+        Ok(Self { size, packed: entries.iter().copied().map(f64::from_le_bytes).collect() })
+    }
+}
