@@ -1,0 +1,305 @@
+//! The columns that fits work in, and the one way back from them to the user's units.
+
+use faer::Mat;
+
+use super::layout::{NO_COLUMN, Placement};
+use super::rank::{Rank, combination, unit_scale};
+use super::{Design, Layout, Square};
+use crate::error::{Code, Error, Result};
+use crate::numeric::{Cholesky, Double, kernels, matrix, median};
+
+/// Rows from which each column's typical value and spread are taken. Any rough figure will do:
+/// the intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.
+const SAMPLED_ROWS: usize = 127;
+/// Each round settles at least a part of one column, and Filip's ten powers need five.
+const MOST_ROUNDS: usize = 100;
+
+/// Weighted sums over the rows of a basis Z.
+#[derive(Debug)]
+pub struct Moments {
+    /// Zᵀ W Z.
+    pub gram: Mat<f64>,
+    /// Zᵀ w.
+    pub sums: Vec<f64>,
+    /// Zᵀ W y.
+    pub with_response: Vec<f64>,
+    pub total_weight: f64,
+}
+
+impl Moments {
+    fn of(design: Design, weights: Option<&[f64]>, response: &[f64]) -> Result<Self> {
+        let width = design.width();
+        let start = || (Square::zeros(design.layout), (vec![0.0; width], vec![0.0; width]));
+        let (gram, (sums, with_response)) =
+            design.reduce(width * width, start, |(gram, (sums, with_response)), block| {
+                let weights = weights.map(|weights| block.of(weights));
+                let mut factors =
+                    weights.map_or_else(|| vec![1.0; block.height()], <[f64]>::to_vec);
+                block.add_transposed(&factors, sums);
+                kernels::multiply(&mut factors, block.of(response));
+                block.add_transposed(&factors, with_response);
+                block.add_gram(weights, gram);
+            })?;
+        let gram = gram.into_matrix(design.layout);
+        if !(0..width).all(|column| (gram[(column, column)] + with_response[column]).is_finite()) {
+            let detail = "The squares of the data overflow. Look for a value near 1e300 that stands for a missing one, or rescale the columns.";
+            return Err(Error::new(Code::InvalidValue, detail));
+        }
+        Ok(Self {
+            gram,
+            sums,
+            with_response,
+            total_weight: weights.map_or(design.height() as f64, kernels::sum),
+        })
+    }
+
+    /// The weighted sum of a column's squared deviations from its mean.
+    pub fn variation(&self, column: usize) -> f64 {
+        let mean = self.sums[column] / self.total_weight;
+        (self.gram[(column, column)] - mean * self.sums[column]).max(0.0)
+    }
+
+    fn select(self, places: &[usize]) -> Self {
+        let pick = |values: &[f64]| places.iter().map(|&place| values[place]).collect();
+        Self {
+            gram: matrix::select(&self.gram, places),
+            sums: pick(&self.sums),
+            with_response: pick(&self.with_response),
+            ..self
+        }
+    }
+}
+
+/// Z = X T, for an upper triangular T: the plain columns X centred, scaled and, where they are
+/// nearly collinear, made orthogonal. Collinear ones are left out.
+#[derive(Debug)]
+pub struct Basis {
+    pub layout: Layout,
+    /// The plain columns that are not collinear, one for each column of Z.
+    pub kept: Vec<usize>,
+    pub intercept: bool,
+    pub moments: Moments,
+    /// Of the Gram matrix. `None` for a standardised basis, which may be singular.
+    factor: Option<Cholesky>,
+    /// For each plain column: a typical value; its weighted mean; the length of its deviations
+    /// from that mean or, without an intercept, from zero.
+    pub centres: Vec<f64>,
+    pub means: Vec<f64>,
+    pub spreads: Vec<f64>,
+    /// The columns of T.
+    transform: Vec<Vec<(usize, f64)>>,
+}
+
+impl Basis {
+    /// With `standardised`, columns are only centred and scaled, and only constant ones are left
+    /// out: a penalty needs the user's columns, and copes with their being collinear.
+    pub fn learn(
+        plain: Design,
+        intercept: bool,
+        weights: Option<&[f64]>,
+        response: &[f64],
+        standardised: bool,
+    ) -> Result<Self> {
+        let typical = typical_values(plain, intercept);
+        let standard: Vec<_> =
+            typical.iter().map(|&(shift, scale)| Placement::Kept { shift, scale }).collect();
+        let measure = |placements: &[Placement]| {
+            Moments::of(plain.with_layout(&plain.layout.rearranged(placements)), weights, response)
+        };
+        let mut moments = measure(&standard)?;
+        let total_weight = moments.total_weight;
+        let (mut means, mut lengths, mut spreads) = (Vec::new(), Vec::new(), Vec::new());
+        for (column, &(shift, scale)) in typical.iter().enumerate() {
+            let (mean, spread) = (
+                shift + moments.sums[column] / total_weight / scale,
+                moments.variation(column).sqrt() / scale,
+            );
+            let length = spread.hypot(mean * total_weight.sqrt());
+            means.push(mean);
+            lengths.push(length);
+            spreads.push(if intercept { spread } else { length });
+        }
+        let mut rank = Rank {
+            design: plain,
+            weights,
+            total_weight,
+            placements: standard.clone(),
+            standard,
+            lengths,
+            spreads,
+        };
+
+        let (mut measured, mut factor) = (rank.placed(), None);
+        if standardised {
+            rank.drop_constants(&moments, intercept);
+        }
+        for round in (0..).take_while(|_| !standardised) {
+            factor = rank.improve(&moments.gram)?;
+            if factor.is_some() {
+                break;
+            }
+            if round == MOST_ROUNDS {
+                let detail = "The terms are too nearly collinear to tell apart. Use fewer of them, or a ridge penalty.";
+                return Err(Error::new(Code::NoSolution, detail));
+            }
+            (measured, moments) = (rank.placed(), measure(&rank.placements)?);
+        }
+
+        let kept = rank.placed();
+        if kept.is_empty() {
+            return Err(Error::new(
+                Code::NotEnoughData,
+                "Every term is zero or constant, and there is no intercept: there is nothing to fit.",
+            ));
+        }
+        if kept.len() < measured.len() {
+            moments = moments.select(
+                &kept
+                    .iter()
+                    .filter_map(|column| measured.binary_search(column).ok())
+                    .collect::<Vec<_>>(),
+            );
+        }
+        Ok(Self {
+            layout: plain.layout.rearranged(&rank.placements),
+            transform: kept
+                .iter()
+                .map(|&column| combination(column, &rank.placements[column]))
+                .collect(),
+            centres: typical.iter().map(|&(shift, _)| shift).collect(),
+            spreads: rank.spreads,
+            kept,
+            intercept,
+            moments,
+            factor,
+            means,
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.kept.len()
+    }
+
+    /// Of the Gram matrix.
+    pub fn factor(&self) -> std::borrow::Cow<'_, Cholesky> {
+        self.factor.as_ref().map_or_else(
+            || std::borrow::Cow::Owned(Cholesky::new(&self.moments.gram)),
+            std::borrow::Cow::Borrowed,
+        )
+    }
+
+    /// How much of its own plain column a column of Z holds.
+    pub fn scale(&self, place: usize) -> f64 {
+        self.transform[place].last().map_or(0.0, |&(_, weight)| weight)
+    }
+
+    /// T b: coefficients for the plain columns, from coefficients for Z.
+    pub fn to_plain(&self, coefficients: &[f64]) -> Vec<Double> {
+        let mut plain = vec![Double::default(); self.centres.len()];
+        for (terms, &coefficient) in self.transform.iter().zip(coefficients) {
+            terms.iter().for_each(|&(column, weight)| {
+                plain[column] += Double::product(weight, coefficient)
+            });
+        }
+        plain
+    }
+
+    /// T⁻¹ β: the inverse of `to_plain`.
+    pub fn to_basis(&self, plain: &[Double]) -> Vec<f64> {
+        let (mut rest, mut coefficients) = (plain.to_vec(), vec![Double::default(); self.width()]);
+        for place in (0..self.width()).rev() {
+            coefficients[place] = rest[self.kept[place]] / self.scale(place).into();
+            self.transform[place]
+                .iter()
+                .for_each(|&(column, weight)| rest[column] += coefficients[place] * -weight);
+        }
+        coefficients.into_iter().map(|coefficient| coefficient.high).collect()
+    }
+
+    /// Tᵀ g: a gradient for Z, from a gradient for the plain columns.
+    pub fn gradient_to_basis(&self, plain: &[Double]) -> Vec<f64> {
+        let project = |terms: &Vec<(usize, f64)>| {
+            terms.iter().map(|&(column, weight)| plain[column] * weight).sum::<Double>().high
+        };
+        self.transform.iter().map(project).collect()
+    }
+
+    /// T⁻ᵀ g: the inverse of `gradient_to_basis`.
+    pub fn gradient_to_plain(&self, gradient: &[f64]) -> Vec<f64> {
+        let mut plain = vec![0.0; self.centres.len()];
+        for (place, terms) in self.transform.iter().enumerate() {
+            let known: f64 = terms.iter().map(|&(column, weight)| plain[column] * weight).sum();
+            plain[self.kept[place]] = (gradient[place] - known) / self.scale(place);
+        }
+        plain
+    }
+
+    /// Coefficients for the plain columns less their centres. Only the intercept differs.
+    pub fn to_centred(&self, plain: &[Double]) -> Vec<f64> {
+        let mut centred: Vec<f64> = plain.iter().map(|coefficient| coefficient.high).collect();
+        let moved: Double = plain
+            .iter()
+            .zip(&self.centres)
+            .map(|(&coefficient, &centre)| coefficient * centre)
+            .sum();
+        centred[0] = (plain[0] + moved).high;
+        centred
+    }
+
+    /// Maps each column of coefficients for Z, with one run for each score, as `to_centred` does.
+    ///
+    /// Columns move as rows do, so a triangular root of a covariance stays square and triangular.
+    pub fn root_to_centred(&self, root: &Mat<f64>) -> Mat<f64> {
+        let (width, plain_width) = (self.width(), self.centres.len());
+        let transform: Vec<Vec<(usize, f64)>> =
+            self.transform.iter().map(|terms| self.centred_terms(terms)).collect();
+        let size = root.nrows() / width * plain_width;
+        let mut mapped = Mat::zeros(size, size);
+        for column in 0..root.ncols() {
+            let target =
+                mapped.col_as_slice_mut(column / width * plain_width + self.kept[column % width]);
+            for (target, run) in target
+                .chunks_exact_mut(plain_width)
+                .zip(root.col_as_slice(column)[..=column].chunks(width))
+            {
+                for (terms, entry) in transform.iter().zip(run) {
+                    terms.iter().for_each(|&(row, weight)| target[row] += weight * entry);
+                }
+            }
+        }
+        mapped
+    }
+
+    fn centred_terms(&self, terms: &[(usize, f64)]) -> Vec<(usize, f64)> {
+        let value = |column: usize| if column == 0 { 1.0 } else { self.centres[column] };
+        let first: Double =
+            terms.iter().map(|&(column, weight)| Double::product(weight, value(column))).sum();
+        terms.iter().copied().filter(|&(column, _)| column != 0).chain([(0, first.high)]).collect()
+    }
+}
+
+/// A shift and a scale for each plain column that bring its usual values near zero and one.
+fn typical_values(plain: Design, intercept: bool) -> Vec<(f64, f64)> {
+    let count = SAMPLED_ROWS.min(plain.height());
+    let rows = plain.rows.at((0..count).map(|sample| sample * plain.height() / count));
+    let block = plain.with_rows(&rows).block(0..count);
+    let scale_about = |values: &[f64], centre: f64| {
+        let mut deviations: Vec<f64> =
+            values.iter().map(|value| (value - centre).abs()).filter(|size| *size > 0.0).collect();
+        unit_scale(median(&mut deviations).unwrap_or(centre.abs()))
+    };
+    let mut typical = vec![(0.0, 1.0); plain.width()];
+    for (column, values) in block.stored().skip(usize::from(intercept)) {
+        let centre = if intercept { median(&mut values.to_vec()).unwrap_or(0.0) } else { 0.0 };
+        typical[column] = (centre, scale_about(values, centre));
+    }
+    for (group, (_, values)) in plain.layout.groups.iter().zip(block.groups()) {
+        let scale = scale_about(values, 0.0);
+        group
+            .columns
+            .iter()
+            .filter(|&&column| column != NO_COLUMN)
+            .for_each(|&column| typical[column as usize].1 = scale);
+    }
+    typical
+}

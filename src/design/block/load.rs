@@ -1,0 +1,146 @@
+//! Fills a block from a source's variables.
+
+use std::ops::Range;
+
+use super::Block;
+use crate::design::layout::{Dense, Group, NO_COLUMN};
+use crate::design::{Design, Rows, Variable};
+use crate::numeric::{kernels, precise};
+
+impl Block<'_> {
+    pub(in crate::design) fn load(&mut self, design: &Design, places: Range<usize>) {
+        let (layout, height) = (self.layout, places.len());
+        self.rows = places.clone();
+        self.values.resize(layout.row_entries() * height, 0.0);
+        self.columns.resize(layout.groups.len() * height, 0);
+        let variables = &design.source.variables[..];
+        let rounds = |values: &Vec<usize>| {
+            values.len() > 1
+                || values.iter().any(|&value| variables[value].rounding_errors().is_some())
+        };
+        let products = layout.dense.iter().map(|dense| &dense.values);
+        if design.precise
+            && products.chain(layout.groups.iter().map(|group| &group.values)).any(rounds)
+        {
+            self.errors.resize(self.values.len(), 0.0);
+        }
+
+        let mut loader = Loader {
+            variables,
+            rows: design.rows,
+            places: places.clone(),
+            scratch: &mut self.scratch,
+        };
+        let mut errors = self.errors.chunks_exact_mut(height);
+        let mut runs = self.values.chunks_exact_mut(height);
+        for (dense, values) in layout.dense.iter().zip(runs.by_ref()) {
+            loader.dense(dense, values, errors.next());
+        }
+        if let Some(plain) = &mut self.plain {
+            plain.load(&design.precisely(), places);
+            loader.scratch.resize(height, 0.0);
+            for (weights, values) in layout.combined.iter().zip(runs.by_ref()) {
+                values.fill(0.0);
+                loader.scratch.fill(0.0);
+                plain.add_times_precisely(weights, values, loader.scratch);
+            }
+        }
+        for ((group, columns), values) in
+            layout.groups.iter().zip(self.columns.chunks_exact_mut(height)).zip(runs)
+        {
+            loader.group(group, columns, values, errors.next());
+        }
+    }
+}
+
+struct Loader<'a> {
+    variables: &'a [Variable],
+    rows: &'a Rows,
+    places: Range<usize>,
+    scratch: &'a mut Vec<f64>,
+}
+
+impl Loader<'_> {
+    fn dense(&mut self, dense: &Dense, values: &mut [f64], mut errors: Option<&mut [f64]>) {
+        let (shift, scale) = (dense.shift, dense.scale);
+        let place = move |value: f64| (value - shift) * scale;
+        if let ([variable], [], None) = (&dense.values[..], &dense.levels[..], &errors) {
+            return self.rows.gather(
+                self.variables[*variable].numbers(),
+                self.places.clone(),
+                values,
+                place,
+            );
+        }
+        self.product(&dense.values, values, errors.as_deref_mut());
+        for &(input, level) in &dense.levels {
+            for target in [Some(&mut *values), errors.as_deref_mut()].into_iter().flatten() {
+                self.with_codes(input, target, |value, code| {
+                    *value = if code == level { *value } else { 0.0 }
+                });
+            }
+        }
+        values.iter_mut().for_each(|value| *value = place(*value));
+    }
+
+    /// A row that fills none of the group's columns puts a zero in column 0.
+    fn group(
+        &mut self,
+        group: &Group,
+        columns: &mut [u32],
+        values: &mut [f64],
+        mut errors: Option<&mut [f64]>,
+    ) {
+        self.product(&group.values, values, errors.as_deref_mut());
+        columns.fill(0);
+        for &(input, count) in &group.inputs {
+            // The codes of missing and unseen cells saturate, and so lie past every cell.
+            self.with_codes(input, columns, |cell, code| {
+                *cell = cell.saturating_mul(count as u32).saturating_add(code)
+            });
+        }
+        for (row, (cell, value)) in columns.iter_mut().zip(values).enumerate() {
+            let column = group.columns.get(*cell as usize).copied().unwrap_or(NO_COLUMN);
+            (*cell, *value) =
+                if column == NO_COLUMN { (0, 0.0) } else { (column, *value * group.scale) };
+            if let (Some(errors), NO_COLUMN) = (&mut errors, column) {
+                errors[row] = 0.0;
+            }
+        }
+    }
+
+    fn with_codes<T>(&self, input: usize, targets: &mut [T], apply: impl Fn(&mut T, u32)) {
+        let (codes, places) = (self.variables[input].codes(), self.places.clone());
+        match self.rows {
+            Rows::All(_) => targets
+                .iter_mut()
+                .zip(&codes[places])
+                .for_each(|(target, &code)| apply(target, code)),
+            Rows::Only(rows) => {
+                targets
+                    .iter_mut()
+                    .zip(&rows[places])
+                    .for_each(|(target, &row)| apply(target, codes[row as usize]));
+            }
+        }
+    }
+
+    fn product(&mut self, factors: &[usize], values: &mut [f64], mut errors: Option<&mut [f64]>) {
+        values.fill(1.0);
+        errors.iter_mut().for_each(|errors| errors.fill(0.0));
+        for variable in factors.iter().map(|&factor| &self.variables[factor]) {
+            self.scratch.resize(2 * values.len(), 0.0);
+            let (high, low) = self.scratch.split_at_mut(values.len());
+            self.rows.gather(variable.numbers(), self.places.clone(), high, |value| value);
+            let Some(errors) = errors.as_deref_mut() else {
+                kernels::multiply(values, high);
+                continue;
+            };
+            let low = variable.rounding_errors().map(|numbers| {
+                self.rows.gather(numbers, self.places.clone(), low, |value| value);
+                &*low
+            });
+            precise::multiply(values, errors, high, low);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A few hundred rows of a design, in the cache, and the products that every method is built from.
+
+mod load;
+
+use std::ops::Range;
+
+use faer::{MatMut, MatRef};
+
+use super::{Layout, Square};
+use crate::numeric::{Double, kernels, matrix, precise};
+
+pub struct Block<'a> {
+    layout: &'a Layout,
+    /// Places among the design's rows.
+    pub rows: Range<usize>,
+    /// The stored columns, then one run of values for each group.
+    values: Vec<f64>,
+    /// The rounding errors of `values`. Empty if there are none, or the design is not precise.
+    errors: Vec<f64>,
+    /// For each group and row, the column that its value is in.
+    columns: Vec<u32>,
+    scratch: Vec<f64>,
+    /// The same rows of the plain layout, from which combined columns are made.
+    plain: Option<Box<Block<'a>>>,
+}
+
+impl<'a> Block<'a> {
+    pub(super) fn empty(layout: &'a Layout) -> Self {
+        let plain = layout.plain.as_deref().map(|plain| Box::new(Self::empty(plain)));
+        Self {
+            layout,
+            rows: 0..0,
+            values: vec![],
+            errors: vec![],
+            columns: vec![],
+            scratch: vec![],
+            plain,
+        }
+    }
+
+    pub fn height(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// This block's part of a slice that has one item for each of the design's rows.
+    pub fn of<'b, T>(&self, all: &'b [T]) -> &'b [T] {
+        &all[self.rows.clone()]
+    }
+
+    fn stored_length(&self) -> usize {
+        self.layout.stored_columns.len() * self.height()
+    }
+
+    /// Each stored column's place and values.
+    pub(super) fn stored(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        self.layout.stored_columns.iter().copied().zip(self.values.chunks_exact(self.height()))
+    }
+
+    /// Each group's column and value for every row.
+    pub(super) fn groups(&self) -> impl Iterator<Item = (&[u32], &[f64])> + Clone {
+        let values = self.values[self.stored_length()..].chunks_exact(self.height());
+        self.columns.chunks_exact(self.height()).zip(values)
+    }
+
+    /// Calls `visit` with the row, column and value of every entry that is held.
+    pub fn for_each_entry(&self, mut visit: impl FnMut(usize, usize, f64)) {
+        for (column, values) in self.stored() {
+            values.iter().enumerate().for_each(|(row, &value)| visit(row, column, value));
+        }
+        for (columns, values) in self.groups() {
+            for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
+                visit(row, column as usize, value);
+            }
+        }
+    }
+
+    /// `target += factor × one row`.
+    pub fn add_row(&self, row: usize, factor: f64, target: &mut [f64]) {
+        self.stored().for_each(|(column, values)| target[column] += factor * values[row]);
+        self.groups()
+            .for_each(|(columns, values)| target[columns[row] as usize] += factor * values[row]);
+    }
+
+    /// `target += X v`, for one vector or for several, one run after another.
+    pub fn add_times(&self, vectors: &[f64], targets: &mut [f64]) {
+        for (vector, target) in
+            vectors.chunks(self.layout.width).zip(targets.chunks_mut(self.height()))
+        {
+            self.add_entries_times(&self.values, |column| vector[column], target);
+        }
+    }
+
+    fn add_entries_times(
+        &self,
+        entries: &[f64],
+        factor: impl Fn(usize) -> f64,
+        target: &mut [f64],
+    ) {
+        let (stored, grouped) = entries.split_at(self.stored_length());
+        kernels::add_columns(
+            target,
+            stored,
+            self.layout.stored_columns.iter().map(|&column| factor(column)),
+        );
+        for (columns, values) in
+            self.columns.chunks_exact(self.height()).zip(grouped.chunks_exact(self.height()))
+        {
+            for ((target, &column), value) in target.iter_mut().zip(columns).zip(values) {
+                *target += factor(column as usize) * value;
+            }
+        }
+    }
+
+    /// `target += Xᵀ v`.
+    pub fn add_transposed(&self, vector: &[f64], target: &mut [f64]) {
+        self.stored().for_each(|(column, values)| target[column] += kernels::dot(values, vector));
+        for (columns, values) in self.groups() {
+            for ((&column, value), factor) in columns.iter().zip(values).zip(vector) {
+                target[column as usize] += value * factor;
+            }
+        }
+    }
+
+    /// `target += Xᵀ W X`.
+    pub fn add_gram(&mut self, weights: Option<&[f64]>, target: &mut Square) {
+        let (height, length) = (self.height(), self.stored_length());
+        if let Some(weights) = weights {
+            self.scratch.resize(length, 0.0);
+            for (weighted, values) in
+                self.scratch.chunks_exact_mut(height).zip(self.values.chunks_exact(height))
+            {
+                kernels::product(weighted, values, weights);
+            }
+        }
+        let view = |entries| MatRef::from_column_major_slice(entries, height, length / height);
+        let stored = view(&self.values[..length]);
+        let weighted = if weights.is_some() { view(&self.scratch) } else { stored };
+        matrix::add_lower_product(target.stored.as_mut(), stored.transpose(), weighted);
+        for (place, (columns, values)) in self.groups().enumerate() {
+            target.add_crossed(columns, values, weighted);
+            for other in self.groups().take(place + 1) {
+                target.add_grouped((columns, values), other, weights);
+            }
+        }
+    }
+
+    /// Writes `xᵀ A x` for each row.
+    pub fn quadratic_forms(&mut self, square: &Square, target: &mut [f64]) {
+        let (height, length) = (self.height(), self.stored_length());
+        self.scratch.clear();
+        self.scratch.resize(length, 0.0);
+        let stored =
+            MatRef::from_column_major_slice(&self.values[..length], height, length / height);
+        let images =
+            MatMut::from_column_major_slice_mut(&mut self.scratch, height, length / height);
+        matrix::add_product(images, 1.0, stored, square.stored.as_ref());
+        kernels::multiply(&mut self.scratch, &self.values[..length]);
+        target.fill(0.0);
+        kernels::add_columns(target, &self.scratch, std::iter::repeat(1.0));
+        for group in self.groups() {
+            square.add_crossed_forms(group, stored, target);
+            self.groups().for_each(|other| square.add_grouped_forms(group, other, target));
+        }
+    }
+
+    /// `(high, low) += X v` in doubled precision.
+    pub fn add_times_precisely(&self, vector: &[Double], high: &mut [f64], low: &mut [f64]) {
+        for (column, values) in self.stored().filter(|(column, _)| vector[*column].high != 0.0) {
+            precise::add_scaled(high, low, vector[column], values);
+        }
+        for (columns, values) in self.groups() {
+            for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
+                let sum =
+                    Double { high: high[row], low: low[row] } + vector[column as usize] * value;
+                (high[row], low[row]) = (sum.high, sum.low);
+            }
+        }
+        if !self.errors.is_empty() {
+            self.add_entries_times(&self.errors, |column| vector[column].high, low);
+        }
+        precise::normalise(high, low);
+    }
+
+    /// `target += Xᵀ (high, low)` in doubled precision.
+    pub fn add_transposed_precisely(&self, high: &[f64], low: &[f64], target: &mut [Double]) {
+        let mut errors = self.errors.chunks_exact(self.height());
+        for (column, values) in self.stored() {
+            target[column] += precise::dot(values, high, low);
+            target[column] += errors.next().map_or(0.0, |errors| kernels::dot(errors, high)).into();
+        }
+        for (columns, values) in self.groups() {
+            let errors = errors.next();
+            for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
+                let entry = Double { high: value, low: errors.map_or(0.0, |errors| errors[row]) };
+                target[column as usize] += entry * Double { high: high[row], low: low[row] };
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The factors of a model, and the terms that multiply them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Expression, Input, Recurrence};
+
+/// Something that a term can multiply by. Its columns are places in the encoding's inputs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Factor {
+    Numeric(Expression),
+    /// The powers from 1 to `degree`.
+    Powers {
+        of: Expression,
+        degree: usize,
+    },
+    Orthogonal {
+        of: Expression,
+        degree: usize,
+        recurrence: Recurrence,
+    },
+    /// `wrapped` if the formula wrote `factor()` or `C()` around it.
+    Categorical {
+        input: usize,
+        wrapped: bool,
+    },
+}
+
+impl Factor {
+    pub fn name(&self, inputs: &[Input]) -> String {
+        let column = |index: usize| inputs[index].name.as_str();
+        match self {
+            Self::Numeric(expression) => expression.name(column),
+            Self::Powers { of, degree } => {
+                format!("poly({}, {degree}, raw = TRUE)", of.name(column))
+            }
+            Self::Orthogonal { of, degree, .. } => format!("poly({}, {degree})", of.name(column)),
+            Self::Categorical { input, wrapped: true } => format!("factor({})", column(*input)),
+            Self::Categorical { input, wrapped: false } => column(*input).to_owned(),
+        }
+    }
+
+    /// The expression to compute, and how many variables come of it. A bare column needs none.
+    pub fn derived(&self) -> Option<(&Expression, usize)> {
+        match self {
+            Self::Numeric(expression) if expression.as_column().is_none() => Some((expression, 1)),
+            Self::Powers { of, degree } | Self::Orthogonal { of, degree, .. } => {
+                Some((of, *degree))
+            }
+            Self::Numeric(_) | Self::Categorical { .. } => None,
+        }
+    }
+
+    pub fn inputs(&self) -> Vec<usize> {
+        match self {
+            Self::Numeric(of) | Self::Powers { of, .. } | Self::Orthogonal { of, .. } => {
+                of.columns().collect()
+            }
+            Self::Categorical { input, .. } => vec![*input],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Part {
+    pub factor: usize,
+    /// A categorical factor has a column for its reference level too.
+    pub every_level: bool,
+}
+
+/// A product of factors.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Term(pub Vec<Part>);
+
+impl Term {
+    /// Applies R's marginality rule to lists of factors.
+    ///
+    /// A categorical factor leaves out its reference level only if an earlier term holds all the
+    /// other factors of its term. Without an intercept, the first categorical factor keeps it.
+    pub(super) fn coded(terms: &[Vec<usize>], factors: &[Factor], intercept: bool) -> Vec<Self> {
+        let mut needs_baseline = !intercept;
+        let mut code = |place: usize, factor: usize| {
+            let covers = |earlier: &Vec<usize>| {
+                terms[place].iter().all(|other| *other == factor || earlier.contains(other))
+            };
+            let every_level = matches!(factors[factor], Factor::Categorical { .. })
+                && (std::mem::take(&mut needs_baseline)
+                    || (terms[place].len() > 1 && !terms[..place].iter().any(covers)));
+            Part { factor, every_level }
+        };
+        (0..terms.len())
+            .map(|place| Self(terms[place].iter().map(|&factor| code(place, factor)).collect()))
+            .collect()
+    }
+}

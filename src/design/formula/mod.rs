@@ -1,0 +1,102 @@
+//! R's model formulas: `log(price) ~ poly(area, 2) + district * garden`.
+
+mod expand;
+mod lexer;
+mod parser;
+
+pub use parser::parse;
+
+pub(super) use expand::{Expansion, expand};
+
+use super::Expression;
+use crate::error::{Code, Error, quoted};
+
+/// Brackets and calls nested deeper than this are refused, which bounds the parser's stack.
+const DEEPEST: usize = 32;
+/// Room to name each column of the widest model.
+const LONGEST: usize = 256 * 1024;
+/// The steps of one expression. Each is a pass over its columns.
+pub(super) const MOST_STEPS: usize = 200;
+/// Beyond this, a polynomial's recurrence no longer keeps its columns orthogonal.
+pub(super) const HIGHEST_DEGREE: usize = 25;
+/// The factors of one interaction.
+pub(super) const HIGHEST_ORDER: usize = 8;
+
+/// What the formula's operators combine. Columns are numbered by whoever holds the atom.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Atom {
+    /// A bare column, which may turn out to be categorical, or arithmetic.
+    Value(Expression),
+    Polynomial {
+        of: Expression,
+        degree: usize,
+        raw: bool,
+    },
+    /// `factor()` or `C()`.
+    Levels(usize),
+}
+
+impl Atom {
+    pub(super) fn renumbered<E>(
+        &self,
+        mut renumber: impl FnMut(usize) -> Result<usize, E>,
+    ) -> Result<Self, E> {
+        Ok(match self {
+            Self::Value(expression) => Self::Value(expression.renumbered(renumber)?),
+            Self::Polynomial { of, degree, raw } => {
+                Self::Polynomial { of: of.renumbered(renumber)?, degree: *degree, raw: *raw }
+            }
+            Self::Levels(column) => Self::Levels(renumber(*column)?),
+        })
+    }
+
+    pub(super) fn columns(&self) -> Vec<usize> {
+        match self {
+            Self::Value(of) | Self::Polynomial { of, .. } => of.columns().collect(),
+            Self::Levels(column) => vec![*column],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Join {
+    Add,
+    Remove,
+    /// `*`
+    Cross,
+    /// `/`
+    Nest,
+    /// `:`
+    Interact,
+}
+
+/// The right-hand side. Chains are flat, so its depth is that of the brackets.
+#[derive(Debug)]
+enum Tree {
+    Atom(Atom),
+    Dot,
+    /// `1` or `0`.
+    Intercept(bool),
+    Power(Box<Tree>, usize),
+    /// Joined from the left, starting from no terms.
+    Chain(Vec<(Join, Tree)>),
+}
+
+/// A parsed formula, whose atoms number their columns by `names`.
+#[derive(Debug)]
+pub struct Formula<'a> {
+    text: &'a str,
+    /// Each column name with its byte offset.
+    names: Vec<(&'a str, usize)>,
+    target: Atom,
+    terms: Tree,
+}
+
+/// An error that points at a byte offset of the formula.
+fn error_at(text: &str, offset: usize, problem: &str) -> Error {
+    let place = match &text[offset..] {
+        "" => "at its end".to_owned(),
+        rest => format!("at character {}, {}", text[..offset].chars().count() + 1, quoted(rest)),
+    };
+    Error::new(Code::InvalidFormula, format!("The formula has a problem {place}: {problem}"))
+}

@@ -1,0 +1,138 @@
+//! The feature columns of a training table, read once, and the encoding that any of its rows teach.
+
+use super::reader::Reader;
+use super::{
+    Encoding, Factor, Input, InputKind, Recurrence, Rows, Selection, Source, Term, Variable,
+};
+use crate::error::{Code, Error, Result, listed, quoted};
+use crate::pool::Job;
+use crate::table::{CellRules, Label, Numbers, Table};
+use crate::warning::Warnings;
+
+#[derive(Debug)]
+pub struct Frame {
+    /// Knows every level of the table, and no medians or recurrences yet.
+    outline: Encoding,
+    cells: Source,
+}
+
+impl Frame {
+    pub fn read(
+        table: &Table,
+        selection: &Selection,
+        categorical: &[String],
+        rules: &CellRules,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let mut reader = Reader::new(table, categorical, rules, warnings)?;
+        let expansion = &selection.expansion;
+        let mut is_used = vec![false; expansion.atoms.len()];
+        expansion.terms.iter().flatten().for_each(|&atom| is_used[atom] = true);
+        let (mut factors, mut factor_of) = (Vec::new(), vec![None; is_used.len()]);
+        for (place, atom) in expansion.atoms.iter().enumerate().filter(|(place, _)| is_used[*place])
+        {
+            if let Some(factor) = reader.factor(atom, expansion.implied[place])? {
+                factor_of[place] = Some(factors.len());
+                factors.push(factor);
+            }
+        }
+        let renumbered = |term: &Vec<usize>| term.iter().map(|&atom| factor_of[atom]).collect();
+        let terms: Vec<Vec<usize>> = expansion.terms.iter().filter_map(renumbered).collect();
+        let (inputs, variables) = reader.finish(terms.is_empty() && !expansion.terms.is_empty())?;
+        let terms = Term::coded(&terms, &factors, selection.intercept);
+        let outline = Encoding { inputs, factors, terms, intercept: selection.intercept };
+        Ok(Self { outline, cells: Source::new(variables, table.rows()) })
+    }
+
+    /// Puts the level of a `column:level` pair first.
+    pub fn choose_reference(&mut self, pair: &str, rules: &CellRules) -> Result<()> {
+        let inputs = self.outline.inputs.iter_mut().zip(&mut self.cells.variables);
+        for (input, cells) in inputs {
+            let (InputKind::Categorical { levels, .. }, Variable::Codes(codes)) =
+                (&mut input.kind, cells)
+            else {
+                continue;
+            };
+            // Both the name and the level may hold colons.
+            let mut splits =
+                pair.match_indices(':').map(|(at, _)| (pair[..at].trim(), &pair[at + 1..]));
+            let name = input.name.trim().to_lowercase();
+            let Some((_, level)) = splits.find(|split| split.0.to_lowercase() == name) else {
+                continue;
+            };
+            let Some(reference) = Label::find(levels, level, rules) else {
+                let known = listed(levels.iter().map(|label| quoted(&label.to_string())));
+                let detail = format!(
+                    "The reference {} names no level. The levels are {known}.",
+                    quoted(pair)
+                );
+                return Err(Error::invalid_option(detail).in_column(&input.name));
+            };
+            levels[..=reference].rotate_right(1);
+            let moved = codes.iter_mut().filter(|code| **code as usize <= reference);
+            moved.for_each(|code| *code = (*code + 1) % (reference as u32 + 1));
+            return Ok(());
+        }
+        Err(Error::invalid_option(format!(
+            "The reference {} must be column:level, for a categorical feature of the model.",
+            quoted(pair)
+        )))
+    }
+
+    /// Each input's name and cells, before any imputation.
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, &Variable)> {
+        self.outline.inputs.iter().map(|input| input.name.as_str()).zip(&self.cells.variables)
+    }
+
+    /// Learns levels and medians from `rows`, and encodes the whole table with them.
+    ///
+    /// Polynomials are made orthogonal on `offered`, which also has the rows that were dropped for
+    /// another column's sake, as in R. Each row counts `counts` times.
+    pub fn learn(
+        &self,
+        (rows, offered): (&Rows, &Rows),
+        counts: Option<&Numbers>,
+        impute: bool,
+        job: &Job,
+    ) -> Result<(Encoding, Source)> {
+        let learned = job.map(self.outline.inputs.len(), |place| {
+            Ok(self.outline.inputs[place].learn(&self.cells.variables[place], rows, counts, impute))
+        })?;
+        let (inputs, variables) = learned.into_iter().unzip();
+        let Encoding { factors, terms, intercept, .. } = &self.outline;
+        let mut encoding = Encoding {
+            inputs,
+            factors: factors.clone(),
+            terms: terms.clone(),
+            intercept: *intercept,
+        };
+        encoding.check_width()?;
+        let mut source = Source::new(variables, self.cells.rows);
+        for factor in &mut encoding.factors {
+            learn_recurrence(factor, &encoding.inputs, &source, offered, counts)?;
+            source.derive(factor, job)?;
+        }
+        Ok((encoding, source))
+    }
+}
+
+fn learn_recurrence(
+    factor: &mut Factor,
+    inputs: &[Input],
+    source: &Source,
+    rows: &Rows,
+    counts: Option<&Numbers>,
+) -> Result<()> {
+    let outline = factor.clone();
+    let Factor::Orthogonal { of, degree, recurrence } = factor else { return Ok(()) };
+    let values = source.evaluate(of, 0..source.rows);
+    let rows = rows.filter(|row| !values[row].high.is_nan());
+    let points: Vec<f64> = rows.iter().map(|row| values[row].high).collect();
+    let counts = counts.map_or_else(|| vec![1.0; rows.len()], |counts| rows.values(counts));
+    *recurrence = Recurrence::learn(&points, &counts, *degree).ok_or_else(|| {
+        let name = outline.name(inputs);
+        let detail = format!("{name} needs more than {degree} distinct values. Lower the degree.");
+        Error::new(Code::NotEnoughData, detail).in_column(&inputs[outline.inputs()[0]].name)
+    })?;
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! Finds the collinear columns, and replaces the nearly collinear ones by what is new in them.
+//!
+//! A Gram matrix squares the condition number, so a small pivot says only that a column is close to
+//! the span of those before it. Such a column is replaced by its residual against them, computed
+//! from the data in doubled precision, and the Gram matrix is formed again. If that residual is no
+//! larger than the rounding of the data, the column is collinear. Otherwise it is now nearly
+//! orthogonal to the others, and every later step works in plain doubles.
+
+use std::collections::BTreeMap;
+
+use faer::Mat;
+
+use super::Design;
+use super::basis::Moments;
+use super::layout::Placement;
+use crate::error::Result;
+use crate::numeric::{Cholesky, Double, kernels};
+
+/// A column is replaced when less than this share of its square is new: four digits are at stake.
+const WEAK: f64 = 1e-4;
+/// The same where more passes cost nothing, so that standard errors keep 13 digits or so.
+const WEAK_WHEN_CHEAP: f64 = 1e-2;
+const CHEAP_PRODUCTS: usize = 1 << 20;
+/// A pivot below this share of its diagonal entry is not trusted to measure the residual.
+const TRUSTED_PIVOT: f64 = 1e-6;
+/// The rounding of doubles, as a share of the columns that a combination adds up.
+const BINARY_ROUNDING: f64 = 2.0 * f64::EPSILON;
+/// The same for numbers that were written with 15 digits, as spreadsheets and R write them.
+const DECIMAL_ROUNDING: f64 = 1e-14;
+/// Decimal rounding is blamed only for what is tiny beside the column's own spread, as R's `lm`
+/// asks too. So a large offset alone never makes a column collinear.
+const NEGLIGIBLE_SPREAD: f64 = 1e-7;
+
+pub(super) struct Rank<'a> {
+    pub design: Design<'a>,
+    pub weights: Option<&'a [f64]>,
+    pub total_weight: f64,
+    pub placements: Vec<Placement>,
+    /// Each column's placement before any was replaced.
+    pub standard: Vec<Placement>,
+    /// The weighted length of each plain column, and that of its deviations from its mean.
+    pub lengths: Vec<f64>,
+    pub spreads: Vec<f64>,
+}
+
+/// A placed column as a combination of plain ones, of which it is itself the last.
+pub(super) fn combination(column: usize, placement: &Placement) -> Vec<(usize, f64)> {
+    match *placement {
+        Placement::Dropped => Vec::new(),
+        Placement::Kept { shift: 0.0, scale } => vec![(column, scale)],
+        Placement::Kept { shift, scale } => vec![(0, -shift * scale), (column, scale)],
+        Placement::Combined(ref terms) => terms.clone(),
+    }
+}
+
+/// The power of two that brings `size` to about 1, so that scaling rounds nothing.
+pub(super) fn unit_scale(size: f64) -> f64 {
+    if size.is_normal() { (-size.log2().round()).exp2() } else { 1.0 }
+}
+
+impl Rank<'_> {
+    pub fn placed(&self) -> Vec<usize> {
+        (0..self.placements.len())
+            .filter(|&column| !matches!(self.placements[column], Placement::Dropped))
+            .collect()
+    }
+
+    /// The squared length up to which a placed column is nothing but rounding.
+    fn noise(&self, column: usize) -> f64 {
+        let terms = combination(column, &self.placements[column]);
+        let summed: f64 =
+            terms.iter().map(|&(plain, weight)| weight.abs() * self.lengths[plain]).sum();
+        let own = terms.last().map_or(0.0, |(_, weight)| weight.abs() * self.spreads[column]);
+        (BINARY_ROUNDING * summed)
+            .max((DECIMAL_ROUNDING * summed).min(NEGLIGIBLE_SPREAD * own))
+            .powi(2)
+    }
+
+    /// Drops the columns that do not vary, but for the intercept.
+    pub fn drop_constants(&mut self, moments: &Moments, intercept: bool) {
+        for column in usize::from(intercept)..self.placements.len() {
+            let cancellation = DECIMAL_ROUNDING * moments.gram[(column, column)];
+            if moments.variation(column) <= self.noise(column).max(cancellation) {
+                self.placements[column] = Placement::Dropped;
+            }
+        }
+    }
+
+    /// One round on the Gram matrix of the placed columns. Gives the factor once nothing is left to do.
+    pub fn improve(&mut self, gram: &Mat<f64>) -> Result<Option<Cholesky>> {
+        let placed = self.placed();
+        let is_cheap = self.design.height() * self.design.row_entries().pow(2) <= CHEAP_PRODUCTS;
+        let weak_below = if is_cheap { WEAK_WHEN_CHEAP } else { WEAK };
+        let (mut weak, mut collinear) = (Vec::new(), Vec::new());
+        let factor = Cholesky::keeping(gram, |place, pivot| {
+            let diagonal = gram[(place, place)];
+            if pivot.max(TRUSTED_PIVOT * diagonal) <= self.noise(placed[place]) {
+                collinear.push(placed[place]);
+            } else if pivot < weak_below * diagonal {
+                weak.push(place);
+            } else {
+                return true;
+            }
+            false
+        });
+        for &place in &weak {
+            self.design.job.check()?;
+            let projection = factor.solve(&gram.col_as_slice(place)[..place]);
+            self.replace(placed[place], placed.iter().copied().zip(projection));
+        }
+        let weak: Vec<usize> = weak.into_iter().map(|place| placed[place]).collect();
+        let mut settled = true;
+        for (&column, square) in weak.iter().zip(self.squared_lengths(&weak)?) {
+            if square <= self.noise(column) {
+                collinear.push(column);
+            } else if let Placement::Combined(terms) = &mut self.placements[column] {
+                let scale = unit_scale((square / self.total_weight).sqrt());
+                terms.iter_mut().for_each(|(_, weight)| *weight *= scale);
+                settled = false;
+            }
+        }
+        collinear.iter().for_each(|&column| self.placements[column] = Placement::Dropped);
+        let none_orphaned = self.restore_orphans();
+        Ok((settled && none_orphaned).then(|| factor.without_skipped()))
+    }
+
+    /// Takes the `projection` on other placed columns off this one.
+    fn replace(&mut self, column: usize, projection: impl Iterator<Item = (usize, f64)>) {
+        let mut weights = BTreeMap::<usize, Double>::new();
+        let removed =
+            projection.filter(|(_, share)| *share != 0.0).map(|(other, share)| (other, -share));
+        for (other, share) in removed.chain([(column, 1.0)]) {
+            for (plain, weight) in combination(other, &self.placements[other]) {
+                *weights.entry(plain).or_default() += Double::product(share, weight);
+            }
+        }
+        self.placements[column] = Placement::Combined(
+            weights.into_iter().map(|(plain, weight)| (plain, weight.high)).collect(),
+        );
+    }
+
+    fn squared_lengths(&self, columns: &[usize]) -> Result<Vec<f64>> {
+        if columns.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut placements = vec![Placement::Dropped; self.placements.len()];
+        columns.iter().for_each(|&column| placements[column] = self.placements[column].clone());
+        let layout = self.design.layout.rearranged(&placements);
+        self.design.with_layout(&layout).reduce(
+            columns.len(),
+            || vec![0.0; columns.len()],
+            |squares, block| {
+                for (column, values) in block.stored() {
+                    squares[column] += match self.weights {
+                        Some(weights) => {
+                            kernels::sum_of(values, block.of(weights), |value, weight| {
+                                weight * value * value
+                            })
+                        }
+                        None => kernels::dot(values, values),
+                    };
+                }
+            },
+        )
+    }
+
+    /// Starts afresh with each combination that uses a dropped column. True if there was none.
+    fn restore_orphans(&mut self) -> bool {
+        let is_dropped: Vec<bool> = self
+            .placements
+            .iter()
+            .map(|placement| matches!(placement, Placement::Dropped))
+            .collect();
+        let mut none = true;
+        for (placement, standard) in self.placements.iter_mut().zip(&self.standard) {
+            if matches!(placement, Placement::Combined(terms) if terms.iter().any(|&(plain, _)| is_dropped[plain]))
+            {
+                (*placement, none) = (standard.clone(), false);
+            }
+        }
+        none
+    }
+}

@@ -1,0 +1,189 @@
+//! Turns a selection's atoms into factors, by reading the columns that they name.
+
+use std::collections::HashMap;
+
+use super::formula::Atom;
+use super::selection::position;
+use super::{Expression, Factor, Input, InputKind, Recurrence, Variable};
+use crate::error::{Code, Error, Result, listed, quoted};
+use crate::table::{CellRules, Column, ColumnType, Levels, Numbers, Reading, Table};
+use crate::warning::{Warning, Warnings};
+
+/// Text with more distinct values than this is an id once they are over half of its filled cells.
+const ID_LIKE_FROM: usize = 20;
+
+/// Reads each column that a term uses, once for each way that it is used.
+pub(super) struct Reader<'a> {
+    table: &'a Table,
+    rules: &'a CellRules,
+    warnings: &'a mut Warnings,
+    categorical: Vec<usize>,
+    /// The input for a position in the table, as levels or not.
+    places: HashMap<(usize, bool), usize>,
+    inputs: Vec<Input>,
+    variables: Vec<Variable>,
+    ignored: Vec<(&'a str, &'static str)>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(
+        table: &'a Table,
+        categorical: &[String],
+        rules: &'a CellRules,
+        warnings: &'a mut Warnings,
+    ) -> Result<Self> {
+        Ok(Self {
+            table,
+            rules,
+            warnings,
+            categorical: categorical
+                .iter()
+                .map(|name| position(table, name))
+                .collect::<Result<_>>()?,
+            places: HashMap::new(),
+            inputs: Vec::new(),
+            variables: Vec::new(),
+            ignored: Vec::new(),
+        })
+    }
+
+    /// `None` for a default feature that is better left out.
+    pub(super) fn factor(&mut self, atom: &Atom, implied: bool) -> Result<Option<Factor>> {
+        if let Atom::Value(expression) = atom
+            && let Some(position) = expression.as_column()
+        {
+            return self.bare(position, implied);
+        }
+        let as_input = |position| match atom {
+            Atom::Levels(_) => self.levels(position),
+            _ => self.numeric(position),
+        };
+        Ok(Some(match atom.renumbered(as_input)? {
+            Atom::Value(expression) => Factor::Numeric(expression),
+            Atom::Polynomial { of, degree, raw: true } => Factor::Powers { of, degree },
+            Atom::Polynomial { of, degree, raw: false } => {
+                Factor::Orthogonal { of, degree, recurrence: Recurrence::default() }
+            }
+            Atom::Levels(input) => Factor::Categorical { input, wrapped: true },
+        }))
+    }
+
+    fn column(&self, position: usize) -> &'a Column {
+        &self.table.columns()[position]
+    }
+
+    fn bare(&mut self, position: usize, implied: bool) -> Result<Option<Factor>> {
+        let column = self.column(position);
+        if !self.categorical.contains(&position) {
+            if implied && column.is_index() {
+                return Ok(None);
+            }
+            let reading = column.read(self.rules)?;
+            if implied && let Some(reason) = reason_to_ignore(&reading) {
+                // A blank column without a name is only a trailing separator.
+                if !column.name().is_empty() {
+                    self.ignored.push((column.name(), reason));
+                }
+                return Ok(None);
+            }
+            if !matches!(reading, Reading::Text { .. }) {
+                let input = self.add_numeric(position, reading)?;
+                return Ok(Some(Factor::Numeric(Expression::column(input))));
+            }
+        }
+        Ok(Some(Factor::Categorical { input: self.levels(position)?, wrapped: false }))
+    }
+
+    fn numeric(&mut self, position: usize) -> Result<usize> {
+        match self.places.get(&(position, false)) {
+            Some(&input) => Ok(input),
+            None => self.add_numeric(position, self.column(position).read(self.rules)?),
+        }
+    }
+
+    fn add_numeric(&mut self, position: usize, reading: Reading) -> Result<usize> {
+        let (column_type, numbers) = numbers_of(self.column(position), reading, self.rules)?;
+        self.add(
+            position,
+            InputKind::Numeric { column_type, fill: None },
+            Variable::Numbers(numbers),
+        )
+    }
+
+    fn levels(&mut self, position: usize) -> Result<usize> {
+        let Levels { labels, codes } = self.column(position).levels(self.rules, self.warnings)?;
+        let kind = InputKind::Categorical { levels: labels, missing_level: false };
+        self.add(position, kind, Variable::Codes(codes))
+    }
+
+    fn add(&mut self, position: usize, kind: InputKind, cells: Variable) -> Result<usize> {
+        let name = self.column(position).name();
+        // Predictions find their columns by name, so it must be this column's alone.
+        self.table.require(name)?;
+        let as_levels = matches!(kind, InputKind::Categorical { .. });
+        Ok(*self.places.entry((position, as_levels)).or_insert_with(|| {
+            self.inputs.push(Input { name: name.to_owned(), kind });
+            self.variables.push(cells);
+            self.inputs.len() - 1
+        }))
+    }
+
+    pub(super) fn finish(self, all_ignored: bool) -> Result<(Vec<Input>, Vec<Variable>)> {
+        if let Some(&unused) =
+            self.categorical.iter().find(|&&at| !self.places.contains_key(&(at, true)))
+        {
+            let name = self.column(unused).name();
+            let detail = format!(
+                "The option categorical names {}, which is not a term of the model.",
+                quoted(name)
+            );
+            return Err(Error::invalid_option(detail).in_column(name));
+        }
+        let reasons = listed(
+            self.ignored.iter().map(|(name, reason)| format!("{} ({reason})", quoted(name))),
+        );
+        let message =
+            format!("Left out of the features: {reasons}. To use one, name it in features.");
+        if all_ignored && !self.ignored.is_empty() {
+            return Err(Error::new(
+                Code::NotEnoughData,
+                format!("No usable feature remains. {message}"),
+            ));
+        }
+        if !self.ignored.is_empty() {
+            let columns = self.ignored.iter().map(|(name, _)| (*name).to_owned()).collect();
+            self.warnings.fall_back(Warning::new(Code::ColumnIgnored, message, columns))?;
+        }
+        Ok((self.inputs, self.variables))
+    }
+}
+
+fn reason_to_ignore(reading: &Reading) -> Option<&'static str> {
+    match *reading {
+        Reading::Empty => Some("empty"),
+        Reading::Text { distinct, filled }
+            if distinct == filled || (distinct > ID_LIKE_FROM && 2 * distinct > filled) =>
+        {
+            Some("text that looks like an id")
+        }
+        _ => None,
+    }
+}
+
+/// The type and values of a column that has to be numeric. Text is an error that quotes a cell.
+pub fn numbers_of(
+    column: &Column,
+    reading: Reading,
+    rules: &CellRules,
+) -> Result<(ColumnType, Numbers)> {
+    match reading {
+        Reading::Numbers(column_type, numbers) => Ok((column_type, numbers)),
+        Reading::Text { .. } => {
+            Ok((ColumnType::Number, column.numbers(&ColumnType::Number, rules)?))
+        }
+        Reading::Empty => {
+            let detail = format!("The column {} has no values.", quoted(column.name()));
+            Err(Error::new(Code::NotEnoughData, detail).in_column(column.name()))
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The rows of a table that take part, so that leaving some out copies no column.
+
+use std::ops::Range;
+
+use crate::numeric::kernels;
+use crate::table::Numbers;
+
+#[derive(Clone, Debug)]
+pub enum Rows {
+    All(usize),
+    /// Ascending indices into the table.
+    Only(Vec<u32>),
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::All(count) => *count,
+            Self::Only(indices) => indices.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The table's row at this place.
+    pub fn index(&self, place: usize) -> usize {
+        match self {
+            Self::All(_) => place,
+            Self::Only(indices) => indices[place] as usize,
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).map(|place| self.index(place))
+    }
+
+    pub fn contains(&self, row: u32) -> bool {
+        match self {
+            Self::All(count) => (row as usize) < *count,
+            Self::Only(indices) => indices.binary_search(&row).is_ok(),
+        }
+    }
+
+    /// These rows less the ascending `removed`.
+    pub fn without(&self, removed: &[u32]) -> Self {
+        if removed.is_empty() {
+            return self.clone();
+        }
+        let mut removed = removed.iter().peekable();
+        self.filter(|row| {
+            while removed.next_if(|&&next| (next as usize) < row).is_some() {}
+            removed.peek().is_none_or(|&&next| next as usize != row)
+        })
+    }
+
+    /// The least and the greatest value.
+    pub fn extent(&self, numbers: &Numbers) -> (f64, f64) {
+        match self {
+            Self::All(count) => {
+                let extents = numbers.slices(0..*count).map(kernels::extent);
+                extents.fold((f64::INFINITY, f64::NEG_INFINITY), |all, one| {
+                    (all.0.min(one.0), all.1.max(one.1))
+                })
+            }
+            Self::Only(_) => kernels::extent(&self.values(numbers)),
+        }
+    }
+
+    /// The rows at these ascending places.
+    pub fn at(&self, places: impl Iterator<Item = usize>) -> Self {
+        Self::Only(places.map(|place| self.index(place) as u32).collect())
+    }
+
+    /// The rows whose index in the table passes the test.
+    pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
+        let kept: Vec<u32> = self.iter().filter(|&row| keep(row)).map(|row| row as u32).collect();
+        if kept.len() == self.len() { self.clone() } else { Self::Only(kept) }
+    }
+
+    pub fn values(&self, numbers: &Numbers) -> Vec<f64> {
+        let mut values = vec![0.0; self.len()];
+        self.gather(numbers, 0..self.len(), &mut values, |value| value);
+        values
+    }
+
+    /// Writes `convert` of the values at these places.
+    #[inline(always)]
+    pub(super) fn gather(
+        &self,
+        numbers: &Numbers,
+        places: Range<usize>,
+        mut target: &mut [f64],
+        convert: impl Fn(f64) -> f64 + Copy,
+    ) {
+        let Self::Only(indices) = self else {
+            for slice in numbers.slices(places) {
+                let (filled, rest) = target.split_at_mut(slice.len());
+                kernels::update(filled, slice, move |_, value| convert(value));
+                target = rest;
+            }
+            return;
+        };
+        let mut indices = &indices[places];
+        let (Some(&first), Some(&last)) = (indices.first(), indices.last()) else { return };
+        let mut start = first as usize;
+        for slice in numbers.slices(start..last as usize + 1) {
+            let count = indices.partition_point(|&index| (index as usize) < start + slice.len());
+            let (filled, rest) = target.split_at_mut(count);
+            for (target, &index) in filled.iter_mut().zip(indices) {
+                *target = convert(slice[index as usize - start]);
+            }
+            (target, indices, start) = (rest, &indices[count..], start + slice.len());
+        }
+    }
+}

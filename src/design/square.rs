@@ -1,0 +1,126 @@
+//! A symmetric matrix over a layout's columns, split the way that a block reads and writes it.
+
+use faer::{Mat, MatRef};
+
+use super::{Layout, Merge};
+
+/// A group's column and value for each row of a block.
+type Entries<'a> = (&'a [u32], &'a [f64]);
+
+pub struct Square {
+    /// Stored columns by stored columns. While it is being summed, the lower triangle alone.
+    pub(super) stored: Mat<f64>,
+    /// Stored columns by all columns. Empty without groups.
+    crossed: Mat<f64>,
+    /// All columns by all columns. While it is being summed, each pair is in either triangle.
+    grouped: Mat<f64>,
+}
+
+/// The extent of the parts that only groups need.
+fn grouped_width(layout: &Layout) -> usize {
+    if layout.groups.is_empty() { 0 } else { layout.width }
+}
+
+impl Square {
+    pub fn zeros(layout: &Layout) -> Self {
+        let (stored, width) = (layout.stored_columns.len(), grouped_width(layout));
+        Self {
+            stored: Mat::zeros(stored, stored),
+            crossed: Mat::zeros(stored, width),
+            grouped: Mat::zeros(width, width),
+        }
+    }
+
+    /// `entry` gives a symmetric matrix.
+    pub fn from_fn(layout: &Layout, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let (stored, width) = (&layout.stored_columns, grouped_width(layout));
+        Self {
+            stored: Mat::from_fn(stored.len(), stored.len(), |row, column| {
+                entry(stored[row], stored[column])
+            }),
+            crossed: Mat::from_fn(stored.len(), width, |row, column| entry(stored[row], column)),
+            grouped: Mat::from_fn(width, width, &entry),
+        }
+    }
+
+    /// The whole matrix, from sums of `Block::add_gram`.
+    pub fn into_matrix(self, layout: &Layout) -> Mat<f64> {
+        let mut matrix = if layout.groups.is_empty() {
+            Mat::zeros(layout.width, layout.width)
+        } else {
+            self.grouped
+        };
+        for (place, &row) in layout.stored_columns.iter().enumerate() {
+            for (earlier, &column) in layout.stored_columns[..=place].iter().enumerate() {
+                matrix[(row, column)] += self.stored[(place, earlier)];
+            }
+            for column in 0..self.crossed.ncols() {
+                matrix[(row, column)] += self.crossed[(place, column)];
+            }
+        }
+        for column in 1..layout.width {
+            for row in 0..column {
+                let sum = matrix[(row, column)] + matrix[(column, row)];
+                (matrix[(row, column)], matrix[(column, row)]) = (sum, sum);
+            }
+        }
+        matrix
+    }
+
+    pub(super) fn add_crossed(&mut self, columns: &[u32], values: &[f64], weighted: MatRef<f64>) {
+        for (row, (&column, value)) in columns.iter().zip(values).enumerate() {
+            for (sum, stored) in self
+                .crossed
+                .col_as_slice_mut(column as usize)
+                .iter_mut()
+                .zip(weighted.row(row).iter())
+            {
+                *sum += value * stored;
+            }
+        }
+    }
+
+    pub(super) fn add_grouped(&mut self, first: Entries, second: Entries, weights: Option<&[f64]>) {
+        let mut grouped = self.grouped.as_mut();
+        for (row, (place, product)) in pairs(first, second).enumerate() {
+            grouped[place] += product * weights.map_or(1.0, |weights| weights[row]);
+        }
+    }
+
+    pub(super) fn add_crossed_forms(
+        &self,
+        (columns, values): Entries,
+        stored: MatRef<f64>,
+        forms: &mut [f64],
+    ) {
+        for (row, ((form, &column), value)) in forms.iter_mut().zip(columns).zip(values).enumerate()
+        {
+            let entries =
+                self.crossed.col_as_slice(column as usize).iter().zip(stored.row(row).iter());
+            *form += 2.0 * value * entries.map(|(entry, stored)| entry * stored).sum::<f64>();
+        }
+    }
+
+    pub(super) fn add_grouped_forms(&self, first: Entries, second: Entries, forms: &mut [f64]) {
+        let grouped = self.grouped.as_ref();
+        forms
+            .iter_mut()
+            .zip(pairs(first, second))
+            .for_each(|(form, (place, product))| *form += product * grouped[place]);
+    }
+}
+
+/// For each row, the place that two groups' entries meet at, and their product.
+fn pairs(first: Entries, second: Entries) -> impl Iterator<Item = ((usize, usize), f64)> {
+    let places =
+        second.0.iter().zip(first.0).map(|(&row, &column)| (row as usize, column as usize));
+    places.zip(first.1.iter().zip(second.1).map(|(a, b)| a * b))
+}
+
+impl Merge for Square {
+    fn merge(&mut self, other: Self) {
+        self.stored += other.stored;
+        self.crossed += other.crossed;
+        self.grouped += other.grouped;
+    }
+}
