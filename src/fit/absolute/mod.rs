@@ -1,0 +1,115 @@
+//! Exact least absolute deviations.
+//!
+//! The minimum passes through as many rows as there are coefficients, and the simplex method finds
+//! which. Only rows near the fit can change sides, so on many rows a smooth loss finds the
+//! neighbourhood first, and the simplex works on the nearest rows with the rest summed by their sign.
+
+mod simplex;
+
+use simplex::Vertex;
+
+use super::likelihood::Likelihood;
+use super::newton::{Exact, Newton};
+use super::{Fit, Problem, Stopping};
+use crate::error::{Code, Error, Result};
+use crate::family::Family;
+use crate::numeric::{Double, kernels, median};
+
+/// The simplex starts with this many times √(rows × coefficients) rows.
+const NEAREST_ROWS: f64 = 8.0;
+/// The widths of the smooth loss, as shares of the median residual: while that shrinks, and last.
+const WIDTHS: (f64, f64) = (0.3, 0.04);
+const MOST_STAGES: usize = 10;
+const STAGE_STOPPING: Stopping = Stopping { max_iterations: 8, tolerance: 1e-3 };
+/// Ties would stall the simplex, so it sees the response shaken by this share of its size. The
+/// coefficients come from the chosen rows as they were sent.
+const SHAKE: f64 = 1e-10;
+/// A round that moves the fit by less than this only exchanged rows that rounding cannot tell apart.
+const STILL: f64 = 1e-12;
+const MOST_ROUNDS: usize = 100;
+
+pub fn fit(problem: &Problem) -> Result<Fit> {
+    let (centre, unit) = centre_and_unit(problem);
+    let response: Vec<f64> = problem.response.iter().map(|y| (y - centre) / unit).collect();
+    let mut random = fastrand::Rng::with_seed(0);
+    let shaken: Vec<f64> =
+        response.iter().map(|y| y + SHAKE * (1.0 + y.abs()) * (random.f64() - 0.5)).collect();
+    let scaled = Problem { response: &shaken, ..*problem };
+
+    let rows = response.len();
+    let mut nearest = (NEAREST_ROWS * ((rows * problem.size()) as f64).sqrt()) as usize;
+    let mut start = vec![0.0; problem.size()];
+    if nearest < rows {
+        start = approach(scaled, start)?;
+    }
+    let mut vertex = Vertex::at(start);
+    let mut current = residuals(&scaled, &vertex.point)?;
+    let mut pivots = 0;
+    for round in 0..MOST_ROUNDS {
+        let Some(next) = simplex::descend(&scaled, &vertex, &current, nearest)? else {
+            nearest *= 2;
+            continue;
+        };
+        let after = residuals(&scaled, &next.point)?;
+        pivots += next.pivots;
+        let moved =
+            kernels::sum_of(&current, &after, |old, new| (old - new).abs() / (1.0 + new.abs()))
+                / rows as f64;
+        if next.pivots == 0 || moved <= STILL {
+            let mut plain = problem.basis.to_plain(&next.through(&response));
+            plain.iter_mut().for_each(|coefficient| *coefficient = *coefficient * unit);
+            plain[0] += Double::from(centre);
+            return Ok(problem.fit_plain(plain, None, pivots));
+        }
+        // Still moving after its first round, it has let rows change sides that it did not watch.
+        nearest = rows.min(nearest << usize::from(round > 0));
+        (vertex, current) = (next, after);
+    }
+    Err(Error::new(
+        Code::NotConverged,
+        "The least absolute deviations were not found. Look for nearly collinear terms.",
+    ))
+}
+
+/// What brings the usual responses near zero and one. The unit is a power of two.
+fn centre_and_unit(problem: &Problem) -> (f64, f64) {
+    let mut values = problem.response.to_vec();
+    let centre = median(&mut values).filter(|_| problem.basis.intercept).unwrap_or(0.0);
+    values.iter_mut().for_each(|value| *value = (*value - centre).abs());
+    values.retain(|size| *size > 0.0);
+    (centre, median(&mut values).map_or(1.0, |size| size.log2().round().exp2()))
+}
+
+fn residuals(problem: &Problem, point: &[f64]) -> Result<Vec<f64>> {
+    let negated: Vec<f64> = point.iter().map(|coefficient| -coefficient).collect();
+    let segments = problem.design().fold(0, Vec::new, |residuals: &mut Vec<f64>, block| {
+        let start = residuals.len();
+        residuals.extend_from_slice(block.of(problem.response));
+        block.add_times(&negated, &mut residuals[start..]);
+    })?;
+    Ok(segments.concat())
+}
+
+/// Minimises ever sharper smooth losses.
+fn approach(problem: Problem, mut point: Vec<f64>) -> Result<Vec<f64>> {
+    let mut previous = f64::INFINITY;
+    for _ in 0..MOST_STAGES {
+        let mut sizes: Vec<f64> =
+            residuals(&problem, &point)?.iter().map(|residual| residual.abs()).collect();
+        let typical = median(&mut sizes).unwrap_or(0.0).max(SHAKE);
+        let is_last = typical > previous / 2.0;
+        let family =
+            Family::SmoothAbsolute { width: typical * if is_last { WIDTHS.1 } else { WIDTHS.0 } };
+        let mut newton = Newton::start(
+            Likelihood::rough(Problem { family, ..problem }),
+            point,
+            problem.plain.job,
+        )?;
+        point = newton.run(&mut Exact, STAGE_STOPPING)?.unwrap_or(newton.point);
+        if is_last {
+            break;
+        }
+        previous = typical;
+    }
+    Ok(point)
+}

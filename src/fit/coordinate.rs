@@ -1,0 +1,129 @@
+//! The step under an elastic-net penalty: the exact minimum of the local quadratic plus the penalty.
+//!
+//! Coordinate descent finds which coefficients are zero. It crawls on correlated columns, so between
+//! sweeps the others are solved for at once.
+
+use faer::Mat;
+
+use super::newton::{Local, Solver, Step};
+use crate::error::Result;
+use crate::numeric::{Cholesky, kernels, matrix};
+use crate::pool::Job;
+
+/// A sweep has converged when it gains this much less than the outer loop could notice.
+const INNER_MARGIN: f64 = 1e-4;
+const MOST_ROUNDS: usize = 200;
+
+/// Adds `absolute[j] |b[j]| + ½ squared[j] b[j]²`.
+pub(super) struct ElasticNet<'a> {
+    pub absolute: Vec<f64>,
+    pub squared: Vec<f64>,
+    /// That of the outer loop.
+    pub tolerance: f64,
+    pub job: &'a Job,
+}
+
+/// A candidate, and minus the quadratic's gradient there.
+struct State<'a> {
+    curvature: &'a Mat<f64>,
+    point: Vec<f64>,
+    downhill: Vec<f64>,
+}
+
+impl State<'_> {
+    /// Gives the squared length of the move.
+    fn set(&mut self, column: usize, value: f64) -> f64 {
+        let change = value - std::mem::replace(&mut self.point[column], value);
+        if change != 0.0 {
+            kernels::add_scaled(&mut self.downhill, -change, self.curvature.col_as_slice(column));
+        }
+        change * change * self.curvature[(column, column)]
+    }
+}
+
+impl<'a> ElasticNet<'a> {
+    pub fn ridge(squared: Vec<f64>, job: &'a Job) -> Self {
+        Self { absolute: vec![0.0; squared.len()], squared, tolerance: 1e-3, job }
+    }
+
+    fn sweep(&self, state: &mut State) -> f64 {
+        let mut update = |column: usize| {
+            let diagonal = state.curvature[(column, column)];
+            let pull = state.downhill[column] + diagonal * state.point[column];
+            let (excess, stiffness) =
+                (pull.abs() - self.absolute[column], diagonal + self.squared[column]);
+            state.set(
+                column,
+                if excess > 0.0 && stiffness > 0.0 {
+                    excess.copysign(pull) / stiffness
+                } else {
+                    0.0
+                },
+            )
+        };
+        (0..self.absolute.len()).map(&mut update).sum()
+    }
+
+    fn active(&self, state: &State) -> Vec<usize> {
+        (0..state.point.len())
+            .filter(|&column| state.point[column] != 0.0 || self.absolute[column] == 0.0)
+            .collect()
+    }
+
+    /// Moves towards the minimum for the present signs, as far as the first that would change.
+    fn solve_active(&self, state: &mut State) {
+        let active = self.active(state);
+        let mut curvature = matrix::select(state.curvature, &active);
+        let mut downhill = Vec::new();
+        for (place, &column) in active.iter().enumerate() {
+            let value = state.point[column];
+            curvature[(place, place)] += self.squared[column];
+            downhill.push(
+                state.downhill[column]
+                    - self.squared[column] * value
+                    - self.absolute[column].copysign(value),
+            );
+        }
+        let changes = Cholesky::new(&curvature).solve(&downhill);
+        let crossing = |(&column, change): (&usize, &f64)| {
+            let share = -state.point[column] / change;
+            if self.absolute[column] > 0.0 && share > 0.0 { share } else { f64::INFINITY }
+        };
+        let crossings: Vec<f64> = active.iter().zip(&changes).map(crossing).collect();
+        let share = crossings.iter().copied().fold(1.0, f64::min);
+        for ((&column, change), crossing) in active.iter().zip(changes).zip(crossings) {
+            state.set(
+                column,
+                if crossing <= share { 0.0 } else { state.point[column] + share * change },
+            );
+        }
+    }
+}
+
+impl Solver for ElasticNet<'_> {
+    fn step(&mut self, point: &[f64], local: &Local) -> Result<Step> {
+        let curvature = &local.curvature.matrix;
+        let mut state =
+            State { curvature, point: point.to_vec(), downhill: local.downhill.clone() };
+        let enough = INNER_MARGIN * self.tolerance.powi(2) * local.scale;
+        for _ in 0..MOST_ROUNDS {
+            self.job.check()?;
+            // About as many sweeps as one solve costs.
+            let sweeps = 3 + self.active(&state).len() / 30;
+            if (0..sweeps).any(|_| self.sweep(&mut state) <= enough) {
+                break;
+            }
+            self.solve_active(&mut state);
+        }
+        let mut direction = state.point;
+        kernels::add_scaled(&mut direction, -1.0, point);
+        let shrinkage =
+            kernels::sum_of(&direction, &self.squared, |change, squared| squared * change * change);
+        Ok(Step { decrement: matrix::quadratic_form(curvature, &direction) + shrinkage, direction })
+    }
+
+    fn penalty(&self, point: &[f64]) -> f64 {
+        kernels::sum_of(point, &self.absolute, |value, absolute| absolute * value.abs())
+            + kernels::sum_of(point, &self.squared, |value, squared| 0.5 * squared * value * value)
+    }
+}

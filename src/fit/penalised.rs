@@ -1,0 +1,152 @@
+//! Ridge, lasso and elastic net, at one `alpha` or along a path.
+
+use std::sync::Arc;
+
+use super::coordinate::ElasticNet;
+use super::likelihood::Likelihood;
+use super::newton::{Curvature, Local, Newton, Objective};
+use super::{Fit, Problem, Stopping};
+use crate::error::Result;
+use crate::family::Family;
+use crate::numeric::{kernels, matrix};
+
+const PATH_LENGTH: usize = 100;
+/// Where a lasso's path ends, as a share of the pull at which its first coefficient enters: with
+/// more rows than coefficients, and with fewer. These are glmnet's.
+const PATH_END: (f64, f64) = (1e-4, 1e-2);
+/// A ridge path's ends, as multiples of the columns' curvature: from shrinking a coefficient to a
+/// thousandth, to hardly at all.
+const RIDGE_PATH: (f64, f64) = (1e3, 1e-6);
+/// Enough to rank the alphas. The step that meets it is still taken.
+const PATH_TOLERANCE: f64 = 1e-3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Penalty {
+    pub l1_ratio: f64,
+    pub standardize: bool,
+}
+
+/// Half the squared error, from the Gram matrix alone: no step reads a row.
+struct Squares {
+    /// The null model, from which everything is measured so that a large mean cancels only once.
+    origin: Vec<f64>,
+    downhill: Vec<f64>,
+    curvature: Arc<Curvature>,
+    scale: f64,
+}
+
+impl Squares {
+    fn new(problem: &Problem) -> Self {
+        let (moments, origin) = (&problem.basis.moments, problem.null_start());
+        let mut downhill = moments.with_response.clone();
+        kernels::add_scaled(&mut downhill, -1.0, &matrix::times(&moments.gram, &origin));
+        let mean = origin[0];
+        let scale = match problem.weights {
+            Some(weights) => {
+                kernels::sum_of(problem.response, weights, |y, weight| weight * (y - mean).powi(2))
+            }
+            None => kernels::sum_of(problem.response, problem.response, |y, _| (y - mean).powi(2)),
+        };
+        // A constant target leaves only the rounding of its mean.
+        let scale = scale.max(f64::EPSILON * moments.total_weight * mean * mean);
+        Self { origin, downhill, curvature: Curvature::new(moments.gram.clone()), scale }
+    }
+}
+
+impl Objective for Squares {
+    fn at(&mut self, point: &[f64]) -> Result<Local> {
+        let moved: Vec<f64> =
+            point.iter().zip(&self.origin).map(|(point, origin)| point - origin).collect();
+        let mut downhill = self.downhill.clone();
+        kernels::add_scaled(&mut downhill, -1.0, &matrix::times(&self.curvature.matrix, &moved));
+        let loss = -0.5 * (kernels::dot(&moved, &self.downhill) + kernels::dot(&moved, &downhill));
+        Ok(Local {
+            loss,
+            downhill,
+            curvature: self.curvature.clone(),
+            scale: self.scale,
+            noise: 0.0,
+        })
+    }
+}
+
+impl Penalty {
+    pub fn fit(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Fit> {
+        let mut newton = search(problem, Likelihood::exact)?;
+        let minimum = newton.run(&mut self.solver(&problem, alpha, stopping), stopping)?;
+        Ok(problem.fit(minimum.ok_or_else(|| stopping.failure())?, None, newton.iterations))
+    }
+
+    /// The fit at each of the descending `alphas`, each started from the one before.
+    pub fn path(self, problem: Problem, alphas: &[f64], stopping: Stopping) -> Result<Vec<Fit>> {
+        let stopping = Stopping { tolerance: PATH_TOLERANCE, ..stopping };
+        let mut newton = search(problem, Likelihood::rough)?;
+        let fit = |&alpha: &f64| {
+            newton.iterations = 0;
+            let minimum = newton.run(&mut self.solver(&problem, alpha, stopping), stopping)?;
+            Ok(problem.fit(minimum.ok_or_else(|| stopping.failure())?, None, newton.iterations))
+        };
+        alphas.iter().map(fit).collect()
+    }
+
+    /// Evenly spaced in the logarithm, from where every slope is zero or nearly so.
+    pub fn alphas(self, problem: Problem) -> Result<Vec<f64>> {
+        let (local, units) = (search(problem, Likelihood::exact)?.local, self.units(&problem));
+        let penalised = || (0..units.len()).filter(|&column| units[column] > 0.0);
+        let (first, last) = if self.l1_ratio > 0.0 {
+            let pull = penalised()
+                .map(|column| local.downhill[column].abs() / units[column])
+                .fold(0.0, f64::max);
+            let end = if problem.plain.height() > problem.size() { PATH_END.0 } else { PATH_END.1 };
+            (pull / self.l1_ratio.max(RIDGE_PATH.0.recip()), pull * end)
+        } else {
+            let stiffness = penalised()
+                .map(|column| local.curvature.matrix[(column, column)] / units[column].powi(2));
+            let (least, greatest) = kernels::extent(&stiffness.collect::<Vec<_>>());
+            (greatest * RIDGE_PATH.0, least * RIDGE_PATH.1)
+        };
+        if !(last > 0.0 && last.is_finite()) {
+            // Nothing is penalised or nothing pulls, so every alpha gives the same fit.
+            return Ok(vec![1.0]);
+        }
+        let alpha =
+            |step: usize| first * (last / first).powf(step as f64 / (PATH_LENGTH - 1) as f64);
+        Ok((0..PATH_LENGTH).map(|step| alpha(step) / problem.basis.moments.total_weight).collect())
+    }
+
+    /// What turns each coefficient of the basis into the one that is penalised. The intercept's is zero.
+    fn units(self, problem: &Problem) -> Vec<f64> {
+        let (basis, moments) = (problem.basis, &problem.basis.moments);
+        let unit = |place: usize| match place {
+            0 if basis.intercept => 0.0,
+            _ if self.standardize => (moments.variation(place) / moments.total_weight).sqrt(),
+            _ => basis.scale(place),
+        };
+        (0..problem.size()).map(|column| unit(column % basis.width())).collect()
+    }
+
+    fn solver<'a>(self, problem: &Problem<'a>, alpha: f64, stopping: Stopping) -> ElasticNet<'a> {
+        // The objective is stated for the mean loss, and the loop works with the sum.
+        let (units, strength) = (self.units(problem), alpha * problem.basis.moments.total_weight);
+        ElasticNet {
+            absolute: units.iter().map(|unit| strength * self.l1_ratio * unit).collect(),
+            squared: units
+                .iter()
+                .map(|unit| strength * (1.0 - self.l1_ratio) * unit * unit)
+                .collect(),
+            tolerance: stopping.tolerance,
+            job: problem.plain.job,
+        }
+    }
+}
+
+fn search<'a>(
+    problem: Problem<'a>,
+    likelihood: fn(Problem<'a>) -> Likelihood<'a>,
+) -> Result<Newton<'a>> {
+    let (start, job) = (problem.null_start(), problem.plain.job);
+    match problem.family {
+        Family::Gaussian => Newton::start(Squares::new(&problem), start, job),
+        _ => Newton::start(likelihood(problem), start, job),
+    }
+}

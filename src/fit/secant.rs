@@ -1,0 +1,72 @@
+//! Steps for objectives whose curvature is only roughly known: Firth's, and links other than the logit.
+//!
+//! Plain scoring converges linearly there, and takes hundreds of steps where the objective is flat.
+//! This corrects the known curvature by the last changes of the gradient (limited-memory BFGS).
+
+use std::collections::VecDeque;
+
+use super::newton::{Local, Solver, Step};
+use crate::error::Result;
+use crate::numeric::kernels::{add_scaled, dot};
+
+const REMEMBERED_STEPS: usize = 30;
+/// Further from the minimum than this decrement for each coefficient, or this share of the loss,
+/// the curvature changes too fast for old steps to say anything about it.
+const NEAR_PER_COEFFICIENT: f64 = 0.25;
+const NEAR_SHARE: f64 = 1e-3;
+
+/// A step, and the change of the gradient along it.
+struct Change {
+    moved: Vec<f64>,
+    turned: Vec<f64>,
+    curvature: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Secant {
+    last: Option<(Vec<f64>, Vec<f64>)>,
+    /// Newest first.
+    changes: VecDeque<Change>,
+}
+
+impl Secant {
+    fn remember(&mut self, point: &[f64], downhill: &[f64]) {
+        let Some((mut moved, mut turned)) = self.last.replace((point.to_vec(), downhill.to_vec()))
+        else {
+            return;
+        };
+        moved.iter_mut().zip(point).for_each(|(old, new)| *old = new - *old);
+        add_scaled(&mut turned, -1.0, downhill);
+        let curvature = dot(&moved, &turned);
+        if curvature > 0.0 {
+            self.changes.push_front(Change { moved, turned, curvature });
+            self.changes.truncate(REMEMBERED_STEPS);
+        }
+    }
+}
+
+impl Solver for Secant {
+    fn step(&mut self, point: &[f64], local: &Local) -> Result<Step> {
+        let scoring = Step::exact(local);
+        if scoring.decrement
+            > (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale)
+        {
+            *self = Self::default();
+            return Ok(scoring);
+        }
+        self.remember(point, &local.downhill);
+        let mut rest = local.downhill.clone();
+        let mut shares = Vec::new();
+        for change in &self.changes {
+            let share = dot(&change.moved, &rest) / change.curvature;
+            add_scaled(&mut rest, -share, &change.turned);
+            shares.push(share);
+        }
+        let mut direction = local.curvature.factor().solve(&rest);
+        for (change, share) in self.changes.iter().zip(shares).rev() {
+            let correction = share - dot(&change.turned, &direction) / change.curvature;
+            add_scaled(&mut direction, correction, &change.moved);
+        }
+        Ok(Step { decrement: dot(&direction, &local.downhill), direction })
+    }
+}

@@ -1,0 +1,67 @@
+//! Columns that separate a class from the others all by themselves: a leak, or a level with one
+//! outcome. They are the usual cause, one pass finds them exactly, and they are what to tell the user.
+
+use crate::design::Merge;
+use crate::error::Result;
+use crate::fit::Problem;
+
+/// One column's values other than zero, within one class.
+#[derive(Clone, Copy)]
+struct Span {
+    least: f64,
+    greatest: f64,
+    count: usize,
+}
+
+impl Span {
+    const EMPTY: Self = Self { least: f64::INFINITY, greatest: f64::NEG_INFINITY, count: 0 };
+
+    fn of(value: f64) -> Self {
+        Self { least: value, greatest: value, count: 1 }
+    }
+}
+
+impl Merge for Span {
+    fn merge(&mut self, other: Self) {
+        *self = Self {
+            least: self.least.min(other.least),
+            greatest: self.greatest.max(other.greatest),
+            count: self.count + other.count,
+        };
+    }
+}
+
+pub(super) fn separating_columns(problem: &Problem) -> Result<Vec<usize>> {
+    let class_rows = problem.family.class_weights(problem.response, None);
+    let (classes, width) = (class_rows.len(), problem.plain.width());
+    let start = || vec![Span::EMPTY; width * classes];
+    let mut spans = problem.plain.reduce(3 * width * classes, start, |spans, block| {
+        let response = block.of(problem.response);
+        block.for_each_entry(|row, column, value| {
+            if value != 0.0 {
+                spans[column * classes + response[row] as usize].merge(Span::of(value));
+            }
+        });
+    })?;
+    for (span, &rows) in spans.iter_mut().zip(class_rows.iter().cycle()) {
+        if (span.count as f64) < rows {
+            span.merge(Span::of(0.0));
+        }
+    }
+    let intercept = problem.basis.intercept;
+    // Without an intercept, the only cut that the model can make is at zero.
+    let is_below = |low: Span, high: Span| {
+        low.greatest <= high.least && (intercept || (low.greatest <= 0.0 && high.least >= 0.0))
+    };
+    let separates = |column: &usize| {
+        let spans = &spans[column * classes..][..classes];
+        (0..classes).any(|class| {
+            let mut others = Span::EMPTY;
+            (0..classes)
+                .filter(|&other| other != class)
+                .for_each(|other| others.merge(spans[other]));
+            is_below(others, spans[class]) || is_below(spans[class], others)
+        })
+    };
+    Ok(problem.basis.kept.iter().copied().skip(usize::from(intercept)).filter(separates).collect())
+}
