@@ -1,0 +1,12 @@
+//! How sure the coefficients are: covariances, tests and intervals.
+//!
+//! A covariance is held as an upper triangular root R, with V = R Rᵀ. Variances are then sums of
+//! squares, which keep their digits where the entries of V would cancel.
+
+mod covariance;
+pub mod line;
+pub mod robust;
+mod wald;
+
+pub use covariance::{Covariance, lengths};
+pub use wald::{WaldTest, wald_statistic};
