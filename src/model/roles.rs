@@ -1,0 +1,151 @@
+//! Columns that describe a row instead of predicting from it: weights, offsets, clusters.
+
+use super::FitOptions;
+use crate::design::{Rows, Variable};
+use crate::error::{Code, Error, Result, quoted};
+use crate::numeric::kernels;
+use crate::table::{CellRules, ColumnType, Numbers, Table};
+use crate::warning::Warnings;
+
+/// The options that name such a column, or give its values as a list.
+pub const ROW_OPTIONS: &[&str] =
+    &["weights", "frequency", "sigma", "sigma_x", "offset", "cluster", "fold_column"];
+
+/// In the order of `ROW_OPTIONS`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Weights,
+    Frequency,
+    Sigma,
+    SigmaX,
+    Offset,
+    Cluster,
+    Fold,
+}
+
+impl Role {
+    pub fn option(self) -> &'static str {
+        ROW_OPTIONS[self as usize]
+    }
+
+    /// What a value must be, if it is not.
+    fn complaint(self, value: f64) -> Option<&'static str> {
+        match self {
+            Self::Weights | Self::SigmaX if value < 0.0 => Some("zero or more"),
+            Self::Frequency if value < 0.0 || value.fract() > 0.0 => {
+                Some("a whole number, zero or more (weights may be fractions)")
+            }
+            Self::Sigma if value <= 0.0 => Some("above zero"),
+            _ => None,
+        }
+    }
+}
+
+impl FitOptions {
+    pub(super) fn roles(&self) -> impl Iterator<Item = (Role, &str)> {
+        let named = [
+            (Role::Weights, &self.weights),
+            (Role::Frequency, &self.frequency),
+            (Role::Sigma, &self.sigma),
+            (Role::SigmaX, &self.sigma_x),
+            (Role::Offset, &self.offset),
+            (Role::Cluster, &self.cluster),
+            (Role::Fold, &self.fold_column),
+        ];
+        named.into_iter().filter_map(|(role, name)| Some((role, name.as_deref()?)))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Roles(Vec<(Role, String, Variable)>);
+
+impl Roles {
+    pub fn add(
+        &mut self,
+        role: Role,
+        name: &str,
+        table: &Table,
+        rules: &CellRules,
+        warnings: &mut Warnings,
+    ) -> Result<()> {
+        let column = table.require(name)?;
+        let cells = if matches!(role, Role::Cluster | Role::Fold) {
+            Variable::Codes(column.levels(rules, warnings)?.codes)
+        } else {
+            let numbers = column.numbers(&ColumnType::Number, rules)?;
+            let complaints = numbers
+                .iter()
+                .enumerate()
+                .find_map(|(row, value)| Some((row, value, role.complaint(value)?)));
+            if let Some((row, value, wanted)) = complaints {
+                let (option, name) = (role.option(), quoted(column.name()));
+                let detail = format!(
+                    "For {option}, each value of {name} must be {wanted}, and row {} has {value}.",
+                    row + 1
+                );
+                return Err(Error::new(Code::InvalidValue, detail)
+                    .at_row(row)
+                    .in_column(column.name()));
+            }
+            Variable::Numbers(numbers)
+        };
+        self.0.push((role, column.name().to_owned(), cells));
+        Ok(())
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = (&str, &Variable)> {
+        self.0.iter().map(|(_, name, cells)| (name.as_str(), cells))
+    }
+
+    pub fn get(&self, wanted: Role) -> Option<&Variable> {
+        self.0.iter().find(|(role, ..)| *role == wanted).map(|(.., cells)| cells)
+    }
+
+    pub fn numbers(&self, role: Role) -> Option<&Numbers> {
+        self.get(role).map(Variable::numbers)
+    }
+
+    pub fn values(&self, role: Role, rows: &Rows) -> Option<Vec<f64>> {
+        self.numbers(role).map(|numbers| rows.values(numbers))
+    }
+
+    /// The rows that a weight or a frequency of zero does not delete.
+    pub fn counted(&self, rows: usize) -> Rows {
+        let factors = [Role::Weights, Role::Frequency]
+            .into_iter()
+            .filter_map(|role| self.values(role, &Rows::All(rows)));
+        factors.fold(Rows::All(rows), |counted, factors| counted.filter(|row| factors[row] != 0.0))
+    }
+
+    /// The weight of one occurrence of each row.
+    pub fn precisions(&self, rows: &Rows) -> Option<Vec<f64>> {
+        let from_sigma =
+            || Some(self.values(Role::Sigma, rows)?.iter().map(|sigma| sigma.powi(-2)).collect());
+        self.values(Role::Weights, rows).or_else(from_sigma)
+    }
+
+    /// The weight of all the occurrences of each row.
+    pub fn weights(&self, rows: &Rows) -> Option<Vec<f64>> {
+        match (self.precisions(rows), self.values(Role::Frequency, rows)) {
+            (Some(mut weights), Some(frequency)) => {
+                kernels::multiply(&mut weights, &frequency);
+                Some(weights)
+            }
+            (weights, frequency) => weights.or(frequency),
+        }
+    }
+
+    /// These rows' levels numbered from zero, and how many there are.
+    pub fn groups(&self, role: Role, rows: &Rows) -> Option<(Vec<u32>, usize)> {
+        let codes = self.get(role)?.codes();
+        let (mut numbers, mut count) = (vec![None; codes.len()], 0);
+        let mut number = |row: usize| {
+            *numbers[codes[row] as usize].get_or_insert_with(|| {
+                count += 1;
+                count - 1
+            })
+        };
+        let groups = rows.iter().map(&mut number).collect();
+        Some((groups, count as usize))
+    }
+}

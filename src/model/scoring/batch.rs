@@ -1,0 +1,219 @@
+//! A new table as the model reads it, with the rows that it cannot score set apart.
+
+use super::flags::{Finding, Flags};
+use crate::design::{Design, Rows, Source, Variable};
+use crate::error::{Code, Error, Result, quoted};
+use crate::model::Model;
+use crate::model::roles::{Role, Roles};
+use crate::pool::Job;
+use crate::table::{CellRules, Field, Numbers, RowResults, Table};
+
+/// Values checked against the training range at once. Nearly all such runs pass as a whole.
+const RANGE_RUN: usize = 256;
+/// Numbers held for each row and score while an answer is made.
+const NUMBERS_PER_SCORE: usize = 5;
+
+pub(super) struct Batch<'a> {
+    pub model: &'a Model,
+    pub table: &'a Table,
+    pub rules: CellRules,
+    pub job: &'a Job,
+    pub rows: Rows,
+    pub roles: Roles,
+    pub flags: Flags,
+}
+
+/// Whether a column that the model was fitted with must come with new rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Need {
+    Required(&'static str),
+    Optional,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(
+        model: &'a Model,
+        table: &'a Table,
+        rules: CellRules,
+        strict: Option<bool>,
+        job: &'a Job,
+    ) -> Result<Self> {
+        job.charge(table.rows() * model.family().scores() * NUMBERS_PER_SCORE * size_of::<f64>())?;
+        let (rules, rows) = (rules.or(&model.rules), Rows::All(table.rows()));
+        Ok(Self {
+            model,
+            table,
+            rules,
+            job,
+            rows,
+            roles: Roles::default(),
+            flags: Flags::new(strict),
+        })
+    }
+
+    /// Reads the column that the request names for a role, or else the one that the model had.
+    pub fn role(&mut self, role: Role, given: Option<&str>, need: Need) -> Result<()> {
+        let fitted =
+            self.model.options.roles().find(|(known, _)| *known == role).map(|(_, name)| name);
+        let option = role.option();
+        let name = match (given, fitted, need) {
+            (Some(_), None, Need::Required(_)) => {
+                return Err(Error::invalid_option(format!(
+                    "The model was fitted without {option}, so {option} does not apply."
+                )));
+            }
+            (Some(name), ..) => name,
+            (None, Some(name), _) if self.table.position(name)?.is_some() => name,
+            (None, Some(name), Need::Required(purpose)) => {
+                return Err(needed(option, name, purpose));
+            }
+            (None, ..) => return Ok(()),
+        };
+        self.roles.add(role, name, self.table, &self.rules, &mut self.flags.warnings)
+    }
+
+    pub fn offset(&mut self, given: Option<&str>) -> Result<()> {
+        self.role(Role::Offset, given, Need::Required("every score"))
+    }
+
+    /// Reads the features. `target` is a further column whose gaps leave a row without a result.
+    pub fn features(&mut self, target: Option<&Variable>) -> Result<Source> {
+        let encoding = &self.model.predictor.encoding;
+        let source = encoding.read(self.table, &self.rules, self.job)?;
+        let inputs =
+            || encoding.inputs.iter().map(|input| input.name.as_str()).zip(&source.variables);
+        self.reject_missing(inputs().chain(target.map(|cells| (self.model.target(), cells))))?;
+
+        let mut unseen = Vec::new();
+        for (name, cells) in inputs() {
+            let rows = cells.unseen();
+            if let Some(&first) = rows.first() {
+                let note =
+                    format!(" ({})", quoted(&self.table.require(name)?.cell_text(first as usize)));
+                unseen.push(Finding { column: name.to_owned(), rows, note });
+            }
+        }
+        self.flags.reject(
+            Code::UnseenLevel,
+            "No result for a level that training did not see",
+            unseen,
+        )?;
+
+        let undefined = encoding.undefined(&source).map(|(factor, mut rows)| {
+            rows.retain(|row| self.flags.unusable.binary_search(row).is_err());
+            Finding {
+                column: encoding.inputs[factor.inputs()[0]].name.clone(),
+                rows,
+                note: format!(" (for {})", factor.name(&encoding.inputs)),
+            }
+        });
+        let undefined = undefined.collect();
+        self.flags.reject(
+            Code::InvalidValue,
+            "No result where a term has no finite value",
+            undefined,
+        )?;
+        Ok(source)
+    }
+
+    /// Gaps in the columns with a role count too.
+    pub fn reject_missing<'b>(
+        &mut self,
+        columns: impl Iterator<Item = (&'b str, &'b Variable)>,
+    ) -> Result<()> {
+        let finding = |(name, cells): (&str, &Variable)| {
+            let rows = cells.missing();
+            (!rows.is_empty()).then(|| Finding {
+                column: name.to_owned(),
+                rows,
+                note: String::new(),
+            })
+        };
+        let findings =
+            columns.filter_map(finding).chain(self.roles.columns().filter_map(finding)).collect();
+        self.flags.reject(Code::MissingValue, "No result for a missing value", findings)
+    }
+
+    pub fn remark_on_extrapolation(&mut self, source: &Source) -> Result<()> {
+        let (ranges, inputs) = (&self.model.ranges, &self.model.predictor.encoding.inputs);
+        let findings = self.job.map(ranges.len(), |input| {
+            Ok(ranges[input].and_then(|range| {
+                let rows = outside(source.variables[input].numbers(), range);
+                (!rows.is_empty()).then(|| Finding {
+                    column: inputs[input].name.clone(),
+                    rows,
+                    note: format!(" (from {} to {})", range.0, range.1),
+                })
+            }))
+        })?;
+        self.flags.remark(
+            Code::Extrapolation,
+            "Outside the training range",
+            findings.into_iter().flatten().collect(),
+        );
+        Ok(())
+    }
+
+    pub fn design<'b>(&'b self, source: &'b Source) -> Design<'b> {
+        self.model.predictor.design(source, &self.rows, self.job)
+    }
+
+    /// A column for each score, with NaN in the rows that can have none.
+    pub fn scores(&mut self, source: &Source) -> Result<Vec<Vec<f64>>> {
+        let offset = self.roles.values(Role::Offset, &self.rows);
+        let mut scores = self.model.predictor.scores(self.design(source), offset.as_deref())?;
+        let overflows = |row: &u32| {
+            scores.iter().any(|run| !run[*row as usize].is_finite())
+                && self.flags.unusable.binary_search(row).is_err()
+        };
+        if scores.iter().any(|run| run.iter().fold(false, |any, score| any | !score.is_finite())) {
+            let rows = (0..self.rows.len() as u32).filter(overflows).collect();
+            let finding =
+                Finding { column: self.model.target().to_owned(), rows, note: String::new() };
+            self.flags.reject(
+                Code::InvalidValue,
+                "No result where the features are so large that the score overflows",
+                vec![finding],
+            )?;
+        }
+        scores.iter_mut().for_each(|run| self.flags.blank(run));
+        Ok(scores)
+    }
+
+    pub fn results(self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
+        let names: indexmap::IndexSet<&String> = keep.into_iter().flatten().collect();
+        Ok(RowResults {
+            rows: self.table.rows(),
+            heading: Vec::new(),
+            kept: names
+                .into_iter()
+                .map(|name| self.table.require(name).cloned())
+                .collect::<Result<_>>()?,
+            fields,
+            warnings: self.flags.warnings.into_vec(),
+            flagged: self.flags.flagged,
+        })
+    }
+}
+
+pub(super) fn needed(option: &str, column: &str, purpose: &str) -> Error {
+    let detail = format!(
+        "The model was fitted with {option}, which {purpose} needs for new rows too. Send the column {}, or give {option} as another column's name or as a list.",
+        quoted(column)
+    );
+    Error::new(Code::UnknownColumn, detail).in_column(column)
+}
+
+fn outside(numbers: &Numbers, (least, greatest): (f64, f64)) -> Vec<u32> {
+    let is_outside = |value: &f64| (*value < least) | (*value > greatest);
+    let (mut rows, mut start) = (Vec::new(), 0);
+    for run in numbers.slices(0..numbers.len()).flat_map(|slice| slice.chunks(RANGE_RUN)) {
+        if run.iter().fold(false, |any, value| any | is_outside(value)) {
+            rows.extend(
+                (start..).zip(run).filter(|(_, value)| is_outside(value)).map(|(row, _)| row),
+            );
+        }
+        start += run.len() as u32;
+    }
+    rows
+}

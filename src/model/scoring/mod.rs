@@ -1,0 +1,13 @@
+//! Everything that a model does with new rows.
+
+mod batch;
+mod contributions;
+mod diagnose;
+mod evaluate;
+mod flags;
+mod interval;
+mod invert;
+mod predict;
+
+pub use evaluate::Evaluation;
+pub(super) use evaluate::Judge;

@@ -1,0 +1,121 @@
+//! Checks a model that came from outside, so that using it can neither panic nor give nonsense.
+
+use super::target::MOST_CLASSES;
+use super::{Classes, Model, ModelType};
+use crate::design::{Input, InputKind, Layout, MOST_COEFFICIENTS};
+use crate::error::{Code, Error, Result};
+use crate::numeric::Triangle;
+
+/// An estimate and the coefficient that predicts with it are rounded separately.
+const ROUNDING: f64 = 1e-12;
+
+type Check = fn(&Model) -> bool;
+
+impl Model {
+    pub fn validate(&self) -> Result<()> {
+        let invalid = |problem: &str| {
+            Error::new(Code::InvalidModel, format!("The model is damaged: {problem}"))
+        };
+        self.options.check().map_err(|error| invalid(&error.detail))?;
+        // Each check relies on those before it.
+        let checks: [(Check, &str); 6] = [
+            (|model| model.predictor.encoding.is_sound(), "its terms do not fit its inputs."),
+            (Self::has_sound_target, "its target does not fit its type."),
+            (Self::has_sound_inputs, "its features and ranges do not fit its inputs."),
+            (Self::has_sound_sizes, "its coefficients or their covariance do not fit its terms."),
+            (Self::is_finite, "it holds a number that is not finite."),
+            (
+                Self::predicts_as_shown,
+                "the estimates that it shows are not those that it predicts with.",
+            ),
+        ];
+        checks
+            .into_iter()
+            .find(|(holds, _)| !holds(self))
+            .map_or(Ok(()), |(_, problem)| Err(invalid(problem)))
+    }
+
+    fn has_sound_target(&self) -> bool {
+        let response = &self.target.response;
+        let has_sound_classes = match (self.kind(), &self.target.classes) {
+            (ModelType::Linear, None) => true,
+            (ModelType::Logistic, Some(Classes { labels, positive: Some(0 | 1) })) => {
+                labels.len() == 2
+            }
+            (ModelType::Multinomial, Some(Classes { labels, positive: None })) => {
+                (2..=MOST_CLASSES).contains(&labels.len())
+            }
+            _ => false,
+        };
+        has_sound_classes && response.is_sound() && response.columns().all(|column| column == 0)
+    }
+
+    fn has_sound_inputs(&self) -> bool {
+        let inputs = &self.predictor.encoding.inputs;
+        let names: indexmap::IndexSet<&String> = inputs.iter().map(|input| &input.name).collect();
+        let has_its_range = |(input, range): (&Input, &Option<(f64, f64)>)| {
+            matches!(input.kind, InputKind::Numeric { .. }) == range.is_some()
+        };
+        names.into_iter().eq(&self.features)
+            && inputs.len() == self.ranges.len()
+            && inputs.iter().zip(&self.ranges).all(has_its_range)
+    }
+
+    fn roots(&self) -> impl Iterator<Item = &Triangle> {
+        self.uncertainty
+            .covariance
+            .iter()
+            .map(|covariance| &covariance.root)
+            .chain(&self.uncertainty.bread)
+    }
+
+    fn has_sound_sizes(&self) -> bool {
+        let width = self.predictor.encoding.width();
+        let size = width * self.family().scores();
+        size <= MOST_COEFFICIENTS
+            && self.predictor.centres.len() == width
+            && [self.predictor.coefficients.len(), self.estimates.len()] == [size; 2]
+            && self.roots().all(|root| root.size() == size)
+            && self.uncertainty.covariance.iter().all(|covariance| {
+                covariance.scale >= 0.0 && covariance.df.is_none_or(|df| df >= 1.0)
+            })
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        let scales = self
+            .uncertainty
+            .covariance
+            .iter()
+            .map(|covariance| &covariance.scale)
+            .chain(&self.uncertainty.noise);
+        let mut numbers =
+            self.predictor.coefficients.iter().chain(self.estimates.iter().flatten()).chain(scales);
+        numbers.all(|number| number.is_finite()) && self.roots().all(Triangle::is_finite)
+    }
+
+    /// An edit of one but not the other would otherwise pass without a word.
+    fn predicts_as_shown(&self) -> bool {
+        let (predictor, first_slope) =
+            (&self.predictor, usize::from(self.predictor.encoding.intercept));
+        let centres = &predictor.centres;
+        let agrees = |(estimates, coefficients): (&[Option<f64>], &[f64])| {
+            let estimates: Vec<f64> =
+                estimates.iter().map(|estimate| estimate.unwrap_or(0.0)).collect();
+            let parts = || {
+                estimates
+                    .iter()
+                    .zip(centres)
+                    .map(|(estimate, centre)| estimate * centre)
+                    .chain([estimates[0], -coefficients[0]])
+            };
+            estimates[first_slope..] == coefficients[first_slope..]
+                && parts().sum::<f64>().abs() <= ROUNDING * parts().map(f64::abs).sum::<f64>()
+        };
+        Layout::plain(&predictor.encoding).can_centre(centres)
+            && self
+                .estimates
+                .chunks(centres.len())
+                .zip(predictor.coefficients.chunks(centres.len()))
+                .all(agrees)
+    }
+}

@@ -1,0 +1,3 @@
+//! A model for people to read.
+
+pub mod text;

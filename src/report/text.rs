@@ -1,0 +1,218 @@
+//! A summary for a terminal, laid out as R's is.
+
+use serde_json::Value;
+
+use crate::metrics::Metrics;
+use crate::model::{Coefficient, ModelType, Summary, significant};
+
+const DIGITS: usize = 5;
+/// R's marks, for p-values below each bound.
+const STARS: [(f64, &str); 4] = [(0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, ".")];
+
+pub fn summary(id: &str, summary: &Summary) -> String {
+    let mut sections = vec![heading(id, summary), vec![plain(&summary.equation)]];
+    for run in summary.coefficients.chunk_by(|a, b| a.class == b.class) {
+        sections.push(coefficients(run, summary));
+    }
+    if !summary.term_tests.is_empty() {
+        let rows = summary.term_tests.iter().map(|test| {
+            let name = if test.distribution == "f" { "F" } else { "Chi-squared" };
+            vec![
+                test.term.clone(),
+                test.df.to_string(),
+                name.to_owned(),
+                number(test.statistic),
+                p_value(test.p_value),
+                stars(test.p_value),
+            ]
+        });
+        sections.push(table("Terms:", &["", "Df", "Test", "Statistic", "p", ""], rows));
+    }
+    sections.push(metrics("Metrics:", &summary.metrics));
+    if let Some(validation) = &summary.cross_validation {
+        sections.push(metrics(
+            &format!("Cross-validation, {} folds:", validation.folds),
+            &validation.metrics,
+        ));
+    }
+    if let Some(at) = summary.boundary.and_then(|boundary| boundary.at) {
+        sections.push(vec![format!(
+            "Decision boundary: {} = {}",
+            plain(&summary.brief.features[0]),
+            number(Some(at))
+        )]);
+    }
+    if let Some(root) = summary.other_root {
+        let [slope, intercept, r_squared] =
+            [root.slope, root.intercept, root.r_squared].map(number);
+        sections.push(vec![format!(
+            "Other root: slope {slope}, intercept {intercept}, r_squared {r_squared}"
+        )]);
+    }
+    sections.extend(summary.warnings.iter().map(|warning| {
+        vec![format!("Warning ({}): {}", word(warning.code), plain(&warning.message))]
+    }));
+    sections.iter().map(|lines| lines.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+}
+
+fn heading(id: &str, summary: &Summary) -> Vec<String> {
+    let (brief, options) = (&summary.brief, &summary.options);
+    let mut lines = vec![
+        format!("Model {id}: {}, by {}", word(brief.kind), word(brief.method)),
+        format!(
+            "Target {}, on {} of {} rows",
+            plain(&brief.target),
+            brief.rows.used,
+            brief.rows.received
+        ),
+    ];
+    lines.extend(
+        summary
+            .positive_class
+            .as_ref()
+            .map(|class| format!("p is the probability of {}", plain(&class.to_string()))),
+    );
+    lines.extend(
+        options
+            .penalty
+            .map(|penalty| format!("Penalty {}, alpha {}", word(penalty), number(summary.alpha))),
+    );
+    lines.extend(
+        options.covariance.map(|covariance| format!("Standard errors: {}", word(covariance))),
+    );
+    lines.extend(
+        options
+            .cluster
+            .as_ref()
+            .map(|cluster| format!("Standard errors are clustered by {}", plain(cluster))),
+    );
+    lines
+}
+
+fn coefficients(run: &[Coefficient], summary: &Summary) -> Vec<String> {
+    let title = run[0].class.as_ref().map_or("Coefficients:".to_owned(), |class| {
+        format!("Coefficients for {}:", plain(&class.to_string()))
+    });
+    let options = &summary.options;
+    let letter = if summary.brief.kind == ModelType::Linear && !options.has_known_errors() {
+        't'
+    } else {
+        'z'
+    };
+    let [lower, upper] = [-50.0, 50.0]
+        .map(|side| format!("{} %", significant(50.0 + side * options.confidence(), DIGITS)));
+    let (statistic, tail) = (format!("{letter} value"), format!("Pr(>|{letter}|)"));
+    let mut header = vec!["", "Estimate", "Std. Error", &statistic, &tail, &lower, &upper];
+    let has_errors = run.iter().any(|row| row.std_error.is_some());
+    let has_odds = run.iter().any(|row| row.odds.odds_ratio.flatten().is_some());
+    header.truncate(if has_errors { header.len() } else { 2 });
+    let shown = header.len();
+    header.extend(has_odds.then_some("Odds ratio").into_iter().chain([""]));
+    let rows = run.iter().map(|row| {
+        let cells = [
+            row.term.clone(),
+            number(row.estimate),
+            number(row.std_error),
+            number(row.statistic),
+            p_value(row.p_value),
+            number(row.lower),
+            number(row.upper),
+        ];
+        let odds = has_odds.then(|| number(row.odds.odds_ratio.flatten()));
+        cells.into_iter().take(shown).chain(odds).chain([stars(row.p_value)]).collect()
+    });
+    let mut lines = table(&title, &header, rows);
+    lines
+        .extend(has_errors.then(|| {
+            "Signif. codes: *** p < 0.001, ** p < 0.01, * p < 0.05, . p < 0.1".to_owned()
+        }));
+    lines
+}
+
+fn metrics(title: &str, metrics: &Metrics) -> Vec<String> {
+    let mut rows = Vec::new();
+    for (name, value) in metrics.iter() {
+        match value {
+            Value::Null => {}
+            Value::Object(parts) => {
+                rows.extend(parts.iter().map(|(name, value)| vec![name.clone(), cell(value)]))
+            }
+            Value::Array(lines) => rows.extend(
+                (1..)
+                    .zip(lines)
+                    .map(|(line, value)| vec![format!("{name}, class {line}"), cell(value)]),
+            ),
+            _ => rows.push(vec![name.clone(), cell(value)]),
+        }
+    }
+    table(title, &[], rows.into_iter())
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(values) => values.iter().map(cell).collect::<Vec<_>>().join(" "),
+        Value::Number(value) if value.is_f64() => number(value.as_f64()),
+        other => other.to_string(),
+    }
+}
+
+/// The first column is aligned left, and the others right.
+fn table(title: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    /// One very long name must not widen every line.
+    const WIDEST: usize = 60;
+    let header = (!header.is_empty()).then(|| header.iter().map(|&name| name.to_owned()).collect());
+    let rows: Vec<Vec<String>> = header
+        .into_iter()
+        .chain(rows)
+        .map(|row: Vec<String>| row.iter().map(|cell| plain(cell)).collect())
+        .collect();
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST)
+    };
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let others: String = row
+            .iter()
+            .zip(&widths)
+            .skip(1)
+            .map(|(cell, &width)| format!("  {cell:>width$}"))
+            .collect();
+        format!("{:<width$}{others}", row[0], width = widths[0]).trim_end().to_owned()
+    };
+    [title.to_owned()].into_iter().chain(rows.iter().map(line)).collect()
+}
+
+/// Users' text with control characters escaped, so that it cannot steer a terminal.
+fn plain(text: &str) -> String {
+    text.chars()
+        .map(|letter| {
+            if letter.is_control() {
+                letter.escape_default().to_string()
+            } else {
+                letter.to_string()
+            }
+        })
+        .collect()
+}
+
+/// The name that the API gives to a choice.
+fn word(choice: impl serde::Serialize) -> String {
+    cell(&serde_json::json!(choice))
+}
+
+fn number(value: Option<f64>) -> String {
+    value.map_or_else(|| "NA".to_owned(), |value| significant(value, DIGITS))
+}
+
+fn p_value(value: Option<f64>) -> String {
+    value.map_or_else(
+        || "NA".to_owned(),
+        |p| if p < f64::EPSILON { "<2e-16".to_owned() } else { significant(p, 3) },
+    )
+}
+
+fn stars(p_value: Option<f64>) -> String {
+    let mark = STARS.iter().find(|(bound, _)| p_value.is_some_and(|p| p < *bound));
+    format!("{:<3}", mark.map_or("", |(_, stars)| stars))
+}
