@@ -41,6 +41,11 @@ pub fn decode(
     Ok(table)
 }
 
+/// Whether the body is text as it stands, so that its length bounds the work of reading it.
+pub fn is_plain_text(source: &Source, body: &[u8]) -> bool {
+    matches!(Kind::of(source, body), Ok(Kind::Json | Kind::Ndjson | Kind::Csv))
+}
+
 /// Picks the decoder. One that unwraps a body calls this again with what was inside.
 fn read(
     body: &mut dyn Iterator<Item = Result<Bytes>>,

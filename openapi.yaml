@@ -1,0 +1,3316 @@
+openapi: 3.1.0
+info:
+  title: regressd
+  description: |-
+    Fits linear and logistic regressions to the table that you send, and serves their predictions.
+
+    An option has the same name in the query, a JSON body and a form. In a query or a form, a list is comma-separated. Bodies may be gzip or zstd.
+  license:
+    name: MIT
+    identifier: MIT
+  version: 0.1.0
+paths:
+  /v1/models:
+    get:
+      tags:
+      - models
+      summary: List models
+      description: Short entries, newest first.
+      operationId: list_models
+      parameters:
+      - name: limit
+        in: query
+        description: Models on a page.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: A page of models
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+    post:
+      tags:
+      - models
+      summary: Fit a model
+      description: |-
+        Fits a regression to the table in the body, and stores it before answering. With
+        `Accept: text/event-stream` the answer is a 200 of `progress` events, then `model` or `error`.
+      operationId: fit
+      parameters:
+      - name: type
+        in: query
+        description: Required.
+        required: false
+        schema:
+          $ref: '#/components/schemas/ModelType'
+      - name: target
+        in: query
+        description: The column to predict.
+        required: false
+        schema:
+          type: string
+      - name: features
+        in: query
+        description: 'The columns to predict from. Default: all others, less indexes, empty columns and ids.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: exclude
+        in: query
+        description: Columns to leave out of the default features.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: formula
+        in: query
+        description: An R formula, in place of `target`, `features` and `exclude`.
+        required: false
+        schema:
+          type: string
+      - name: intercept
+        in: query
+        description: Default true.
+        required: false
+        schema:
+          type: boolean
+      - name: categorical
+        in: query
+        description: Numeric columns to treat as levels.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: reference
+        in: query
+        description: 'Reference levels, as `column:level`. Default: the first level.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: missing
+        in: query
+        description: 'Default: drop incomplete rows, unless more than half would go.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/Missing'
+      - name: method
+        in: query
+        description: Default `least_squares` for a linear model and `newton` for the others.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Method'
+      - name: variance_ratio
+        in: query
+        description: 'For Deming''s line: the variance of the errors in y over that of the errors in x.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: max_iterations
+        in: query
+        description: Default 100; 1,000 for Firth's fit; 10,000 for gradient ascent.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: tolerance
+        in: query
+        description: The distance from the maximum to stop at. Default 1e-10; 1e-7 for gradient ascent.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: learning_rate
+        in: query
+        description: 'The step of gradient ascent. Default: one that cannot diverge.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: link
+        in: query
+        description: Default `logit`.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Link'
+      - name: positive_class
+        in: query
+        description: The label whose probability is modelled.
+        required: false
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: A row is positive when its probability is above this. Default 0.5.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: weights
+        in: query
+        description: The column of R's weights.
+        required: false
+        schema:
+          type: string
+      - name: frequency
+        in: query
+        description: The column that says how many times each row counts.
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: The column of known standard deviations of y.
+        required: false
+        schema:
+          type: string
+      - name: sigma_x
+        in: query
+        description: The column of known standard deviations of x, for York's line.
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: A column that is added to the score with a coefficient of one.
+        required: false
+        schema:
+          type: string
+      - name: error_covariance
+        in: query
+        description: The known covariance of the errors in y, n × n, in a JSON request.
+        required: false
+        schema:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+        explode: false
+      - name: covariance
+        in: query
+        description: The kind of standard errors. Default `classical`.
+        required: false
+        schema:
+          $ref: '#/components/schemas/CovarianceType'
+      - name: cluster
+        in: query
+        description: The column within whose values errors may be correlated.
+        required: false
+        schema:
+          type: string
+      - name: confidence
+        in: query
+        description: The level of intervals. Default 0.95.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: penalty
+        in: query
+        description: 'Default: none.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/PenaltyType'
+      - name: alpha
+        in: query
+        description: 'The penalty''s strength. Default: the best in cross-validation.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: l1_ratio
+        in: query
+        description: The lasso's share of an elastic net. Default 0.5.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: standardize
+        in: query
+        description: Penalise the coefficients of columns with unit variance. Default true.
+        required: false
+        schema:
+          type: boolean
+      - name: folds
+        in: query
+        description: Cross-validate with this many random folds.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: fold_column
+        in: query
+        description: Cross-validate with one fold for each value of this column.
+        required: false
+        schema:
+          type: string
+      - name: seed
+        in: query
+        description: For the random folds. Default 0.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: strict
+        in: query
+        description: Refuse with a 422 where the default is to fall back and warn.
+        required: false
+        schema:
+          type: boolean
+      - name: alias
+        in: query
+        description: Points this alias at the new model.
+        required: false
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9._-]{1,128}$
+      - name: replace
+        in: query
+        description: Moves the alias if it exists, which is otherwise a 409.
+        required: false
+        schema:
+          type: boolean
+      - name: include
+        in: query
+        description: Parts that are left out by default.
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/ViewPart'
+        explode: false
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  type:
+                    $ref: '#/components/schemas/ModelType'
+                  target:
+                    type: string
+                  features:
+                    type: array
+                    items:
+                      type: string
+                  exclude:
+                    type: array
+                    items:
+                      type: string
+                  formula:
+                    type: string
+                  intercept:
+                    type: boolean
+                  categorical:
+                    type: array
+                    items:
+                      type: string
+                  reference:
+                    type: array
+                    items:
+                      type: string
+                  missing:
+                    $ref: '#/components/schemas/Missing'
+                  method:
+                    $ref: '#/components/schemas/Method'
+                  variance_ratio:
+                    type: number
+                    format: double
+                  max_iterations:
+                    type: integer
+                    format: int32
+                    minimum: 0
+                  tolerance:
+                    type: number
+                    format: double
+                  learning_rate:
+                    type: number
+                    format: double
+                  link:
+                    $ref: '#/components/schemas/Link'
+                  positive_class:
+                    type: string
+                  threshold:
+                    type: number
+                    format: double
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  frequency:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma_x:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  error_covariance:
+                    type: array
+                    items:
+                      type: array
+                      items:
+                        type: number
+                        format: double
+                  covariance:
+                    $ref: '#/components/schemas/CovarianceType'
+                  cluster:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  confidence:
+                    type: number
+                    format: double
+                  penalty:
+                    $ref: '#/components/schemas/PenaltyType'
+                  alpha:
+                    type: number
+                    format: double
+                  l1_ratio:
+                    type: number
+                    format: double
+                  standardize:
+                    type: boolean
+                  folds:
+                    type: integer
+                    format: int32
+                    minimum: 0
+                  fold_column:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  seed:
+                    type: integer
+                    format: int32
+                    minimum: 0
+                  strict:
+                    type: boolean
+                  alias:
+                    type: string
+                    pattern: ^[A-Za-z0-9._-]{1,128}$
+                  replace:
+                    type: boolean
+                  include:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/ViewPart'
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              type: logistic
+              target: pass
+              alias: exams
+              replace: true
+              data:
+                hours:
+                - 0.5
+                - 1
+                - 1.5
+                - 2
+                - 2.5
+                - 3
+                - 3.5
+                - 4
+                pass:
+                - 0
+                - 0
+                - 1
+                - 0
+                - 1
+                - 0
+                - 1
+                - 1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                type:
+                  type: string
+                target:
+                  type: string
+                features:
+                  type: string
+                exclude:
+                  type: string
+                formula:
+                  type: string
+                intercept:
+                  type: string
+                categorical:
+                  type: string
+                reference:
+                  type: string
+                missing:
+                  type: string
+                method:
+                  type: string
+                variance_ratio:
+                  type: string
+                max_iterations:
+                  type: string
+                tolerance:
+                  type: string
+                learning_rate:
+                  type: string
+                link:
+                  type: string
+                positive_class:
+                  type: string
+                threshold:
+                  type: string
+                weights:
+                  type: string
+                frequency:
+                  type: string
+                sigma:
+                  type: string
+                sigma_x:
+                  type: string
+                offset:
+                  type: string
+                error_covariance:
+                  type: string
+                covariance:
+                  type: string
+                cluster:
+                  type: string
+                confidence:
+                  type: string
+                penalty:
+                  type: string
+                alpha:
+                  type: string
+                l1_ratio:
+                  type: string
+                standardize:
+                  type: string
+                folds:
+                  type: string
+                fold_column:
+                  type: string
+                seed:
+                  type: string
+                strict:
+                  type: string
+                alias:
+                  type: string
+                replace:
+                  type: string
+                include:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: Progress events
+          content:
+            text/event-stream: {}
+        '201':
+          description: The model
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}:
+    get:
+      tags:
+      - models
+      summary: Get a model
+      operationId: get_model
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: include
+        in: query
+        description: Parts that are left out by default.
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/ViewPart'
+        explode: false
+      responses:
+        '200':
+          description: The model
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+    delete:
+      tags:
+      - models
+      summary: Delete a model
+      description: A model that an alias points to cannot be deleted.
+      operationId: delete_model
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      responses:
+        '204':
+          description: It is gone
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/predict:
+    post:
+      tags:
+      - predictions
+      summary: Predict
+      description: One result for each row, in order. A row that cannot be scored gets `null` and a warning.
+      operationId: predict
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: threshold
+        in: query
+        description: 'Default: the model''s.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: interval
+        in: query
+        description: Adds `lower` and `upper`.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Interval'
+      - name: confidence
+        in: query
+        description: 'The level of the interval. Default: the model''s.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: include
+        in: query
+        description: The linear predictor, and the part of it that each term gives.
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/PredictionPart'
+        explode: false
+      - name: keep
+        in: query
+        description: Input columns to echo as they were sent.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: weights
+        in: query
+        description: 'The column of the rows'' weights. Default: the one that the model was fitted with.'
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: 'The column of the rows'' standard deviations. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: 'The column of the rows'' offsets. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuse with a 422 where the default is to fall back and warn.
+        required: false
+        schema:
+          type: boolean
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  threshold:
+                    type: number
+                    format: double
+                  interval:
+                    $ref: '#/components/schemas/Interval'
+                  confidence:
+                    type: number
+                    format: double
+                  include:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/PredictionPart'
+                  keep:
+                    type: array
+                    items:
+                      type: string
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+            - hours: 1
+            - hours: 3.5
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                threshold:
+                  type: string
+                interval:
+                  type: string
+                confidence:
+                  type: string
+                include:
+                  type: string
+                keep:
+                  type: string
+                weights:
+                  type: string
+                sigma:
+                  type: string
+                offset:
+                  type: string
+                strict:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: One result for each row, in the format that `Accept` asks for
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RowAnswer'
+            text/csv: {}
+            application/x-ndjson: {}
+            application/vnd.apache.arrow.stream: {}
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/evaluate:
+    post:
+      tags:
+      - predictions
+      summary: Evaluate
+      description: Scores the model on rows whose outcomes are known.
+      operationId: evaluate
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: threshold
+        in: query
+        description: 'Default: the model''s.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: include
+        in: query
+        description: Curves and tables for a logistic model.
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/EvaluationPart'
+        explode: false
+      - name: false_positive_cost
+        in: query
+        description: With `false_negative_cost`, adds the cheapest threshold.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: false_negative_cost
+        in: query
+        description: With `false_positive_cost`, adds the cheapest threshold.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: weights
+        in: query
+        description: 'The column of the rows'' weights. Default: the one that the model was fitted with.'
+        required: false
+        schema:
+          type: string
+      - name: frequency
+        in: query
+        description: 'The column that says how many times each row counts. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: 'The column of the rows'' standard deviations. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: 'The column of the rows'' offsets. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuse with a 422 where the default is to fall back and warn.
+        required: false
+        schema:
+          type: boolean
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  threshold:
+                    type: number
+                    format: double
+                  include:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/EvaluationPart'
+                  false_positive_cost:
+                    type: number
+                    format: double
+                  false_negative_cost:
+                    type: number
+                    format: double
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  frequency:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              x:
+              - 1
+              - 2
+              - 3
+              - 4
+              y:
+              - 0
+              - 1
+              - 0
+              - 1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                threshold:
+                  type: string
+                include:
+                  type: string
+                false_positive_cost:
+                  type: string
+                false_negative_cost:
+                  type: string
+                weights:
+                  type: string
+                frequency:
+                  type: string
+                sigma:
+                  type: string
+                offset:
+                  type: string
+                strict:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The metrics
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/diagnose:
+    post:
+      tags:
+      - predictions
+      summary: Diagnose
+      description: Each row's residual, leverage and Cook's distance. Send the rows that the model was fitted to.
+      operationId: diagnose
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: keep
+        in: query
+        description: Input columns to echo as they were sent.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: weights
+        in: query
+        description: 'The column of the rows'' weights. Default: the one that the model was fitted with.'
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: 'The column of the rows'' standard deviations. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: 'The column of the rows'' offsets. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuse with a 422 where the default is to fall back and warn.
+        required: false
+        schema:
+          type: boolean
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  keep:
+                    type: array
+                    items:
+                      type: string
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              x:
+              - 1
+              - 2
+              - 3
+              - 4
+              y:
+              - 0
+              - 1
+              - 0
+              - 1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                keep:
+                  type: string
+                weights:
+                  type: string
+                sigma:
+                  type: string
+                offset:
+                  type: string
+                strict:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: One result for each row, in the format that `Accept` asks for
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RowAnswer'
+            text/csv: {}
+            application/x-ndjson: {}
+            application/vnd.apache.arrow.stream: {}
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/invert:
+    post:
+      tags:
+      - predictions
+      summary: Invert
+      description: For a model of one feature, the `x` at which it predicts each `y`, with an interval.
+      operationId: invert
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: interval
+        in: query
+        description: 'Default: `prediction` (y is one measurement) for a linear model, else `confidence`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/Interval'
+      - name: confidence
+        in: query
+        description: 'The level of the interval. Default: the model''s.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: keep
+        in: query
+        description: Input columns to echo as they were sent.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: weights
+        in: query
+        description: 'The column of the rows'' weights. Default: the one that the model was fitted with.'
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: 'The column of the rows'' standard deviations. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuse with a 422 where the default is to fall back and warn.
+        required: false
+        schema:
+          type: boolean
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  interval:
+                    $ref: '#/components/schemas/Interval'
+                  confidence:
+                    type: number
+                    format: double
+                  keep:
+                    type: array
+                    items:
+                      type: string
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              y:
+              - 0.5
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                interval:
+                  type: string
+                confidence:
+                  type: string
+                keep:
+                  type: string
+                weights:
+                  type: string
+                sigma:
+                  type: string
+                strict:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: One result for each row, in the format that `Accept` asks for
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RowAnswer'
+            text/csv: {}
+            application/x-ndjson: {}
+            application/vnd.apache.arrow.stream: {}
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/export:
+    get:
+      tags:
+      - models
+      summary: Export a model
+      operationId: export
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: format
+        in: query
+        description: '`json` is exact, and can be imported.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+      responses:
+        '200':
+          description: The model
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Export'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/import:
+    post:
+      tags:
+      - models
+      summary: Import a model
+      description: Takes a JSON export, checks it, and stores it under a new id.
+      operationId: import
+      parameters:
+      - name: alias
+        in: query
+        description: Points this alias at the new model.
+        required: false
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9._-]{1,128}$
+      - name: replace
+        in: query
+        description: Moves the alias if it exists, which is otherwise a 409.
+        required: false
+        schema:
+          type: boolean
+      - name: include
+        in: query
+        description: Parts that are left out by default.
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/ViewPart'
+        explode: false
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Export'
+        required: true
+      responses:
+        '201':
+          description: The model
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+  /v1/aliases:
+    get:
+      tags:
+      - aliases
+      summary: List aliases
+      operationId: list_aliases
+      responses:
+        '200':
+          description: Every alias, by name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AliasList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/aliases/{name}:
+    get:
+      tags:
+      - aliases
+      summary: Get an alias
+      operationId: get_alias
+      parameters:
+      - name: name
+        in: path
+        description: Letters, digits, `.`, `_` and `-`.
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9._-]{1,128}$
+        example: exams
+      responses:
+        '200':
+          description: The alias
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+    put:
+      tags:
+      - aliases
+      summary: Create or move an alias
+      description: 'The switch is atomic: each prediction comes wholly from the old model or the new.'
+      operationId: put_alias
+      parameters:
+      - name: name
+        in: path
+        description: Letters, digits, `.`, `_` and `-`.
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9._-]{1,128}$
+        example: exams
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AliasTarget'
+        required: true
+      responses:
+        '200':
+          description: The alias
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+    delete:
+      tags:
+      - aliases
+      summary: Delete an alias
+      description: Its model stays.
+      operationId: delete_alias
+      parameters:
+      - name: name
+        in: path
+        description: Letters, digits, `.`, `_` and `-`.
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9._-]{1,128}$
+        example: exams
+      responses:
+        '204':
+          description: It is gone
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+  /healthz:
+    get:
+      tags:
+      - operations
+      summary: Liveness
+      operationId: health
+      responses:
+        '200':
+          description: The process answers
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+      security: []
+  /readyz:
+    get:
+      tags:
+      - operations
+      summary: Readiness
+      description: Fails from SIGTERM on. It stays up while the store is down, since cached models still predict.
+      operationId: ready
+      responses:
+        '200':
+          description: Send it requests
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security: []
+  /metrics:
+    get:
+      tags:
+      - operations
+      summary: Prometheus metrics
+      operationId: metrics
+      responses:
+        '200':
+          description: The text exposition format
+          content:
+            text/plain:
+              schema:
+                type: string
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+      security:
+      - key: []
+      - {}
+components:
+  schemas:
+    Alias:
+      type: object
+      required:
+      - name
+      - model
+      properties:
+        name:
+          type: string
+          description: Letters, digits, `.`, `_` and `-`.
+        model:
+          type: string
+          description: The id of the model that it points to.
+    AliasList:
+      type: object
+      required:
+      - aliases
+      properties:
+        aliases:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alias'
+    AliasTarget:
+      type: object
+      required:
+      - model
+      properties:
+        model:
+          type: string
+          description: A model's id, or another alias for the model that that points to now.
+          example: 0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55
+      additionalProperties: false
+    AnyTable:
+      anyOf:
+      - title: Records
+        type: array
+        items:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Cell'
+      - title: Columns
+        type: object
+        additionalProperties:
+          anyOf:
+          - type: array
+            items:
+              $ref: '#/components/schemas/Cell'
+          - type: object
+            additionalProperties:
+              $ref: '#/components/schemas/Cell'
+      - title: Rows, with `columns` beside them
+        type: array
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Cell'
+      - title: One record
+        type: object
+        additionalProperties:
+          $ref: '#/components/schemas/Cell'
+    Boundary:
+      type: object
+      description: Where a logistic model changes its answer.
+      properties:
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The linear predictor at the threshold.
+        at:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The value at which a lone numeric feature reaches it.
+    Brief:
+      type: object
+      description: A model's entry in a list.
+      required:
+      - type
+      - method
+      - target
+      - features
+      - rows
+      properties:
+        type:
+          $ref: '#/components/schemas/ModelType'
+        method:
+          $ref: '#/components/schemas/Method'
+        target:
+          type: string
+        features:
+          type: array
+          items:
+            type: string
+        rows:
+          $ref: '#/components/schemas/RowCounts'
+    CalibrationBin:
+      type: object
+      description: The rows whose probability lies from `lower` up to `upper`.
+      required:
+      - lower
+      - upper
+      - count
+      - predicted
+      - observed
+      properties:
+        lower:
+          type: number
+          format: double
+        upper:
+          type: number
+          format: double
+        count:
+          type: number
+          format: double
+          description: Their total weight.
+        predicted:
+          type: number
+          format: double
+          description: Their mean probability, and the share of them that is positive.
+        observed:
+          type: number
+          format: double
+    Code:
+      type: string
+      description: What went wrong, as a stable name that programs can match on.
+      enum:
+      - malformed_body
+      - unsupported_media_type
+      - unknown_option
+      - invalid_option
+      - invalid_formula
+      - invalid_table
+      - ambiguous_data
+      - invalid_value
+      - unknown_column
+      - duplicate_column
+      - not_enough_data
+      - invalid_target
+      - no_solution
+      - too_many_terms
+      - invalid_model
+      - rows_dropped
+      - collinear
+      - separation
+      - not_converged
+      - levels_merged
+      - column_ignored
+      - positive_class_assumed
+      - missing_value
+      - unseen_level
+      - extrapolation
+      - unbounded_interval
+      - unauthorized
+      - forbidden
+      - not_found
+      - method_not_allowed
+      - slow_client
+      - deadline_exceeded
+      - cancelled
+      - alias_exists
+      - model_in_use
+      - too_large
+      - overloaded
+      - shutting_down
+      - store_unavailable
+      - store_full
+      - damaged_model
+      - internal
+    Coefficient:
+      allOf:
+      - $ref: '#/components/schemas/OddsRatio'
+      - type: object
+        required:
+        - term
+        properties:
+          class:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+              description: Of a multinomial model.
+            - type: 'null'
+          term:
+            type: string
+          estimate:
+            type:
+            - number
+            - 'null'
+            format: double
+          std_error:
+            type:
+            - number
+            - 'null'
+            format: double
+          statistic:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: t or z.
+          p_value:
+            type:
+            - number
+            - 'null'
+            format: double
+          lower:
+            type:
+            - number
+            - 'null'
+            format: double
+          upper:
+            type:
+            - number
+            - 'null'
+            format: double
+          vif:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'Of a linear model: the variance inflation factor.'
+      description: One row of the coefficient table. What is undefined is null.
+    CovarianceType:
+      type: string
+      enum:
+      - classical
+      - hc0
+      - hc1
+      - hc2
+      - hc3
+    CrossValidation:
+      type: object
+      description: How the model does on rows that it was not fitted to.
+      required:
+      - folds
+      - rows
+      - metrics
+      properties:
+        folds:
+          type: integer
+          minimum: 0
+        rows:
+          type: integer
+          description: The rows that were scored.
+          minimum: 0
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+          description: Of the pooled out-of-fold predictions.
+        alpha:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The one with the least loss, when it was not given.
+        path:
+          type: array
+          items:
+            $ref: '#/components/schemas/PathPoint'
+    Cut:
+      type: object
+      description: The result of calling a row positive when its probability is above `threshold`.
+      required:
+      - threshold
+      - true_positive
+      - false_positive
+      - true_negative
+      - false_negative
+      properties:
+        threshold:
+          type: number
+          format: double
+        true_positive:
+          type: number
+          format: double
+        false_positive:
+          type: number
+          format: double
+        true_negative:
+          type: number
+          format: double
+        false_negative:
+          type: number
+          format: double
+        precision:
+          type:
+          - number
+          - 'null'
+          format: double
+        recall:
+          type:
+          - number
+          - 'null'
+          format: double
+        cost:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The total cost of the mistakes, when costs are given.
+    EvaluateOptions:
+      type: object
+      description: How to judge a model on labelled rows.
+      properties:
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Default: the model''s.'
+        include:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/EvaluationPart'
+          description: Curves and tables for a logistic model.
+        false_positive_cost:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: With `false_negative_cost`, adds the cheapest threshold.
+        false_negative_cost:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: With `false_positive_cost`, adds the cheapest threshold.
+        weights:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' weights. Default: the one that the model was fitted with.'
+        frequency:
+          type:
+          - string
+          - 'null'
+          description: 'The column that says how many times each row counts. Default: the model''s.'
+        sigma:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' standard deviations. Default: the model''s.'
+        offset:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' offsets. Default: the model''s.'
+        strict:
+          type:
+          - boolean
+          - 'null'
+          description: Refuse with a 422 where the default is to fall back and warn.
+    Evaluation:
+      type: object
+      required:
+      - metrics
+      - rows
+      - warnings
+      properties:
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+        rows:
+          $ref: '#/components/schemas/RowCounts'
+        best_threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The threshold at which the mistakes cost least, and that cost.
+        best_cost:
+          type:
+          - number
+          - 'null'
+          format: double
+        roc:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/RocPoint'
+        calibration:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/CalibrationBin'
+        thresholds:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Cut'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    EvaluationPart:
+      type: string
+      enum:
+      - roc
+      - calibration
+      - thresholds
+    Export:
+      type: object
+      description: A model, complete and exact, for another regressd to import.
+      required:
+      - format
+      - version
+      - model
+      properties:
+        format:
+          type: string
+          example: regressd-model
+        version:
+          type: integer
+          format: int32
+          example: 1
+          minimum: 0
+        model:
+          type: object
+    FitOptions:
+      type: object
+      description: What to fit, and how.
+      properties:
+        type:
+          oneOf:
+          - $ref: '#/components/schemas/ModelType'
+            description: Required.
+          - type: 'null'
+        target:
+          type:
+          - string
+          - 'null'
+          description: The column to predict.
+        features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'The columns to predict from. Default: all others, less indexes, empty columns and ids.'
+        exclude:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Columns to leave out of the default features.
+        formula:
+          type:
+          - string
+          - 'null'
+          description: An R formula, in place of `target`, `features` and `exclude`.
+        intercept:
+          type:
+          - boolean
+          - 'null'
+          description: Default true.
+        categorical:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Numeric columns to treat as levels.
+        reference:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'Reference levels, as `column:level`. Default: the first level.'
+        missing:
+          oneOf:
+          - $ref: '#/components/schemas/Missing'
+            description: 'Default: drop incomplete rows, unless more than half would go.'
+          - type: 'null'
+        method:
+          oneOf:
+          - $ref: '#/components/schemas/Method'
+            description: Default `least_squares` for a linear model and `newton` for the others.
+          - type: 'null'
+        variance_ratio:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For Deming''s line: the variance of the errors in y over that of the errors in x.'
+        max_iterations:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Default 100; 1,000 for Firth's fit; 10,000 for gradient ascent.
+          minimum: 0
+        tolerance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The distance from the maximum to stop at. Default 1e-10; 1e-7 for gradient ascent.
+        learning_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The step of gradient ascent. Default: one that cannot diverge.'
+        link:
+          oneOf:
+          - $ref: '#/components/schemas/Link'
+            description: Default `logit`.
+          - type: 'null'
+        positive_class:
+          type:
+          - string
+          - 'null'
+          description: The label whose probability is modelled.
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A row is positive when its probability is above this. Default 0.5.
+        weights:
+          type:
+          - string
+          - 'null'
+          description: The column of R's weights.
+        frequency:
+          type:
+          - string
+          - 'null'
+          description: The column that says how many times each row counts.
+        sigma:
+          type:
+          - string
+          - 'null'
+          description: The column of known standard deviations of y.
+        sigma_x:
+          type:
+          - string
+          - 'null'
+          description: The column of known standard deviations of x, for York's line.
+        offset:
+          type:
+          - string
+          - 'null'
+          description: A column that is added to the score with a coefficient of one.
+        error_covariance:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: The known covariance of the errors in y, n × n, in a JSON request.
+        covariance:
+          oneOf:
+          - $ref: '#/components/schemas/CovarianceType'
+            description: The kind of standard errors. Default `classical`.
+          - type: 'null'
+        cluster:
+          type:
+          - string
+          - 'null'
+          description: The column within whose values errors may be correlated.
+        confidence:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The level of intervals. Default 0.95.
+        penalty:
+          oneOf:
+          - $ref: '#/components/schemas/PenaltyType'
+            description: 'Default: none.'
+          - type: 'null'
+        alpha:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The penalty''s strength. Default: the best in cross-validation.'
+        l1_ratio:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The lasso's share of an elastic net. Default 0.5.
+        standardize:
+          type:
+          - boolean
+          - 'null'
+          description: Penalise the coefficients of columns with unit variance. Default true.
+        folds:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Cross-validate with this many random folds.
+          minimum: 0
+        fold_column:
+          type:
+          - string
+          - 'null'
+          description: Cross-validate with one fold for each value of this column.
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: For the random folds. Default 0.
+          minimum: 0
+        strict:
+          type:
+          - boolean
+          - 'null'
+          description: Refuse with a 422 where the default is to fall back and warn.
+    Health:
+      type: object
+      required:
+      - status
+      - version
+      properties:
+        status:
+          type: string
+          example: ok
+        version:
+          type: string
+    Interval:
+      type: string
+      description: '`confidence` is for the mean response, `prediction` for one new row.'
+      enum:
+      - confidence
+      - prediction
+    Label:
+      oneOf:
+      - type: boolean
+      - type: number
+        format: double
+        description: Whole numbers are integers here, exact to 64 bits.
+      - type: string
+      description: A level or a class, in the type that it was sent with.
+    Link:
+      type: string
+      enum:
+      - logit
+      - probit
+      - cauchit
+      - cloglog
+    Method:
+      type: string
+      enum:
+      - least_squares
+      - perpendicular
+      - least_absolute
+      - newton
+      - firth
+      - gradient_ascent
+    Metrics:
+      type: object
+      description: Figures by name, in the order in which they are best read. One that is undefined is null.
+    Missing:
+      type: string
+      enum:
+      - drop
+      - impute
+    Model:
+      allOf:
+      - $ref: '#/components/schemas/Summary'
+      - type: object
+        required:
+        - id
+        - created_at
+        properties:
+          id:
+            type: string
+            example: 0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55
+          created_at:
+            type: string
+            format: date-time
+      description: A fitted model. It never changes, and holds no training rows.
+    ModelEntry:
+      allOf:
+      - $ref: '#/components/schemas/Brief'
+      - type: object
+        required:
+        - id
+        - created_at
+        properties:
+          id:
+            type: string
+          created_at:
+            type: string
+            format: date-time
+      description: An entry whose record is damaged has only `id` and `created_at`.
+    ModelList:
+      type: object
+      required:
+      - models
+      - next
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelEntry'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` for the next page; null on the last.
+    ModelType:
+      type: string
+      enum:
+      - linear
+      - logistic
+      - multinomial
+    OddsRatio:
+      type: object
+      description: Of a classifier. Null unless the link is the logit.
+      properties:
+        odds_ratio:
+          type:
+          - number
+          - 'null'
+          format: double
+        odds_ratio_lower:
+          type:
+          - number
+          - 'null'
+          format: double
+        odds_ratio_upper:
+          type:
+          - number
+          - 'null'
+          format: double
+    OneOrEach:
+      oneOf:
+      - type: number
+        format: double
+      - type: array
+        items:
+          type: number
+          format: double
+      description: One number or, from a multinomial model, one for each of `classes`.
+    OtherRoot:
+      type: object
+      description: The stationary perpendicular line that is not the minimum.
+      properties:
+        slope:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null when that line is vertical.
+        intercept:
+          type:
+          - number
+          - 'null'
+          format: double
+        r_squared:
+          type:
+          - number
+          - 'null'
+          format: double
+    PathPoint:
+      type: object
+      required:
+      - alpha
+      properties:
+        alpha:
+          type: number
+          format: double
+        loss:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The mean out-of-fold loss: half the squared error, or the negative log-likelihood.'
+    PenaltyType:
+      type: string
+      enum:
+      - ridge
+      - lasso
+      - elastic_net
+    PredictOptions:
+      type: object
+      description: What to give for each row.
+      properties:
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Default: the model''s.'
+        interval:
+          oneOf:
+          - $ref: '#/components/schemas/Interval'
+            description: Adds `lower` and `upper`.
+          - type: 'null'
+        confidence:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The level of the interval. Default: the model''s.'
+        include:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/PredictionPart'
+          description: The linear predictor, and the part of it that each term gives.
+        keep:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Input columns to echo as they were sent.
+        weights:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' weights. Default: the one that the model was fitted with.'
+        sigma:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' standard deviations. Default: the model''s.'
+        offset:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' offsets. Default: the model''s.'
+        strict:
+          type:
+          - boolean
+          - 'null'
+          description: Refuse with a 422 where the default is to fall back and warn.
+    PredictionPart:
+      type: string
+      enum:
+      - scores
+      - contributions
+    Problem:
+      type: object
+      description: Why a request was refused.
+      required:
+      - status
+      - title
+      - code
+      - detail
+      properties:
+        status:
+          type: integer
+          format: int32
+          minimum: 0
+        title:
+          type: string
+        code:
+          $ref: '#/components/schemas/Code'
+        detail:
+          type: string
+          description: What is wrong and what to do about it.
+        row:
+          type:
+          - integer
+          - 'null'
+          description: Counted from 1, without the header.
+          minimum: 0
+        column:
+          type:
+          - string
+          - 'null'
+      example:
+        status: 422
+        title: Unprocessable Entity
+        code: invalid_value
+        detail: Column "area" holds numbers, but row 3 is "twelve".
+        row: 3
+        column: area
+    RocPoint:
+      type: object
+      required:
+      - threshold
+      properties:
+        threshold:
+          type: number
+          format: double
+        false_positive_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+        true_positive_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+    RowAnswer:
+      type: object
+      description: One result for each row sent, in order. A row that cannot be scored has `null` and a warning.
+      required:
+      - model
+      - warnings
+      properties:
+        model:
+          type: string
+          description: The id of the model that answered, also when it was called by an alias.
+        classes:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Label'
+          description: A classifier's labels.
+        positive_class:
+          oneOf:
+          - $ref: '#/components/schemas/Label'
+            description: The label whose probability is given.
+          - type: 'null'
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A row is positive when its probability is above this.
+        predictions:
+          type:
+          - array
+          - 'null'
+          items:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+            - type: 'null'
+          description: 'From `predict`: numbers, or a classifier''s labels.'
+        probabilities:
+          type:
+          - array
+          - 'null'
+          items:
+            oneOf:
+            - $ref: '#/components/schemas/OneOrEach'
+            - type: 'null'
+          description: From a classifier's `predict`.
+        lower:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: With `interval`, and from `invert`.
+        upper:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: With `interval`, and from `invert`.
+        scores:
+          type:
+          - array
+          - 'null'
+          items:
+            oneOf:
+            - $ref: '#/components/schemas/OneOrEach'
+            - type: 'null'
+          description: 'With `include=scores`: the linear predictor.'
+        contributions:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - object
+            - 'null'
+            additionalProperties:
+              type:
+              - number
+              - 'null'
+              format: double
+            propertyNames:
+              type: string
+          description: 'With `include=contributions`: each term''s share of the score.'
+        residuals:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: From `diagnose`.
+        leverage:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: From `diagnose`.
+        cooks_distance:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: From `diagnose`.
+        x:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: 'From `invert`: the feature''s value at which the model predicts each `y`.'
+        kept:
+          type:
+          - object
+          - 'null'
+          description: 'With `keep`: those input columns by name, as they were sent.'
+          additionalProperties:
+            type: array
+            items:
+              oneOf:
+              - $ref: '#/components/schemas/Label'
+              - type: 'null'
+          propertyNames:
+            type: string
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+      additionalProperties: false
+      examples:
+      - model: 0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55
+        classes:
+        - no
+        - yes
+        positive_class: yes
+        threshold: 0.5
+        predictions:
+        - yes
+        - no
+        probabilities:
+        - 0.81
+        - 0.07
+        warnings: []
+    RowCounts:
+      type: object
+      required:
+      - received
+      - used
+      properties:
+        received:
+          type: integer
+          minimum: 0
+        used:
+          type: integer
+          minimum: 0
+    Summary:
+      allOf:
+      - $ref: '#/components/schemas/Brief'
+      - type: object
+        required:
+        - equation
+        - coefficients
+        - term_tests
+        - metrics
+        - converged
+        - iterations
+        - options
+        - warnings
+        properties:
+          classes:
+            type:
+            - array
+            - 'null'
+            items:
+              $ref: '#/components/schemas/Label'
+          positive_class:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+            - type: 'null'
+          threshold:
+            type:
+            - number
+            - 'null'
+            format: double
+          alpha:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The penalty's strength, as given or as cross-validation chose it.
+          equation:
+            type: string
+            description: Rounded, for reading. Compute with the coefficients.
+          coefficients:
+            type: array
+            items:
+              $ref: '#/components/schemas/Coefficient'
+          term_tests:
+            type: array
+            items:
+              $ref: '#/components/schemas/WaldTest'
+          boundary:
+            oneOf:
+            - $ref: '#/components/schemas/Boundary'
+            - type: 'null'
+          other_root:
+            oneOf:
+            - $ref: '#/components/schemas/OtherRoot'
+            - type: 'null'
+          metrics:
+            $ref: '#/components/schemas/Metrics'
+          cross_validation:
+            oneOf:
+            - $ref: '#/components/schemas/CrossValidation'
+            - type: 'null'
+          covariance_matrix:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items:
+                type:
+                - number
+                - 'null'
+                format: double
+            description: On request, in the order of `coefficients`. Null for a method without standard errors.
+          converged:
+            type: boolean
+          iterations:
+            type: integer
+            minimum: 0
+          options:
+            $ref: '#/components/schemas/FitOptions'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+    ViewOptions:
+      type: object
+      description: What to show of a model.
+      properties:
+        include:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ViewPart'
+          description: Parts that are left out by default.
+    ViewPart:
+      type: string
+      enum:
+      - covariance_matrix
+    WaldTest:
+      type: object
+      description: The test that all of a term's coefficients are zero.
+      required:
+      - term
+      - df
+      - distribution
+      properties:
+        term:
+          type: string
+        df:
+          type: integer
+          description: The number of coefficients.
+          minimum: 0
+        distribution:
+          type: string
+          description: '`f` where single coefficients are tested on t, else `chi_squared`.'
+        statistic:
+          type:
+          - number
+          - 'null'
+          format: double
+        p_value:
+          type:
+          - number
+          - 'null'
+          format: double
+    Warning:
+      type: object
+      description: Something that the caller should know about an answer.
+      required:
+      - code
+      - message
+      - columns
+      properties:
+        code:
+          $ref: '#/components/schemas/Code'
+        message:
+          type: string
+        columns:
+          type: array
+          items:
+            type: string
+        rows:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            minimum: 0
+          description: The first hundred rows that it concerns, counted from 1.
+        count:
+          type:
+          - integer
+          - 'null'
+          description: How many rows it concerns.
+          minimum: 0
+    Cell:
+      type:
+      - number
+      - string
+      - boolean
+      - 'null'
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: The server's --api-key, if it has one, or for predictions its --predict-key
+  responses:
+    Malformed:
+      description: The body cannot be parsed
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Unauthorized:
+      description: The key is absent or wrong
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Forbidden:
+      description: This key, origin or host may not use the route
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    NotFound:
+      description: There is no such model or alias
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    TimedOut:
+      description: The body was too slow, or the job passed its deadline
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Conflict:
+      description: The alias exists, or an alias points to the model
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    TooLarge:
+      description: The request passes a limit, which `detail` names
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Unsupported:
+      description: The body's media type or encoding is not understood
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Unusable:
+      description: The options or the table cannot be used
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Damaged:
+      description: The stored model is damaged
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Unavailable:
+      description: Overloaded, stopping, or without its store; see `Retry-After`
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    StoreFull:
+      description: The store is full
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+  parameters:
+    delimiter:
+      name: delimiter
+      in: query
+      description: The character between the cells of a CSV file, or `tab`, `comma`, `semicolon` or `space`.
+      required: false
+      schema:
+        type: string
+    decimal:
+      name: decimal
+      in: query
+      description: 'The decimal mark of numbers written as text: `.` or `,`.'
+      required: false
+      schema:
+        type: string
+    header:
+      name: header
+      in: query
+      description: With `false` the first row is data, and the columns are `x1`, `x2` and so on.
+      required: false
+      schema:
+        type: boolean
+    sheet:
+      name: sheet
+      in: query
+      description: The sheet of a workbook, by name or counted from 1.
+      required: false
+      schema:
+        type: string
+    na_values:
+      name: na_values
+      in: query
+      description: Replaces the default spellings of a missing cell. Numbers match by value.
+      required: false
+      schema:
+        type: array
+        items:
+          type: string
+      explode: false
+    date_format:
+      name: date_format
+      in: query
+      description: How dates are written, such as `%d/%m/%Y`.
+      required: false
+      schema:
+        type: string
+    case_sensitive:
+      name: case_sensitive
+      in: query
+      description: Whether levels that differ only in letter case are different levels.
+      required: false
+      schema:
+        type: boolean
+tags:
+- name: models
+  description: Fit, keep and move models
+- name: predictions
+  description: Apply a model to new rows
+- name: tables
+  description: See how a table is read
+- name: aliases
+  description: Names that move from model to model
+- name: operations
+  description: Probes and metrics

@@ -1,0 +1,79 @@
+//! What handlers take from a request's path and query. Every refusal is a problem document.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+use utoipa::IntoParams;
+
+use super::App;
+use crate::error::{Code, Error, Result};
+use crate::options::{Options, names};
+use crate::store::Stored;
+
+/// A tuple of the option structs that a route takes.
+pub trait OptionSet: Sized + Send + 'static {
+    fn names() -> impl Iterator<Item = &'static [&'static str]>;
+    fn take(options: &mut Options) -> Result<Self>;
+}
+
+macro_rules! option_sets {
+    ($(($($part:ident),*))*) => {$(
+        impl<$($part: DeserializeOwned + Send + 'static),*> OptionSet for ($($part,)*) {
+            fn names() -> impl Iterator<Item = &'static [&'static str]> {
+                [$(names::<$part>()),*].into_iter()
+            }
+
+            fn take(_options: &mut Options) -> Result<Self> {
+                Ok(($(_options.take::<$part>()?,)*))
+            }
+        }
+    )*};
+}
+option_sets!(()(A)(A, B)(A, B, C));
+
+/// The options of a route that takes no table. Any other is refused.
+pub struct Query<O>(pub O);
+
+impl<O: OptionSet> FromRequestParts<Arc<App>> for Query<O> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Arc<App>) -> Result<Self> {
+        let mut options = Options::from_query(parts.uri.query().unwrap_or_default());
+        let taken = O::take(&mut options)?;
+        options.finish()?;
+        Ok(Self(taken))
+    }
+}
+
+/// The path's one parameter.
+#[derive(IntoParams)]
+#[into_params(names("id"), parameter_in = Path)]
+pub struct Name(
+    /// A model's id or alias.
+    #[param(example = "exams")]
+    pub String,
+);
+
+impl FromRequestParts<Arc<App>> for Name {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let name = Path::from_request_parts(parts, app).await;
+        let garbled = |_| Error::new(Code::NotFound, "The name in the path is not valid UTF-8.");
+        name.map(|Path(name)| Self(name)).map_err(garbled)
+    }
+}
+
+/// The model that the path names.
+pub struct Found(pub Arc<Stored>);
+
+impl FromRequestParts<Arc<App>> for Found {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let Name(name) = Name::from_request_parts(parts, app).await?;
+        app.store.get(&name).await.map(Self)
+    }
+}

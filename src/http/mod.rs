@@ -1,0 +1,74 @@
+//! The HTTP service: routes, and what they share.
+
+mod access;
+mod answer;
+mod body;
+mod edge;
+mod events;
+mod extract;
+mod metrics;
+mod patience;
+mod problem;
+mod routes;
+mod rows;
+mod server;
+mod socket;
+mod spec;
+mod task;
+mod upload;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub use routes::router;
+pub use server::{listen, serve};
+
+use crate::config::Config;
+use crate::pool::{Budget, Slots, Workers};
+use crate::store::Store;
+
+pub type StartError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Everything that requests share.
+pub struct App {
+    config: Config,
+    store: Arc<Store>,
+    budget: Arc<Budget>,
+    slots: Slots,
+    workers: Workers,
+    metrics: metrics::Metrics,
+    draining: AtomicBool,
+}
+
+impl App {
+    /// Checks the settings and opens the store.
+    pub async fn start(config: Config) -> Result<Arc<Self>, StartError> {
+        config.check()?;
+        let limits = &config.limits;
+        let memory = limits.memory_budget();
+        // A job may wait on its connection's client, so each connection can need a thread.
+        let threads = limits.max_connections.get() + limits.max_jobs();
+        Ok(Arc::new(Self {
+            store: Store::open(&config.store, limits.model_memory()).await?,
+            budget: Arc::new(Budget::new(memory)),
+            slots: Slots::new(limits.max_jobs(), memory, config.timeouts.queue_timeout),
+            workers: Workers::new(threads, limits.nice)?,
+            metrics: metrics::Metrics::new()?,
+            draining: AtomicBool::new(false),
+            config,
+        }))
+    }
+
+    /// No job is running.
+    pub fn is_idle(&self) -> bool {
+        self.slots.busy() == 0
+    }
+
+    fn start_draining(&self) {
+        self.draining.store(true, Relaxed);
+    }
+
+    fn is_draining(&self) -> bool {
+        self.draining.load(Relaxed)
+    }
+}

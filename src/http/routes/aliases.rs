@@ -1,0 +1,95 @@
+//! Aliases: names that callers use in place of ids, and that move from model to model.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::error::{Code, Error, Result};
+use crate::http::extract::{Name, Query};
+use crate::http::task::Task;
+use crate::http::{App, answer};
+use crate::store::Alias;
+
+#[derive(Serialize, ToSchema, IntoParams)]
+#[schema(as = Alias)]
+#[into_params(parameter_in = Path)]
+struct AliasView {
+    /// Letters, digits, `.`, `_` and `-`.
+    #[param(example = "exams", pattern = "^[A-Za-z0-9._-]{1,128}$")]
+    name: String,
+    /// The id of the model that it points to.
+    #[param(ignore)]
+    model: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct AliasList {
+    aliases: Vec<AliasView>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct AliasTarget {
+    /// A model's id, or another alias for the model that that points to now.
+    #[schema(example = "0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55")]
+    model: String,
+}
+
+/// List aliases
+#[utoipa::path(
+    get, path = "/v1/aliases", tag = "aliases", operation_id = "list_aliases",
+    responses((status = 200, description = "Every alias, by name", body = AliasList))
+)]
+pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Result<Response> {
+    let pairs = app.store.aliases().await?.into_iter();
+    let aliases = pairs.map(|(name, model)| AliasView { name, model }).collect();
+    Ok(answer::json(&AliasList { aliases }))
+}
+
+/// Get an alias
+#[utoipa::path(
+    get, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "get_alias", params(AliasView),
+    responses((status = 200, description = "The alias", body = AliasView))
+)]
+pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) -> Result<Response> {
+    let model = app.store.alias(&name).await?;
+    Ok(answer::json(&AliasView { name, model }))
+}
+
+/// Create or move an alias
+///
+/// The switch is atomic: each prediction comes wholly from the old model or the new.
+#[utoipa::path(
+    put, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "put_alias", params(AliasView),
+    request_body = AliasTarget,
+    responses((status = 200, description = "The alias", body = AliasView))
+)]
+pub async fn put(Name(name): Name, _: Query<()>, task: Task) -> Result<Response> {
+    let alias = Alias::new(&name)?;
+    let body = task.whole().map_or(&[][..], |body| body);
+    let target: AliasTarget = serde_json::from_slice(body).map_err(|error| {
+        let code = if error.is_data() { Code::InvalidOption } else { Code::MalformedBody };
+        Error::new(code, r#"The body must be {"model":"ID"}, with a model's id and nothing else."#)
+    })?;
+    let model = task.app.store.set_alias(&alias, &target.model).await?;
+    Ok(answer::json(&AliasView { name, model }))
+}
+
+/// Delete an alias
+///
+/// Its model stays.
+#[utoipa::path(
+    delete, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "delete_alias",
+    params(AliasView), responses((status = 204, description = "It is gone"))
+)]
+pub async fn delete(
+    State(app): State<Arc<App>>,
+    Name(name): Name,
+    _: Query<()>,
+) -> Result<StatusCode> {
+    app.store.delete_alias(&name).await.map(|()| StatusCode::NO_CONTENT)
+}

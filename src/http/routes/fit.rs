@@ -1,0 +1,141 @@
+//! The two ways to make a model: fit one, or import one.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::header::LOCATION;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::view::{ModelView, Style};
+use crate::error::{Error, Result};
+use crate::http::answer::Timing;
+use crate::http::extract::Query;
+use crate::http::spec::AnyTable;
+use crate::http::task::Task;
+use crate::http::upload::{Input, Upload};
+use crate::http::{App, edge, events};
+use crate::model::{FitOptions, Model, ViewOptions};
+use crate::pool::Job;
+use crate::store::document::{self, Document};
+use crate::store::{Alias, NewModel};
+
+/// Reading a model holds its JSON, its parts, and the JSON written for the store.
+const IMPORT_BYTES_PER_BYTE: usize = 12;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Naming {
+    /// Points this alias at the new model.
+    #[param(pattern = "^[A-Za-z0-9._-]{1,128}$")]
+    alias: Option<String>,
+    /// Moves the alias if it exists, which is otherwise a 409.
+    replace: Option<bool>,
+}
+
+impl Naming {
+    fn check(self) -> Result<(Option<Alias>, bool)> {
+        if self.alias.is_none() && self.replace == Some(true) {
+            return Err(Error::invalid_option("The option replace applies only with alias."));
+        }
+        Ok((self.alias.as_deref().map(Alias::new).transpose()?, self.replace == Some(true)))
+    }
+}
+
+/// Fit a model
+///
+/// Fits a regression to the table in the body, and stores it before answering. With
+/// `Accept: text/event-stream` the answer is a 200 of `progress` events, then `model` or `error`.
+#[utoipa::path(
+    post, path = "/v1/models", tag = "models", params(FitOptions, Naming, ViewOptions),
+    request_body(content = AnyTable, example = json!({
+        "type": "logistic", "target": "pass", "alias": "exams", "replace": true,
+        "data": {"hours": [0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4], "pass": [0, 0, 1, 0, 1, 0, 1, 1]}
+    })),
+    responses(
+        (status = 201, description = "The model", headers(("Location" = String)),
+            content((ModelView = "application/json"), (String = "text/plain"))),
+        (status = 200, description = "Progress events", content(("text/event-stream"))),
+    )
+)]
+pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Result<Response> {
+    let (style, job) = (Style::accepted(upload.headers()), upload.task.job.clone());
+    let train = move |input: Input<(FitOptions, Naming, ViewOptions)>, job: &Job| {
+        let (options, naming, view) = input.options;
+        let naming = naming.check()?;
+        let model = Model::train(&input.table, options, input.rules, job)?;
+        Unsaved::new(model, naming, style, &view, job)
+    };
+    if style != Style::Events {
+        let (unsaved, timing) = upload.run("fit", train).await?;
+        return unsaved.created(&app, timing).await;
+    }
+    Ok(events::follow(job, async move {
+        let fitted = async { upload.run("fit", train).await?.0.save(&app).await };
+        fitted.await.inspect_err(|error| edge::note_late_error(&app, "/v1/models", error))
+    }))
+}
+
+/// Import a model
+///
+/// Takes a JSON export, checks it, and stores it under a new id.
+#[utoipa::path(
+    post, path = "/v1/models/import", tag = "models", params(Naming, ViewOptions),
+    request_body = Document,
+    responses((status = 201, description = "The model", headers(("Location" = String)),
+        content((ModelView = "application/json"), (String = "text/plain"))))
+)]
+pub async fn import(
+    Query((naming, view)): Query<(Naming, ViewOptions)>,
+    headers: HeaderMap,
+    task: Task,
+) -> Result<Response> {
+    let (app, style, naming) = (task.app.clone(), Style::accepted(&headers), naming.check()?);
+    let mut timing = Timing::start();
+    let unsaved = task.run(move |pieces, job| {
+        let json = pieces.gather(job)?;
+        job.charge(json.len().saturating_mul(IMPORT_BYTES_PER_BYTE))?;
+        Unsaved::new(document::read(&json)?, naming, style, &view, job)
+    });
+    let unsaved = unsaved.await?;
+    timing.step("read");
+    unsaved.created(&app, timing).await
+}
+
+/// A model and its answer, ready before it is stored so that nothing can fail afterwards.
+struct Unsaved {
+    model: NewModel,
+    alias: Option<Alias>,
+    replace: bool,
+    style: Style,
+    rendered: Bytes,
+}
+
+impl Unsaved {
+    fn new(
+        model: Model,
+        (alias, replace): (Option<Alias>, bool),
+        style: Style,
+        view: &ViewOptions,
+        job: &Job,
+    ) -> Result<Self> {
+        let model = NewModel::new(model)?;
+        let rendered = style.render(&model.stored, view, job)?;
+        Ok(Self { model, alias, replace, style, rendered })
+    }
+
+    async fn save(self, app: &App) -> Result<Bytes> {
+        app.store.insert(self.model, self.alias.as_ref(), self.replace).await?;
+        Ok(self.rendered)
+    }
+
+    async fn created(self, app: &App, mut timing: Timing) -> Result<Response> {
+        let (location, style) = (format!("/v1/models/{}", self.model.stored.id), self.style);
+        let response = style.respond(self.save(app).await?);
+        timing.step("store");
+        Ok((StatusCode::CREATED, [(LOCATION, location)], timing.attach(response)).into_response())
+    }
+}

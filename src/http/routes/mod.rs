@@ -1,0 +1,59 @@
+//! The router. Each file holds one resource's handlers with their part of the spec.
+
+mod aliases;
+mod docs;
+mod export;
+mod fit;
+mod models;
+mod predict;
+mod probes;
+mod view;
+
+use std::sync::Arc;
+
+use axum::http::Method;
+use axum::{Router, middleware};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{App, access, edge, spec};
+use crate::error::{Code, Error};
+
+fn documented() -> OpenApiRouter<Arc<App>> {
+    OpenApiRouter::with_openapi(spec::outline())
+        .routes(routes!(fit::fit, models::list))
+        .routes(routes!(models::get, models::delete))
+        .routes(routes!(predict::predict))
+        .routes(routes!(predict::evaluate))
+        .routes(routes!(predict::diagnose))
+        .routes(routes!(predict::invert))
+        .routes(routes!(export::export))
+        .routes(routes!(fit::import))
+        .routes(routes!(aliases::list))
+        .routes(routes!(aliases::get, aliases::put, aliases::delete))
+        .routes(routes!(probes::health))
+        .routes(routes!(probes::ready))
+        .routes(routes!(probes::metrics))
+}
+
+pub fn router(app: &Arc<App>) -> Router {
+    let router = Router::from(documented())
+        .merge(docs::routes())
+        .fallback(no_route)
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(app.clone())
+        .layer(middleware::from_fn_with_state(app.clone(), edge::around));
+    match access::cors(&app.config.access) {
+        Some(cors) => router.layer(cors),
+        None => router,
+    }
+}
+
+async fn no_route() -> Error {
+    Error::new(Code::NotFound, "There is no such route. /docs lists them.")
+}
+
+async fn wrong_method(method: Method) -> Error {
+    let detail = format!("This route does not take {method}. The Allow header says what it takes.");
+    Error::new(Code::MethodNotAllowed, detail)
+}

@@ -1,0 +1,112 @@
+//! Listing, showing and deleting models.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::view::{ModelView, Style};
+use crate::error::{Error, Result};
+use crate::http::extract::{Found, Name, Query};
+use crate::http::task::Task;
+use crate::http::{App, answer};
+use crate::model::{Brief, ViewOptions};
+use crate::store::created_at;
+
+const DEFAULT_PAGE: u32 = 100;
+const LARGEST_PAGE: u32 = 1000;
+/// Up to this many coefficients, a summary is too quick to be worth a slot.
+const INLINE_WIDTH: usize = 64;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// Models on a page.
+    #[param(minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<u32>,
+    /// The `next` of the previous page.
+    #[param(format = "uuid")]
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ModelList {
+    models: Vec<ModelEntry>,
+    /// The `cursor` for the next page; null on the last.
+    #[schema(required)]
+    next: Option<String>,
+}
+
+/// An entry whose record is damaged has only `id` and `created_at`.
+#[derive(Serialize, ToSchema)]
+struct ModelEntry {
+    id: String,
+    #[schema(format = DateTime)]
+    created_at: String,
+    #[serde(flatten)]
+    #[schema(value_type = Brief)]
+    brief: Option<Brief>,
+}
+
+/// List models
+///
+/// Short entries, newest first.
+#[utoipa::path(
+    get, path = "/v1/models", tag = "models", operation_id = "list_models", params(Paging),
+    responses((status = 200, description = "A page of models", body = ModelList))
+)]
+pub async fn list(
+    State(app): State<Arc<App>>,
+    Query((paging,)): Query<(Paging,)>,
+) -> Result<Response> {
+    let limit = paging.limit.unwrap_or(DEFAULT_PAGE);
+    if !(1..=LARGEST_PAGE).contains(&limit) {
+        return Err(Error::invalid_option(format!(
+            "The option limit must be 1 to {LARGEST_PAGE}."
+        )));
+    }
+    let page = app.store.list(paging.cursor.as_deref(), limit as usize).await?;
+    let entry = |(id, brief): (String, _)| ModelEntry { created_at: created_at(&id), id, brief };
+    let models = page.models.into_iter().map(entry).collect();
+    Ok(answer::json(&ModelList { models, next: page.next }))
+}
+
+/// Get a model
+#[utoipa::path(
+    get, path = "/v1/models/{id}", tag = "models", operation_id = "get_model",
+    params(Name, ViewOptions),
+    responses((status = 200, description = "The model",
+        content((ModelView = "application/json"), (String = "text/plain"))))
+)]
+pub async fn get(
+    State(app): State<Arc<App>>,
+    Found(stored): Found,
+    Query((view,)): Query<(ViewOptions,)>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let (style, task) = (Style::accepted(&headers), Task::new(app));
+    let rendered = if stored.model.width() <= INLINE_WIDTH {
+        style.render(&stored, &view, &task.job)?
+    } else {
+        task.run(move |_, job| style.render(&stored, &view, job)).await?
+    };
+    Ok(style.respond(rendered))
+}
+
+/// Delete a model
+///
+/// A model that an alias points to cannot be deleted.
+#[utoipa::path(
+    delete, path = "/v1/models/{id}", tag = "models", operation_id = "delete_model", params(Name),
+    responses((status = 204, description = "It is gone"))
+)]
+pub async fn delete(
+    State(app): State<Arc<App>>,
+    Name(name): Name,
+    _: Query<()>,
+) -> Result<StatusCode> {
+    app.store.delete(&name).await.map(|()| StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,85 @@
+//! Applying a model to new rows.
+
+use axum::response::Response;
+
+use crate::error::Result;
+use crate::http::extract::{Found, Name};
+use crate::http::spec::{AnyTable, PerRow};
+use crate::http::upload::{Input, Upload};
+use crate::http::{answer, rows};
+use crate::model::{
+    DiagnoseOptions, EvaluateOptions, Evaluation, InvertOptions, Model, PredictOptions,
+};
+
+/// Writing a number as text takes about as long as this many multiplications.
+const COST_OF_WRITING: usize = 50;
+/// Roughly, an interval's search for its ends.
+const COST_OF_INVERTING: usize = 1000;
+
+/// Predict
+///
+/// One result for each row, in order. A row that cannot be scored gets `null` and a warning.
+#[utoipa::path(
+    post, path = "/v1/models/{id}/predict", tag = "predictions", params(Name, PredictOptions),
+    request_body(content = AnyTable, example = json!([{"hours": 1}, {"hours": 3.5}])),
+    responses(PerRow)
+)]
+pub async fn predict(Found(stored): Found, upload: Upload) -> Result<Response> {
+    let row_cost = |model: &Model, (options,): &(PredictOptions,)| {
+        let interval = options.interval.as_ref().map_or(0, |_| model.width());
+        let included = options.include.as_ref().map_or(0, |_| COST_OF_WRITING);
+        COST_OF_WRITING + model.width() * (1 + interval + included)
+    };
+    rows::answer("predict", stored, upload, row_cost, |model, input, job| {
+        model.predict(&input.table, input.options.0, input.rules, job)
+    })
+    .await
+}
+
+/// Evaluate
+///
+/// Scores the model on rows whose outcomes are known.
+#[utoipa::path(
+    post, path = "/v1/models/{id}/evaluate", tag = "predictions", params(Name, EvaluateOptions),
+    request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
+    responses((status = 200, description = "The metrics", body = Evaluation))
+)]
+pub async fn evaluate(Found(stored): Found, upload: Upload) -> Result<Response> {
+    let upload = upload.for_model(&stored);
+    let scored = upload.answer("evaluate", move |input: Input<(EvaluateOptions,)>, job| {
+        Ok(answer::json(&stored.model.evaluate(&input.table, input.options.0, input.rules, job)?))
+    });
+    scored.await
+}
+
+/// Diagnose
+///
+/// Each row's residual, leverage and Cook's distance. Send the rows that the model was fitted to.
+#[utoipa::path(
+    post, path = "/v1/models/{id}/diagnose", tag = "predictions", params(Name, DiagnoseOptions),
+    request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
+    responses(PerRow)
+)]
+pub async fn diagnose(Found(stored): Found, upload: Upload) -> Result<Response> {
+    let row_cost = |model: &Model, _: &(DiagnoseOptions,)| COST_OF_WRITING + model.width().pow(2);
+    rows::answer("diagnose", stored, upload, row_cost, |model, input, job| {
+        model.diagnose(&input.table, input.options.0, input.rules, job)
+    })
+    .await
+}
+
+/// Invert
+///
+/// For a model of one feature, the `x` at which it predicts each `y`, with an interval.
+#[utoipa::path(
+    post, path = "/v1/models/{id}/invert", tag = "predictions", params(Name, InvertOptions),
+    request_body(content = AnyTable, example = json!({"y": [0.5]})),
+    responses(PerRow)
+)]
+pub async fn invert(Found(stored): Found, upload: Upload) -> Result<Response> {
+    let row_cost = |_: &Model, _: &(InvertOptions,)| COST_OF_INVERTING;
+    rows::answer("invert", stored, upload, row_cost, |model, input, job| {
+        model.invert(&input.table, input.options.0, input.rules, job)
+    })
+    .await
+}

@@ -1,0 +1,51 @@
+//! What orchestrators and monitors ask.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::Response;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::error::{Code, Error, Result};
+use crate::http::{self, App, answer};
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    #[schema(example = "ok")]
+    status: &'static str,
+    version: &'static str,
+}
+
+/// Liveness
+#[utoipa::path(
+    get, path = "/healthz", tag = "operations",
+    responses((status = 200, description = "The process answers", body = Health))
+)]
+pub async fn health() -> Response {
+    answer::json(&Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+}
+
+/// Readiness
+///
+/// Fails from SIGTERM on. It stays up while the store is down, since cached models still predict.
+#[utoipa::path(
+    get, path = "/readyz", tag = "operations",
+    responses((status = 200, description = "Send it requests", body = Health))
+)]
+pub async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
+    if app.is_draining() {
+        return Err(Error::new(Code::ShuttingDown, "The server is stopping. Use another replica."));
+    }
+    Ok(health().await)
+}
+
+/// Prometheus metrics
+#[utoipa::path(
+    get, path = "/metrics", tag = "operations",
+    responses((status = 200, description = "The text exposition format", body = String))
+)]
+pub async fn metrics(State(app): State<Arc<App>>) -> Result<Response> {
+    let text = http::metrics::render(&app).map_err(|_| Error::internal())?;
+    Ok(answer::typed("text/plain; version=0.0.4; charset=utf-8", text))
+}

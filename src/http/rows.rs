@@ -1,0 +1,64 @@
+//! Answers with one result for each row sent, in the format that `Accept` asks for.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::response::Response;
+use futures_util::stream;
+use tokio::sync::mpsc;
+
+use super::extract::OptionSet;
+use super::upload::{Input, Upload};
+use super::{App, answer};
+use crate::error::{Error, Result};
+use crate::format::encode::{Format, Pieces, Stream, encode};
+use crate::model::Model;
+use crate::pool::Job;
+use crate::store::Stored;
+use crate::table::RowResults;
+
+/// Multiplications that take well under a millisecond, and so may run on an async thread.
+const INLINE_COST: usize = 500_000;
+/// Pieces written ahead of the socket.
+const PIECES_AHEAD: usize = 2;
+
+/// `row_cost` is the number of multiplications that `work` needs for a row, roughly.
+pub async fn answer<O: OptionSet>(
+    step: &'static str,
+    stored: Arc<Stored>,
+    upload: Upload,
+    row_cost: fn(&Model, &O) -> usize,
+    work: fn(&Model, Input<O>, &Job) -> Result<RowResults>,
+) -> Result<Response> {
+    let format = answer::negotiate(upload.headers(), Format::from_media_type);
+    let (app, job) = (upload.task.app.clone(), upload.task.job.clone());
+    let (upload, called) = (upload.for_model(&stored), stored.clone());
+    let is_light = |input: &Input<O>| {
+        row_cost(&called.model, &input.options).saturating_mul(input.table.rows()) <= INLINE_COST
+    };
+    let encoded =
+        move |input, job: &Job| Ok(encode(&stored.id, work(&stored.model, input, job)?, format));
+    let (pieces, timing) = upload.run_light(step, is_light, encoded).await?;
+    let body = match pieces {
+        Pieces::Whole(bytes) => bytes.into(),
+        Pieces::Stream(pieces) => streamed(pieces, &app, job),
+    };
+    Ok(timing.attach(answer::typed(format.media_type(), body)))
+}
+
+/// Writes at the reader's pace, with the job's memory still counted but its slot free.
+fn streamed(pieces: Stream, app: &App, job: Arc<Job>) -> Body {
+    let (sender, receiver) = mpsc::channel(PIECES_AHEAD);
+    let writer = app.workers.spawn(move || {
+        let _memory = job;
+        // Sending fails once the reader has left.
+        Ok(pieces.into_iter().all(|piece| sender.blocking_send(piece).is_ok()))
+    });
+    Body::from_stream(stream::try_unfold((receiver, writer), async |(mut receiver, writer)| {
+        match receiver.recv().await {
+            Some(piece) => Ok::<_, Error>(Some((piece, (receiver, writer)))),
+            // A writer that failed breaks the connection, so the answer cannot pass for complete.
+            None => writer.await.map(|_| None),
+        }
+    }))
+}

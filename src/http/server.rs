@@ -1,0 +1,129 @@
+//! Accepts connections until told to stop, then drains them.
+//!
+//! `axum::serve` has no header timeout, connection limit or shutdown deadline.
+
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::HeaderValue;
+use axum::http::header::CONNECTION;
+use futures_util::TryFutureExt;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{sleep, timeout};
+use tower::ServiceExt;
+
+use super::App;
+use super::socket::{Socket, Unread};
+
+/// The most that one read takes. Large bodies arrive faster in large pieces.
+pub const READ_BYTES: usize = 512 << 10;
+/// The request line and headers: room for a long formula or list of features.
+const HEAD_BYTES: usize = 64 << 10;
+/// After a failed accept, which usually means that file descriptors have run out.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+/// Connections that the system holds for us. The usual 128 drops part of a burst.
+const BACKLOG: u32 = 4096;
+
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Unix this allows a prompt restart; on Windows it would let others take the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+pub async fn serve(listener: TcpListener, app: Arc<App>, stop: impl Future<Output = ()>) {
+    let timeouts = app.config.timeouts;
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new())
+        .header_read_timeout(timeouts.client_timeout)
+        .max_buf_size(READ_BYTES)
+        .max_header_size(HEAD_BYTES);
+    let places = Arc::new(Semaphore::new(app.config.limits.max_connections.get()));
+    let server = Server { listener, http, places, router: super::router(&app), app: app.clone() };
+
+    let connections = GracefulShutdown::new();
+    let announced = async {
+        stop.await;
+        tracing::info!("draining");
+        app.start_draining();
+        sleep(timeouts.drain_delay).await;
+    };
+    server.accept_until(announced, &connections).await;
+
+    // While earlier requests finish, newcomers and probes still get an answer.
+    let drain = async {
+        let latecomers = GracefulShutdown::new();
+        server.accept_until(connections.shutdown(), &latecomers).await;
+        drop(server);
+        latecomers.shutdown().await;
+    };
+    if timeout(timeouts.drain_timeout, drain).await.is_err() {
+        tracing::warn!("--drain-timeout passed; dropping the remaining connections");
+    }
+}
+
+struct Server {
+    listener: TcpListener,
+    http: http1::Builder,
+    places: Arc<Semaphore>,
+    router: Router,
+    app: Arc<App>,
+}
+
+impl Server {
+    async fn accept_until(&self, end: impl Future<Output = ()>, connections: &GracefulShutdown) {
+        tokio::select! {
+            () = end => {}
+            never = self.accept(connections) => match never {}
+        }
+    }
+
+    async fn accept(&self, connections: &GracefulShutdown) -> Infallible {
+        loop {
+            let place = self.places.clone().acquire_owned().await.expect("nothing closes it");
+            match self.listener.accept().await {
+                Ok((stream, _)) => self.start(stream, place, connections),
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept a connection");
+                    sleep(ACCEPT_PAUSE).await;
+                }
+            }
+        }
+    }
+
+    fn start(&self, stream: TcpStream, place: OwnedSemaphorePermit, all: &GracefulShutdown) {
+        // It fails only on a connection that is already gone.
+        let _ = stream.set_nodelay(true);
+        let (router, app, unread) = (self.router.clone(), self.app.clone(), Unread::default());
+        let socket = Socket::new(stream, unread.clone(), app.config.timeouts.client_timeout);
+        let service = hyper::service::service_fn(move |request: Request<Incoming>| {
+            let (unread, draining) = (unread.clone(), app.is_draining());
+            let request = request.map(|body| unread.watch(body));
+            router.clone().oneshot(request).map_ok(move |mut response| {
+                // Said aloud, so that the client does not send its next request into the close.
+                if draining || (unread.is_set() && !response.status().is_success()) {
+                    response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+                }
+                response
+            })
+        });
+        let connection = all.watch(self.http.serve_connection(TokioIo::new(socket), service));
+        tokio::spawn(async move {
+            if let Err(error) = connection.await {
+                tracing::debug!(%error, "connection ended");
+            }
+            drop(place);
+        });
+    }
+}

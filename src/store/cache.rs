@@ -1,0 +1,90 @@
+//! The models in use, by id and by alias, within a bound. The database always has them too.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use foldhash::fast::FixedState;
+
+use super::Stored;
+
+/// Enough that a change to one name seldom spoils the loading of another.
+const STRIPES: usize = 256;
+
+pub struct Cache(RwLock<Contents>);
+
+struct Contents {
+    models: quick_cache::unsync::Cache<String, Arc<Stored>, ByBytes>,
+    /// How often a name in each stripe has changed.
+    epochs: [u64; STRIPES],
+}
+
+/// Taken before the database is asked. What it answered is stale if the name has changed since.
+pub struct Ticket(u64);
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl quick_cache::Weighter<String, Arc<Stored>> for ByBytes {
+    fn weight(&self, _: &String, stored: &Arc<Stored>) -> u64 {
+        stored.bytes as u64
+    }
+}
+
+impl Cache {
+    pub fn new(bytes: usize) -> Self {
+        let models = quick_cache::unsync::Cache::with_weighter(bytes as u64, ByBytes);
+        Self(RwLock::new(Contents { models, epochs: [0; STRIPES] }))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Arc<Stored>> {
+        self.read().models.get(name).cloned()
+    }
+
+    pub fn ticket(&self, name: &str) -> Ticket {
+        Ticket(self.read().epochs[stripe(name)])
+    }
+
+    /// Replaces what the name meant. With a stale ticket, the name is only removed.
+    pub fn insert(&self, name: &str, stored: &Arc<Stored>, ticket: Ticket) {
+        let mut contents = self.write();
+        contents.models.remove(name);
+        if contents.epochs[stripe(name)] == ticket.0 {
+            contents.models.insert(name.to_owned(), stored.clone());
+        }
+    }
+
+    /// Makes the name's tickets stale, and tells whether it is here.
+    pub fn doubt(&self, name: &str) -> bool {
+        let mut contents = self.write();
+        contents.epochs[stripe(name)] += 1;
+        contents.models.contains_key(name)
+    }
+
+    pub fn forget(&self, name: &str) {
+        let mut contents = self.write();
+        contents.epochs[stripe(name)] += 1;
+        contents.models.remove(name);
+    }
+
+    pub fn clear(&self) {
+        let mut contents = self.write();
+        contents.epochs.iter_mut().for_each(|epoch| *epoch += 1);
+        contents.models.clear();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.read().models.weight()
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Contents> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Contents> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn stripe(name: &str) -> usize {
+    FixedState::default().hash_one(name) as usize % STRIPES
+}

@@ -1,0 +1,127 @@
+//! SQLite, in a file or in memory.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi, params_from_iter};
+use tokio::sync::Mutex;
+
+use super::{Effect, Fault, Row, Statement, Value};
+
+/// How long to wait for another process that is writing the same file.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+
+const BYTES_IN_USE: &str = "SELECT (page_count - freelist_count) * page_size \
+                            FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+
+pub struct Sqlite {
+    writer: Arc<Mutex<Connection>>,
+    /// For a file, a second connection, so that reads do not wait for a write to reach the disk.
+    reader: Arc<Mutex<Connection>>,
+    capacity: Option<usize>,
+}
+
+impl Sqlite {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let connect = || {
+            let connection = Connection::open(path)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
+            // With FULL, a commit has reached the disk and outlives a power cut.
+            connection.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
+            )?;
+            shared(connection)
+        };
+        Ok(Self { writer: connect()?, reader: connect()?, capacity: None })
+    }
+
+    pub fn in_memory(capacity: usize) -> Result<Self, Fault> {
+        let writer = shared(Connection::open_in_memory()?)?;
+        Ok(Self { reader: writer.clone(), writer, capacity: Some(capacity) })
+    }
+
+    pub async fn run(&self, effect: Effect, statements: Vec<Statement>) -> Result<Vec<Row>, Fault> {
+        let connection = if effect == Effect::Reads { &self.reader } else { &self.writer };
+        let mut connection = connection.clone().lock_owned().await;
+        let capacity = self.capacity.filter(|_| effect == Effect::Grows);
+        let task = move || transact(&mut connection, effect, &statements, capacity);
+        let finished = tokio::task::spawn_blocking(task).await;
+        finished.map_err(|error| Fault::Unavailable(error.to_string()))?
+    }
+}
+
+fn shared(connection: Connection) -> rusqlite::Result<Arc<Mutex<Connection>>> {
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
+    Ok(Arc::new(Mutex::new(connection)))
+}
+
+fn transact(
+    connection: &mut Connection,
+    effect: Effect,
+    statements: &[Statement],
+    capacity: Option<usize>,
+) -> Result<Vec<Row>, Fault> {
+    let transaction = connection.transaction_with_behavior(match effect {
+        Effect::Reads => TransactionBehavior::Deferred,
+        _ => TransactionBehavior::Immediate,
+    })?;
+    let mut rows = Vec::new();
+    for Statement(sql, parameters) in statements {
+        rows = query(&transaction, sql, parameters)?;
+    }
+    if let Some(capacity) = capacity {
+        let used = query(&transaction, BYTES_IN_USE, &[])?[0][0].integer();
+        if used.is_some_and(|used| used as usize > capacity) {
+            let capacity = ByteSize(capacity as u64);
+            return Err(Fault::Full(format!("it may hold {capacity}, half of --model-memory")));
+        }
+    }
+    transaction.commit()?;
+    Ok(rows)
+}
+
+fn query(connection: &Connection, sql: &str, parameters: &[Value]) -> rusqlite::Result<Vec<Row>> {
+    let mut statement = connection.prepare_cached(sql)?;
+    let width = statement.column_count();
+    let read = |row: &rusqlite::Row| (0..width).map(|index| row.get_ref(index).map(cell)).collect();
+    statement.query_map(params_from_iter(parameters.iter().map(parameter)), read)?.collect()
+}
+
+fn cell(value: ValueRef) -> Value {
+    match value {
+        ValueRef::Integer(number) => Value::Integer(number),
+        ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
+        _ => Value::Other,
+    }
+}
+
+fn parameter(value: &Value) -> ValueRef<'_> {
+    match value {
+        Value::Integer(number) => ValueRef::Integer(*number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Other => ValueRef::Null,
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        let cause = error.to_string();
+        match error.sqlite_error().map(|error| (error.code, error.extended_code.get())) {
+            Some((_, ffi::SQLITE_CONSTRAINT_PRIMARYKEY)) => Self::Duplicate,
+            Some((_, ffi::SQLITE_CONSTRAINT_FOREIGNKEY)) => Self::Reference,
+            Some((ErrorCode::DiskFull, _)) => Self::Full("its disk has no room".into()),
+            // A quota or a limit on file size arrives as a failed write.
+            Some((_, ffi::SQLITE_IOERR_WRITE | ffi::SQLITE_IOERR_SHMSIZE)) => {
+                Self::Full("its disk refused a write".into())
+            }
+            Some((ErrorCode::DatabaseCorrupt, _)) => Self::Damaged(cause),
+            Some((ErrorCode::CannotOpen | ErrorCode::ReadOnly, _)) => {
+                Self::Unavailable(format!("{cause}; its folder must exist and be writable"))
+            }
+            _ => Self::Unavailable(cause),
+        }
+    }
+}

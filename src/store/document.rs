@@ -1,0 +1,63 @@
+//! A model as versioned JSON: the form that is stored, exported and imported.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use crate::error::{Code, Error, Result};
+use crate::model::Model;
+
+const FORMAT: &str = "regressd-model";
+/// Raise this when `Model` changes shape, and go on reading the earlier versions.
+const VERSION: u32 = 1;
+
+/// A model, complete and exact, for another regressd to import.
+#[derive(Deserialize, ToSchema)]
+#[schema(as = Export)]
+pub struct Document<'a> {
+    #[schema(example = "regressd-model")]
+    format: String,
+    #[schema(example = 1)]
+    version: u32,
+    #[schema(value_type = Object)]
+    #[serde(borrow)]
+    model: &'a RawValue,
+}
+
+pub fn write(model: &Model) -> Result<String> {
+    let model = serde_json::to_string(model).map_err(|_| Error::internal())?;
+    Ok(format!(r#"{{"format":"{FORMAT}","version":{VERSION},"model":{model}}}"#))
+}
+
+/// Reads a document from anywhere, and checks all of it.
+pub fn read(json: &[u8]) -> Result<Model> {
+    let Document { format, version, model } = parse(json)?;
+    if format != FORMAT {
+        return Err(not_an_export(&format!("its format is not {FORMAT:?}")));
+    }
+    if version != VERSION {
+        let detail = format!(
+            "This model is in version {version} of the format, and this regressd reads version \
+             {VERSION}. Use the release that wrote it, or a later one."
+        );
+        return Err(Error::new(Code::InvalidModel, detail));
+    }
+    let model: Model = parse(model.get().as_bytes())?;
+    model.validate()?;
+    Ok(model)
+}
+
+fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|error| match error.classify() {
+        serde_json::error::Category::Data => not_an_export(&format!("{:.300}", error.to_string())),
+        _ => Error::new(Code::MalformedBody, format!("The body is not valid JSON: {error}.")),
+    })
+}
+
+fn not_an_export(cause: &str) -> Error {
+    let detail = format!(
+        "This is not an exported model: {cause}. \
+         Send what GET /v1/models/{{id}}/export returned, unchanged."
+    );
+    Error::new(Code::InvalidModel, detail)
+}

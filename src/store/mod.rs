@@ -1,0 +1,91 @@
+//! Keeps models by id and alias: written through to a database, and served from a cache.
+
+mod aliases;
+mod cache;
+mod database;
+pub mod document;
+mod follow;
+mod models;
+mod names;
+mod sql;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use cache::Cache;
+use database::{Database, Effect, Fault, Row, Statement};
+pub use models::{NewModel, Page, Stored};
+pub use names::{Alias, created_at};
+
+use crate::error::{Code, Error, Result};
+
+pub struct Store {
+    database: Database,
+    cache: Cache,
+    reachable: AtomicBool,
+}
+
+impl Store {
+    /// Opens what `--store` names. Models take at most `memory` bytes of this process.
+    pub async fn open(location: &str, memory: usize) -> Result<Arc<Self>> {
+        let opening = async {
+            let half = memory / 2;
+            let store = Arc::new(Self {
+                database: Database::open(location, half)?,
+                cache: Cache::new(if location == database::MEMORY { half } else { memory }),
+                reachable: AtomicBool::new(true),
+            });
+            store.database.run(Effect::CreatesTables, sql::create_tables()).await?;
+            let revision = store.latest_revision().await?;
+            tokio::spawn(follow::changes(Arc::downgrade(&store), revision));
+            Ok(store)
+        };
+        opening.await.map_err(|fault: Fault| {
+            Error::new(Code::StoreUnavailable, format!("Cannot open --store: {fault}."))
+        })
+    }
+
+    /// Whether the database answered when it was last asked for changes.
+    pub fn is_reachable(&self) -> bool {
+        self.reachable.load(Relaxed)
+    }
+
+    pub fn cached_bytes(&self) -> u64 {
+        self.cache.bytes()
+    }
+
+    async fn read(&self, statement: Statement) -> Result<Vec<Row>, Fault> {
+        self.database.run(Effect::Reads, vec![statement]).await
+    }
+
+    /// Runs statements that change what `name` means, here at once and on other replicas shortly.
+    async fn change(
+        &self,
+        name: &str,
+        effect: Effect,
+        statements: impl IntoIterator<Item = Statement>,
+    ) -> Result<Vec<Row>, Fault> {
+        let statements = sql::log_change(name).into_iter().chain(statements).collect();
+        let rows = self.database.run(effect, statements).await?;
+        self.cache.forget(name);
+        Ok(rows)
+    }
+
+    /// Loads an alias that was just set, so that it outlasts an outage.
+    async fn warm(&self, alias: &str) {
+        // The change is made; a failure here is reported to whoever asks for the model next.
+        let _ = self.get(alias).await;
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let (code, state, advice) = match fault {
+            Fault::Full(_) => (Code::StoreFull, "is full", "Delete models or give it more room."),
+            Fault::Damaged(_) => (Code::DamagedModel, "is damaged", "Restore it from a backup."),
+            Fault::Unavailable(_) => (Code::StoreUnavailable, "failed", "Try again shortly."),
+            Fault::Duplicate | Fault::Reference => return Self::internal(),
+        };
+        Self::new(code, format!("The model store {state}: {fault}. {advice}"))
+    }
+}

@@ -1,0 +1,132 @@
+//! Several processes on one store.
+
+use std::process::Command;
+use std::thread;
+
+use serde_json::json;
+
+use super::cluster::{Cluster, PASSWORD};
+use super::contract::{point, under_load};
+use super::process::{Server, binary, refusal};
+use super::{eventually, line};
+use crate::harness::url;
+
+/// Started together, so that they race to create the tables.
+fn pair(store: &str) -> [Server; 2] {
+    thread::scope(|scope| {
+        let start = |_| scope.spawn(|| Server::start(&["--store", store]));
+        [(); 2].map(start).map(|starting| starting.join().unwrap())
+    })
+}
+
+fn share_models_and_survive_each_other([first, second]: [Server; 2]) {
+    let serving = || second.api.predict(&json!({"id": "hot"}), json!({"x": [1]}))["model"].clone();
+    let mut old = first.api.post("/v1/models?alias=hot", line(1.0)).expect(201);
+    assert_eq!(serving(), old["id"]);
+    let mut slowest = std::time::Duration::ZERO;
+    under_load(&second.api, || {
+        for _ in 0..10 {
+            assert_eq!(second.api.get(&url(&old, "")).expect(200), old);
+            let new = first.api.fit(line(2.0));
+            point(&first.api, "hot", &new).expect(200);
+            first.api.delete(&url(&old, "")).expect(204);
+            let arrived = || serving() == new["id"] && second.api.get(&url(&old, "")).status == 404;
+            slowest = slowest.max(eventually("the move and the delete", arrived));
+            old = new;
+        }
+    });
+    println!("changes reached the other replica in at most {slowest:?}");
+    let last = first.api.fit(line(3.0));
+    under_load(&second.api, || drop(first));
+    assert_eq!(second.api.get(&url(&last, "")).expect(200), last);
+    point(&second.api, "hot", &last).expect(200);
+}
+
+#[test]
+fn two_processes_share_a_sqlite_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = folder.path().join("models.db");
+    share_models_and_survive_each_other([Server::on(&store), Server::on(&store)]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn two_replicas_share_postgres() {
+    let cluster = Cluster::new();
+    share_models_and_survive_each_other(pair(&cluster.url("localhost", "")));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn cached_models_outlast_a_postgres_outage() {
+    let cluster = Cluster::new();
+    let [first, second] = pair(&cluster.url("localhost", ""));
+    let hot = first.api.post("/v1/models?alias=hot", line(1.0)).expect(201);
+    let cold = first.api.fit(line(2.0));
+    second.api.get("/v1/models/hot").expect(200);
+    under_load(&second.api, || {
+        cluster.crash();
+        eventually("the loss", || second.metric("store_up") == 0.0);
+        first.api.predict(&json!({"id": "hot"}), json!({"x": [1]}));
+        first.api.predict(&hot, json!({"x": [1]}));
+        second.api.get("/readyz").expect(200);
+        second.api.get(&url(&cold, "")).problem(503, "store_unavailable", &[]);
+        let refused = second.api.post("/v1/models", line(3.0));
+        refused.problem(503, "store_unavailable", &[]);
+        assert_eq!(refused.header("retry-after"), "1");
+        cluster.start("");
+        eventually("the return", || second.metric("store_up") == 1.0);
+    });
+    assert_eq!(second.api.get(&url(&cold, "")).expect(200), cold);
+    point(&first.api, "hot", &cold).expect(200);
+    eventually("the move", || second.api.get("/v1/models/hot").expect(200) == cold);
+    assert!(second.log().contains("lost the store") && !second.log().contains(PASSWORD));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_replica_that_missed_part_of_the_log_drops_its_cache() {
+    let cluster = Cluster::new();
+    let server = Server::start(&["--store", &cluster.url("localhost", "")]);
+    let model = server.api.fit(line(1.0));
+    cluster.sql(
+        "DELETE FROM regressd_models; UPDATE regressd_changes SET revision = 50000; \
+         UPDATE regressd_revision SET revision = 50000",
+    );
+    eventually("the delete", || server.api.get(&url(&model, "")).status == 404);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_tls_is_what_the_url_asks() {
+    let cluster = Cluster::new();
+    let is_encrypted = |host, query| {
+        let ours = "FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) \
+                    WHERE application_name = 'regressd'";
+        eventually("the last one's exit", || cluster.sql(&format!("SELECT 1 {ours}")).is_empty());
+        let _server = Server::start(&["--store", &cluster.url(host, query)]);
+        cluster.sql(&format!("SELECT DISTINCT ssl {ours}")) == "t"
+    };
+    let refused = |url: String, cause| {
+        let said = refusal(Command::new(binary()), &["--store", &url]);
+        assert!(said.contains(cause) && !said.contains(PASSWORD), "{said}");
+    };
+    let verified = "?sslmode=verify-full&sslrootcert={}/root.crt";
+    assert!(is_encrypted("localhost", ""));
+    assert!(!is_encrypted("localhost", "?sslmode=disable"));
+    assert!(is_encrypted(
+        "127.0.0.1",
+        "?connect_timeout=9&sslmode=require&application_name=regressd"
+    ));
+    assert!(is_encrypted("127.0.0.1", "?sslmode=verify-ca&sslrootcert={}/root.crt"));
+    assert!(is_encrypted("localhost", verified));
+    refused(cluster.url("127.0.0.1", verified), "not valid for name");
+    refused(cluster.url("localhost", "?sslmode=verify-full"), "UnknownIssuer");
+    refused(cluster.url("localhost", "?sslmode=require&sslrootcert={}/other.crt"), "UnknownIssuer");
+    refused(cluster.url("localhost", "").replace("@", "x@"), "password authentication failed");
+
+    cluster.crash();
+    cluster.start("-c ssl=off");
+    assert!(!is_encrypted("localhost", ""));
+    refused(cluster.url("localhost", "?sslmode=require"), "TLS");
+}
