@@ -1,58 +1,33 @@
-//! A column's cells as they were sent, and their meaning as numbers or levels.
+//! A column's cells as they were sent. `reading` and `categories` give them their meaning.
 
+use std::borrow::Cow;
 use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
 
 use smallvec::SmallVec;
 
-use super::{Cell, CellRules, Label, Levels, Numbers, Piece};
-use crate::error::Result;
-use crate::warning::Warnings;
-
-/// What a column of numeric values holds. A model stores it, and reads new rows the same way.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ColumnType {
-    Number,
-    Boolean,
-    /// Days since 1970-01-01. The order is known once a date such as 25/03/2024 has shown it.
-    Date(Option<DateOrder>),
-    /// Numbers that were written with this unit or currency.
-    Quantity(String),
-}
-
-/// Which of the first two numbers in 03/04/2024 is the day.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
-}
-
-/// What all of a column's cells say that it is.
-pub enum Reading {
-    /// No cell is filled.
-    Empty,
-    Numbers(ColumnType, Numbers),
-    /// Text, which `Column::levels` reads.
-    Text {
-        distinct: usize,
-        filled: usize,
-    },
-}
+use super::{Cell, CellRules, Decimal, Piece};
+use crate::error::{Code, Error, quoted};
 
 #[derive(Clone, Debug)]
 pub struct Column {
     name: String,
-    pieces: SmallVec<[Piece; 1]>,
+    pub(super) pieces: SmallVec<[Piece; 1]>,
     rows: usize,
     index: bool,
+    /// From a format without types, where `1` and `true` are a number and a boolean, not text.
+    pub(super) untyped: bool,
+    pub(super) decimal: Decimal,
 }
 
 impl Column {
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), pieces: SmallVec::new(), rows: 0, index: false }
+        let (name, pieces, decimal) = (name.into(), SmallVec::new(), Decimal::LikelyPoint);
+        Self { name, pieces, rows: 0, index: false, untyped: false, decimal }
+    }
+
+    /// A column of a format that writes every cell as text.
+    pub fn untyped(name: String, decimal: Decimal) -> Self {
+        Self { untyped: true, decimal, ..Self::new(name) }
     }
 
     pub fn append(&mut self, piece: Piece) {
@@ -63,12 +38,31 @@ impl Column {
         }
     }
 
+    pub fn rename(&mut self, name: impl Into<String>) {
+        self.name = name.into();
+    }
+
     pub fn mark_as_index(&mut self) {
         self.index = true;
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// Row names rather than data: an unnamed first column, or the index that pandas stores.
+    pub fn is_index(&self) -> bool {
+        self.index
+    }
+
+    /// No cell holds anything, not even a spelling of "missing".
+    pub fn is_blank(&self) -> bool {
+        let blank = |piece: &Piece| piece.words().all(|word| word.text.trim().is_empty());
+        self.pieces.iter().all(|piece| piece.plain_count == 0 && blank(piece))
     }
 
     /// One cell as it was sent.
@@ -79,46 +73,33 @@ impl Column {
 
     /// The cells of these rows as they were sent.
     pub fn cells(&self, rows: Range<usize>) -> impl Iterator<Item = Cell<'_>> {
-        let first =
-            self.pieces.partition_point(|piece| piece.first_row + piece.rows() <= rows.start);
-        let cells = self.pieces[first..].iter().flat_map(move |piece| {
+        let before = |piece: &Piece| piece.first_row + piece.rows() <= rows.start;
+        let pieces = &self.pieces[self.pieces.partition_point(before)..];
+        let cells = pieces.iter().flat_map(move |piece| {
             let wanted = &piece.cells[rows.start.saturating_sub(piece.first_row)..];
             wanted.iter().map(|&cell| piece.cell(cell))
         });
         cells.take(rows.len())
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Row names rather than data: an unnamed first column, or the index that pandas stores.
-    pub fn is_index(&self) -> bool {
-        self.index
-    }
-
-    /// Decides the column's type from all its cells.
-    pub fn read(&self, _rules: &CellRules) -> Result<Reading> {
-        unimplemented!()
-    }
-
-    /// Reads the cells as a type that is already known. Any other cell is an error that quotes it.
-    pub fn numbers(&self, _kind: &ColumnType, _rules: &CellRules) -> Result<Numbers> {
-        unimplemented!()
-    }
-
-    /// The distinct values in order: numbers by value, text by code point.
-    pub fn levels(&self, _rules: &CellRules, _warnings: &mut Warnings) -> Result<Levels> {
-        unimplemented!()
-    }
-
-    /// Each cell's place in `known`, or `Levels::MISSING`, or `Levels::UNSEEN`.
-    pub fn codes(&self, _known: &[Label], _rules: &CellRules) -> Result<Vec<u32>> {
-        unimplemented!()
-    }
-
     /// One cell as text, for a message.
     pub fn cell_text(&self, row: usize) -> String {
-        self.cell(row).to_string()
+        self.cell(row).to_string().trim().to_owned()
+    }
+
+    /// The pieces, without the plain numbers that `na_values` calls missing.
+    pub(super) fn filled_pieces(&self, rules: &CellRules) -> Cow<'_, [Piece]> {
+        let codes = rules.missing_numbers();
+        if codes.is_empty() {
+            return Cow::Borrowed(&self.pieces);
+        }
+        self.pieces.iter().map(|piece| piece.without(&codes)).collect()
+    }
+
+    /// An error that quotes a cell and goes on with `complaint`.
+    pub(super) fn refuse(&self, code: Code, row: usize, complaint: &str) -> Error {
+        let (name, text) = (quoted(&self.name), quoted(&self.cell_text(row)));
+        let detail = format!("Row {} of the column {name} holds {text}, {complaint}", row + 1);
+        Error::new(code, detail).at_row(row).in_column(&self.name)
     }
 }

@@ -5,8 +5,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::CellRules;
-
 /// A level or a class, in the type that it was sent with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(untagged)]
@@ -16,13 +14,6 @@ pub enum Label {
     #[schema(value_type = f64)]
     Number(serde_json::Number),
     Text(String),
-}
-
-impl Label {
-    /// The place in `labels` of the one that `text` spells, as a cell would be matched.
-    pub fn find(_labels: &[Label], _text: &str, _rules: &CellRules) -> Option<usize> {
-        unimplemented!()
-    }
 }
 
 impl fmt::Display for Label {

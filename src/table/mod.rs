@@ -1,38 +1,92 @@
 //! Named columns of cells: what every wire format decodes to and encodes from.
+//!
+//! Decoders store cells as they were sent. A column gets its meaning, and can fail, only when it
+//! is read as numbers or as levels, so a column that nothing uses costs little and fails nothing.
 
 mod builder;
+mod categories;
 mod cell;
+mod census;
 mod column;
 mod date;
+mod distinct;
+mod inspect;
 mod levels;
+mod matching;
+mod meaning;
+mod names;
 mod numbers;
 mod piece;
+mod reading;
 mod results;
 mod rules;
+mod spelling;
+mod totals;
+mod unit;
 mod words;
 
 pub use builder::ColumnBuilder;
 pub use cell::{Cell, LARGEST_EXACT};
-pub use column::{Column, ColumnType, DateOrder, Reading};
+pub use column::Column;
+pub use date::DateOrder;
+pub use inspect::{Inspection, inspect};
 pub use levels::{Label, Levels};
+pub use meaning::{Look, MarkVotes};
+pub use names::{NameIndex, same_name};
 pub use numbers::Numbers;
 pub use piece::{Piece, Plain};
+pub use reading::{ColumnType, Reading};
 pub use results::{Field, RowResults, Values};
 pub use rules::CellRules;
+pub use spelling::{Decimal, Mark};
 pub use words::{WordKind, WordsBuilder};
 
-use crate::error::Result;
+use crate::error::{Code, Error, Result, quoted};
+
+/// What pandas and R call row names that were written to a file and read back as a column.
+const INDEX_PREFIXES: [&str; 2] = ["Unnamed: 0", "__index_level_"];
+const FIRST_COLUMN_INDEXES: [&str; 5] = ["", "rownames", "row.names", "...1", "Row.names"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     rows: usize,
     columns: Vec<Column>,
+    names: NameIndex,
+    positional: bool,
 }
 
 impl Table {
     /// Columns of different lengths are an error.
-    pub fn new(columns: Vec<Column>) -> Result<Self> {
-        Ok(Self { rows: columns.first().map_or(0, Column::rows), columns })
+    pub fn new(mut columns: Vec<Column>) -> Result<Self> {
+        let rows = columns.first().map_or(0, Column::rows);
+        if let Some(other) = columns.iter().find(|column| column.rows() != rows) {
+            let detail = format!(
+                "The column {} has {} values, but {} has {rows}. Give each one value a row.",
+                quoted(other.name()),
+                other.rows(),
+                quoted(columns[0].name())
+            );
+            return Err(Error::new(Code::InvalidTable, detail).in_column(other.name()));
+        }
+        for (position, column) in columns.iter_mut().enumerate() {
+            if is_index_name(column.name(), position) {
+                column.mark_as_index();
+            }
+        }
+        let names = NameIndex::new(columns.iter().map(Column::name));
+        Ok(Self { rows, columns, names, positional: false })
+    }
+
+    /// Notes that the features came as `x`, and any target as `y`.
+    pub fn into_positional(self) -> Self {
+        Self { positional: true, ..self }
+    }
+
+    /// Overrules every guess at the decimal mark of numbers written as text.
+    pub fn set_decimal(&mut self, mark: Mark) {
+        for column in &mut self.columns {
+            column.decimal = Decimal::Given(mark);
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -44,19 +98,15 @@ impl Table {
         &self.columns
     }
 
-    /// The position of the column with this name: exact, or else ignoring case and outer spaces.
-    /// A name that several columns share is an error.
-    pub fn position(&self, _name: &str) -> Result<Option<usize>> {
-        unimplemented!()
-    }
-
-    /// Like `position`, but an absent column is an error that suggests the nearest name.
-    pub fn require(&self, _name: &str) -> Result<&Column> {
-        unimplemented!()
-    }
-
     /// The features came as `x`, and any target as `y`.
     pub fn is_positional(&self) -> bool {
-        unimplemented!()
+        self.positional
     }
+}
+
+fn is_index_name(name: &str, position: usize) -> bool {
+    // R's jsonlite puts row names last, as `_row`.
+    name == "_row"
+        || INDEX_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || (position == 0 && FIRST_COLUMN_INDEXES.contains(&name.trim()))
 }

@@ -51,6 +51,22 @@ impl Piece {
         self.cells.len()
     }
 
+    /// This piece with each of `codes` made missing.
+    pub(super) fn without(&self, codes: &[f64]) -> Self {
+        let found = self.cells.iter().filter(|cell| codes.contains(cell)).count();
+        if found == 0 || self.plain != Plain::Numbers {
+            return self.clone();
+        }
+        let masked = |&cell: &f64| if codes.contains(&cell) { f64::NAN } else { cell };
+        let cells = self.cells.iter().map(masked).collect();
+        Self { cells, plain_count: self.plain_count - found, ..self.clone() }
+    }
+
+    /// The row of the first cell that passes `test`.
+    pub(super) fn find(&self, test: impl Fn(f64) -> bool) -> Option<usize> {
+        self.cells.iter().position(|&cell| test(cell)).map(|offset| self.first_row + offset)
+    }
+
     pub(super) fn words(&self) -> impl Iterator<Item = Word<'_>> {
         self.words.iter().flat_map(|words| words.iter())
     }

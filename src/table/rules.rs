@@ -3,6 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::spelling::{Mark, Spelled};
+
+const MISSING_SPELLINGS: [&str; 6] = ["NA", "N/A", "NaN", "null", "#N/A", "?"];
+
 /// How cells are read. A model remembers these and applies them at predict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -26,5 +30,29 @@ impl CellRules {
             date_format: self.date_format.or_else(|| remembered.date_format.clone()),
             case_sensitive: self.case_sensitive.or(remembered.case_sensitive),
         }
+    }
+
+    /// Whether this trimmed text stands for a missing cell.
+    pub fn means_missing(&self, text: &str) -> bool {
+        let spells = |spelling: &str| spelling.trim().eq_ignore_ascii_case(text);
+        text.is_empty()
+            || match &self.na_values {
+                None => MISSING_SPELLINGS.into_iter().any(spells),
+                Some(spellings) => spellings.iter().any(|spelling| spells(spelling)),
+            }
+    }
+
+    /// The `na_values` that are numbers.
+    pub(super) fn missing_numbers(&self) -> Vec<f64> {
+        let value = |text: &String| Spelled::parse(text.trim())?.bare(Mark::Point);
+        self.na_values.iter().flatten().filter_map(value).collect()
+    }
+
+    /// Whether other spellings of this level, in other letter case, are the same level.
+    /// Short codes such as `Aa` and `aa` may well differ, so for them only the caller can say.
+    pub(super) fn folds_case(&self, text: &str) -> bool {
+        const SHORTEST_WORD: usize = 3;
+        let is_word = || text.chars().count() >= SHORTEST_WORD || text.eq_ignore_ascii_case("no");
+        self.case_sensitive.map_or_else(is_word, |sensitive| !sensitive)
     }
 }

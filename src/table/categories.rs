@@ -1,0 +1,128 @@
+//! A column's cells as levels: labelled, merged across letter case, and put in order.
+
+use std::cmp::{Ordering, Reverse};
+
+use foldhash::HashMap;
+
+use super::distinct::{Distinct, Exact};
+use super::meaning::boolean;
+use super::spelling::has_leading_zero;
+use super::{Cell, CellRules, Column, Label, Levels};
+use crate::error::{Code, Result, listed, quoted};
+use crate::warning::{Warning, Warnings};
+
+impl Column {
+    /// The distinct values in order: numbers by value, text by code point.
+    pub fn levels(&self, rules: &CellRules, warnings: &mut Warnings) -> Result<Levels> {
+        let distinct = Distinct::of(self, rules)?;
+        let value = |&cell: &Cell| Exact::of(cell, distinct.decimal);
+        let values: Option<Vec<Exact>> = distinct.cells.iter().map(value).collect();
+        let typed = values.as_ref().and_then(|values| self.typed_labels(&distinct.cells, values));
+        let labels = match typed {
+            Some(labels) => labels,
+            None => self.text_labels(&distinct, rules, warnings)?,
+        };
+
+        let mut order: Vec<usize> = (0..labels.len()).collect();
+        order.sort_by(|&a, &b| {
+            let by_value = values.as_ref().map_or(Ordering::Equal, |v| compare(v[a], v[b]));
+            by_value.then_with(|| match (&labels[a], &labels[b]) {
+                (Label::Text(a), Label::Text(b)) => a.cmp(b),
+                _ => Ordering::Equal,
+            })
+        });
+        let mut sorted: Vec<Label> = Vec::new();
+        let mut places = vec![0; labels.len()];
+        for index in order {
+            if sorted.last() != Some(&labels[index]) {
+                sorted.push(labels[index].clone());
+            }
+            places[index] = sorted.len() as u32 - 1;
+        }
+        Ok(Levels { labels: sorted, codes: distinct.into_codes(&places) })
+    }
+
+    /// Numbers or booleans, unless a cell was sent as text or would lose something as a number.
+    fn typed_labels(&self, cells: &[Cell], values: &[Exact]) -> Option<Vec<Label>> {
+        let stays_text = |cell: &Cell| match cell {
+            Cell::Text(text) => !self.untyped || has_leading_zero(text),
+            _ => false,
+        };
+        let is_boolean = |cell: &Cell| match cell {
+            Cell::Text(text) => boolean(text).is_some(),
+            other => matches!(other, Cell::Boolean(_)),
+        };
+        if cells.iter().any(stays_text) {
+            return None;
+        }
+        let all_booleans = cells.iter().all(is_boolean);
+        let label = |&value: &Exact| match value {
+            Exact::Integer(value) if all_booleans => Some(Label::Boolean(value == 1)),
+            Exact::Integer(value) => serde_json::Number::from_i128(value).map(Label::Number),
+            Exact::Float(_) => serde_json::Number::from_f64(value.rounded()).map(Label::Number),
+        };
+        values.iter().map(label).collect()
+    }
+
+    /// Spellings that differ only in case all get the most frequent of them.
+    fn text_labels(
+        &self,
+        distinct: &Distinct,
+        rules: &CellRules,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<Label>> {
+        let mut texts: Vec<String> = distinct.cells.iter().map(Cell::to_string).collect();
+        let groups = if rules.case_sensitive == Some(true) { Vec::new() } else { case_groups(&texts) };
+        let counts = if groups.is_empty() { Vec::new() } else { distinct.counts() };
+        let mut merged = Vec::new();
+        for mut group in groups {
+            group.sort_by_key(|&index| (Reverse(counts[index]), &texts[index]));
+            let kept = texts[group[0]].clone();
+            for index in group {
+                if texts[index] == kept {
+                    continue;
+                }
+                if !rules.folds_case(&kept) {
+                    let complaint = format!(
+                        "and other rows hold {}. Add case_sensitive=true if they are different \
+                         levels, or case_sensitive=false if they are one.",
+                        quoted(&kept)
+                    );
+                    let row = distinct.first_row(index);
+                    return Err(self.refuse(Code::AmbiguousData, row, &complaint));
+                }
+                merged.push(format!("{} as {}", quoted(&texts[index]), quoted(&kept)));
+                texts[index].clone_from(&kept);
+            }
+        }
+        if !merged.is_empty() && rules.case_sensitive.is_none() {
+            let message = format!(
+                "In the column {}, spellings that differ only in case were read as one level: {}. \
+                 Add case_sensitive=true to keep them apart.",
+                quoted(self.name()),
+                listed(merged)
+            );
+            warnings.fall_back(Warning::new(Code::LevelsMerged, message, vec![self.name().into()]))?;
+        }
+        Ok(texts.into_iter().map(Label::Text).collect())
+    }
+}
+
+/// The places of texts that are equal but for case, in groups of two or more.
+fn case_groups(texts: &[String]) -> Vec<Vec<usize>> {
+    let mut groups: HashMap<String, smallvec::SmallVec<[usize; 2]>> = HashMap::default();
+    for (index, text) in texts.iter().enumerate() {
+        groups.entry(text.to_lowercase()).or_default().push(index);
+    }
+    let several = groups.into_values().filter(|group| group.len() > 1);
+    let mut several: Vec<_> = several.map(|group| group.into_vec()).collect();
+    several.sort();
+    several
+}
+
+fn compare(a: Exact, b: Exact) -> Ordering {
+    match (a, b) {
+        (Exact::Integer(a), Exact::Integer(b)) => a.cmp(&b),
+        _ => a.rounded().total_cmp(&b.rounded()),
+    }
+}

@@ -1,0 +1,121 @@
+//! Counts what all of a column's cells look like, and decides its type from that.
+
+use super::meaning::{MarkVotes, Meaning};
+use super::spelling::Spelled;
+use super::unit::Unit;
+use super::{CellRules, Column, ColumnType, DateOrder, Decimal, Piece, Plain};
+
+#[derive(Default)]
+pub(super) struct Census<'a> {
+    pub filled: usize,
+    numbers: usize,
+    /// Numbers followed by a word that may or may not be a unit.
+    doubtful: usize,
+    doubtful_unit: Option<Unit<'a>>,
+    doubtful_units_differ: bool,
+    booleans: usize,
+    dates: usize,
+    pub has_unusable: bool,
+    marks: MarkVotes,
+    day_first: usize,
+    month_first: usize,
+    /// The first unit seen.
+    unit: Option<Unit<'a>>,
+    with_unit: usize,
+}
+
+impl<'a> Census<'a> {
+    pub fn of(pieces: &'a [Piece], rules: &CellRules) -> Self {
+        let mut census = Self::default();
+        for piece in pieces {
+            census.filled += piece.plain_count;
+            *match piece.plain {
+                Plain::Numbers => &mut census.numbers,
+                Plain::Booleans => &mut census.booleans,
+                Plain::Dates => &mut census.dates,
+            } += piece.plain_count;
+            for word in piece.words().filter(|word| word.count > 0) {
+                census.add(Meaning::of(word, rules), word.count);
+            }
+        }
+        census
+    }
+
+    fn add(&mut self, meaning: Meaning<'a>, count: usize) {
+        match meaning {
+            Meaning::Missing => return,
+            Meaning::Number(number) => self.add_number(number, count),
+            Meaning::Infinite => self.numbers += count,
+            Meaning::Boolean(_) => self.booleans += count,
+            Meaning::Date(date) => {
+                self.dates += count;
+                match date.only_order() {
+                    Some(DateOrder::DayFirst) => self.day_first += count,
+                    Some(DateOrder::MonthFirst) => self.month_first += count,
+                    None => {}
+                }
+            }
+            Meaning::Text => {}
+            Meaning::Unusable(_) => self.has_unusable = true,
+        }
+        self.filled += count;
+    }
+
+    fn add_number(&mut self, number: Spelled<'a>, count: usize) {
+        self.marks.add(number.only_mark(), count);
+        self.unit = self.unit.or(number.unit);
+        self.with_unit += number.unit.map_or(0, |_| count);
+        match number.unit.filter(|unit| !unit.certain) {
+            None => self.numbers += count,
+            Some(unit) => {
+                self.doubtful += count;
+                self.doubtful_units_differ |= !self.doubtful_unit.get_or_insert(unit).is(unit.text);
+            }
+        }
+    }
+
+    /// The type that over three quarters of the filled cells have, or `None` for text.
+    /// `has_units_row` lets a short column count as numbers despite a first cell such as `kg`.
+    pub fn column_type(&self, has_units_row: bool) -> Option<ColumnType> {
+        let prevails = |count: usize| 4 * count > 3 * self.filled;
+        let numbers = self.numbers + if self.doubtful_units_differ { 0 } else { self.doubtful };
+        if self.booleans == self.filled {
+            Some(ColumnType::Boolean)
+        } else if prevails(self.dates) {
+            Some(ColumnType::Date(self.date_order()))
+        } else if numbers + self.booleans == self.filled
+            || prevails(numbers)
+            || (has_units_row && numbers > 1 && numbers + 1 == self.filled)
+        {
+            // A rare unit is the stray, rather than all the numbers that lack it.
+            let unit = self.unit.filter(|unit| unit.is_currency() || 2 * self.with_unit >= numbers);
+            Some(unit.map_or(ColumnType::Number, |unit| ColumnType::Quantity(unit.text.into())))
+        } else {
+            None
+        }
+    }
+
+    pub fn date_order(&self) -> Option<DateOrder> {
+        let day_first = self.day_first >= self.month_first;
+        let order = if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+        (self.day_first + self.month_first > 0).then_some(order)
+    }
+
+    /// A column's own cells outrank the rest of its file, unless the reader has already taken some
+    /// of them as numbers with the file's mark.
+    pub fn decimal(&self, column: &Column) -> Decimal {
+        let mut cells = column.pieces.iter().flat_map(|piece| piece.cells.iter());
+        let committed = match column.decimal {
+            Decimal::Given(_) => true,
+            _ if !column.untyped || self.numbers == 0 => false,
+            Decimal::Seen(_) => column.pieces.iter().any(|piece| piece.plain_count > 0),
+            Decimal::LikelyPoint if self.marks.comma > 0 => cells.any(|cell| cell.fract().abs() > 0.0),
+            _ => false,
+        };
+        match (column.decimal, column.decimal.assumed(), self.marks.winner()) {
+            (Decimal::LikelyPoint, Some(mark), _) if committed => Decimal::Seen(mark),
+            (_, _, Some(mark)) if !committed => Decimal::Seen(mark),
+            (decimal, ..) => decimal,
+        }
+    }
+}

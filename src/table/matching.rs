@@ -1,0 +1,102 @@
+//! Finds cells among the levels that a model already knows.
+
+use foldhash::HashMap;
+
+use super::distinct::{Distinct, Exact};
+use super::spelling::has_leading_zero;
+use super::{Cell, CellRules, Column, Decimal, Label, Levels};
+use crate::error::Result;
+
+/// For so few cells, looking through the labels is quicker than indexing them.
+const FEW_CELLS: usize = 8;
+
+impl Column {
+    /// Each cell's place in `known`, or `Levels::MISSING`, or `Levels::UNSEEN`.
+    pub fn codes(&self, known: &[Label], rules: &CellRules) -> Result<Vec<u32>> {
+        let distinct = Distinct::of(self, rules)?;
+        let few = distinct.cells.len() <= FEW_CELLS;
+        let mut index = None;
+        let mut place = |&cell: &Cell| {
+            let same = few.then(|| known.iter().position(|label| label.is(cell))).flatten();
+            let found = same.or_else(|| {
+                let index = index.get_or_insert_with(|| Index::new(known, rules));
+                index.find(cell, distinct.decimal)
+            });
+            found.map_or(Levels::UNSEEN, |place| place as u32)
+        };
+        let places: Vec<u32> = distinct.cells.iter().map(&mut place).collect();
+        Ok(distinct.into_codes(&places))
+    }
+}
+
+impl Label {
+    /// The place in `labels` of the one that `text` spells, as a cell would be matched.
+    pub fn find(labels: &[Label], text: &str, rules: &CellRules) -> Option<usize> {
+        Index::new(labels, rules).find(Cell::Text(text.trim()), Decimal::LikelyPoint)
+    }
+
+    fn cell(&self) -> Cell<'_> {
+        match self {
+            Self::Boolean(value) => Cell::Boolean(*value),
+            Self::Text(text) => Cell::Text(text),
+            Self::Number(number) => match number.as_i128() {
+                Some(integer) => Cell::Integer(integer),
+                None => number.as_f64().map_or(Cell::Missing, Cell::Number),
+            },
+        }
+    }
+
+    fn is(&self, cell: Cell) -> bool {
+        match (self.cell(), cell) {
+            (Cell::Integer(label), Cell::Number(value)) => {
+                Exact::of(Cell::Number(value), Decimal::Unknown) == Some(Exact::Integer(label))
+            }
+            (label, cell) => label == cell,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Index<'a> {
+    texts: HashMap<&'a str, usize>,
+    lowercase: HashMap<String, usize>,
+    values: HashMap<Exact, usize>,
+    /// Text labels such as `1.50`, for cells that a reader has already made numbers of.
+    /// `None` marks a value that several labels spell.
+    spelled_values: HashMap<Exact, Option<usize>>,
+}
+
+impl<'a> Index<'a> {
+    fn new(labels: &'a [Label], rules: &CellRules) -> Self {
+        let mut index = Self::default();
+        for (place, label) in labels.iter().enumerate() {
+            let value = Exact::of(label.cell(), Decimal::LikelyPoint);
+            let Label::Text(text) = label else {
+                index.values.extend(value.map(|value| (value, place)));
+                continue;
+            };
+            index.texts.insert(text, place);
+            if rules.folds_case(text) {
+                index.lowercase.insert(text.to_lowercase(), place);
+            }
+            if let Some(value) = value.filter(|_| !has_leading_zero(text)) {
+                let entry = index.spelled_values.entry(value);
+                entry.and_modify(|found| *found = None).or_insert(Some(place));
+            }
+        }
+        index
+    }
+
+    fn find(&self, cell: Cell, decimal: Decimal) -> Option<usize> {
+        let value = || Exact::of(cell, decimal);
+        let by_value = || self.values.get(&value()?).copied();
+        match cell {
+            Cell::Text(text) => (self.texts.get(text).copied())
+                .or_else(by_value)
+                .or_else(|| self.lowercase.get(&text.to_lowercase()).copied()),
+            _ => by_value()
+                .or_else(|| self.texts.get(cell.to_string().as_str()).copied())
+                .or_else(|| *self.spelled_values.get(&value()?)?),
+        }
+    }
+}

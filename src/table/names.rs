@@ -1,0 +1,101 @@
+//! Finds columns by name.
+
+use super::{Column, Table};
+use crate::error::{Code, Error, Result, listed, nearest, quoted};
+
+/// Whether two names are equal but for letter case and outer spaces.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || folded(a).eq(folded(b))
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.trim().chars().flat_map(char::to_lowercase)
+}
+
+/// FNV-1a of the folded name.
+fn key(name: &str) -> u32 {
+    let mix = |hash: u32, unit: u32| (hash ^ unit).wrapping_mul(16_777_619);
+    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        name.bytes().map(|byte| u32::from(byte.to_ascii_lowercase())).fold(2_166_136_261, mix)
+    } else {
+        folded(name).map(u32::from).fold(2_166_136_261, mix)
+    }
+}
+
+/// Positions sorted by the key of their name, each in the low half of a word below its key.
+#[derive(Clone, Debug, Default)]
+pub struct NameIndex(Vec<u64>);
+
+impl NameIndex {
+    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let entry = |(position, name)| u64::from(key(name)) << 32 | position as u64;
+        let mut entries: Vec<u64> = names.enumerate().map(entry).collect();
+        entries.sort_unstable();
+        Self(entries)
+    }
+
+    /// The positions whose name may be this one, in any case.
+    pub fn candidates(&self, name: &str) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let key = u64::from(key(name));
+        let rest = &self.0[self.0.partition_point(|entry| entry >> 32 < key)..];
+        let count = rest.iter().take_while(|&entry| entry >> 32 == key).count();
+        rest[..count].iter().map(|&entry| entry as u32 as usize)
+    }
+}
+
+impl Table {
+    /// The position of the column with this name: exact, or else ignoring case and outer spaces.
+    /// A name that several columns share is an error.
+    pub fn position(&self, name: &str) -> Result<Option<usize>> {
+        let candidates = self.names.candidates(name);
+        let only = |matches: fn(&str, &str) -> bool| {
+            let mut found = candidates.clone().filter(|&at| matches(self.columns[at].name(), name));
+            match (found.next(), found.next()) {
+                (Some(first), Some(second)) => Err(repeated(name, first, second)),
+                (first, _) => Ok(first),
+            }
+        };
+        match only(|a, b| a == b)? {
+            None => only(same_name),
+            exact => Ok(exact),
+        }
+    }
+
+    /// Like `position`, but an absent column is an error that suggests the nearest name.
+    pub fn require(&self, name: &str) -> Result<&Column> {
+        match self.position(name)? {
+            Some(position) => Ok(&self.columns[position]),
+            None => Err(self.absent(name)),
+        }
+    }
+
+    fn absent(&self, name: &str) -> Error {
+        let names = || self.columns.iter().map(Column::name);
+        let numeric = names().filter(|name| name.parse::<f64>().is_ok()).count();
+        let advice = match nearest(name, names()) {
+            None => "It has no columns at all.".to_owned(),
+            Some(_) if 4 * numeric > self.columns.len() && name.parse::<f64>().is_err() => format!(
+                "Its columns are {}. If that row is data, add header=false: the columns are then \
+                 x1, x2 and so on.",
+                listed(names().map(quoted))
+            ),
+            Some(near) => format!(
+                "The nearest name is {}. Its columns are {}.",
+                quoted(near),
+                listed(names().map(quoted))
+            ),
+        };
+        let detail = format!("The table has no column {}. {advice}", quoted(name));
+        Error::new(Code::UnknownColumn, detail).in_column(name)
+    }
+}
+
+fn repeated(name: &str, first: usize, second: usize) -> Error {
+    let detail = format!(
+        "Columns {} and {} are both named {}. Rename or remove one of them.",
+        first + 1,
+        second + 1,
+        quoted(name)
+    );
+    Error::new(Code::DuplicateColumn, detail).in_column(name)
+}

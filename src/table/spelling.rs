@@ -1,0 +1,173 @@
+//! Numbers as people write them: `1.234,5`, `1 234`, `−3`, `(40)`, `$1,200`, `12 kg`.
+
+use smallvec::SmallVec;
+
+use super::unit::Unit;
+
+const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
+/// Marks that only ever group thousands.
+const GROUP_MARKS: [char; 6] = [' ', '\'', '’', '\u{A0}', '\u{202F}', '\u{2009}'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    pub fn byte(self) -> u8 {
+        match self {
+            Self::Point => b'.',
+            Self::Comma => b',',
+        }
+    }
+
+    /// The mark that this text can only be a number with.
+    pub fn shown_by(text: &str) -> Option<Self> {
+        Spelled::parse(text)?.only_mark()
+    }
+}
+
+/// What is known of a file's decimal mark before any one column is looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// By the option `decimal`.
+    Given(Mark),
+    /// In the file's other numbers.
+    Seen(Mark),
+    /// `1.234` has decimals, but `1,234` could be either.
+    LikelyPoint,
+    Unknown,
+}
+
+impl Decimal {
+    /// The mark that a reader may take for granted.
+    pub fn assumed(self) -> Option<Mark> {
+        match self {
+            Self::Given(mark) | Self::Seen(mark) => Some(mark),
+            Self::LikelyPoint => Some(Mark::Point),
+            Self::Unknown => None,
+        }
+    }
+}
+
+/// A number's value under each decimal mark that it can be read with.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spelled<'a> {
+    with_point: Option<f64>,
+    with_comma: Option<f64>,
+    pub unit: Option<Unit<'a>>,
+}
+
+impl<'a> Spelled<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
+        let (sign_first, rest) = split_sign(bracketed.unwrap_or(text));
+        let (currency, rest) = Unit::split_currency(rest);
+        let (sign_second, rest) = if currency.is_some() { split_sign(rest) } else { (None, rest) };
+        let (digits, exponent, suffix) = split_number(rest)?;
+        let unit = match (currency, suffix) {
+            (currency, "") => currency,
+            (None, suffix) => Some(Unit::from_suffix(suffix)?),
+            // In `$5k` the multiplier is what must agree down the column.
+            (Some(_), suffix) => Some(Unit { certain: true, ..Unit::from_suffix(suffix)? }),
+        };
+        let sign = match (bracketed, sign_first, sign_second) {
+            (Some(_), None, None) => -1.0,
+            (None, sign, None) | (None, None, sign) => sign.unwrap_or(1.0),
+            _ => return None,
+        };
+        let value = |mark, other| Some(sign * value_of(digits, exponent, mark, other)?);
+        let with_point = value('.', ',');
+        let point_only = !digits.contains(['.', ',']) || currency.is_some_and(Unit::takes_point);
+        let with_comma = match with_point {
+            Some(_) if point_only => with_point.filter(|_| !digits.contains(['.', ','])),
+            _ => value(',', '.'),
+        };
+        with_point.or(with_comma).map(|_| Self { with_point, with_comma, unit })
+    }
+
+    pub fn value(&self, mark: Mark) -> Option<f64> {
+        match mark {
+            Mark::Point => self.with_point,
+            Mark::Comma => self.with_comma,
+        }
+    }
+
+    /// The value, if it has no unit.
+    pub fn bare(&self, mark: Mark) -> Option<f64> {
+        self.value(mark).filter(|value| self.unit.is_none() && value.is_finite())
+    }
+
+    pub fn only_mark(&self) -> Option<Mark> {
+        match (self.with_point, self.with_comma) {
+            (Some(_), None) => Some(Mark::Point),
+            (None, Some(_)) => Some(Mark::Comma),
+            _ => None,
+        }
+    }
+
+    /// The value, unless it turns on a decimal mark that nothing has shown.
+    pub fn settled(&self, decimal: Decimal) -> Option<f64> {
+        match (decimal, self.with_point, self.with_comma) {
+            (Decimal::Given(mark) | Decimal::Seen(mark), ..) => self.value(mark),
+            // The smaller reading is the one in which the mark is decimal.
+            (Decimal::LikelyPoint, Some(point), Some(comma)) if point.abs() < comma.abs() => {
+                Some(point)
+            }
+            (_, Some(point), Some(comma)) => (point == comma).then_some(point),
+            (_, point, comma) => point.or(comma),
+        }
+    }
+}
+
+fn split_sign(text: &str) -> (Option<f64>, &str) {
+    match (text.strip_prefix(MINUS_SIGNS), text.strip_prefix('+')) {
+        (Some(rest), _) => (Some(-1.0), rest),
+        (_, Some(rest)) => (Some(1.0), rest),
+        _ => (None, text),
+    }
+}
+
+/// The digits with their marks, the exponent, and what follows.
+fn split_number(text: &str) -> Option<(&str, &str, &str)> {
+    let in_number = |c: char| matches!(c, '0'..='9' | '.' | ',') || GROUP_MARKS.contains(&c);
+    let end = text.find(|c| !in_number(c)).unwrap_or(text.len());
+    let digits = text[..end].trim_end_matches(GROUP_MARKS);
+    if !digits.bytes().any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let rest = &text[digits.len()..];
+    let power = rest.strip_prefix(['e', 'E']).map(|r| r.strip_prefix(['+', '-']).unwrap_or(r));
+    let suffix = power
+        .filter(|power| power.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or(rest, |power| power.trim_start_matches(|c: char| c.is_ascii_digit()));
+    Some((digits, &rest[..rest.len() - suffix.len()], suffix))
+}
+
+fn value_of(digits: &str, exponent: &str, mark: char, other: char) -> Option<f64> {
+    let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+    let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if !all_digits(fraction) || !(all_digits(whole) || is_grouped(whole, other)) {
+        return None;
+    }
+    let mut plain: SmallVec<[u8; 40]> = whole.bytes().filter(u8::is_ascii_digit).collect();
+    plain.push(b'.');
+    plain.extend_from_slice(fraction.as_bytes());
+    plain.extend_from_slice(exponent.as_bytes());
+    fast_float2::parse(plain).ok()
+}
+
+/// Groups of three, or of two before the last as in India's `12,34,567`.
+fn is_grouped(whole: &str, mark: char) -> bool {
+    let groups = whole.split(|c| c == mark || GROUP_MARKS.contains(&c));
+    let sizes: SmallVec<[usize; 8]> = groups.map(str::len).collect();
+    let [first, ref middle @ .., 3] = sizes[..] else { return false };
+    let all = |size| middle.iter().all(|&group| group == size) && (1..=size).contains(&first);
+    !whole.starts_with('0') && (all(3) || (mark == ',' && all(2)))
+}
+
+/// `007` is a name rather than a count.
+pub(super) fn has_leading_zero(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
