@@ -3,13 +3,18 @@
 mod binary;
 mod columnar;
 mod compressed;
+mod csv;
 pub mod encode;
-pub mod grid;
+mod grid;
+mod header;
 mod input;
+mod json;
 mod kind;
 mod multipart;
 mod parquet;
 mod source;
+mod text;
+mod wanted;
 mod xlsx;
 
 use bytes::Bytes;
@@ -18,6 +23,7 @@ use compressed::Inflated;
 pub use input::Input;
 use kind::{Kind, SNIFFED_BYTES};
 pub use source::{Limits, ModelColumns, ReadOptions, Source};
+use text::Transcoded;
 
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
@@ -36,8 +42,10 @@ pub fn decode(
     options: &mut Options,
     job: &Job,
 ) -> Result<Table> {
-    let table = read(&mut body, source, options, job, 0)?;
-    options.take::<ReadOptions>()?;
+    let mut table = read(&mut body, source, options, job, 0)?;
+    if let Some(mark) = options.take::<ReadOptions>()?.decimal_mark()? {
+        table.set_decimal(mark);
+    }
     Ok(table)
 }
 
@@ -60,24 +68,61 @@ fn read(
     }
     let mut input = Input::new(body, source.limits, job);
     let kind = Kind::of(source, input.peek(SNIFFED_BYTES)?)?;
-    match kind {
-        Kind::Json | Kind::Ndjson | Kind::Csv => unimplemented!(),
-
+    let table = match kind {
+        Kind::Json | Kind::Ndjson | Kind::Csv => read_text(input, kind, source, options, job),
         Kind::Arrow => columnar::ipc::read(input, source, job),
         Kind::Parquet => parquet::read(input, source, job),
         Kind::Xlsx => xlsx::read(input, source, options, job),
         Kind::Gzip => {
-            read(&mut Inflated::gzip(input), &compressed::inside(source), options, job, layers + 1)
+            let mut inflated = Inflated::gzip(input);
+            return read(&mut inflated, &compressed::inside(source), options, job, layers + 1);
         }
         Kind::Zstd => {
             let mut inflated = Inflated::zstd(input, job)?;
-            read(&mut inflated, &compressed::inside(source), options, job, layers + 1)
+            return read(&mut inflated, &compressed::inside(source), options, job, layers + 1);
         }
         Kind::Multipart => {
             let part = multipart::read(input, source, options, job)?;
             let (content_type, length) = (part.content_type.as_deref(), Some(part.length()));
             let mut chunks = part.chunks.into_iter().map(|(chunk, _claim)| Ok(chunk));
-            read(&mut chunks, &Source { content_type, length, ..*source }, options, job, layers + 1)
+            let source = Source { content_type, length, ..*source };
+            return read(&mut chunks, &source, options, job, layers + 1);
         }
+    }?;
+    options.peek::<ReadOptions>()?.check(kind)?;
+    Ok(table)
+}
+
+fn read_text(
+    mut input: Input,
+    kind: Kind,
+    source: &Source,
+    options: &mut Options,
+    job: &Job,
+) -> Result<Table> {
+    match text::foreign_encoding(&mut input, source.content_type)? {
+        None => read_utf8(input, kind, source, options, job),
+        Some(encoding) => {
+            let mut chunks = Transcoded::new(input, encoding);
+            read_utf8(Input::new(&mut chunks, source.limits, job), kind, source, options, job)
+        }
+    }
+}
+
+fn read_utf8(
+    mut input: Input,
+    kind: Kind,
+    source: &Source,
+    options: &mut Options,
+    job: &Job,
+) -> Result<Table> {
+    let start = input.peek(SNIFFED_BYTES)?;
+    if start.len() < SNIFFED_BYTES && start.trim_ascii().is_empty() {
+        let detail = "The body is empty. Send a table, as with curl --data-binary @file.csv.";
+        return Err(Error::new(Code::MalformedBody, detail));
+    }
+    match kind {
+        Kind::Csv => csv::read(&mut input, source, options, job),
+        _ => json::read(&mut input, kind == Kind::Ndjson, source, options, job),
     }
 }

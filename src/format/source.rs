@@ -3,7 +3,10 @@
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::error::{Code, Error, Result};
+use super::kind::Kind;
+use crate::error::{Code, Error, Result, quoted};
+use crate::options::names;
+use crate::table::{CellRules, Mark};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -68,6 +71,14 @@ pub struct Source<'a> {
     pub model: Option<ModelColumns<'a>>,
 }
 
+impl Source<'_> {
+    pub(super) fn is_option(&self, name: &str) -> bool {
+        self.options.iter().any(|list| list.contains(&name))
+            || names::<ReadOptions>().contains(&name)
+            || names::<CellRules>().contains(&name)
+    }
+}
+
 /// How a file is read, for when the guess is wrong or impossible.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -80,4 +91,53 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// The sheet of a workbook, by name or counted from 1.
     pub sheet: Option<String>,
+}
+
+impl ReadOptions {
+    pub(super) fn delimiter_byte(&self) -> Result<Option<u8>> {
+        let Some(text) = &self.delimiter else { return Ok(None) };
+        Ok(Some(match text.to_ascii_lowercase().as_bytes() {
+            b"tab" | b"\\t" | b"\t" => b'\t',
+            b"comma" => b',',
+            b"semicolon" => b';',
+            b"pipe" => b'|',
+            b"space" => b' ',
+            &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n.-".contains(&byte) => byte,
+            _ => {
+                return Err(Error::invalid_option(format!(
+                    "The option delimiter must be one character such as , ; or |, or one of \
+                     tab, comma, semicolon, pipe and space, not {}.",
+                    quoted(text)
+                )));
+            }
+        }))
+    }
+
+    pub(super) fn decimal_mark(&self) -> Result<Option<Mark>> {
+        match self.decimal.as_deref() {
+            None => Ok(None),
+            Some("." | "point") => Ok(Some(Mark::Point)),
+            Some("," | "comma") => Ok(Some(Mark::Comma)),
+            Some(other) => Err(Error::invalid_option(format!(
+                "The option decimal must be \".\" or \",\", not {}.",
+                quoted(other)
+            ))),
+        }
+    }
+
+    /// Refuses an option that the table's format has no use for.
+    pub(super) fn check(&self, kind: Kind) -> Result<()> {
+        let is_columnar = matches!(kind, Kind::Arrow | Kind::Parquet);
+        let (name, formats) = match self {
+            Self { delimiter: Some(_), .. } if kind != Kind::Csv => ("delimiter", "CSV"),
+            Self { sheet: Some(_), .. } if kind != Kind::Xlsx => ("sheet", "xlsx"),
+            Self { header: Some(false), .. } if is_columnar => {
+                ("header", "CSV, xlsx and JSON rows")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::invalid_option(format!(
+            "The option {name} applies only to {formats}, which this body is not. Leave it out."
+        )))
+    }
 }

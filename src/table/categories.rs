@@ -72,7 +72,8 @@ impl Column {
         warnings: &mut Warnings,
     ) -> Result<Vec<Label>> {
         let mut texts: Vec<String> = distinct.cells.iter().map(Cell::to_string).collect();
-        let groups = if rules.case_sensitive == Some(true) { Vec::new() } else { case_groups(&texts) };
+        let groups =
+            if rules.case_sensitive == Some(true) { Vec::new() } else { case_groups(&texts) };
         let counts = if groups.is_empty() { Vec::new() } else { distinct.counts() };
         let mut merged = Vec::new();
         for mut group in groups {
@@ -102,7 +103,11 @@ impl Column {
                 quoted(self.name()),
                 listed(merged)
             );
-            warnings.fall_back(Warning::new(Code::LevelsMerged, message, vec![self.name().into()]))?;
+            warnings.fall_back(Warning::new(
+                Code::LevelsMerged,
+                message,
+                vec![self.name().into()],
+            ))?;
         }
         Ok(texts.into_iter().map(Label::Text).collect())
     }

@@ -109,7 +109,9 @@ impl<'a> Census<'a> {
             Decimal::Given(_) => true,
             _ if !column.untyped || self.numbers == 0 => false,
             Decimal::Seen(_) => column.pieces.iter().any(|piece| piece.plain_count > 0),
-            Decimal::LikelyPoint if self.marks.comma > 0 => cells.any(|cell| cell.fract().abs() > 0.0),
+            Decimal::LikelyPoint if self.marks.comma > 0 => {
+                cells.any(|cell| cell.fract().abs() > 0.0)
+            }
             _ => false,
         };
         match (column.decimal, column.decimal.assumed(), self.marks.winner()) {

@@ -6,7 +6,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Cell, CellRules, Decimal, Piece};
-use crate::error::{Code, Error, quoted};
+use crate::error::{Code, Error, Result, quoted};
+use crate::pool::Job;
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -36,6 +37,15 @@ impl Column {
         if self.rows > first_row {
             self.pieces.push(Piece { first_row, ..piece });
         }
+    }
+
+    /// Adds missing cells until there are this many rows.
+    pub fn pad(&mut self, rows: usize, job: &Job) -> Result<()> {
+        if rows > self.rows {
+            job.charge((rows - self.rows) * size_of::<f64>())?;
+            self.append(Piece::new(vec![f64::NAN; rows - self.rows].into(), None));
+        }
+        Ok(())
     }
 
     pub fn rename(&mut self, name: impl Into<String>) {

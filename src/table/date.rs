@@ -77,7 +77,10 @@ impl Written {
             _ if !numeric => None,
             _ if first.text.len() == 4 => on(first, second.small()?, third).map(Self::certain),
             // `1.2.10` is a version.
-            _ if mark != "/" && third.text.len() == 2 && first.text.len() + second.text.len() < 4 => {
+            _ if mark != "/"
+                && third.text.len() == 2
+                && first.text.len() + second.text.len() < 4 =>
+            {
                 None
             }
             _ => {
@@ -148,7 +151,8 @@ fn fields(text: &str, format: &str) -> Option<Parsed> {
 
 fn seconds_in(parsed: &Parsed) -> Option<f64> {
     let time = parsed.to_naive_time().ok()?;
-    let whole = f64::from(time.num_seconds_from_midnight()) - f64::from(parsed.offset().unwrap_or(0));
+    let whole =
+        f64::from(time.num_seconds_from_midnight()) - f64::from(parsed.offset().unwrap_or(0));
     Some(whole + f64::from(time.nanosecond()) / 1e9)
 }
 

@@ -123,7 +123,9 @@ impl<'a> Coder<'a, '_> {
     fn words_of(&mut self, piece: &'a Piece) -> Vec<u32> {
         let code = |mut word: super::words::Word<'a>| {
             word.text = word.text.trim();
-            if word.count == 0 || self.rules.means_missing(word.text) || self.is_missing(word.cell())
+            if word.count == 0
+                || self.rules.means_missing(word.text)
+                || self.is_missing(word.cell())
             {
                 return Levels::MISSING;
             }

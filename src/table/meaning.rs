@@ -41,13 +41,18 @@ impl<'a> Meaning<'a> {
             let unsigned = text.trim_start_matches(['+', '-', '−']);
             let spells = |infinity| unsigned.eq_ignore_ascii_case(infinity);
             let infinite = ["inf", "infinity", "∞"].into_iter().any(spells);
-            return if infinite { Self::Infinite } else { boolean(text).map_or(Self::Text, Self::Boolean) };
+            return if infinite {
+                Self::Infinite
+            } else {
+                boolean(text).map_or(Self::Text, Self::Boolean)
+            };
         }
         let format = rules.date_format.as_deref();
         let date = || Written::parse(text, format).map(Self::Date);
         let number = || Spelled::parse(text).map(Self::Number);
         // A format such as `%m.%Y` makes dates of what would be numbers.
-        let meaning = if format.is_some() { date().or_else(number) } else { number().or_else(date) };
+        let meaning =
+            if format.is_some() { date().or_else(number) } else { number().or_else(date) };
         meaning.unwrap_or(Self::Text)
     }
 }
@@ -68,6 +73,9 @@ pub enum Look {
 
 impl Look {
     pub fn of(text: &str, rules: &CellRules) -> Self {
+        if text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok() {
+            return Self::Value;
+        }
         match Meaning::of_text(text.trim(), rules) {
             _ if text.trim().is_empty() => Self::Blank,
             Meaning::Text => Self::Word,

@@ -62,11 +62,6 @@ impl Piece {
         Self { cells, plain_count: self.plain_count - found, ..self.clone() }
     }
 
-    /// The row of the first cell that passes `test`.
-    pub(super) fn find(&self, test: impl Fn(f64) -> bool) -> Option<usize> {
-        self.cells.iter().position(|&cell| test(cell)).map(|offset| self.first_row + offset)
-    }
-
     pub(super) fn words(&self) -> impl Iterator<Item = Word<'_>> {
         self.words.iter().flat_map(|words| words.iter())
     }

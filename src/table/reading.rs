@@ -29,7 +29,10 @@ pub enum Reading {
     Empty,
     Numbers(ColumnType, Numbers),
     /// Text, which `Column::levels` reads.
-    Text { distinct: usize, filled: usize },
+    Text {
+        distinct: usize,
+        filled: usize,
+    },
 }
 
 impl Column {
@@ -201,10 +204,16 @@ impl<'a> Converter<'a> {
             (Meaning::Missing, _) => Ok(f64::NAN),
             (Meaning::Unusable(complaint), _) => Err(Fault::Said(complaint)),
             (Meaning::Infinite, _) => Err(Fault::Said(INFINITE)),
-            (Meaning::Date(date), ColumnType::Date(_)) => date
-                .days(self.order)
-                .ok_or(if self.order.is_some() { Fault::OtherOrder } else { Fault::AmbiguousOrder }),
-            (Meaning::Date(_) | Meaning::Text, _) | (_, ColumnType::Date(_)) => Err(Fault::OtherType),
+            (Meaning::Date(date), ColumnType::Date(_)) => {
+                date.days(self.order).ok_or(if self.order.is_some() {
+                    Fault::OtherOrder
+                } else {
+                    Fault::AmbiguousOrder
+                })
+            }
+            (Meaning::Date(_) | Meaning::Text, _) | (_, ColumnType::Date(_)) => {
+                Err(Fault::OtherType)
+            }
             (Meaning::Boolean(value), _) => Ok(f64::from(value)),
             (Meaning::Number(number), _) => self.number(number),
         }

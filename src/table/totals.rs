@@ -90,7 +90,9 @@ impl Table {
         let candidates = self.columns.iter().filter(|column| !column.is_index());
         candidates.filter(starts_with_number).filter_map(|column| {
             match column.read(&CellRules::default()) {
-                Ok(Reading::Numbers(ColumnType::Number | ColumnType::Quantity(_), all)) => Some(all),
+                Ok(Reading::Numbers(ColumnType::Number | ColumnType::Quantity(_), all)) => {
+                    Some(all)
+                }
                 _ => None,
             }
         })

@@ -30,14 +30,18 @@ impl<'a> Unit<'a> {
         // `CAD12` is a product code, and `CAD 12` a price.
         let named = |name: &&str| {
             let rest = text.strip_prefix(*name);
-            rest.is_some_and(|rest| name.ends_with(['$', '.']) || rest.starts_with(char::is_whitespace))
+            rest.is_some_and(|rest| {
+                name.ends_with(['$', '.']) || rest.starts_with(char::is_whitespace)
+            })
         };
         let length = match text.strip_prefix(CURRENCY_SIGNS) {
             Some(rest) => Some(text.len() - rest.len()),
             None => CURRENCY_NAMES.into_iter().find(named).map(str::len),
         };
         match length {
-            Some(end) => (Some(Self { text: &text[..end], certain: true }), text[end..].trim_start()),
+            Some(end) => {
+                (Some(Self { text: &text[..end], certain: true }), text[end..].trim_start())
+            }
             None => (None, text),
         }
     }
@@ -55,7 +59,8 @@ impl<'a> Unit<'a> {
         // `4WD`, `5G`, `4th` and `3 or more` name a kind of thing rather than an amount.
         let attached = text.len() == suffix.len();
         let is_code = attached && text.bytes().all(|byte| byte.is_ascii_uppercase());
-        let is_ordinal = ["st", "nd", "rd", "th"].iter().any(|end| attached && text.starts_with(end));
+        let is_ordinal =
+            ["st", "nd", "rd", "th"].iter().any(|end| attached && text.starts_with(end));
         let has_digits = text.trim_end_matches(['2', '3']).contains(|c: char| c.is_ascii_digit());
         let is_phrase = text.starts_with("or ") || text.starts_with("and ") || text == "/";
         let is_fraction = text.starts_with('/') && !text.contains(char::is_alphabetic);
@@ -74,7 +79,8 @@ impl<'a> Unit<'a> {
 
     /// `1 year` and `2 years` have the same unit; `m` and `ms` do not.
     pub fn is(self, other: &str) -> bool {
-        let singular = |text: &'_ str| text.len() - usize::from(text.len() > 2 && text.ends_with('s'));
+        let singular =
+            |text: &'_ str| text.len() - usize::from(text.len() > 2 && text.ends_with('s'));
         self.text[..singular(self.text)] == other[..singular(other)]
     }
 }

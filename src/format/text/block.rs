@@ -1,0 +1,58 @@
+//! The cells of a block of text, row by row as they are parsed, then turned into column pieces.
+
+use arrow_buffer::ScalarBuffer;
+
+use crate::error::Result;
+use crate::pool::Job;
+use crate::table::{Piece, WordKind, WordsBuilder};
+
+/// Room for cells as short as this is made at once; shorter ones make the list grow.
+const TYPICAL_CELL_BYTES: usize = 6;
+
+#[derive(Default)]
+pub struct Block {
+    pub cells: Vec<f64>,
+    /// One dictionary a column, as far as the last column that has a word.
+    words: Vec<WordsBuilder>,
+}
+
+impl Block {
+    pub fn for_text(bytes: usize) -> Self {
+        Self { cells: Vec::with_capacity(bytes / TYPICAL_CELL_BYTES), words: Vec::new() }
+    }
+
+    /// The cell that stands for `word` in this column.
+    #[inline]
+    pub fn word(&mut self, column: usize, word: &[u8], kind: WordKind) -> f64 {
+        if column >= self.words.len() {
+            self.words.resize_with(column + 1, WordsBuilder::default);
+        }
+        self.words[column].intern(word, kind)
+    }
+
+    /// Empties the block into one piece a column. Its rows start `stride` cells apart.
+    pub fn drain(
+        &mut self,
+        width: usize,
+        stride: usize,
+        job: &Job,
+    ) -> Result<impl Iterator<Item = Piece> + use<>> {
+        let rows = self.cells.chunks_exact(stride.max(1));
+        let count = rows.len();
+        let dictionaries: usize = self.words.iter().map(WordsBuilder::size).sum();
+        job.charge(width * (count * size_of::<f64>() + size_of::<Piece>()) + dictionaries)?;
+        let mut columns = Vec::with_capacity(count * width);
+        if count == 1 || stride == 1 {
+            columns.extend_from_slice(&self.cells[..count * width]);
+        } else {
+            for column in 0..width {
+                columns.extend(rows.clone().map(|row| row[column]));
+            }
+        }
+        self.cells.clear();
+        let columns = ScalarBuffer::from(columns);
+        let mut words = std::mem::take(&mut self.words).into_iter();
+        let piece = move |column| Piece::new(columns.slice(column * count, count), words.next());
+        Ok((0..width).map(piece))
+    }
+}

@@ -1,0 +1,64 @@
+//! The columns that a request names. They help to find a header and to tell data from options.
+
+use serde::Deserialize;
+
+use super::Source;
+use crate::options::Options;
+use crate::table::{CellRules, same_name};
+
+#[derive(Default, Deserialize)]
+struct Naming {
+    target: Option<String>,
+    formula: Option<String>,
+    features: Option<Vec<String>>,
+    exclude: Option<Vec<String>>,
+    categorical: Option<Vec<String>>,
+    keep: Option<Vec<String>>,
+}
+
+pub struct Wanted<'a> {
+    naming: Naming,
+    source: &'a Source<'a>,
+    pub rules: CellRules,
+}
+
+impl<'a> Wanted<'a> {
+    /// A faulty option is passed over here, and reported by whatever takes it.
+    pub fn new(source: &'a Source, options: &Options) -> Self {
+        let (naming, rules) =
+            (options.peek().unwrap_or_default(), options.peek().unwrap_or_default());
+        Self { naming, source, rules }
+    }
+
+    /// A few names that the table must have.
+    pub fn landmarks(&self) -> impl Iterator<Item = &str> + Clone {
+        const FEW: usize = 3;
+        let response = self.naming.formula.as_deref().and_then(|formula| formula.split_once('~'));
+        let response = response.map(|sides| sides.0.trim().trim_matches('`'));
+        let features = self.source.model.map(|model| model.features);
+        let features = features.or(self.naming.features.as_deref()).unwrap_or_default();
+        let features = features.iter().take(FEW).map(String::as_str);
+        self.naming.target.as_deref().into_iter().chain(response).chain(features)
+    }
+
+    pub fn is_kept(&self, name: &str) -> bool {
+        self.naming.keep.iter().flatten().any(|kept| same_name(kept, name))
+    }
+
+    /// Whether the model or an option refers to this name as a column.
+    pub fn is_named(&self, name: &str) -> bool {
+        let Naming { target, formula, features, exclude, categorical, keep } = &self.naming;
+        let in_lists = [features, exclude, categorical, keep].into_iter().flatten().flatten();
+        let model = self.source.model;
+        let in_model = model.iter().flat_map(|model| model.columns.iter().chain(model.features));
+        let mut names = in_lists.chain(target).chain(in_model).map(String::as_str);
+        let mut in_formula = formula.iter().flat_map(|text| text.split(|c: char| !is_name_part(c)));
+        names.any(|named| same_name(named, name))
+            || model.is_some_and(|model| same_name(model.target, name))
+            || in_formula.any(|named| same_name(named, name))
+    }
+}
+
+fn is_name_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_' || character == '.'
+}
