@@ -1612,6 +1612,114 @@ paths:
       security:
       - key: []
       - {}
+  /v1/inspect:
+    post:
+      tags:
+      - tables
+      summary: Inspect a table
+      description: Each column's name, type, missing cells and levels, as a fit would read them.
+      operationId: inspect
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+            - hours: 1
+              school: north
+            - hours: null
+              school: south
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The columns
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Inspection'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+      parameters:
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
   /v1/models/{id}/export:
     get:
       tags:
@@ -2155,6 +2263,56 @@ components:
             format: double
             description: 'Of a linear model: the variance inflation factor.'
       description: One row of the coefficient table. What is undefined is null.
+    ColumnContent:
+      type: string
+      enum:
+      - number
+      - boolean
+      - date
+      - text
+      - empty
+      - invalid
+    ColumnSummary:
+      type: object
+      required:
+      - name
+      - type
+      - missing
+      - index
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/ColumnContent'
+        missing:
+          type: integer
+          description: How many cells are missing.
+          minimum: 0
+        levels:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Label'
+          description: 'The distinct values in order: up to 1,000 for text and 20 for numbers, else null.'
+        distinct:
+          type:
+          - integer
+          - 'null'
+          description: How many distinct values there are; null for numbers with more than 20.
+          minimum: 0
+        index:
+          type: boolean
+          description: Whether it holds row names, which are not a feature by default.
+        unit:
+          type:
+          - string
+          - 'null'
+          description: The unit or currency that its numbers are written with.
+        problem:
+          type:
+          - string
+          - 'null'
     CovarianceType:
       type: string
       enum:
@@ -2565,6 +2723,19 @@ components:
           example: ok
         version:
           type: string
+    Inspection:
+      type: object
+      required:
+      - rows
+      - columns
+      properties:
+        rows:
+          type: integer
+          minimum: 0
+        columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/ColumnSummary'
     Interval:
       type: string
       description: '`confidence` is for the mean response, `prediction` for one new row.'

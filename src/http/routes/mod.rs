@@ -4,6 +4,7 @@ mod aliases;
 mod docs;
 mod export;
 mod fit;
+mod inspect;
 mod models;
 mod predict;
 mod probes;
@@ -27,6 +28,7 @@ fn documented() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(predict::evaluate))
         .routes(routes!(predict::diagnose))
         .routes(routes!(predict::invert))
+        .routes(routes!(inspect::inspect))
         .routes(routes!(export::export))
         .routes(routes!(fit::import))
         .routes(routes!(aliases::list))

@@ -1,0 +1,26 @@
+//! A table as the server reads it.
+
+use axum::response::Response;
+
+use crate::error::Result;
+use crate::http::answer;
+use crate::http::spec::AnyTable;
+use crate::http::upload::{Input, Upload};
+use crate::table::Inspection;
+
+/// Inspect a table
+///
+/// Each column's name, type, missing cells and levels, as a fit would read them.
+#[utoipa::path(
+    post, path = "/v1/inspect", tag = "tables",
+    request_body(content = AnyTable, example = json!([
+        {"hours": 1, "school": "north"}, {"hours": null, "school": "south"}
+    ])),
+    responses((status = 200, description = "The columns", body = Inspection))
+)]
+pub async fn inspect(upload: Upload) -> Result<Response> {
+    let described = upload.answer("inspect", |input: Input<()>, job| {
+        Ok(answer::json(&crate::table::inspect(&input.table, &input.rules, job)?))
+    });
+    described.await
+}
