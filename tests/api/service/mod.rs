@@ -26,10 +26,10 @@ fn line(slope: f64) -> Value {
 
 /// A fit that runs until it is stopped: gradient ascent on separated classes.
 fn endless() -> Value {
-    let x: Vec<_> = (0..2000).collect();
-    let y: Vec<_> = x.iter().map(|&x| x >= 1000).collect();
-    json!({"type": "logistic", "method": "gradient_ascent", "max_iterations": 1_000_000_000,
-           "tolerance": 1e-300, "x": x, "y": y})
+    let x: Vec<_> = (0..20_000).collect();
+    let y: Vec<_> = x.iter().map(|&x| x >= 10_000).collect();
+    json!({"type": "logistic", "method": "gradient_ascent", "max_iterations": 1_000_000,
+           "tolerance": 1e-14, "x": x, "y": y})
 }
 
 /// A CSV of `y` and nine features, of at least this size.
