@@ -1736,12 +1736,43 @@ paths:
         example: exams
       - name: format
         in: query
-        description: '`json` is exact, and can be imported.'
+        description: '`json` is exact, and can be imported. `onnx` and `sql` take raw columns and run elsewhere.'
         required: false
         schema:
           type: string
           enum:
           - json
+          - onnx
+          - sql
+      - name: output
+        in: query
+        description: |-
+          For `sql`: what the expression gives. Default: `probabilities` for a logistic model, and
+          `predictions` for the others.
+        required: false
+        schema:
+          type: string
+          description: A list of the answer of `predict`.
+          enum:
+          - predictions
+          - probabilities
+          - scores
+      - name: class
+        in: query
+        description: 'For `sql`: the class of a multinomial model whose probability or score to give.'
+        required: false
+        schema:
+          type: string
+      - name: dialect
+        in: query
+        description: 'For `sql`: how dates are read. Default: `postgresql`.'
+        required: false
+        schema:
+          type: string
+          description: They differ only in how a date becomes a number.
+          enum:
+          - postgresql
+          - sqlite
       responses:
         '200':
           description: The model
@@ -1749,6 +1780,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Export'
+            application/octet-stream: {}
+            text/plain:
+              schema:
+                type: string
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -1985,6 +2020,202 @@ paths:
           $ref: '#/components/responses/Unavailable'
         '507':
           $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+  /v2:
+    get:
+      tags:
+      - inference protocol
+      summary: Server metadata
+      operationId: v2_server
+      responses:
+        '200':
+          description: What the server is
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerMetadata'
+        default:
+          description: Why a request was refused. The protocol's clients read this, not a problem document.
+          content:
+            application/json:
+              schema:
+                type: object
+                description: Why a request was refused. The protocol's clients read this, not a problem document.
+                required:
+                - error
+                properties:
+                  error:
+                    type: string
+      security:
+      - key: []
+      - {}
+  /v2/health/live:
+    get:
+      tags:
+      - inference protocol
+      summary: Server liveness
+      operationId: v2_live
+      responses:
+        '200':
+          description: The process answers
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Live'
+      security: []
+  /v2/health/ready:
+    get:
+      tags:
+      - inference protocol
+      summary: Server readiness
+      operationId: v2_ready
+      responses:
+        '200':
+          description: Send it requests
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ready'
+        default:
+          description: Why a request was refused. The protocol's clients read this, not a problem document.
+          content:
+            application/json:
+              schema:
+                type: object
+                description: Why a request was refused. The protocol's clients read this, not a problem document.
+                required:
+                - error
+                properties:
+                  error:
+                    type: string
+      security: []
+  /v2/models/{id}:
+    get:
+      tags:
+      - inference protocol
+      summary: Model metadata
+      operationId: v2_model
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      responses:
+        '200':
+          description: Its tensors
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelMetadata'
+        default:
+          description: Why a request was refused. The protocol's clients read this, not a problem document.
+          content:
+            application/json:
+              schema:
+                type: object
+                description: Why a request was refused. The protocol's clients read this, not a problem document.
+                required:
+                - error
+                properties:
+                  error:
+                    type: string
+      security:
+      - key: []
+      - {}
+  /v2/models/{id}/ready:
+    get:
+      tags:
+      - inference protocol
+      summary: Model readiness
+      operationId: v2_model_ready
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      responses:
+        '200':
+          description: The model exists
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ready'
+        default:
+          description: Why a request was refused. The protocol's clients read this, not a problem document.
+          content:
+            application/json:
+              schema:
+                type: object
+                description: Why a request was refused. The protocol's clients read this, not a problem document.
+                required:
+                - error
+                properties:
+                  error:
+                    type: string
+      security:
+      - key: []
+      - {}
+  /v2/models/{id}/infer:
+    post:
+      tags:
+      - inference protocol
+      summary: Infer
+      description: |-
+        With the header `Inference-Header-Content-Length`, binary tensors follow that many bytes of
+        JSON, in the request and in the answer.
+      operationId: v2_infer
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InferenceRequest'
+            example:
+              inputs:
+              - name: hours
+                shape:
+                - 2
+                - 1
+                datatype: FP64
+                data:
+                - 1
+                - 3.5
+        required: true
+      responses:
+        '200':
+          description: One tensor for each output
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceAnswer'
+            application/octet-stream: {}
+        default:
+          description: Why a request was refused. The protocol's clients read this, not a problem document.
+          content:
+            application/json:
+              schema:
+                type: object
+                description: Why a request was refused. The protocol's clients read this, not a problem document.
+                required:
+                - error
+                properties:
+                  error:
+                    type: string
       security:
       - key: []
       - {}
@@ -2390,6 +2621,22 @@ components:
           - 'null'
           format: double
           description: The total cost of the mistakes, when costs are given.
+    Datatype:
+      type: string
+      description: The type of a tensor's elements. `BYTES` are UTF-8 text.
+      enum:
+      - BOOL
+      - UINT8
+      - UINT16
+      - UINT32
+      - UINT64
+      - INT8
+      - INT16
+      - INT32
+      - INT64
+      - FP32
+      - FP64
+      - BYTES
     EvaluateOptions:
       type: object
       description: How to judge a model on labelled rows.
@@ -2723,6 +2970,148 @@ components:
           example: ok
         version:
           type: string
+    InferenceAnswer:
+      type: object
+      required:
+      - model_name
+      - outputs
+      properties:
+        model_name:
+          type: string
+          description: The id of the model that answered, also when it was called by an alias.
+        id:
+          type:
+          - string
+          - 'null'
+        parameters:
+          oneOf:
+          - type: object
+            required:
+            - warnings
+            properties:
+              warnings:
+                type: string
+                description: 'One warning a line, as `code: message`.'
+          - type: 'null'
+        outputs:
+          type: array
+          items:
+            type: object
+            required:
+            - name
+            - shape
+            - datatype
+            properties:
+              name:
+                type: string
+                description: As in the answer of `predict`.
+              shape:
+                type: array
+                items:
+                  type: integer
+                  minimum: 0
+              datatype:
+                $ref: '#/components/schemas/Datatype'
+              parameters:
+                oneOf:
+                - type: object
+                  required:
+                  - binary_data_size
+                  properties:
+                    binary_data_size:
+                      type: integer
+                      minimum: 0
+                - type: 'null'
+              data:
+                type:
+                - array
+                - 'null'
+                items: {}
+                description: By row. One that cannot be scored has `null`, or in binary form NaN or empty text.
+    InferenceRequest:
+      type: object
+      required:
+      - inputs
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          description: Repeated in the answer.
+        parameters:
+          type:
+          - object
+          - 'null'
+          description: The options of `predict`, and `binary_data_output`.
+        inputs:
+          type: array
+          items:
+            type: object
+            required:
+            - name
+            - shape
+            - datatype
+            properties:
+              name:
+                type: string
+              shape:
+                type: array
+                items:
+                  type: integer
+                  minimum: 0
+              datatype:
+                $ref: '#/components/schemas/Datatype'
+              parameters:
+                oneOf:
+                - type: object
+                  properties:
+                    binary_data_size:
+                      type:
+                      - integer
+                      - 'null'
+                      description: 'For an input whose elements follow the JSON: how many bytes they take.'
+                      minimum: 0
+                    binary_data:
+                      type:
+                      - boolean
+                      - 'null'
+                      description: 'For an output: whether to send its elements after the JSON.'
+                - type: 'null'
+              data:
+                type:
+                - array
+                - 'null'
+                items: {}
+                description: The elements by row, flat or nested. `null` is a missing cell.
+          description: One `[rows, features]` matrix of any name, or one tensor for each column.
+        outputs:
+          type:
+          - array
+          - 'null'
+          items:
+            type: object
+            required:
+            - name
+            properties:
+              name:
+                type: string
+              parameters:
+                oneOf:
+                - type: object
+                  properties:
+                    binary_data_size:
+                      type:
+                      - integer
+                      - 'null'
+                      description: 'For an input whose elements follow the JSON: how many bytes they take.'
+                      minimum: 0
+                    binary_data:
+                      type:
+                      - boolean
+                      - 'null'
+                      description: 'For an output: whether to send its elements after the JSON.'
+                - type: 'null'
+          description: All of them by default.
     Inspection:
       type: object
       required:
@@ -2757,6 +3146,13 @@ components:
       - probit
       - cauchit
       - cloglog
+    Live:
+      type: object
+      required:
+      - live
+      properties:
+        live:
+          type: boolean
     Method:
       type: string
       enum:
@@ -2818,6 +3214,27 @@ components:
           - string
           - 'null'
           description: The `cursor` for the next page; null on the last.
+    ModelMetadata:
+      type: object
+      required:
+      - name
+      - platform
+      - inputs
+      - outputs
+      properties:
+        name:
+          type: string
+          description: The model's id, also when it was asked for by an alias.
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
     ModelType:
       type: string
       enum:
@@ -2989,6 +3406,17 @@ components:
         detail: Column "area" holds numbers, but row 3 is "twelve".
         row: 3
         column: area
+    Ready:
+      type: object
+      required:
+      - ready
+      properties:
+        name:
+          type:
+          - string
+          - 'null'
+        ready:
+          type: boolean
     RocPoint:
       type: object
       required:
@@ -3182,6 +3610,21 @@ components:
         used:
           type: integer
           minimum: 0
+    ServerMetadata:
+      type: object
+      required:
+      - name
+      - version
+      - extensions
+      properties:
+        name:
+          type: string
+        version:
+          type: string
+        extensions:
+          type: array
+          items:
+            type: string
     Summary:
       allOf:
       - $ref: '#/components/schemas/Brief'
@@ -3265,6 +3708,23 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
+    TensorMetadata:
+      type: object
+      required:
+      - name
+      - datatype
+      - shape
+      properties:
+        name:
+          type: string
+        datatype:
+          $ref: '#/components/schemas/Datatype'
+        shape:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: −1 stands for any number of rows.
     ViewOptions:
       type: object
       description: What to show of a model.
@@ -3483,5 +3943,7 @@ tags:
   description: See how a table is read
 - name: aliases
   description: Names that move from model to model
+- name: inference protocol
+  description: For KServe and Triton clients
 - name: operations
   description: Probes and metrics

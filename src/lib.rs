@@ -5,6 +5,7 @@
 pub mod config;
 pub mod design;
 pub mod error;
+pub mod export;
 pub mod family;
 pub mod fit;
 pub mod format;

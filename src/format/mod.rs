@@ -13,6 +13,7 @@ mod kind;
 mod multipart;
 mod parquet;
 mod source;
+pub mod tensors;
 mod text;
 mod wanted;
 mod xlsx;
@@ -68,6 +69,9 @@ fn read(
     }
     let mut input = Input::new(body, source.limits, job);
     let kind = Kind::of(source, input.peek(SNIFFED_BYTES)?)?;
+    if let Some(framing) = source.tensors.filter(|_| !matches!(kind, Kind::Gzip | Kind::Zstd)) {
+        return tensors::read(input, framing, source, options, job);
+    }
     let table = match kind {
         Kind::Json | Kind::Ndjson | Kind::Csv => read_text(input, kind, source, options, job),
         Kind::Arrow => columnar::ipc::read(input, source, job),

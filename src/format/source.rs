@@ -4,6 +4,7 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::kind::Kind;
+use super::tensors::Framing;
 use crate::error::{Code, Error, Result, quoted};
 use crate::options::names;
 use crate::table::{CellRules, Mark};
@@ -69,6 +70,8 @@ pub struct Source<'a> {
     pub row_options: &'a [&'a str],
     /// Absent at a fit.
     pub model: Option<ModelColumns<'a>>,
+    /// Present when the body is a request of the Open Inference Protocol.
+    pub tensors: Option<Framing>,
 }
 
 impl Source<'_> {

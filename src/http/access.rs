@@ -29,6 +29,7 @@ impl Need {
             "/" | "/assets/{file}" | "/openapi.yaml" => Self::Nothing,
             "/docs" | "/docs/" | "/docs/{file}" => Self::Nothing,
             "/v1/models/{id}/predict" | "/v2/models/{id}/infer" => Self::PredictKey,
+            "/v2" | "/v2/models/{id}" | "/v2/models/{id}/ready" => Self::PredictKey,
             _ => Self::ApiKey,
         }
     }

@@ -12,6 +12,7 @@ use crate::error::Error;
 
 pub const JSON: &str = "application/json";
 pub const TEXT: &str = "text/plain; charset=utf-8";
+pub const BINARY: &str = "application/octet-stream";
 pub const SERVER_TIMING: HeaderName = HeaderName::from_static("server-timing");
 
 /// Room for the headers that the edge adds, so that the map is allocated once.

@@ -14,6 +14,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 
 use super::access::{self, Need};
+use super::v2::Refusal;
 use super::{App, answer, problem};
 use crate::error::Error;
 
@@ -63,7 +64,7 @@ fn request_id(headers: &HeaderMap) -> HeaderValue {
 
 /// Clients of the Open Inference Protocol read their errors from `{"error"}`.
 fn word_for_inference_protocol(response: &mut Response, error: &Error) {
-    *response.body_mut() = serde_json::json!({ "error": error.detail }).to_string().into();
+    *response.body_mut() = serde_json::json!(Refusal { error: &error.detail }).to_string().into();
     response.headers_mut().remove(CONTENT_LENGTH);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(answer::JSON));
 }

@@ -16,6 +16,7 @@ mod socket;
 mod spec;
 mod task;
 mod upload;
+mod v2;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -24,6 +25,7 @@ pub use routes::router;
 pub use server::{listen, serve};
 
 use crate::config::Config;
+use crate::error::{Code, Error};
 use crate::pool::{Budget, Slots, Workers};
 use crate::store::Store;
 
@@ -66,6 +68,16 @@ impl App {
 
     fn start_draining(&self) {
         self.draining.store(true, Relaxed);
+    }
+
+    fn check_ready(&self) -> Result<(), Error> {
+        if self.is_draining() {
+            return Err(Error::new(
+                Code::ShuttingDown,
+                "The server is stopping. Use another replica.",
+            ));
+        }
+        Ok(())
     }
 
     fn is_draining(&self) -> bool {

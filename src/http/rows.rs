@@ -12,13 +12,15 @@ use super::upload::{Input, Upload};
 use super::{App, answer};
 use crate::error::{Error, Result};
 use crate::format::encode::{Format, Pieces, Stream, encode};
-use crate::model::Model;
+use crate::model::{Model, PredictOptions};
 use crate::pool::Job;
 use crate::store::Stored;
-use crate::table::RowResults;
+use crate::table::{RowResults, Table};
 
 /// Multiplications that take well under a millisecond, and so may run on an async thread.
 const INLINE_COST: usize = 500_000;
+/// Writing a number as text takes about as long as this many multiplications.
+pub const COST_OF_WRITING: usize = 50;
 /// Pieces written ahead of the socket.
 const PIECES_AHEAD: usize = 2;
 
@@ -33,9 +35,8 @@ pub async fn answer<O: OptionSet>(
     let format = answer::negotiate(upload.headers(), Format::from_media_type);
     let (app, job) = (upload.task.app.clone(), upload.task.job.clone());
     let (upload, called) = (upload.for_model(&stored), stored.clone());
-    let is_light = |input: &Input<O>| {
-        row_cost(&called.model, &input.options).saturating_mul(input.table.rows()) <= INLINE_COST
-    };
+    let is_light =
+        |input: &Input<O>| is_light(row_cost(&called.model, &input.options), &input.table);
     let encoded =
         move |input, job: &Job| Ok(encode(&stored.id, work(&stored.model, input, job)?, format));
     let (pieces, timing) = upload.run_light(step, is_light, encoded).await?;
@@ -44,6 +45,16 @@ pub async fn answer<O: OptionSet>(
         Pieces::Stream(pieces) => streamed(pieces, &app, job),
     };
     Ok(timing.attach(answer::typed(format.media_type(), body)))
+}
+
+pub fn is_light(row_cost: usize, table: &Table) -> bool {
+    row_cost.saturating_mul(table.rows()) <= INLINE_COST
+}
+
+pub fn prediction_cost(model: &Model, options: &PredictOptions) -> usize {
+    let interval = options.interval.as_ref().map_or(0, |_| model.width());
+    let included = options.include.as_ref().map_or(0, |_| COST_OF_WRITING);
+    COST_OF_WRITING + model.width() * (1 + interval + included)
 }
 
 /// Writes at the reader's pace, with the job's memory still counted but its slot free.

@@ -37,6 +37,7 @@ const BINARY_TABLES: [&str; 4] = [
         (name = "predictions", description = "Apply a model to new rows"),
         (name = "tables", description = "See how a table is read"),
         (name = "aliases", description = "Names that move from model to model"),
+        (name = "inference protocol", description = "For KServe and Triton clients"),
         (name = "operations", description = "Probes and metrics"),
     ),
     // The options are here for the sake of their enums, which parameters refer to.

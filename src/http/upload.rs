@@ -14,6 +14,7 @@ use super::answer::Timing;
 use super::extract::OptionSet;
 use super::task::Task;
 use crate::error::{Error, Result};
+use crate::format::tensors::Framing;
 use crate::format::{self, Limits, ModelColumns, ReadOptions, Source};
 use crate::model::ROW_OPTIONS;
 use crate::options::{Options, names};
@@ -44,6 +45,7 @@ struct Envelope {
     length: Option<u64>,
     limits: Limits,
     model: Option<Arc<Stored>>,
+    tensors: Option<Framing>,
 }
 
 impl FromRequest<Arc<App>> for Upload {
@@ -63,6 +65,7 @@ impl FromRequest<Arc<App>> for Upload {
                 ..Limits::default()
             },
             model: None,
+            tensors: None,
         };
         Ok(Self { task, envelope })
     }
@@ -76,6 +79,12 @@ impl Upload {
     /// Says that the rows are for this model, which gives `x` and `y` their names.
     pub fn for_model(mut self, stored: &Arc<Stored>) -> Self {
         self.envelope.model = Some(stored.clone());
+        self
+    }
+
+    /// Says that the body is a request of the Open Inference Protocol.
+    pub fn of_tensors(mut self, framing: Framing) -> Self {
+        self.envelope.tensors = Some(framing);
         self
     }
 
@@ -151,6 +160,7 @@ impl Envelope {
             limits: self.limits,
             options: &[],
             row_options: ROW_OPTIONS,
+            tensors: self.tensors,
             model: self.model.as_ref().map(|stored| ModelColumns {
                 features: stored.model.features(),
                 target: stored.model.target(),

@@ -105,6 +105,23 @@ impl Model {
         self.estimates.len()
     }
 
+    pub fn options(&self) -> &FitOptions {
+        &self.options
+    }
+
+    pub fn rules(&self) -> &CellRules {
+        &self.rules
+    }
+
+    pub fn predictor(&self) -> &Predictor {
+        &self.predictor
+    }
+
+    /// The target with its transform or its classes.
+    pub fn response(&self) -> &Target {
+        &self.target
+    }
+
     pub fn kind(&self) -> ModelType {
         self.options.kind()
     }

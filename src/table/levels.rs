@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::LARGEST_EXACT;
+
 /// A level or a class, in the type that it was sent with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(untagged)]
@@ -14,6 +16,20 @@ pub enum Label {
     #[schema(value_type = f64)]
     Number(serde_json::Number),
     Text(String),
+}
+
+impl Label {
+    /// The labels as doubles, unless one is text or an integer that a double would round.
+    pub fn exact_numbers(labels: &[Self]) -> Option<Vec<f64>> {
+        let number = |label: &Self| match label {
+            Self::Boolean(value) => Some(f64::from(*value)),
+            Self::Number(number) => {
+                number.as_f64().filter(|value| number.is_f64() || value.abs() < LARGEST_EXACT)
+            }
+            Self::Text(_) => None,
+        };
+        labels.iter().map(number).collect()
+    }
 }
 
 impl fmt::Display for Label {

@@ -34,16 +34,17 @@ impl CellRules {
 
     /// Whether this trimmed text stands for a missing cell.
     pub fn means_missing(&self, text: &str) -> bool {
-        let spells = |spelling: &str| spelling.trim().eq_ignore_ascii_case(text);
-        text.is_empty()
-            || match &self.na_values {
-                None => MISSING_SPELLINGS.into_iter().any(spells),
-                Some(spellings) => spellings.iter().any(|spelling| spells(spelling)),
-            }
+        text.is_empty() || self.missing_spellings().any(|known| known.eq_ignore_ascii_case(text))
+    }
+
+    /// What stands for a missing cell, in any letter case, beside an empty one.
+    pub fn missing_spellings(&self) -> impl Iterator<Item = &str> {
+        let defaults = MISSING_SPELLINGS.into_iter().filter(|_| self.na_values.is_none());
+        defaults.chain(self.na_values.iter().flatten().map(|spelling| spelling.trim()))
     }
 
     /// The `na_values` that are numbers.
-    pub(super) fn missing_numbers(&self) -> Vec<f64> {
+    pub fn missing_numbers(&self) -> Vec<f64> {
         let value = |text: &String| Spelled::parse(text.trim())?.bare(Mark::Point);
         self.na_values.iter().flatten().filter_map(value).collect()
     }

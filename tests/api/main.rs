@@ -1,5 +1,9 @@
 //! Tests through the HTTP API, as one binary so that the library is linked once.
 
+mod files;
 mod harness;
+mod inference_protocol;
 #[cfg(unix)]
 mod service;
+mod sql_export;
+mod wrappers;

@@ -7,39 +7,54 @@ use axum::response::Response;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::export::{self, SqlOptions};
 use crate::http::extract::{Found, Name, Query};
 use crate::http::task::Task;
 use crate::http::{App, answer};
 use crate::store::document::{self, Document};
 
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum ExportFormat {
     #[default]
     Json,
+    Onnx,
+    Sql,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ExportOptions {
-    /// `json` is exact, and can be imported.
+    /// `json` is exact, and can be imported. `onnx` and `sql` take raw columns and run elsewhere.
     #[param(inline)]
     format: Option<ExportFormat>,
 }
 
 /// Export a model
 #[utoipa::path(
-    get, path = "/v1/models/{id}/export", tag = "models", params(Name, ExportOptions),
-    responses((status = 200, description = "The model", content((Document = "application/json"))))
+    get, path = "/v1/models/{id}/export", tag = "models", params(Name, ExportOptions, SqlOptions),
+    responses((status = 200, description = "The model", content(
+        (Document = "application/json"), ("application/octet-stream"), (String = "text/plain")
+    )))
 )]
 pub async fn export(
     State(app): State<Arc<App>>,
     Found(stored): Found,
-    Query((options,)): Query<(ExportOptions,)>,
+    Query((options, sql)): Query<(ExportOptions, SqlOptions)>,
 ) -> Result<Response> {
-    let written = Task::new(app).run(move |_, _| match options.format.unwrap_or_default() {
-        ExportFormat::Json => Ok(answer::typed(answer::JSON, document::write(&stored.model)?)),
+    let format = options.format.unwrap_or_default();
+    if format != ExportFormat::Sql && sql != SqlOptions::default() {
+        return Err(Error::invalid_option("output, class and dialect apply only to format=sql."));
+    }
+    let written = Task::new(app).run(move |_, job| {
+        Ok(match format {
+            ExportFormat::Json => answer::typed(answer::JSON, document::write(&stored.model)?),
+            ExportFormat::Onnx => answer::typed(answer::BINARY, export::onnx(&stored.model, job)?),
+            ExportFormat::Sql => {
+                answer::typed(answer::TEXT, export::sql(&stored.model, &sql, job)?)
+            }
+        })
     });
     written.await
 }

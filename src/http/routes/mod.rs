@@ -17,7 +17,7 @@ use axum::{Router, middleware};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{App, access, edge, spec};
+use super::{App, access, edge, spec, v2};
 use crate::error::{Code, Error};
 
 fn documented() -> OpenApiRouter<Arc<App>> {
@@ -33,6 +33,7 @@ fn documented() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(fit::import))
         .routes(routes!(aliases::list))
         .routes(routes!(aliases::get, aliases::put, aliases::delete))
+        .merge(v2::routes())
         .routes(routes!(probes::health))
         .routes(routes!(probes::ready))
         .routes(routes!(probes::metrics))

@@ -4,6 +4,7 @@ use axum::response::Response;
 
 use crate::error::Result;
 use crate::http::extract::{Found, Name};
+use crate::http::rows::{COST_OF_WRITING, prediction_cost};
 use crate::http::spec::{AnyTable, PerRow};
 use crate::http::upload::{Input, Upload};
 use crate::http::{answer, rows};
@@ -11,8 +12,6 @@ use crate::model::{
     DiagnoseOptions, EvaluateOptions, Evaluation, InvertOptions, Model, PredictOptions,
 };
 
-/// Writing a number as text takes about as long as this many multiplications.
-const COST_OF_WRITING: usize = 50;
 /// Roughly, an interval's search for its ends.
 const COST_OF_INVERTING: usize = 1000;
 
@@ -25,11 +24,7 @@ const COST_OF_INVERTING: usize = 1000;
     responses(PerRow)
 )]
 pub async fn predict(Found(stored): Found, upload: Upload) -> Result<Response> {
-    let row_cost = |model: &Model, (options,): &(PredictOptions,)| {
-        let interval = options.interval.as_ref().map_or(0, |_| model.width());
-        let included = options.include.as_ref().map_or(0, |_| COST_OF_WRITING);
-        COST_OF_WRITING + model.width() * (1 + interval + included)
-    };
+    let row_cost = |model: &Model, (options,): &(PredictOptions,)| prediction_cost(model, options);
     rows::answer("predict", stored, upload, row_cost, |model, input, job| {
         model.predict(&input.table, input.options.0, input.rules, job)
     })

@@ -7,7 +7,7 @@ use axum::response::Response;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::http::{self, App, answer};
 
 #[derive(Serialize, ToSchema)]
@@ -34,9 +34,7 @@ pub async fn health() -> Response {
     responses((status = 200, description = "Send it requests", body = Health))
 )]
 pub async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
-    if app.is_draining() {
-        return Err(Error::new(Code::ShuttingDown, "The server is stopping. Use another replica."));
-    }
+    app.check_ready()?;
     Ok(health().await)
 }
 

@@ -1,0 +1,175 @@
+//! A model as an ONNX graph in double precision, in which NaN is the undefined value.
+//!
+//! ONNX's own linear operators are float32, and onnxruntime's double `Sigmoid` loses the lower tail.
+
+mod graph;
+mod proto;
+
+pub(super) use graph::{Onnx, Wire};
+use proto::{Attribute, Element, Tensor};
+
+use super::language::{Categories, Curve, Language};
+use crate::design::{Function, Operator};
+use crate::table::{ColumnType, Label};
+
+pub(super) struct Codes {
+    /// Zero where the level is unknown.
+    index: Wire,
+    /// Zero, or NaN where the level is unknown.
+    doubt: Wire,
+    count: usize,
+}
+
+impl Onnx<'_> {
+    /// `value`, but NaN wherever `witness` is not finite: 0 × ∞ is NaN.
+    fn unless_undefined(&mut self, value: Wire, witness: Wire) -> Wire {
+        let doubt = self.with(&witness, Operator::Multiply, 0.0);
+        self.node("Add", &[value, doubt])
+    }
+
+    fn finite(&mut self, operator: &str, inputs: &[Wire]) -> Wire {
+        let value = self.node(operator, inputs);
+        self.unless_undefined(value, value)
+    }
+
+    fn cast(&mut self, value: Wire, to: Element) -> Wire {
+        self.node_with("Cast", &[value], vec![Attribute::of_integer("to", to as i64)])
+    }
+
+    fn gather(&mut self, table: Tensor, index: Wire) -> Wire {
+        let table = self.constant(table);
+        self.node("Gather", &[table, index])
+    }
+
+    /// Runtimes have it in float32 only. One step by tan(a − b) restores the other digits.
+    fn atan(&mut self, x: Wire) -> Wire {
+        let narrow = self.cast(x, Element::Float);
+        let rough = self.node("Atan", &[narrow]);
+        let rough = self.cast(rough, Element::Double);
+        let (sin, cos) = (self.node("Sin", &[rough]), self.node("Cos", &[rough]));
+        let (x_cos, x_sin) = (self.node("Mul", &[x, cos]), self.node("Mul", &[x, sin]));
+        let (above, below) = (self.node("Sub", &[x_cos, sin]), self.node("Add", &[cos, x_sin]));
+        let correction = self.node("Div", &[above, below]);
+        self.node("Add", &[rough, correction])
+    }
+}
+
+impl Language for Onnx<'_> {
+    type Value = Wire;
+    type Codes = Codes;
+
+    fn number(&mut self, value: f64) -> Wire {
+        self.constant(Tensor::doubles(vec![value]))
+    }
+
+    fn column(&mut self, name: &str, _: &ColumnType, missing: &[f64]) -> Wire {
+        let input = self.input(name, Element::Double);
+        let finite = self.unless_undefined(input, input);
+        missing.iter().fold(finite, |value, &code| {
+            let (code, undefined) = (self.number(code), self.number(f64::NAN));
+            let is_missing = self.node("Equal", &[input, code]);
+            self.node("Where", &[is_missing, undefined, value])
+        })
+    }
+
+    fn or(&mut self, &value: &Wire, fill: f64) -> Wire {
+        let (is_missing, fill) = (self.node("IsNaN", &[value]), self.number(fill));
+        self.node("Where", &[is_missing, fill, value])
+    }
+
+    fn codes(&mut self, categories: &Categories) -> Codes {
+        let Categories { name, labels, missing } = *categories;
+        let (input, key_count, keys) = match Label::exact_numbers(labels) {
+            Some(mut keys) => {
+                keys.extend(
+                    missing.iter().flat_map(|missing| missing.numbers.iter().chain(&[f64::NAN])),
+                );
+                (self.input(name, Element::Double), keys.len(), Tensor::doubles(keys))
+            }
+            None => {
+                let mut keys: Vec<_> = labels.iter().map(Label::to_string).collect();
+                keys.extend(missing.iter().flat_map(|missing| missing.texts.clone()));
+                (self.input(name, Element::Text), keys.len(), Tensor::texts(keys))
+            }
+        };
+        let count = categories.count();
+        let codes = (0..key_count).map(|place| place.min(labels.len()) as i64).collect();
+        let attributes = vec![
+            Attribute::of_tensor("keys_tensor", keys),
+            Attribute::of_tensor("values_tensor", Tensor::integers(codes)),
+            Attribute::of_tensor("default_tensor", Tensor::integers(vec![count as i64])),
+        ];
+        let code = self.node_with(graph::LABEL_ENCODER, &[input], attributes);
+        let index = self.gather(Tensor::integers((0..count as i64).chain([0]).collect()), code);
+        let doubt = self.gather(Tensor::doubles([vec![0.0; count], vec![f64::NAN]].concat()), code);
+        Codes { index, doubt, count }
+    }
+
+    fn look_up(&mut self, codes: &[&Codes], table: &[f64]) -> Wire {
+        let index = codes[1..].iter().fold(codes[0].index, |index, next| {
+            let count = self.constant(Tensor::integers(vec![next.count as i64]));
+            let shifted = self.node("Mul", &[index, count]);
+            self.node("Add", &[shifted, next.index])
+        });
+        let entry = self.gather(Tensor::doubles(table.to_vec()), index);
+        codes.iter().fold(entry, |entry, codes| self.node("Add", &[entry, codes.doubt]))
+    }
+
+    fn call(&mut self, function: Function, &x: &Wire) -> Wire {
+        match function {
+            Function::Identity => x,
+            Function::Negate => self.node("Neg", &[x]),
+            Function::Log => self.finite("Log", &[x]),
+            Function::Exp => self.finite("Exp", &[x]),
+            Function::Sqrt => self.node("Sqrt", &[x]),
+            Function::Abs => self.node("Abs", &[x]),
+            Function::Sin => self.node("Sin", &[x]),
+            Function::Cos => self.node("Cos", &[x]),
+        }
+    }
+
+    fn curve(&mut self, curve: Curve, &x: &Wire) -> Wire {
+        match curve {
+            Curve::SaturatingExp => self.node("Exp", &[x]),
+            Curve::Tanh => self.node("Tanh", &[x]),
+            Curve::Atan => self.atan(x),
+        }
+    }
+
+    fn binary(&mut self, operator: Operator, &left: &Wire, &right: &Wire) -> Wire {
+        match operator {
+            Operator::Add => self.node("Add", &[left, right]),
+            Operator::Subtract => self.node("Sub", &[left, right]),
+            Operator::Multiply => self.node("Mul", &[left, right]),
+            Operator::Divide => self.finite("Div", &[left, right]),
+            Operator::Power => {
+                // NaN⁰ is 1, and so is 1 to the power of NaN.
+                let (power, both) =
+                    (self.finite("Pow", &[left, right]), self.node("Add", &[left, right]));
+                self.unless_undefined(power, both)
+            }
+        }
+    }
+
+    fn pick(&mut self, values: &[Wire], labels: &[Label]) -> Wire {
+        let (mut largest, mut place) = (values[0], self.number(0.0));
+        for (next, &value) in values.iter().enumerate().skip(1) {
+            let (wins, next) = (self.node("Greater", &[value, largest]), self.number(next as f64));
+            largest = self.node("Where", &[wins, value, largest]);
+            place = self.node("Where", &[wins, next, place]);
+            place = self.unless_undefined(place, value);
+        }
+        let place = self.or(&place, labels.len() as f64);
+        let place = self.cast(place, Element::Int64);
+        match Label::exact_numbers(labels) {
+            Some(numbers) => {
+                self.gather(Tensor::doubles([numbers, vec![f64::NAN]].concat()), place)
+            }
+            None => {
+                let texts = labels.iter().map(Label::to_string).chain([String::new()]);
+                let label = self.gather(Tensor::texts(texts.collect()), place);
+                Wire { element: Element::Text, ..label }
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The one walk from a model's raw columns to its scores, in any language.
+
+use indexmap::IndexMap;
+
+use super::language::{Categories, Language, Missing};
+use crate::design::Operator::{Divide, Multiply, Power, Subtract};
+use crate::design::{DesignColumn, Encoding, Expression, Factor, InputKind, Node, Recurrence};
+use crate::model::Model;
+use crate::table::ColumnType;
+
+/// What a design's columns are products of, in the places that the encoding gives them.
+enum Variable<L: Language> {
+    Numbers(L::Value),
+    Codes(L::Codes),
+}
+
+struct Walk<'a, L: Language> {
+    language: &'a mut L,
+    encoding: &'a Encoding,
+    variables: Vec<Variable<L>>,
+}
+
+/// One for a linear or logistic model, and one for each class after the first for a multinomial.
+pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Value> {
+    let (predictor, missing) = (model.predictor(), Missing::of(model.rules()));
+    let mut walk = Walk { language, encoding: &predictor.encoding, variables: Vec::new() };
+    walk.read_inputs(&missing);
+    predictor.encoding.factors.iter().for_each(|factor| walk.derive(factor));
+    let offset = model.options().offset.as_ref();
+    let offset =
+        offset.map(|name| walk.language.column(name, &ColumnType::Number, &missing.numbers));
+
+    // Columns of one term that differ only in their levels become one look-up.
+    let columns = predictor.encoding.columns();
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (place, column) in columns.iter().enumerate() {
+        groups.entry((column.term, &column.values)).or_default().push((place, column));
+    }
+    let score = |coefficients: &[f64]| {
+        let share = |group: &Vec<_>| walk.share(group, coefficients, &predictor.centres);
+        let shares: Vec<_> = groups.values().map(share).chain(offset.clone()).collect();
+        walk.language.sum(&shares)
+    };
+    predictor.coefficients.chunks(columns.len()).map(score).collect()
+}
+
+impl<L: Language> Walk<'_, L> {
+    fn read_inputs(&mut self, missing: &Missing) {
+        for input in &self.encoding.inputs {
+            self.variables.push(match &input.kind {
+                InputKind::Numeric { column_type, fill } => {
+                    let value = self.language.column(&input.name, column_type, &missing.numbers);
+                    Variable::Numbers(
+                        fill.map_or(value.clone(), |fill| self.language.or(&value, fill)),
+                    )
+                }
+                InputKind::Categorical { levels, missing_level } => {
+                    let missing = missing_level.then_some(missing);
+                    let categories = Categories { name: &input.name, labels: levels, missing };
+                    Variable::Codes(self.language.codes(&categories))
+                }
+            });
+        }
+    }
+
+    fn derive(&mut self, factor: &Factor) {
+        let Some((expression, count)) = factor.derived() else { return };
+        let x = self.evaluate(expression);
+        let values = if let Factor::Orthogonal { recurrence, .. } = factor {
+            self.orthogonal(&x, recurrence)
+        } else {
+            let higher = (2..=count).map(|power| self.language.with(&x, Power, power as f64));
+            [x.clone()].into_iter().chain(higher).collect()
+        };
+        self.variables.extend(values.into_iter().map(Variable::Numbers));
+    }
+
+    fn evaluate(&mut self, expression: &Expression) -> L::Value {
+        let value = expression.fold(|node| match node {
+            Node::Column(input) => self.numbers(input),
+            Node::Number(value) => self.language.number(value),
+            Node::Call(function, value) => self.language.call(function, &value),
+            Node::Binary(operator, left, right) => self.language.binary(operator, &left, &right),
+        });
+        value.expect("a validated model's expressions are whole")
+    }
+
+    fn orthogonal(
+        &mut self,
+        x: &L::Value,
+        Recurrence { shifts, norms }: &Recurrence,
+    ) -> Vec<L::Value> {
+        let language = &mut *self.language;
+        let mut values = vec![language.number(0.0), language.number(norms[0].recip())];
+        for (degree, &shift) in shifts.iter().enumerate() {
+            let shifted = language.with(x, Subtract, shift);
+            let raised = language.binary(Multiply, &shifted, &values[degree + 1]);
+            let overlap = language.with(&values[degree], Multiply, norms[degree]);
+            let next = language.binary(Subtract, &raised, &overlap);
+            values.push(language.with(&next, Divide, norms[degree + 1]));
+        }
+        values.split_off(2)
+    }
+
+    /// Σ coefficient × (column − centre) over a group's columns.
+    fn share(
+        &mut self,
+        group: &[(usize, &DesignColumn)],
+        coefficients: &[f64],
+        centres: &[f64],
+    ) -> L::Value {
+        let (place, first) = group[0];
+        let values: Vec<_> = first.values.iter().map(|&variable| self.numbers(variable)).collect();
+        let product =
+            values.into_iter().reduce(|all, next| self.language.binary(Multiply, &all, &next));
+        if first.levels.is_empty() {
+            let Some(product) = product else { return self.language.number(coefficients[place]) };
+            let centred = self.less(product, centres[place]);
+            return self.language.with(&centred, Multiply, coefficients[place]);
+        }
+        let entry = self.look_up(group, coefficients);
+        let share = product
+            .map_or(entry.clone(), |product| self.language.binary(Multiply, &entry, &product));
+        self.less(share, group.iter().map(|&(place, _)| coefficients[place] * centres[place]).sum())
+    }
+
+    /// The coefficient of a row's levels, which is zero for those that have no column.
+    fn look_up(&mut self, group: &[(usize, &DesignColumn)], coefficients: &[f64]) -> L::Value {
+        let count = |input: usize| self.encoding.inputs[input].level_count();
+        let inputs = || group[0].1.levels.iter().map(|&(input, _)| input);
+        let mut table = vec![0.0; inputs().map(count).product()];
+        for (place, column) in group {
+            let digits = column.levels.iter();
+            table[digits.fold(0, |cell, &(input, code)| cell * count(input) + code as usize)] =
+                coefficients[*place];
+        }
+        let codes = inputs().map(|input| match &self.variables[input] {
+            Variable::Codes(codes) => codes,
+            Variable::Numbers(_) => {
+                unreachable!("a validated model has levels only for categories")
+            }
+        });
+        self.language.look_up(&codes.collect::<Vec<_>>(), &table)
+    }
+
+    fn less(&mut self, value: L::Value, constant: f64) -> L::Value {
+        if constant == 0.0 { value } else { self.language.with(&value, Subtract, constant) }
+    }
+
+    fn numbers(&self, variable: usize) -> L::Value {
+        match &self.variables[variable] {
+            Variable::Numbers(value) => value.clone(),
+            Variable::Codes(_) => unreachable!("a validated model computes only with numbers"),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `predict`, with tensors in and out.
+
+use axum::http::{HeaderMap, HeaderName};
+use axum::response::Response;
+
+use super::Refusal;
+use crate::error::{Code, Error, Result};
+use crate::format::tensors::{self, Answer, Framing, Request, Wanted, Written};
+use crate::http::answer;
+use crate::http::extract::{Found, Name};
+use crate::http::rows::{is_light, prediction_cost};
+use crate::http::upload::{Input, Upload};
+use crate::model::PredictOptions;
+use crate::pool::Job;
+
+const JSON_LENGTH: HeaderName = HeaderName::from_static("inference-header-content-length");
+
+type Inference = Input<(PredictOptions, Wanted)>;
+
+/// Infer
+///
+/// With the header `Inference-Header-Content-Length`, binary tensors follow that many bytes of
+/// JSON, in the request and in the answer.
+#[utoipa::path(
+    post, path = "/v2/models/{id}/infer", tag = "inference protocol", operation_id = "v2_infer",
+    params(Name),
+    request_body(content = Request, example = json!({
+        "inputs": [{"name": "hours", "shape": [2, 1], "datatype": "FP64", "data": [1, 3.5]}]
+    })),
+    responses(
+        (status = 200, description = "One tensor for each output",
+            content((Answer = "application/json"), ("application/octet-stream"))),
+        Refusal
+    )
+)]
+pub async fn infer(Found(stored): Found, upload: Upload) -> Result<Response> {
+    let framing = framing(upload.headers())?;
+    let (upload, called) = (upload.for_model(&stored).of_tensors(framing), stored.clone());
+    let light = |input: &Inference| {
+        is_light(prediction_cost(&called.model, &input.options.0), &input.table)
+    };
+    let work = move |Input { table, options: (options, wanted), rules }: Inference, job: &Job| {
+        tensors::write(&stored.id, stored.model.predict(&table, options, rules, job)?, &wanted, job)
+    };
+    let (Written { body, json_bytes }, timing) = upload.run_light("predict", light, work).await?;
+    let mut response = answer::typed(json_bytes.map_or(answer::JSON, |_| answer::BINARY), body);
+    response.headers_mut().extend(json_bytes.map(|length| (JSON_LENGTH, length.into())));
+    Ok(timing.attach(response))
+}
+
+fn framing(headers: &HeaderMap) -> Result<Framing> {
+    let Some(given) = headers.get(JSON_LENGTH) else { return Ok(Framing { json_bytes: None }) };
+    let length = given.to_str().ok().and_then(|text| text.parse().ok()).ok_or_else(|| {
+        Error::new(
+            Code::MalformedBody,
+            "Inference-Header-Content-Length must be a number of bytes.",
+        )
+    })?;
+    Ok(Framing { json_bytes: Some(length) })
+}

@@ -1,0 +1,138 @@
+//! What the protocol's clients ask before they predict.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::Response;
+use indexmap::IndexMap;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Refusal;
+use crate::design::InputKind;
+use crate::error::Result;
+use crate::family::Family;
+use crate::format::tensors::{Datatype, label_type};
+use crate::http::extract::{Found, Name};
+use crate::http::{App, answer};
+use crate::model::Model;
+use crate::table::ColumnType;
+
+#[derive(Serialize, ToSchema)]
+struct ServerMetadata {
+    name: &'static str,
+    version: &'static str,
+    extensions: Vec<&'static str>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ModelMetadata<'a> {
+    /// The model's id, also when it was asked for by an alias.
+    name: &'a str,
+    platform: &'static str,
+    inputs: Vec<TensorMetadata<'a>>,
+    outputs: Vec<TensorMetadata<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct TensorMetadata<'a> {
+    name: &'a str,
+    datatype: Datatype,
+    /// −1 stands for any number of rows.
+    shape: Vec<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Live {
+    live: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Ready<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    ready: bool,
+}
+
+/// Server metadata
+#[utoipa::path(
+    get, path = "/v2", tag = "inference protocol", operation_id = "v2_server",
+    responses((status = 200, description = "What the server is", body = ServerMetadata), Refusal)
+)]
+pub async fn server() -> Response {
+    let (name, version) = (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+    answer::json(&ServerMetadata { name, version, extensions: vec!["binary_tensor_data"] })
+}
+
+/// Server liveness
+#[utoipa::path(
+    get, path = "/v2/health/live", tag = "inference protocol", operation_id = "v2_live",
+    responses((status = 200, description = "The process answers", body = Live))
+)]
+pub async fn live() -> Response {
+    answer::json(&Live { live: true })
+}
+
+/// Server readiness
+#[utoipa::path(
+    get, path = "/v2/health/ready", tag = "inference protocol", operation_id = "v2_ready",
+    responses((status = 200, description = "Send it requests", body = Ready), Refusal)
+)]
+pub async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
+    app.check_ready().map(|()| answer::json(&Ready { name: None, ready: true }))
+}
+
+/// Model readiness
+#[utoipa::path(
+    get, path = "/v2/models/{id}/ready", tag = "inference protocol",
+    operation_id = "v2_model_ready", params(Name),
+    responses((status = 200, description = "The model exists", body = Ready), Refusal)
+)]
+pub async fn model_ready(Found(stored): Found) -> Response {
+    answer::json(&Ready { name: Some(&stored.id), ready: true })
+}
+
+/// Model metadata
+#[utoipa::path(
+    get, path = "/v2/models/{id}", tag = "inference protocol", operation_id = "v2_model",
+    params(Name),
+    responses((status = 200, description = "Its tensors", body = ModelMetadata), Refusal)
+)]
+pub async fn model(Found(stored): Found) -> Response {
+    let (inputs, outputs) = (inputs(&stored.model), outputs(&stored.model));
+    answer::json(&ModelMetadata {
+        name: &stored.id,
+        platform: env!("CARGO_PKG_NAME"),
+        inputs,
+        outputs,
+    })
+}
+
+fn tensor(name: &str, datatype: Datatype, width: usize) -> TensorMetadata<'_> {
+    TensorMetadata { name, datatype, shape: vec![-1, width as i64] }
+}
+
+fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
+    let names = model.features().iter().chain(&model.options().offset);
+    let mut types: IndexMap<_, _> = names.map(|name| (name, Datatype::Fp64)).collect();
+    for input in &model.predictor().encoding.inputs {
+        let datatype = match &input.kind {
+            InputKind::Categorical { levels, .. } => label_type(levels),
+            InputKind::Numeric { column_type: ColumnType::Date(_), .. } => Datatype::Bytes,
+            InputKind::Numeric { .. } => continue,
+        };
+        types.insert(&input.name, datatype);
+    }
+    types.into_iter().map(|(name, datatype)| tensor(name, datatype, 1)).collect()
+}
+
+fn outputs(model: &Model) -> Vec<TensorMetadata<'_>> {
+    let Some(classes) = &model.response().classes else {
+        return vec![tensor("predictions", Datatype::Fp64, 1)];
+    };
+    let width = if let Family::Multinomial { classes } = model.family() { classes } else { 1 };
+    vec![
+        tensor("predictions", label_type(&classes.labels), 1),
+        tensor("probabilities", Datatype::Fp64, width),
+    ]
+}

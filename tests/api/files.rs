@@ -1,0 +1,150 @@
+//! Arrow, Parquet and xlsx files as pandas and polars write them. See tests/generate/formats.py.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Api, assert_close, url};
+
+pub const FIT: &str = "/v1/models?type=linear&target=price";
+const HOUSES: [&str; 9] = [
+    "pandas.parquet",
+    "pandas.feather",
+    "pandas.xlsx",
+    "polars.parquet",
+    "polars.arrows",
+    "polars.arrow",
+    "pyarrow.arrows",
+    "pyarrow-gzip.parquet",
+    "pyarrow-brotli.parquet",
+];
+
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/fixtures/formats/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// What must not depend on the format.
+pub fn essence(model: &Value) -> Value {
+    json!([model["features"], model["coefficients"], model["metrics"], model["rows"]])
+}
+
+#[test]
+fn one_table_gives_one_model_and_one_answer_in_every_format() {
+    let api = Api::new();
+    let model = api.upload(FIT, fixture("houses.csv")).expect(201);
+    let features = ["area", "rooms", "tax", "garden", "built", "sold", "district", "agent"];
+    assert_eq!(model["features"], json!(features));
+    assert_eq!(model["rows"]["used"], 277);
+    let predict = url(&model, "/predict");
+    let answer = api.upload(&predict, fixture("houses.csv")).expect(200);
+
+    let header = String::from_utf8(fixture("houses.csv")).unwrap();
+    let keep = url(&model, &format!("/predict?keep={}", &header.lines().next().unwrap()[1..]));
+    let echo =
+        |accept| api.call("POST", &keep).header("accept", accept).send(fixture("pandas.parquet"));
+    let columns = echo("application/json").expect(200)["kept"].to_string();
+    let texts = [("JSON", columns.into()), ("NDJSON", echo("application/x-ndjson").body.to_vec())];
+
+    let path = format!("{FIT}&features={}", features.join(","));
+    for (name, body) in texts {
+        assert_eq!(essence(&api.upload(&path, body).expect(201)), essence(&model), "{name}");
+    }
+    for name in HOUSES {
+        assert_eq!(essence(&api.upload(FIT, fixture(name)).expect(201)), essence(&model), "{name}");
+        assert_eq!(api.upload(&predict, fixture(name)).expect(200), answer, "{name}");
+    }
+}
+
+#[test]
+fn a_column_of_an_unusable_type_fails_only_when_it_is_used() {
+    let api = Api::new();
+    for name in ["odd-types.arrows", "odd-types.parquet"] {
+        let fit = |features: &str| {
+            api.upload(
+                &format!("/v1/models?type=linear&target=y&features={features}"),
+                fixture(name),
+            )
+        };
+        let model = fit("x").expect(201);
+        assert_close(&model["coefficients"], json!([{"estimate": -0.5}, {"estimate": 2.2}]), 1e-12);
+        for column in ["tags", "point", "blob", "wait", "infinite"] {
+            assert_eq!(fit(column).expect(422)["column"], column, "{name}");
+        }
+        let by_id = fit("id&categorical=id").expect(201);
+        assert_eq!(by_id["coefficients"][1]["term"], "id[9007199254740993]");
+
+        let answer = api.upload(&url(&model, "/predict?keep=id,exact"), fixture(name)).expect(200);
+        assert_eq!(answer["kept"]["id"][1], 9_007_199_254_740_993_u64);
+        assert_eq!(answer["kept"]["exact"][0], "0.1234567890123456789".parse::<f64>().unwrap());
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_a_400() {
+    let api = Api::new();
+    for name in HOUSES {
+        let file = fixture(name);
+        // Arrow's messages end at multiples of eight bytes, so the last cut leaves whole batches.
+        for length in (16..file.len()).step_by(997).chain([file.len() - 1, file.len() - 8]) {
+            api.upload(FIT, &file[..length]).problem(400, "malformed_body", &["cut short"]);
+        }
+    }
+    api.upload(FIT, fixture("polars.arrows").repeat(2)).problem(400, "malformed_body", &["follow"]);
+}
+
+#[test]
+fn a_damaged_file_is_never_a_server_error() {
+    let api = Api::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    for name in HOUSES.into_iter().chain(["odd-types.arrows", "odd-types.parquet"]) {
+        let intact = fixture(name);
+        for _ in 0..100 {
+            let mut file = intact.clone();
+            for _ in 0..random.usize(1..4) {
+                file[random.usize(8..intact.len())] = random.u8(..);
+            }
+            let reply = api.upload(FIT, file);
+            assert!(
+                matches!(reply.status, 201 | 400 | 413 | 415 | 422),
+                "{name}: {}",
+                reply.text()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_parquet_schema_too_deep_for_the_stack_is_refused() {
+    // Field 2, a list of 100,000 structs; each is named "a" and has one child.
+    let list = [0x29, 0xFC, 0xA0, 0x8D, 0x06];
+    let footer = [&list[..], &[0x48, 1, b'a', 0x15, 2, 0].repeat(100_000), &[0]].concat();
+    let file = [b"PAR1\x15", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+    Api::new().upload(FIT, file).problem(400, "malformed_body", &["nested too deeply"]);
+}
+
+#[test]
+fn decoded_sizes_count_against_the_limits() {
+    let api = Api::with(&["--max-body", "19000"]);
+    for name in ["polars.parquet", "polars.arrow", "pyarrow.arrows", "sheets.xlsx"] {
+        assert!(fixture(name).len() < 19_000);
+        api.upload(FIT, fixture(name)).problem(413, "too_large", &["decoded", "--max-body"]);
+    }
+    let api = Api::with(&["--max-columns", "5"]);
+    for name in HOUSES {
+        api.upload(FIT, fixture(name)).problem(413, "too_large", &["--max-columns"]);
+    }
+}
+
+#[test]
+fn a_workbooks_sheet_is_the_one_with_the_columns_or_the_one_asked_for() {
+    let api = Api::new();
+    let fit = |query: &str| {
+        api.upload(&format!("/v1/models?type=linear&features=x&{query}"), fixture("sheets.xlsx"))
+    };
+    for (query, slope) in
+        [("target=y&sheet=autumn", 4.4), ("target=y&sheet=2", 2.2), ("target=Autumn+only", 6.6)]
+    {
+        assert_close(&fit(query).expect(201)["coefficients"][1]["estimate"], json!(slope), 1e-12);
+    }
+    fit("target=y").problem(422, "ambiguous_data", &["Spring", "Autumn", "sheet="]);
+    fit("target=y&sheet=Winter").problem(422, "invalid_option", &["Winter", "Cover"]);
+    fit("target=ratio&sheet=2").problem(422, "invalid_value", &["#DIV/0!"]);
+}
