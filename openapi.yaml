@@ -1612,6 +1612,482 @@ paths:
       security:
       - key: []
       - {}
+  /v1/models/{id}/plot:
+    post:
+      tags:
+      - reports
+      summary: Plot
+      description: One SVG of the model and the labelled rows sent. `kind=coefficients` needs no body.
+      operationId: plot
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: kind
+        in: query
+        description: By default, the one that suits the model.
+        required: false
+        schema:
+          type: string
+          enum:
+          - fit
+          - boundary
+          - predicted
+          - residuals
+          - qq
+          - coefficients
+          - roc
+          - calibration
+      - name: feature
+        in: query
+        description: The feature along the horizontal axis. By default, the one that moves predictions most.
+        required: false
+        schema:
+          type: string
+      - name: by
+        in: query
+        description: |-
+          A second feature: for `fit` a category with a curve for each level, for `boundary` the
+          vertical axis.
+        required: false
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: A row is positive when its probability is above this. By default, the model's.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: weights
+        in: query
+        description: The column of weights. By default the model's own, if the table has it.
+        required: false
+        schema:
+          type: string
+      - name: frequency
+        in: query
+        description: Likewise, the column that says how often each row occurred.
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: Likewise, the column of known standard deviations.
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: The column of offsets, for a model that was fitted with one.
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuses rows that cannot be scored, instead of leaving them out.
+        required: false
+        schema:
+          type: boolean
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  kind:
+                    type: string
+                    enum:
+                    - fit
+                    - boundary
+                    - predicted
+                    - residuals
+                    - qq
+                    - coefficients
+                    - roc
+                    - calibration
+                  feature:
+                    type: string
+                  by:
+                    type: string
+                  threshold:
+                    type: number
+                    format: double
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  frequency:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              x:
+              - 1
+              - 2
+              - 3
+              - 4
+              y:
+              - 0
+              - 1
+              - 0
+              - 1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                kind:
+                  type: string
+                feature:
+                  type: string
+                by:
+                  type: string
+                threshold:
+                  type: string
+                weights:
+                  type: string
+                frequency:
+                  type: string
+                sigma:
+                  type: string
+                offset:
+                  type: string
+                strict:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The plot
+          content:
+            image/svg+xml: {}
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/report:
+    post:
+      tags:
+      - reports
+      summary: Report
+      description: |-
+        One self-contained HTML page: the equation, coefficients, metrics and warnings, with every plot
+        that suits the model and the labelled rows sent. Without a body it has the coefficients' alone.
+      operationId: report
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: feature
+        in: query
+        description: The feature along the horizontal axis. By default, the one that moves predictions most.
+        required: false
+        schema:
+          type: string
+      - name: by
+        in: query
+        description: |-
+          A second feature: for `fit` a category with a curve for each level, for `boundary` the
+          vertical axis.
+        required: false
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: A row is positive when its probability is above this. By default, the model's.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: weights
+        in: query
+        description: The column of weights. By default the model's own, if the table has it.
+        required: false
+        schema:
+          type: string
+      - name: frequency
+        in: query
+        description: Likewise, the column that says how often each row occurred.
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: Likewise, the column of known standard deviations.
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: The column of offsets, for a model that was fitted with one.
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuses rows that cannot be scored, instead of leaving them out.
+        required: false
+        schema:
+          type: boolean
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  feature:
+                    type: string
+                  by:
+                    type: string
+                  threshold:
+                    type: number
+                    format: double
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  frequency:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              x:
+              - 1
+              - 2
+              - 3
+              - 4
+              y:
+              - 0
+              - 1
+              - 0
+              - 1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              properties:
+                data:
+                  type: string
+                  format: binary
+                feature:
+                  type: string
+                by:
+                  type: string
+                threshold:
+                  type: string
+                weights:
+                  type: string
+                frequency:
+                  type: string
+                sigma:
+                  type: string
+                offset:
+                  type: string
+                strict:
+                  type: string
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The report
+          content:
+            text/html: {}
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
   /v1/inspect:
     post:
       tags:
@@ -2535,6 +3011,23 @@ components:
         index:
           type: boolean
           description: Whether it holds row names, which are not a feature by default.
+        ignored:
+          type:
+          - string
+          - 'null'
+          description: Why else it is not a feature by default.
+        min:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The least of its numbers. A date is in days since 1970.
+        max:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The greatest.
         unit:
           type:
           - string
@@ -3112,6 +3605,36 @@ components:
                       description: 'For an output: whether to send its elements after the JSON.'
                 - type: 'null'
           description: All of them by default.
+    InputSummary:
+      type: object
+      description: A column that a prediction needs.
+      required:
+      - name
+      - type
+      properties:
+        name:
+          type: string
+        type:
+          $ref: '#/components/schemas/ColumnContent'
+        levels:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Label'
+          description: Of a categorical column, the reference level first.
+        min:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The least training value. A date is in days since 1970.
+        max:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The greatest.
     Inspection:
       type: object
       required:
@@ -3630,6 +4153,7 @@ components:
       - $ref: '#/components/schemas/Brief'
       - type: object
         required:
+        - inputs
         - equation
         - coefficients
         - term_tests
@@ -3639,6 +4163,10 @@ components:
         - options
         - warnings
         properties:
+          inputs:
+            type: array
+            items:
+              $ref: '#/components/schemas/InputSummary'
           classes:
             type:
             - array
@@ -3939,6 +4467,8 @@ tags:
   description: Fit, keep and move models
 - name: predictions
   description: Apply a model to new rows
+- name: reports
+  description: Plots, and a page about a model
 - name: tables
   description: See how a table is read
 - name: aliases

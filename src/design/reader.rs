@@ -9,9 +9,6 @@ use crate::error::{Code, Error, Result, listed, quoted};
 use crate::table::{CellRules, Column, ColumnType, Levels, Numbers, Reading, Table};
 use crate::warning::{Warning, Warnings};
 
-/// Text with more distinct values than this is an id once they are over half of its filled cells.
-const ID_LIKE_FROM: usize = 20;
-
 /// Reads each column that a term uses, once for each way that it is used.
 pub(super) struct Reader<'a> {
     table: &'a Table,
@@ -79,7 +76,7 @@ impl<'a> Reader<'a> {
                 return Ok(None);
             }
             let reading = column.read(self.rules)?;
-            if implied && let Some(reason) = reason_to_ignore(&reading) {
+            if implied && let Some(reason) = reading.reason_to_ignore() {
                 // A blank column without a name is only a trailing separator.
                 if !column.name().is_empty() {
                     self.ignored.push((column.name(), reason));
@@ -155,18 +152,6 @@ impl<'a> Reader<'a> {
             self.warnings.fall_back(Warning::new(Code::ColumnIgnored, message, columns))?;
         }
         Ok((self.inputs, self.variables))
-    }
-}
-
-fn reason_to_ignore(reading: &Reading) -> Option<&'static str> {
-    match *reading {
-        Reading::Empty => Some("empty"),
-        Reading::Text { distinct, filled }
-            if distinct == filled || (distinct > ID_LIKE_FROM && 2 * distinct > filled) =>
-        {
-            Some("text that looks like an id")
-        }
-        _ => None,
     }
 }
 

@@ -35,6 +35,7 @@ const BINARY_TABLES: [&str; 4] = [
     tags(
         (name = "models", description = "Fit, keep and move models"),
         (name = "predictions", description = "Apply a model to new rows"),
+        (name = "reports", description = "Plots, and a page about a model"),
         (name = "tables", description = "See how a table is read"),
         (name = "aliases", description = "Names that move from model to model"),
         (name = "inference protocol", description = "For KServe and Triton clients"),

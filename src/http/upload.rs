@@ -46,6 +46,8 @@ struct Envelope {
     limits: Limits,
     model: Option<Arc<Stored>>,
     tensors: Option<Framing>,
+    /// There is no body, and the route can do without.
+    is_absent: bool,
 }
 
 impl FromRequest<Arc<App>> for Upload {
@@ -66,6 +68,7 @@ impl FromRequest<Arc<App>> for Upload {
             },
             model: None,
             tensors: None,
+            is_absent: false,
         };
         Ok(Self { task, envelope })
     }
@@ -85,6 +88,12 @@ impl Upload {
     /// Says that the body is a request of the Open Inference Protocol.
     pub fn of_tensors(mut self, framing: Framing) -> Self {
         self.envelope.tensors = Some(framing);
+        self
+    }
+
+    /// Lets the body be empty, which gives a table without columns.
+    pub fn or_no_rows(mut self) -> Self {
+        self.envelope.is_absent = self.task.length() == Some(0);
         self
     }
 
@@ -177,7 +186,11 @@ impl Envelope {
         let mut options = std::mem::take(&mut self.options);
         let known: SmallVec<[_; 4]> = O::names().chain([names::<CellRules>()]).collect();
         let source = Source { options: &known, ..self.source() };
-        let table = format::decode(pieces, &source, &mut options, job)?;
+        let table = if self.is_absent {
+            Table::default()
+        } else {
+            format::decode(pieces, &source, &mut options, job)?
+        };
         let (options, rules) = take_all(options)?;
         Ok(Input { table, options, rules })
     }

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+pub use ranking::area_under_curve;
+
 use crate::design::Merge;
 use crate::error::Result;
 use crate::numeric::kernels;

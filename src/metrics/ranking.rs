@@ -73,7 +73,7 @@ fn walk<T: Copy + Default + Ord + Send>(
 }
 
 /// The chance that a positive row outscores a negative one, with a tie counting half.
-pub(super) fn area_under_curve(scores: &[f64], outcomes: Outcomes) -> f64 {
+pub fn area_under_curve(scores: &[f64], outcomes: Outcomes) -> f64 {
     let (mut area, mut negative, mut positive) = (0.0, 0.0, 0.0);
     descend(scores, outcomes, |tie| {
         area += tie.negative * (positive + 0.5 * tie.positive);

@@ -2,6 +2,7 @@
 
 mod check;
 mod equation;
+mod inputs;
 mod options;
 mod predictor;
 mod roles;
@@ -18,7 +19,7 @@ pub use equation::significant;
 pub use options::*;
 pub use predictor::Predictor;
 pub use roles::ROW_OPTIONS;
-pub use scoring::Evaluation;
+pub use scoring::{Evaluation, Margins, Sample, SampleOptions};
 pub use summary::{Boundary, Brief, Coefficient, OddsRatio, Summary};
 pub use target::{Classes, Target};
 pub use training::{CrossValidation, PathPoint};

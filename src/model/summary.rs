@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::inputs::InputSummary;
 use super::{
     CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, RowCounts, ViewOptions,
     ViewPart, defined,
@@ -30,6 +31,7 @@ pub struct Brief {
 pub struct Summary {
     #[serde(flatten)]
     pub brief: Brief,
+    pub inputs: Vec<InputSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub classes: Option<Vec<Label>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -117,6 +119,7 @@ impl Model {
             view.include.as_ref().is_some_and(|parts| parts.contains(&ViewPart::CovarianceMatrix));
         Summary {
             brief: self.brief(),
+            inputs: self.input_summaries(),
             classes: classes.map(|classes| classes.labels.clone()),
             positive_class: classes
                 .and_then(|classes| Some(classes.labels[classes.positive?].clone())),

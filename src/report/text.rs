@@ -197,7 +197,7 @@ fn plain(text: &str) -> String {
 }
 
 /// The name that the API gives to a choice.
-fn word(choice: impl serde::Serialize) -> String {
+pub(super) fn word(choice: impl serde::Serialize) -> String {
     cell(&serde_json::json!(choice))
 }
 

@@ -32,6 +32,16 @@ pub enum ColumnContent {
     Invalid,
 }
 
+impl From<&ColumnType> for ColumnContent {
+    fn from(kind: &ColumnType) -> Self {
+        match kind {
+            ColumnType::Number | ColumnType::Quantity(_) => Self::Number,
+            ColumnType::Boolean => Self::Boolean,
+            ColumnType::Date(_) => Self::Date,
+        }
+    }
+}
+
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct ColumnSummary {
     pub name: String,
@@ -45,6 +55,15 @@ pub struct ColumnSummary {
     pub distinct: Option<usize>,
     /// Whether it holds row names, which are not a feature by default.
     pub index: bool,
+    /// Why else it is not a feature by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignored: Option<&'static str>,
+    /// The least of its numbers. A date is in days since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// The greatest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
     /// The unit or currency that its numbers are written with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
@@ -67,8 +86,9 @@ pub fn inspect(table: &Table, rules: &CellRules, job: &Job) -> Result<Inspection
 }
 
 fn describe(column: &Column, rules: &CellRules) -> Result<ColumnSummary> {
-    let mut summary = ColumnSummary::default();
-    let has_levels = match column.read(rules)? {
+    let reading = column.read(rules)?;
+    let mut summary = ColumnSummary { ignored: reading.reason_to_ignore(), ..Default::default() };
+    let has_levels = match reading {
         Reading::Empty => {
             (summary.content, summary.missing) = (ColumnContent::Empty, column.rows());
             true
@@ -80,12 +100,12 @@ fn describe(column: &Column, rules: &CellRules) -> Result<ColumnSummary> {
         }
         Reading::Numbers(kind, numbers) => {
             summary.missing = numbers.iter().filter(|value| value.is_nan()).count();
-            (summary.content, summary.unit) = match kind {
-                ColumnType::Number => (ColumnContent::Number, None),
-                ColumnType::Quantity(unit) => (ColumnContent::Number, Some(unit)),
-                ColumnType::Boolean => (ColumnContent::Boolean, None),
-                ColumnType::Date(_) => (ColumnContent::Date, None),
-            };
+            summary.min = numbers.iter().reduce(f64::min);
+            summary.max = numbers.iter().reduce(f64::max);
+            summary.content = (&kind).into();
+            if let ColumnType::Quantity(unit) = kind {
+                summary.unit = Some(unit);
+            }
             has_few_values(&numbers)
         }
     };

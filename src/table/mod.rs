@@ -29,7 +29,7 @@ pub use builder::ColumnBuilder;
 pub use cell::{Cell, LARGEST_EXACT};
 pub use column::Column;
 pub use date::DateOrder;
-pub use inspect::{Inspection, inspect};
+pub use inspect::{ColumnContent, Inspection, inspect};
 pub use levels::{Label, Levels};
 pub use meaning::{Look, MarkVotes};
 pub use names::{NameIndex, same_name};

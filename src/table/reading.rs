@@ -35,6 +35,24 @@ pub enum Reading {
     },
 }
 
+/// Text with more distinct values than this is an id once they are over half of its filled cells.
+const ID_LIKE_FROM: usize = 20;
+
+impl Reading {
+    /// Why the column is not a feature unless it is named as one.
+    pub fn reason_to_ignore(&self) -> Option<&'static str> {
+        match *self {
+            Self::Empty => Some("empty"),
+            Self::Text { distinct, filled }
+                if distinct == filled || (distinct > ID_LIKE_FROM && 2 * distinct > filled) =>
+            {
+                Some("text that looks like an id")
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Column {
     /// Decides the column's type from all its cells.
     pub fn read(&self, rules: &CellRules) -> Result<Reading> {

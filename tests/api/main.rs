@@ -3,6 +3,7 @@
 mod files;
 mod harness;
 mod inference_protocol;
+mod plots;
 #[cfg(unix)]
 mod service;
 mod sql_export;

@@ -6,6 +6,8 @@ mod export;
 mod fit;
 mod inspect;
 mod models;
+mod page;
+mod plot;
 mod predict;
 mod probes;
 mod view;
@@ -28,6 +30,8 @@ fn documented() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(predict::evaluate))
         .routes(routes!(predict::diagnose))
         .routes(routes!(predict::invert))
+        .routes(routes!(plot::plot))
+        .routes(routes!(plot::report))
         .routes(routes!(inspect::inspect))
         .routes(routes!(export::export))
         .routes(routes!(fit::import))
@@ -42,6 +46,7 @@ fn documented() -> OpenApiRouter<Arc<App>> {
 pub fn router(app: &Arc<App>) -> Router {
     let router = Router::from(documented())
         .merge(docs::routes())
+        .merge(page::routes())
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
         .with_state(app.clone())

@@ -3,15 +3,14 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::batch::{Batch, Need};
-use crate::error::{Code, Error, Result};
+use super::{Sample, SampleOptions};
+use crate::error::Result;
 use crate::family::Family;
 use crate::metrics::classification::{self, Scored};
 use crate::metrics::curves::{self, CalibrationBin, Costs, Cut, RocPoint};
 use crate::metrics::regression::Errors;
 use crate::metrics::{Metrics, Outcomes};
 use crate::model::check::refuse_first;
-use crate::model::roles::Role;
 use crate::model::{EvaluateOptions, EvaluationPart, Model, ModelType, RowCounts, Target};
 use crate::pool::Job;
 use crate::table::{CellRules, Table};
@@ -76,34 +75,10 @@ impl Model {
         job: &Job,
     ) -> Result<Evaluation> {
         let (threshold, costs) = (self.threshold(options.threshold)?, self.costs(&options)?);
-        let mut batch = Batch::new(self, table, rules, options.strict, job)?;
-        batch.offset(options.offset.as_deref())?;
-        batch.role(Role::Frequency, options.frequency.as_deref(), Need::Optional)?;
-        batch.role(Role::Weights, options.weights.as_deref(), Need::Optional)?;
-        batch.role(Role::Sigma, options.sigma.as_deref(), Need::Optional)?;
-        let cells = self.target.read(table.require(self.target())?, &batch.rules)?;
-        let source = batch.features(Some(&cells))?;
-        let mut scores = batch.scores(&source)?;
-
-        let rows = batch.roles.counted(table.rows()).without(&batch.flags.unusable);
-        if rows.is_empty() {
-            let causes: String = batch
-                .flags
-                .warnings
-                .into_vec()
-                .iter()
-                .map(|warning| format!(" {}", warning.message))
-                .collect();
-            return Err(Error::new(
-                Code::NotEnoughData,
-                format!("There is no row to evaluate.{causes}"),
-            ));
-        }
-        if rows.len() < table.rows() {
-            scores.iter_mut().for_each(|run| *run = rows.iter().map(|row| run[row]).collect());
-        }
-        let (response, weights) =
-            (self.target.responses(&cells, &rows)?, batch.roles.weights(&rows));
+        let EvaluateOptions { weights, frequency, sigma, offset, strict, .. } = options;
+        let sampling = SampleOptions { threshold: None, weights, frequency, sigma, offset, strict };
+        let Sample { response, scores, weights, offset, warnings, .. } =
+            self.sample(table, &sampling, rules, job)?;
         let outcomes = Outcomes { response: &response, weights: weights.as_deref() };
         let judge = Judge {
             family: self.family(),
@@ -111,12 +86,7 @@ impl Model {
             threshold,
             intercept: self.predictor.encoding.intercept,
         };
-        let metrics = judge.metrics(
-            &scores,
-            outcomes,
-            batch.roles.values(Role::Offset, &rows).as_deref(),
-            job,
-        )?;
+        let metrics = judge.metrics(&scores, outcomes, offset.as_deref(), job)?;
 
         let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
         let wants_cuts = costs.is_some()
@@ -130,14 +100,14 @@ impl Model {
         };
         Ok(Evaluation {
             metrics,
-            rows: RowCounts { received: table.rows(), used: rows.len() },
+            rows: RowCounts { received: table.rows(), used: response.len() },
             best_threshold: cheapest.map(|cut| cut.threshold),
             best_cost: cheapest.and_then(|cut| cut.cost),
             roc: includes(EvaluationPart::Roc).then(|| cuts.iter().map(Cut::roc_point).collect()),
             calibration: includes(EvaluationPart::Calibration)
                 .then(|| curves::calibration(&probabilities(), outcomes)),
             thresholds: includes(EvaluationPart::Thresholds).then_some(cuts),
-            warnings: batch.flags.warnings.into_vec(),
+            warnings,
         })
     }
 
@@ -147,7 +117,6 @@ impl Model {
         let (is_logistic, has_cost) =
             (self.kind() == ModelType::Logistic, given.iter().any(Option::is_some));
         let has_parts = options.include.as_ref().is_some_and(|parts| !parts.is_empty());
-        let has_weights = options.weights.is_some() || self.options.weights.is_some();
         refuse_first([
             (
                 !is_logistic && has_parts,
@@ -164,14 +133,6 @@ impl Model {
             (
                 given.iter().flatten().any(|cost| !(0.0..=1e100).contains(cost)),
                 "false_positive_cost and false_negative_cost must be from 0 to 1e100.",
-            ),
-            (
-                options.sigma.is_some() && self.kind() != ModelType::Linear,
-                "sigma applies only to a linear model.",
-            ),
-            (
-                options.sigma.is_some() && has_weights,
-                "sigma sets each row's weight, so it does not go with weights.",
             ),
         ])?;
         Ok(given[0]

@@ -83,7 +83,12 @@ impl<'a> Batch<'a> {
     }
 }
 
-impl Reach<'_> {
+impl<'a> Reach<'a> {
+    /// Of a confidence interval.
+    pub fn of_mean(covariance: &'a Covariance, confidence: f64) -> Self {
+        Self { covariance, critical_value: covariance.critical_value(confidence), noise: None }
+    }
+
     /// Half the width of each row's interval.
     pub fn at(&self, design: Design) -> Result<Vec<f64>> {
         let mut errors = self.covariance.score_errors(design)?;

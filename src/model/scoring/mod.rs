@@ -8,6 +8,10 @@ mod flags;
 mod interval;
 mod invert;
 mod predict;
+mod sample;
+mod surface;
 
 pub use evaluate::Evaluation;
 pub(super) use evaluate::Judge;
+pub use sample::{Sample, SampleOptions};
+pub use surface::Margins;

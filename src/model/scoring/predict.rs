@@ -75,7 +75,7 @@ impl Model {
     }
 
     /// The threshold that a request gives, or the model's.
-    pub(super) fn threshold(&self, given: Option<f64>) -> Result<f64> {
+    pub fn threshold(&self, given: Option<f64>) -> Result<f64> {
         check_threshold(given)?;
         refuse_first([(
             given.is_some() && self.kind() != ModelType::Logistic,

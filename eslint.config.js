@@ -1,0 +1,22 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: ["target/", ".venv/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "no-shadow": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...markupSinks.map((property) => ({ property, message: "Users' text must stay text." })),
+      ],
+    },
+  },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,124 @@
+// Calls to the public API. XMLHttpRequest, unlike fetch, tells how much of a file has been sent.
+
+import { askForKey, key } from "./key.js";
+
+/** The server's problem document, or one like it for a call that got no answer. */
+export class Refusal extends Error {
+  /** @param {Problem} problem */
+  constructor(problem) {
+    super(problem.detail);
+    this.problem = problem;
+  }
+}
+
+/**
+ * Relative to the page, so that it works behind a proxy's prefix.
+ * @param {Call} call
+ * @returns {string}
+ */
+export function address({ path, query, table }) {
+  const url = new URL(path, document.baseURI);
+  const options = new URLSearchParams({ ...query, ...table?.reading }).toString();
+  // Commas need no escape, and lists read better without.
+  url.search = options.replaceAll("%2C", ",");
+  return url.href;
+}
+
+/**
+ * @param {Model} model
+ * @param {string} [rest]
+ * @returns {string}
+ */
+export function modelPath(model, rest = "") {
+  return `v1/models/${model.id}${rest}`;
+}
+
+/**
+ * @param {Call} call
+ * @param {Watch} watch
+ * @param {(received: string) => void} [onText] Hears the answer as it grows.
+ * @returns {Promise<XMLHttpRequest>}
+ */
+function exchange(call, { signal, progress }, onText) {
+  signal.throwIfAborted();
+  const request = new XMLHttpRequest();
+  request.open(call.method, address(call));
+  request.responseType = onText ? "text" : "blob";
+  if (call.accept) request.setRequestHeader("Accept", call.accept);
+  if (call.json) request.setRequestHeader("Content-Type", "application/json");
+  if (key()) request.setRequestHeader("Authorization", `Bearer ${key()}`);
+  request.upload.onprogress = ({ loaded, total }) =>
+    loaded < total ? progress("Sending the table", loaded / total) : progress("Working");
+  request.onprogress = () => onText?.(request.responseText);
+  signal.addEventListener("abort", () => request.abort());
+  // A slice has no type. Browsers guess one from the file's name; the server goes by its bytes.
+  request.send(call.json ? JSON.stringify(call.json) : call.table?.file.slice());
+  return new Promise((resolve, reject) => {
+    const also = call.table ? ", or the file has changed and must be chosen again" : "";
+    const detail = `The server cannot be reached${also}.`;
+    request.onload = () => resolve(request);
+    request.onabort = () => reject(signal.reason);
+    request.onerror = () => reject(new Refusal({ code: "unreachable", detail }));
+  });
+}
+
+/**
+ * Gives the body of a successful answer, asking for the key if the server wants one.
+ * @param {Call} call
+ * @param {Watch} watch
+ * @param {(received: string) => void} [onText]
+ * @returns {Promise<Blob>}
+ */
+export async function send(call, watch, onText) {
+  const request = await exchange(call, watch, onText);
+  const body = new Blob([request.response ?? ""]);
+  if (request.status < 400) return body;
+  /** @type {Problem} */
+  const problem =
+    request.getResponseHeader("Content-Type") === "application/problem+json"
+      ? JSON.parse(await body.text())
+      : { code: "proxy", detail: `The answer was ${request.status} ${request.statusText}.` };
+  const needsKey = request.status === 401 || (request.status === 403 && key() !== null);
+  if (needsKey && (await askForKey(problem.detail))) return send(call, watch, onText);
+  throw new Refusal(problem);
+}
+
+/**
+ * @template T
+ * @param {Call} call
+ * @param {Watch} watch
+ * @returns {Promise<T>}
+ */
+export async function ask(call, watch) {
+  return JSON.parse(await (await send(call, watch)).text());
+}
+
+/**
+ * The last whole server-sent event in a stream so far.
+ * @param {string} received
+ * @returns {{name?: string, data: string}}
+ */
+function lastEvent(received) {
+  const [, name, data = ""] =
+    /^event: (\w+)\ndata: (.*)$/s.exec(received.split("\n\n").at(-2) ?? "") ?? [];
+  return { name, data };
+}
+
+/**
+ * Fits a model, following the server's progress.
+ * @param {Call} call
+ * @param {Watch} watch
+ * @returns {Promise<Model>}
+ */
+export async function fit(call, watch) {
+  const stream = await send({ ...call, accept: "text/event-stream" }, watch, (received) => {
+    const { name, data } = lastEvent(received);
+    if (name !== "progress") return;
+    const { stage, done, total } = JSON.parse(data);
+    watch.progress(stage.replaceAll("_", " "), total ? done / total : undefined);
+  });
+  const { name, data } = lastEvent(await stream.text());
+  if (name === "model") return JSON.parse(data);
+  const cutShort = { code: "unreachable", detail: "The connection ended before the fit did." };
+  throw new Refusal(name === "error" ? JSON.parse(data) : cutShort);
+}

@@ -1,0 +1,47 @@
+//! What a new row must hold, in enough detail to build a form from.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Model;
+use crate::design::InputKind;
+use crate::table::{ColumnContent, Label};
+
+/// A column that a prediction needs.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct InputSummary {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub content: ColumnContent,
+    /// Of a categorical column, the reference level first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub levels: Option<Vec<Label>>,
+    /// The least training value. A date is in days since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// The greatest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+}
+
+impl Model {
+    /// The features, then any offset.
+    pub(super) fn input_summaries(&self) -> Vec<InputSummary> {
+        let summary = |name: &String, content, levels, range: Option<(f64, f64)>| {
+            let (min, max) = range.unzip();
+            InputSummary { name: name.clone(), content, levels, min, max }
+        };
+        let features =
+            self.inputs().iter().zip(&self.ranges).map(|(input, &range)| match &input.kind {
+                InputKind::Numeric { column_type, .. } => {
+                    summary(&input.name, column_type.into(), None, range)
+                }
+                InputKind::Categorical { levels, .. } => {
+                    summary(&input.name, ColumnContent::Text, Some(levels.clone()), None)
+                }
+            });
+        let offset =
+            self.options.offset.iter().map(|name| summary(name, ColumnContent::Number, None, None));
+        features.chain(offset).collect()
+    }
+}

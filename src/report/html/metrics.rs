@@ -1,0 +1,75 @@
+//! Metrics under the names that people say.
+
+use serde_json::Value;
+
+use super::{definitions, terms};
+use crate::metrics::Metrics;
+use crate::model::Summary;
+use crate::report::figures::{grouped, number};
+
+/// The first three of these that a model has head its report.
+const HEADLINE: [&str; 8] =
+    ["r_squared", "rmse", "mae", "auc", "accuracy", "log_loss", "mcfadden_r_squared", "aic"];
+const SPELLINGS: [(&str, &str); 11] = [
+    ("r_squared", "R²"),
+    ("chi_squared", "χ²"),
+    ("p_value", "p-value"),
+    ("mcfadden", "McFadden"),
+    ("df_residual", "residual degrees of freedom"),
+    ("std_error", "standard error"),
+    ("rmse", "RMSE"),
+    ("mae", "MAE"),
+    ("auc", "AUC"),
+    ("aic", "AIC"),
+    ("bic", "BIC"),
+];
+
+pub fn title(name: &str) -> String {
+    let spell = |name: String, (short, long): (&str, &str)| name.replace(short, long);
+    let mut title = SPELLINGS.into_iter().fold(name.to_owned(), spell).replace('_', " ");
+    if let Some(first) = title.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    title
+}
+
+pub fn spelled(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(values) => values.iter().map(spelled).collect::<Vec<_>>().join(", "),
+        other => other.as_f64().map_or_else(|| other.to_string(), number),
+    }
+}
+
+/// Cross-validated where that was done, since those figures do not flatter the model.
+pub fn headline(summary: &Summary) -> String {
+    let (metrics, source) = match &summary.cross_validation {
+        Some(validation) => (&validation.metrics, "cross-validated"),
+        None => (&summary.metrics, "in training"),
+    };
+    let scale =
+        metrics.get("scale").and_then(Value::as_str).filter(|scale| *scale != summary.brief.target);
+    let figure = |name: &str| {
+        let source = scale
+            .filter(|_| ["rmse", "mae"].contains(&name))
+            .map_or(source.to_owned(), |scale| format!("of {scale}"));
+        Some((format!("{} {source}", title(name)), number(metrics.get(name)?.as_f64()?)))
+    };
+    let rows = ("Rows fitted".to_owned(), grouped(summary.brief.rows.used as u64));
+    let figures = HEADLINE.into_iter().filter_map(figure).take(3).chain([rows]);
+    format!(r#"<dl class="headline">{}</dl>"#, terms(figures))
+}
+
+/// Leaves out what is undefined, and the matrix of a multinomial model, which a plot shows.
+pub fn section(heading: &str, metrics: &Metrics) -> String {
+    let parts = metrics.iter().flat_map(|(name, value)| match value {
+        Value::Object(parts) => parts.iter().collect(),
+        Value::Null | Value::Array(_) => Vec::new(),
+        _ => vec![(name, value)],
+    });
+    let spell = |name: &str, value: &Value| match value.as_f64() {
+        Some(p) if name.ends_with("p_value") => super::tables::p_value(Some(p)),
+        _ => spelled(value),
+    };
+    definitions(heading, parts.map(|(name, value)| (title(name), spell(name, value))).collect())
+}

@@ -1,0 +1,107 @@
+//! One HTML page about a model, which needs no other file and runs no script.
+
+mod metrics;
+mod tables;
+
+use super::figures::{grouped, number};
+use super::markup::{Escaped, put};
+use super::plots::{FeatureOptions, Scene, gallery};
+use super::text::word;
+use crate::error::Result;
+use crate::model::Summary;
+
+pub const STYLE: &str = include_str!("report.css");
+/// Also in the page itself, so that it holds for a saved copy.
+pub const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+pub fn report(id: &str, scene: &Scene, options: &FeatureOptions) -> Result<String> {
+    let (summary, plots) = (&scene.summary, gallery(scene, options)?.concat());
+    let kind = format!("{:?}", summary.brief.kind);
+    let title = format!("{kind} model of {}", Escaped(&summary.brief.target));
+    let mut page = format!(
+        r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{STYLE}</style></head>
+<body><main class="alone"><h1>{title}</h1><div class="report">
+"#
+    );
+    page += &metrics::headline(summary);
+    put!(page, r#"<code class="equation" tabindex="0">{}</code>"#, Escaped(&summary.equation));
+    let of_rows = scene.sample().into_iter().flat_map(|sample| &sample.warnings);
+    // The training rows, sent again, have the gaps that the model has warned of already.
+    let is_retold = scene.sample().is_some_and(|sample| {
+        (sample.received(), sample.len()) == (summary.brief.rows.received, summary.brief.rows.used)
+    });
+    for warning in &summary.warnings {
+        put!(page, r#"<p class="warning">{}</p>"#, Escaped(&warning.message));
+    }
+    for warning in of_rows.filter(|_| !is_retold) {
+        put!(
+            page,
+            r#"<p class="warning">Left out of the plots. {}</p>"#,
+            Escaped(&warning.message)
+        );
+    }
+    put!(page, "\n<div class=\"plots\">{plots}</div>\n");
+    if scene.sample().is_none() {
+        page += r#"<p class="hint">The other plots need rows, and a model holds none.</p>"#;
+    }
+    page += &tables::coefficients(summary);
+    page += &tables::term_tests(&summary.term_tests);
+    page += &metrics::section("Metrics on the training rows", &summary.metrics);
+    if let Some(validation) = &summary.cross_validation {
+        page += &metrics::section(
+            &format!("Metrics in {}-fold cross-validation", validation.folds),
+            &validation.metrics,
+        );
+    }
+    page += &definitions("The fit", facts(id, summary));
+    Ok(page + "</div></main></body></html>\n")
+}
+
+/// How the model was made, and what it found besides its coefficients.
+fn facts(id: &str, summary: &Summary) -> Vec<(String, String)> {
+    let (brief, root) = (&summary.brief, summary.other_root);
+    let [used, received] =
+        [brief.rows.used, brief.rows.received].map(|count| grouped(count as u64));
+    let facts = [
+        ("Id", Some(id.to_owned())),
+        ("Method", Some(word(brief.method))),
+        ("Rows used", Some(format!("{used} of {received}"))),
+        ("Converged", Some(if summary.converged { "yes" } else { "no" }.to_owned())),
+        ("Positive class", summary.positive_class.as_ref().map(ToString::to_string)),
+        ("Threshold", summary.threshold.map(number)),
+        ("Decision boundary", summary.boundary.and_then(|boundary| boundary.at).map(number)),
+        ("Other root's slope", root.and_then(|root| root.slope).map(number)),
+        ("Other root's intercept", root.and_then(|root| root.intercept).map(number)),
+    ];
+    let facts = facts.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    let options = serde_json::json!(summary.options);
+    let is_told = |name: &str| {
+        ["type", "target", "method", "threshold", "positive_class", "error_covariance"]
+            .contains(&name)
+    };
+    let options = options
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, value)| !is_told(name) && !value.is_null());
+    facts
+        .chain(options.map(|(name, value)| (metrics::title(name), metrics::spelled(value))))
+        .collect()
+}
+
+fn definitions(heading: &str, pairs: Vec<(String, String)>) -> String {
+    format!("<h2>{heading}</h2><dl class=\"figures\">{}</dl>\n", terms(pairs))
+}
+
+fn terms(pairs: impl IntoIterator<Item = (String, String)>) -> String {
+    let term = |(name, value): (String, String)| {
+        format!("<div><dt>{}</dt><dd>{}</dd></div>", Escaped(&name), Escaped(&value))
+    };
+    pairs.into_iter().map(term).collect()
+}

@@ -1,0 +1,100 @@
+// What a new user does: from a file to a plotted model, a prediction and an export.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+
+import { chooseFile, fit, pageTest, press, runCurl, saved } from "./harness.js";
+
+const customers = readFileSync("examples/customers.csv", "utf8");
+
+pageTest("a dropped file becomes a plotted model and a prediction", async (page) => {
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    // Windows gives a CSV this type.
+    transfer.items.add(new File([text], "customers.csv", { type: "application/vnd.ms-excel" }));
+    return transfer;
+  }, customers);
+  await page.dispatchEvent("#drop", "drop", { dataTransfer });
+  await page.getByText("1,000 rows, 7 columns").waitFor();
+  const column = (name) => page.locator("#columns li", { hasText: name });
+  assert.match(await column("contract").innerText(), /monthly, one_year, two_year/);
+  assert.match(await column("monthly_charges").innerText(), /\d+ missing/);
+  assert.equal(await column("customer_id").getByRole("checkbox").isChecked(), false);
+
+  await column("internet").getByRole("checkbox").uncheck();
+  await page.getByRole("combobox", { name: "Method" }).selectOption("Firth");
+  const model = await fit(page);
+  assert.deepEqual([model.type, model.method, model.target], ["logistic", "firth", "Churn"]);
+  assert.deepEqual(model.features, ["tenure", "contract", "monthly_charges", "support_calls"]);
+  assert.ok((await page.locator(".report .points circle").count()) >= model.rows.used);
+
+  await press(page, "Predict", "tab");
+  await page.locator("#predict-form").getByLabel("tenure").fill("3");
+  await page.locator("#predict-form").getByLabel("contract").selectOption("one_year");
+  await press(page, "Predict");
+  const shown = await page.locator(".answer").innerText();
+  assert.match(await page.innerText("#curl-command"), /"tenure":3,"contract":"one_year"/);
+  const { probabilities } = await runCurl(page);
+  assert.ok(shown.includes(`${(100 * probabilities[0]).toFixed(1)}% chance of Yes`), shown);
+  assert.match(shown, /95% confidence interval/);
+});
+
+pageTest("each example fits, and its curl command fits the same model", async (page) => {
+  for (const example of ["customers", "houses", "exams", "calibration"]) {
+    await press(page, example);
+    await page.locator("#table-name", { hasText: example }).waitFor();
+    const model = await fit(page);
+    assert.deepEqual((await runCurl(page)).coefficients, model.coefficients);
+    await press(page, "Predict", "tab");
+    await press(page, "Predict");
+    assert.match(await page.locator(".answer").innerText(), /95% \w+ interval/);
+  }
+});
+
+pageTest("a file is scored, and the report is saved", async (page) => {
+  await press(page, "customers");
+  await fit(page);
+  await page.getByLabel("Plot against").selectOption("tenure");
+  await page
+    .locator(".report svg title", { hasText: "against tenure" })
+    .waitFor({ state: "attached" });
+  assert.match(String(await saved(page, "Save the report")), /^<!doctype html>.*against tenure/s);
+
+  await press(page, "Predict", "tab");
+  await chooseFile(page, "#score-file", "new.csv", customers);
+  const lines = String(await saved(page, "Save scored-new.csv"))
+    .trim()
+    .split(/\r?\n/);
+  assert.equal(lines.length, 1001);
+  assert.match(lines[0], /^customer_id,tenure,.*,prediction,probability,warning$/);
+  assert.ok(lines[1].startsWith(customers.split("\n")[1]));
+});
+
+pageTest("models are browsed, named, exported and deleted", async (page, url) => {
+  const body = JSON.stringify({ type: "linear", x: [1, 2, 3], y: [2, 4, 7] });
+  for (let count = 0; count < 26; count++)
+    await fetch(`${url}/v1/models`, { method: "POST", body });
+  await press(page, "Models", "link");
+  await press(page, "Show older models");
+  await page.locator("#model-list a").nth(25).click();
+  await page.locator(".report .equation", { hasText: "2.5" }).waitFor();
+  const address = page.url().replace("#", "v1/");
+
+  await press(page, "Name and export", "tab");
+  await page.getByLabel("New name").fill("line");
+  await press(page, "Add the name");
+  await page.locator("#names", { hasText: "line" }).waitFor();
+  assert.ok(address.endsWith((await (await fetch(`${url}/v1/aliases/line`)).json()).model));
+  for (const format of ["JSON", "ONNX", "SQL"]) {
+    const exported = await fetch(`${address}/export?format=${format.toLowerCase()}`);
+    assert.deepEqual(await saved(page, format), Buffer.from(await exported.arrayBuffer()));
+  }
+
+  await press(page, "Delete this model");
+  assert.match(await page.locator("#delete-form .problem").innerText(), /line/);
+  await press(page, "Remove the name line");
+  await page.locator("#names li").waitFor({ state: "detached" });
+  await press(page, "Delete this model");
+  await page.getByRole("heading", { name: "Models" }).waitFor();
+  assert.equal((await fetch(address)).status, 404);
+});
