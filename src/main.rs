@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Parser;
@@ -20,7 +19,6 @@ use tracing_subscriber::prelude::*;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
-const TRIM_INTERVAL: Duration = Duration::from_secs(10);
 
 fn main() -> ExitCode {
     let config = Config::parse();
@@ -57,7 +55,7 @@ async fn serve(config: Config) -> Result<(), StartError> {
         .map_err(|error| format!("Cannot listen on {address}: {error}. Change --listen."))?;
     let url = format!("http://{}", listener.local_addr()?);
     tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
-    tokio::spawn(trim_when_idle(app.clone()));
+    app.watch_memory(|| mimalloc::collect(true));
     http::serve(listener, app, stop).await;
     tracing::info!("stopped");
     Ok(())
@@ -97,16 +95,6 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
-}
-
-/// The allocator gives memory back only while it is in use, so a quiet server would keep its peak.
-async fn trim_when_idle(app: Arc<App>) {
-    loop {
-        tokio::time::sleep(TRIM_INTERVAL).await;
-        if app.is_idle() {
-            tokio::task::spawn_blocking(|| mimalloc::collect(false));
-        }
-    }
 }
 
 /// For the image's health check, since the image has no curl.

@@ -10,13 +10,15 @@ const ASSUMED_MEMORY: u64 = 8 << 30;
 pub fn memory_limit() -> u64 {
     let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limits = group_limits(Path::new("/sys/fs/cgroup"), &groups);
-    limits.into_iter().chain(physical_memory()).min().unwrap_or(ASSUMED_MEMORY)
+    let physical = reported_bytes("/proc/meminfo", "MemTotal:");
+    limits.into_iter().chain(physical).min().unwrap_or(ASSUMED_MEMORY)
 }
 
-fn physical_memory() -> Option<u64> {
-    let report = read_to_string("/proc/meminfo").ok()?;
-    let total = report.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
-    Some(total.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
+/// A line such as `MemTotal: 1024 kB` in one of Linux's reports.
+pub fn reported_bytes(report: &str, label: &str) -> Option<u64> {
+    let report = read_to_string(report).ok()?;
+    let size = report.lines().find_map(|line| line.strip_prefix(label))?;
+    Some(size.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
 }
 
 /// `groups` has a line `number:controllers:path` for each hierarchy. A parent's limit binds too.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, ValueEnum};
+pub use machine::reported_bytes;
 
 /// Of the memory limit, the percentages for jobs and for models. The rest is for connections,
 /// the program itself, and memory that the allocator has not yet reused.

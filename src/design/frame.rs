@@ -95,7 +95,10 @@ impl Frame {
         impute: bool,
         job: &Job,
     ) -> Result<(Encoding, Source)> {
+        let imputed_rows = if impute { self.cells.rows } else { 0 };
+        let filled = job.reserve(imputed_rows * self.outline.inputs.len() * size_of::<f64>())?;
         let learned = job.map(self.outline.inputs.len(), |place| {
+            let _median = job.reserve(imputed_rows * size_of::<[f64; 4]>())?;
             Ok(self.outline.inputs[place].learn(&self.cells.variables[place], rows, counts, impute))
         })?;
         let (inputs, variables) = learned.into_iter().unzip();
@@ -108,6 +111,7 @@ impl Frame {
         };
         encoding.check_width()?;
         let mut source = Source::new(variables, self.cells.rows);
+        source.memory.push(filled);
         for factor in &mut encoding.factors {
             learn_recurrence(factor, &encoding.inputs, &source, offered, counts)?;
             source.derive(factor, job)?;

@@ -74,7 +74,7 @@ impl Variable {
 pub struct Source {
     pub variables: Vec<Variable>,
     pub rows: usize,
-    memory: Vec<Reservation>,
+    pub(super) memory: Vec<Reservation>,
 }
 
 impl Source {

@@ -44,6 +44,7 @@ pub fn decode(
     job: &Job,
 ) -> Result<Table> {
     let mut table = read(&mut body, source, options, job, 0)?;
+    table.charge_to(job);
     if let Some(mark) = options.take::<ReadOptions>()?.decimal_mark()? {
         table.set_decimal(mark);
     }

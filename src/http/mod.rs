@@ -26,7 +26,7 @@ pub use server::{listen, serve};
 
 use crate::config::Config;
 use crate::error::{Code, Error};
-use crate::pool::{Budget, Slots, Workers};
+use crate::pool::{self, Budget, Slots, Workers};
 use crate::store::Store;
 
 pub type StartError = Box<dyn std::error::Error + Send + Sync>;
@@ -61,9 +61,10 @@ impl App {
         }))
     }
 
-    /// No job is running.
-    pub fn is_idle(&self) -> bool {
-        self.slots.busy() == 0
+    /// Starts the thread that holds the whole process to the budget. See `pool::watch`.
+    pub fn watch_memory(&self, release: fn()) {
+        let (budget, models) = (self.budget.clone(), self.config.limits.model_memory());
+        std::thread::spawn(move || pool::watch(&budget, models, release));
     }
 
     fn start_draining(&self) {

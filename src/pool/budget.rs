@@ -1,21 +1,26 @@
 //! The memory that all running jobs share.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use bytesize::ByteSize;
 
 use crate::error::{Code, Error, Result};
 
+/// When memory runs out, stopping a job that holds under this part of the budget would not help.
+const SPARED_PART: usize = 32;
+
 #[derive(Debug)]
 pub struct Budget {
     limit: usize,
     used: AtomicUsize,
+    /// The process is measured to be at its ceiling, whatever the claims add up to.
+    exhausted: AtomicBool,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, used: AtomicUsize::new(0) }
+        Self { limit, used: AtomicUsize::new(0), exhausted: AtomicBool::new(false) }
     }
 
     pub fn limit(&self) -> usize {
@@ -25,39 +30,83 @@ impl Budget {
     pub fn used(&self) -> usize {
         self.used.load(Relaxed)
     }
+
+    pub(super) fn set_exhausted(&self, exhausted: bool) {
+        self.exhausted.store(exhausted, Relaxed);
+    }
+
+    fn too_large(&self) -> Error {
+        let detail = format!(
+            "This request needs more memory than the budget of {}. \
+             Send fewer rows, columns or terms, or raise --memory-budget.",
+            ByteSize(self.limit as u64)
+        );
+        Error::new(Code::TooLarge, detail)
+    }
 }
 
-/// One job's part of the budget. What it still holds goes back when it is dropped.
+fn taken_by_others() -> Error {
+    let detail = "Other requests are using the memory that this one needs. \
+                  Try again shortly, or raise --memory-budget.";
+    Error::new(Code::Overloaded, detail)
+}
+
+/// One job's part of the budget, which goes back with the last clone. The default has no limit.
+#[derive(Clone, Debug, Default)]
+pub struct Memory(Option<Arc<Account>>);
+
+impl Memory {
+    pub(super) fn within(budget: &Arc<Budget>) -> Self {
+        Self(Some(Arc::new(Account { budget: budget.clone(), held: AtomicUsize::new(0) })))
+    }
+
+    /// Claims memory before it is allocated.
+    pub fn reserve(&self, bytes: usize) -> Result<Reservation> {
+        self.charge(bytes)?;
+        Ok(Reservation { memory: self.clone(), bytes })
+    }
+
+    /// Claims memory until the job ends.
+    pub fn charge(&self, bytes: usize) -> Result<()> {
+        self.0.as_ref().map_or(Ok(()), |account| account.claim(bytes))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.0.as_ref().map_or(Ok(()), |account| account.check())
+    }
+}
+
 #[derive(Debug)]
-pub(super) struct Account {
+struct Account {
     budget: Arc<Budget>,
     held: AtomicUsize,
 }
 
 impl Account {
-    pub(super) fn new(budget: Arc<Budget>) -> Self {
-        Self { budget, held: AtomicUsize::new(0) }
-    }
-
-    pub(super) fn claim(&self, bytes: usize) -> Result<()> {
+    fn claim(&self, bytes: usize) -> Result<()> {
         let limit = self.budget.limit;
-        let needed = self.held.load(Relaxed).saturating_add(bytes);
-        if needed > limit {
-            let (needed, limit) = (ByteSize(needed as u64), ByteSize(limit as u64));
-            let detail = format!(
-                "This request needs at least {needed} of memory, and the budget is {limit}. \
-                 Send fewer rows, columns or terms, or raise --memory-budget."
-            );
-            return Err(Error::new(Code::TooLarge, detail));
+        if self.held.load(Relaxed).saturating_add(bytes) > limit {
+            return Err(self.budget.too_large());
         }
+        self.check()?;
         let within = |used: usize| used.checked_add(bytes).filter(|&total| total <= limit);
-        if self.budget.used.fetch_update(Relaxed, Relaxed, within).is_err() {
-            let detail = "Other requests are using the memory that this one needs. \
-                          Try again shortly, or raise --memory-budget.";
-            return Err(Error::new(Code::Overloaded, detail));
-        }
+        self.budget.used.fetch_update(Relaxed, Relaxed, within).map_err(|_| taken_by_others())?;
         self.held.fetch_add(bytes, Relaxed);
         Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        if !self.budget.exhausted.load(Relaxed) {
+            return Ok(());
+        }
+        let (held, little) = (self.held.load(Relaxed), self.budget.limit / SPARED_PART);
+        if held < little {
+            Ok(())
+        } else if self.budget.used().saturating_sub(held) < little {
+            Err(self.budget.too_large())
+        } else {
+            Err(taken_by_others())
+        }
     }
 
     fn give_back(&self, bytes: usize) {
@@ -76,13 +125,21 @@ impl Drop for Account {
 #[derive(Debug, Default)]
 #[must_use]
 pub struct Reservation {
-    pub(super) account: Option<Arc<Account>>,
-    pub(super) bytes: usize,
+    memory: Memory,
+    bytes: usize,
+}
+
+impl Reservation {
+    pub fn grow_to(&mut self, bytes: usize) -> Result<()> {
+        self.memory.charge(bytes.saturating_sub(self.bytes))?;
+        self.bytes = self.bytes.max(bytes);
+        Ok(())
+    }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        if let Some(account) = &self.account {
+        if let Some(account) = &self.memory.0 {
             account.give_back(self.bytes);
         }
     }
@@ -98,7 +155,8 @@ mod tests {
         let budget = Arc::new(Budget::new(100));
         let (first, second) = (Job::within(&budget), Job::within(&budget));
         first.charge(30).unwrap();
-        let reservation = first.reserve(40).unwrap();
+        let mut reservation = first.reserve(10).unwrap();
+        reservation.grow_to(40).unwrap();
         assert_eq!(first.charge(31).unwrap_err().code, Code::TooLarge);
         assert_eq!(first.charge(usize::MAX).unwrap_err().code, Code::TooLarge);
         assert_eq!(second.charge(31).unwrap_err().code, Code::Overloaded);
@@ -106,5 +164,20 @@ mod tests {
         second.charge(70).unwrap();
         drop((first, second));
         assert_eq!(budget.used(), 0);
+    }
+
+    #[test]
+    fn an_exhausted_process_stops_large_jobs_and_spares_small_ones() {
+        let budget = Arc::new(Budget::new(3200));
+        let [small, first, second] = [10, 500, 500].map(|bytes| {
+            let job = Job::within(&budget);
+            job.charge(bytes).unwrap();
+            job
+        });
+        budget.set_exhausted(true);
+        small.check().unwrap();
+        assert_eq!(first.check().unwrap_err().code, Code::Overloaded);
+        drop(first);
+        assert_eq!(second.check().unwrap_err().code, Code::TooLarge);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::budget::{Account, Budget, Reservation};
+use super::budget::{Budget, Memory, Reservation};
 use crate::error::{Code, Error, Result};
 
 /// How far a job has come.
@@ -20,7 +20,7 @@ pub struct Progress {
 /// One request's work. The default job has no limits and is never cancelled.
 #[derive(Debug, Default)]
 pub struct Job {
-    account: Option<Arc<Account>>,
+    memory: Memory,
     cancelled: AtomicBool,
     inline: AtomicBool,
     progress: Mutex<Option<Progress>>,
@@ -29,15 +29,15 @@ pub struct Job {
 impl Job {
     /// A job whose memory counts against `budget`.
     pub fn within(budget: &Arc<Budget>) -> Self {
-        Self { account: Some(Arc::new(Account::new(budget.clone()))), ..Self::default() }
+        Self { memory: Memory::within(budget), ..Self::default() }
     }
 
-    /// Fails once the client has left or the deadline has passed.
+    /// Fails once the client has left, the deadline has passed or memory has run out.
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) {
             return Err(Error::new(Code::Cancelled, "The request was cancelled."));
         }
-        Ok(())
+        self.memory.check()
     }
 
     pub fn cancel(&self) {
@@ -46,13 +46,17 @@ impl Job {
 
     /// Claims memory before it is allocated.
     pub fn reserve(&self, bytes: usize) -> Result<Reservation> {
-        self.charge(bytes)?;
-        Ok(Reservation { account: self.account.clone(), bytes })
+        self.memory.reserve(bytes)
     }
 
     /// Claims memory until the job ends.
     pub fn charge(&self, bytes: usize) -> Result<()> {
-        self.account.as_ref().map_or(Ok(()), |account| account.claim(bytes))
+        self.memory.charge(bytes)
+    }
+
+    /// For what outlives a borrow of the job, and still allocates on its behalf.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
     }
 
     pub fn report(&self, progress: Progress) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Cell, CellRules, Decimal, Piece};
 use crate::error::{Code, Error, Result, quoted};
-use crate::pool::Job;
+use crate::pool::{Job, Memory};
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -18,12 +18,22 @@ pub struct Column {
     /// From a format without types, where `1` and `true` are a number and a boolean, not text.
     pub(super) untyped: bool,
     pub(super) decimal: Decimal,
+    /// Pays for reading the cells as numbers or levels.
+    pub(super) memory: Memory,
 }
 
 impl Column {
     pub fn new(name: impl Into<String>) -> Self {
         let (name, pieces, decimal) = (name.into(), SmallVec::new(), Decimal::LikelyPoint);
-        Self { name, pieces, rows: 0, index: false, untyped: false, decimal }
+        Self {
+            name,
+            pieces,
+            rows: 0,
+            index: false,
+            untyped: false,
+            decimal,
+            memory: Memory::default(),
+        }
     }
 
     /// A column of a format that writes every cell as text.

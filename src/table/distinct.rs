@@ -8,9 +8,14 @@ use super::spelling::Spelled;
 use super::words::word_index;
 use super::{Cell, CellRules, Column, Decimal, LARGEST_EXACT, Levels, Piece, Plain, WordKind};
 use crate::error::Result;
+use crate::pool::Reservation;
 
 /// Whole numbers below this, which most numeric levels are, skip the hash table.
 const SMALL_NUMBERS: usize = 256;
+/// Measured: what a distinct cell takes here and on its way to a sorted, case-folded label.
+const BYTES_PER_DISTINCT: usize = 240;
+/// So many new cells take little memory before they are claimed.
+const CELLS_PER_CLAIM: usize = 1 << 16;
 
 /// A cell's numeric value, exact for integers of any size that a label can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +63,7 @@ pub(super) struct Distinct<'a> {
     /// For each row, a place in `cells` or `Levels::MISSING`.
     codes: Vec<u32>,
     pub decimal: Decimal,
+    _claim: Reservation,
 }
 
 impl<'a> Distinct<'a> {
@@ -76,15 +82,20 @@ impl<'a> Distinct<'a> {
         if column.pieces.iter().any(has_comma) {
             coder.decimal = Census::of(&column.pieces, rules).decimal(column);
         }
+        let code_bytes = column.rows() * size_of::<u32>();
+        let mut claim = column.memory.reserve(code_bytes)?;
         let mut codes = Vec::with_capacity(column.rows());
         for piece in &column.pieces {
             let words = coder.words_of(piece);
-            codes.extend(piece.cells.iter().map(|&cell| match word_index(cell) {
-                Some(index) => words.get(index).copied().unwrap_or(Levels::MISSING),
-                None => coder.number(cell, piece.plain),
-            }));
+            for cells in piece.cells.chunks(CELLS_PER_CLAIM) {
+                codes.extend(cells.iter().map(|&cell| match word_index(cell) {
+                    Some(index) => words.get(index).copied().unwrap_or(Levels::MISSING),
+                    None => coder.number(cell, piece.plain),
+                }));
+                claim.grow_to(code_bytes + coder.cells.len() * BYTES_PER_DISTINCT)?;
+            }
         }
-        Ok(Self { cells: coder.cells, codes, decimal: coder.decimal })
+        Ok(Self { cells: coder.cells, codes, decimal: coder.decimal, _claim: claim })
     }
 
     /// How many rows hold each cell.

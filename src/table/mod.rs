@@ -42,10 +42,13 @@ pub use spelling::{Decimal, Mark};
 pub use words::{WordKind, WordsBuilder};
 
 use crate::error::{Code, Error, Result, quoted};
+use crate::pool::Job;
 
 /// What pandas and R call row names that were written to a file and read back as a column.
 const INDEX_PREFIXES: [&str; 2] = ["Unnamed: 0", "__index_level_"];
 const FIRST_COLUMN_INDEXES: [&str; 5] = ["", "rownames", "row.names", "...1", "Row.names"];
+/// Reading fewer takes too little memory to be worth counting in a small prediction.
+const FEWEST_CHARGED_ROWS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -86,6 +89,13 @@ impl Table {
     pub fn set_decimal(&mut self, mark: Mark) {
         for column in &mut self.columns {
             column.decimal = Decimal::Given(mark);
+        }
+    }
+
+    /// Counts what reading the columns allocates against this job's memory.
+    pub fn charge_to(&mut self, job: &Job) {
+        if self.rows >= FEWEST_CHARGED_ROWS {
+            self.columns.iter_mut().for_each(|column| column.memory = job.memory().clone());
         }
     }
 

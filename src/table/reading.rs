@@ -11,6 +11,9 @@ use super::words::{Word, word_index};
 use super::{Cell, CellRules, Column, DateOrder, Decimal, Numbers, Piece, Plain};
 use crate::error::{Code, Error, Result};
 
+/// A hash set's entry, with its spare room and the old table while it grows.
+const BYTES_PER_COUNTED_WORD: usize = 48;
+
 /// What a column of numeric values holds. A model stores it, and reads new rows the same way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,6 +71,8 @@ impl Column {
             matches!(Meaning::of(word, rules), Meaning::Text) && word.count == 1
         });
         let Some(kind) = census.column_type(starts_with_word) else {
+            let words: usize = pieces.iter().map(|piece| piece.words().count()).sum();
+            let _sets = self.memory.reserve(words * BYTES_PER_COUNTED_WORD)?;
             return Ok(Reading::Text { distinct: distinct(&pieces, rules), filled: census.filled });
         };
         let numbers = Converter::new(self, &kind, &census, rules, true).convert(&pieces)?;
@@ -169,6 +174,7 @@ impl<'a> Converter<'a> {
                 numbers.push(piece.cells.clone(), piece.plain_count < piece.rows());
                 continue;
             }
+            self.column.memory.charge(piece.rows() * size_of::<f64>())?;
             let mut values = Vec::with_capacity(piece.rows());
             for (row, &cell) in (piece.first_row..).zip(piece.cells.iter()) {
                 let value = match word_index(cell).and_then(|index| words.get(index)) {

@@ -11,7 +11,7 @@ use crate::table::{CellRules, Field, Numbers, RowResults, Table};
 /// Values checked against the training range at once. Nearly all such runs pass as a whole.
 const RANGE_RUN: usize = 256;
 /// Numbers held for each row and score while an answer is made.
-const NUMBERS_PER_SCORE: usize = 5;
+const NUMBERS_PER_SCORE: usize = 7;
 
 pub(super) struct Batch<'a> {
     pub model: &'a Model,
