@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::formula::{HIGHEST_DEGREE, HIGHEST_ORDER};
-use super::{Factor, Input, InputKind, MOST_COEFFICIENTS, Part, Source, Term};
+use super::{Cells, Factor, Input, InputKind, MOST_COEFFICIENTS, Part, Source, Term};
 use crate::error::{Code, Error, Result, quoted};
 use crate::pool::Job;
 use crate::table::{CellRules, Table};
@@ -18,6 +18,7 @@ pub struct Encoding {
     pub factors: Vec<Factor>,
     pub terms: Vec<Term>,
     pub intercept: bool,
+    pub cells: Vec<Cells>,
 }
 
 /// One column of the design: the product of `values`, in the rows that have all of `levels`.
@@ -208,6 +209,8 @@ impl Encoding {
             && self.factors.iter().all(|factor| self.is_sound_factor(factor))
             && self.terms.iter().all(is_sound_term)
             && self.check_width().is_ok()
+            && self.cells.len() <= self.terms.len()
+            && self.cells.iter().all(|cells| cells.is_sound(self))
     }
 
     fn is_sound_factor(&self, factor: &Factor) -> bool {

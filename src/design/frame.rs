@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::{
-    Encoding, Factor, Input, InputKind, Recurrence, Rows, Selection, Source, Term, Variable,
+    Cells, Encoding, Factor, Input, InputKind, Recurrence, Rows, Selection, Source, Term, Variable,
 };
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::pool::Job;
@@ -40,7 +40,8 @@ impl Frame {
         let terms: Vec<Vec<usize>> = expansion.terms.iter().filter_map(renumbered).collect();
         let (inputs, variables) = reader.finish(terms.is_empty() && !expansion.terms.is_empty())?;
         let terms = Term::coded(&terms, &factors, selection.intercept);
-        let outline = Encoding { inputs, factors, terms, intercept: selection.intercept };
+        let outline =
+            Encoding { inputs, factors, terms, intercept: selection.intercept, cells: Vec::new() };
         Ok(Self { outline, cells: Source::new(variables, table.rows()) })
     }
 
@@ -108,6 +109,7 @@ impl Frame {
             factors: factors.clone(),
             terms: terms.clone(),
             intercept: *intercept,
+            cells: Vec::new(),
         };
         encoding.check_width()?;
         let mut source = Source::new(variables, self.cells.rows);
@@ -116,6 +118,7 @@ impl Frame {
             learn_recurrence(factor, &encoding.inputs, &source, offered, counts)?;
             source.derive(factor, job)?;
         }
+        encoding.cells = Cells::learn(&encoding, &source, rows);
         Ok((encoding, source))
     }
 }

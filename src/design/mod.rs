@@ -7,6 +7,7 @@
 
 mod basis;
 mod block;
+mod cells;
 mod encoding;
 mod expression;
 mod factor;
@@ -25,6 +26,7 @@ mod square;
 
 pub use basis::Basis;
 pub use block::Block;
+pub use cells::Cells;
 pub use encoding::{DesignColumn, Encoding, INTERCEPT};
 pub use expression::{Expression, Function, Node, Operator};
 pub use factor::{Factor, Part, Term};

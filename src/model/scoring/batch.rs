@@ -2,7 +2,7 @@
 
 use super::flags::{Finding, Flags};
 use crate::design::{Design, Rows, Source, Variable};
-use crate::error::{Code, Error, Result, quoted};
+use crate::error::{Code, Error, Result, listed, quoted};
 use crate::model::Model;
 use crate::model::roles::{Role, Roles};
 use crate::pool::Job;
@@ -92,6 +92,16 @@ impl<'a> Batch<'a> {
                     format!(" ({})", quoted(&self.table.require(name)?.cell_text(first as usize)));
                 unseen.push(Finding { column: name.to_owned(), rows, note });
             }
+        }
+        for cells in &encoding.cells {
+            let [first, others @ ..] = &cells.inputs[..] else { continue };
+            let others = listed(others.iter().map(|&input| quoted(&encoding.inputs[input].name)));
+            let note = format!(" (in combination with {others})");
+            unseen.push(Finding {
+                column: encoding.inputs[*first].name.clone(),
+                rows: cells.unseen(encoding, &source),
+                note,
+            });
         }
         self.flags.reject(
             Code::UnseenLevel,

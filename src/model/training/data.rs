@@ -35,6 +35,7 @@ impl<'a> Data<'a> {
         if table.rows() == 0 {
             return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
         }
+        table.refuse_totals()?;
         let selection = select(table, options)?;
         let mut roles = Roles::default();
         options

@@ -173,6 +173,7 @@ fn scorable(encoding: &Encoding, source: &Source, held_out: &Rows) -> Rows {
         .iter()
         .flat_map(|cells| [cells.unseen(), cells.missing()]);
     inputs
+        .chain(encoding.cells.iter().map(|cells| cells.unseen(encoding, source)))
         .chain(encoding.undefined(source).map(|(_, rows)| rows))
         .fold(held_out.clone(), |rows, unusable| rows.without(&unusable))
 }
