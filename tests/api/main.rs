@@ -8,3 +8,4 @@ mod plots;
 mod service;
 mod sql_export;
 mod wrappers;
+mod statistics;

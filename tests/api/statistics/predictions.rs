@@ -1,0 +1,128 @@
+use serde_json::{Value, json};
+
+use super::{numbers, warning, with};
+use crate::harness::{Api, assert_close, url};
+
+/// y = 2 + 3 log(a), plus 10 in the north, exactly.
+fn towns() -> Value {
+    let row = |a: u32| json!({"a": a, "side": if a % 2 == 0 { "north" } else { "east" }, "y": 2.0 + 3.0 * f64::from(a).ln() + f64::from(10 - a % 2 * 10)});
+    json!({"type": "linear", "formula": "y ~ log(a) + side", "data": (1..=9).map(row).collect::<Vec<_>>()})
+}
+
+#[test]
+fn a_row_that_cannot_be_scored_gets_null_and_a_warning() {
+    let api = Api::new();
+    let model = api.fit(towns());
+    let rows = json!({"data": {"a": [1, null, 2, 0, 20, 1], "side": ["north", "east", "west", "east", "east", null]}});
+    let about = |code: &str, columns: Value, rows: Value| json!({"code": code, "columns": columns, "rows": rows});
+    let want = json!({
+        "predictions": [12, null, null, null, 2.0 + 3.0 * 20_f64.ln(), null],
+        "warnings": [
+            about("missing_value", json!(["a", "side"]), json!([2, 6])),
+            about("unseen_level", json!(["side"]), json!([3])),
+            about("invalid_value", json!(["a"]), json!([4])),
+            about("extrapolation", json!(["a"]), json!([4, 5])),
+        ],
+    });
+    assert_close(&api.predict(&model, rows.clone()), want, 1e-13);
+    let refused = api.post(&url(&model, "/predict"), with(&rows, json!({"strict": true})));
+    assert_close(
+        &refused.problem(422, "missing_value", &[]),
+        json!({"row": 2, "column": "a"}),
+        0.0,
+    );
+}
+
+#[test]
+fn a_combination_of_levels_that_training_lacked_is_unseen() {
+    let api = Api::new();
+    let data = json!({"a": ["p", "p", "q", "p", "p", "q"], "b": ["u", "v", "u", "u", "v", "u"], "y": [1, 2, 4, 1, 2, 4]});
+    let model = api.fit(json!({"type": "linear", "formula": "y ~ a * b", "data": data}));
+    let answer = api.predict(&model, json!({"data": {"a": ["q", "q"], "b": ["u", "v"]}}));
+    assert_close(
+        &answer,
+        json!({"predictions": [4, null], "warnings": [{"code": "unseen_level", "rows": [2]}]}),
+        1e-13,
+    );
+}
+
+#[test]
+fn imputation_is_replayed() {
+    let api = Api::new();
+    let data = json!({"a": [1, 2, 6, 9, null, 4], "g": ["p", "p", "p", null, "p", null], "y": [1, 2, 6, 109, 4, 104]});
+    let model =
+        api.fit(json!({"type": "linear", "target": "y", "data": data, "missing": "impute"}));
+    assert_eq!(model["coefficients"][2]["term"], "g[(missing)]");
+    assert_close(
+        &api.predict(&model, json!({"data": {"a": [null, 3], "g": ["p", null]}})),
+        json!({"predictions": [4, 103], "warnings": []}),
+        1e-13,
+    );
+}
+
+#[test]
+fn contributions_sum_to_the_score() {
+    let api = Api::new();
+    let model = api.fit(with(&towns(), json!({"offset": vec![1; 9]})));
+    let answer = api.predict(&model, json!({"data": [{"a": 5, "side": "north"}], "offset": [7], "include": ["scores", "contributions"]}));
+    let parts = json!({"(Intercept)": 1, "log(a)": 3.0 * 5_f64.ln(), "side": 10, "(Offset)": 7});
+    assert_close(
+        &answer,
+        json!({"contributions": [parts], "scores": [18.0 + 3.0 * 5_f64.ln()]}),
+        1e-13,
+    );
+}
+
+#[test]
+fn predictions_keep_their_digits_far_from_zero() {
+    let api = Api::new();
+    let x: Vec<f64> = (0..9).map(|step| 1.76e15 + 3.0 * f64::from(step)).collect();
+    let model = api.fit(json!({"type": "linear", "x": x, "y": (0..9).collect::<Vec<_>>()}));
+    assert_close(
+        &api.predict(&model, json!({"x": [1.76e15 + 1.0]}))["predictions"],
+        json!([1.0 / 3.0]),
+        1e-14,
+    );
+}
+
+#[test]
+fn inversion_follows_transforms_and_says_when_it_is_unbounded() {
+    let api = Api::new();
+    let invert = |request: Value, y: Value| {
+        api.post(
+            &url(&api.fit(with(&json!({"type": "linear"}), request)), "/invert"),
+            json!({"y": y}),
+        )
+    };
+    let cubes = json!({"formula": "log(y) ~ log(x)", "x": [1, 2, 3, 5], "y": [1, 8, 27, 125]});
+    assert_close(
+        &invert(cubes, json!([64, 0.001, null])).expect(200)["x"],
+        json!([4, 0.1, null]),
+        1e-12,
+    );
+
+    let weak = invert(json!({"x": [1, 2, 3, 4], "y": [2, 1, 4, 3]}), json!([2.5, 40])).expect(200);
+    assert_close(
+        &weak,
+        json!({"x": [2.5, 65], "lower": [null, null], "upper": [null, null]}),
+        1e-12,
+    );
+    assert_eq!(warning(&weak, "unbounded_interval").unwrap()["count"], 2);
+
+    let arch = json!({"formula": "y ~ poly(x, 2)", "x": [1, 2, 3, 4, 5], "y": [0, 3, 4, 3, 0]});
+    invert(arch, json!([3])).problem(422, "no_solution", &["turns"]);
+}
+
+#[test]
+fn multinomial_probabilities_are_the_shares_of_each_group() {
+    let api = Api::new();
+    let model = api.fit(json!({"type": "multinomial", "x": [0, 0, 0, 0, 1, 1, 1, 1, 1], "y": ["a", "a", "b", "c", "a", "b", "c", "c", "c"]}));
+    let answer = api.predict(&model, json!({"x": [0, 1, null], "include": "scores"}));
+    assert_close(
+        &answer,
+        json!({"predictions": ["a", "c", null], "probabilities": [[0.5, 0.25, 0.25], [0.2, 0.2, 0.6], null]}),
+        1e-12,
+    );
+    assert!((numbers(&answer["scores"][1])[2] - 3_f64.ln()).abs() < 1e-12);
+    assert_eq!(model["metrics"]["confusion_matrix"], json!([[2, 0, 1], [1, 0, 1], [1, 0, 3]]));
+}
