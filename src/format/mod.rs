@@ -14,6 +14,8 @@ mod multipart;
 mod parquet;
 mod source;
 pub mod tensors;
+#[cfg(test)]
+mod tests;
 mod text;
 mod wanted;
 mod xlsx;

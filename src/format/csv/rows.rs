@@ -5,7 +5,7 @@ use memchr::{memchr_iter, memrchr2};
 use super::field::Splitter;
 use crate::error::{Code, Result};
 use crate::format::text::pipeline::{Parsed, Run};
-use crate::format::text::{Block, Fault, number};
+use crate::format::text::{Block, Fault, Template, number};
 use crate::pool::Job;
 use crate::table::{Piece, WordKind};
 
@@ -42,86 +42,112 @@ impl Run for Rows<'_> {
     fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Vec<Piece>>> {
         let width = self.verbatim.len();
         let splitter = Splitter { bytes, delimiter: self.delimiter, last };
-        let mut block = Block::for_text(bytes.len());
+        // In a file that commas delimit, only a quoted number can have a decimal comma.
+        let mark = if self.mark == self.delimiter { number::NO_MARK } else { self.mark };
+        let (mut block, mut template) = (Block::for_text(bytes.len()), Template::new(mark));
         let mut consumed = 0;
         let end = loop {
-            while matches!(bytes.get(consumed), Some(b'\n' | b'\r')) {
-                consumed += 1;
-            }
+            consumed = after_line_ends(bytes, consumed);
             if consumed == bytes.len() {
                 break if last { Ok(()) } else { Err(Fault::Short) };
             }
             let start = block.cells.len();
-            match self.row(splitter, consumed, &mut block) {
-                Ok(end) => consumed = end,
+            template.start_row(consumed);
+            match self.row(&splitter, consumed, &mut block, &mut template) {
+                Ok(end) => consumed = after_line_ends(bytes, end),
                 Err(fault) => {
                     block.cells.truncate(start);
                     break Err(fault);
                 }
+            }
+            if block.cells.len() > start {
+                let other = |block: &mut Block, column, at| {
+                    self.cell(&splitter, at, column, block).ok().map(|cell| (cell.value, cell.end))
+                };
+                consumed = template.repeat(bytes, consumed, width, &mut block, other);
             }
         };
         Ok(Parsed { rows: block.drain(width, width, self.job)?.collect(), width, consumed, end })
     }
 }
 
+fn after_line_ends(bytes: &[u8], at: usize) -> usize {
+    at + bytes[at..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
+}
+
+struct ParsedCell {
+    value: f64,
+    end: usize,
+    is_blank: bool,
+}
+
 impl Rows<'_> {
     /// Adds the row at `at` unless it is blank, and gives the place of its line end.
-    #[inline]
-    fn row(&self, splitter: Splitter, mut at: usize, block: &mut Block) -> Result<usize, Fault> {
-        let (start, width) = (block.cells.len(), self.verbatim.len());
-        // In a file that commas delimit, only a quoted number can have a decimal comma.
-        let mark = if self.mark == self.delimiter { number::NO_MARK } else { self.mark };
-        let mut blanks = 0;
-        for (column, &verbatim) in self.verbatim.iter().enumerate() {
-            let plain = if verbatim { None } else { number::parse(splitter.bytes, at, mark) };
-            let (cell, end) = match plain {
-                Some((value, end)) if splitter.ends_cell(end) => (value, end),
-                _ => self.other_cell(&splitter, at, column, block, &mut blanks)?,
+    fn row(
+        &self,
+        splitter: &Splitter,
+        mut at: usize,
+        block: &mut Block,
+        template: &mut Template,
+    ) -> Result<usize, Fault> {
+        let (start, mut is_blank) = (block.cells.len(), true);
+        let mut columns = self.verbatim.iter().enumerate();
+        let end = loop {
+            let Some((column, &verbatim)) = columns.next() else {
+                break self.skip_blank_cells(splitter, at)?;
             };
-            block.cells.push(cell);
-            if !splitter.is_delimiter(end) {
-                if column + 1 < width || blanks == width {
-                    self.settle_short_row(block, start, blanks)?;
-                }
-                return Ok(end);
+            let cell = self.cell(splitter, at, column, block)?;
+            template.note(column, at..cell.end, verbatim || splitter.bytes.get(at) == Some(&b'"'));
+            block.cells.push(cell.value);
+            is_blank &= cell.is_blank;
+            if !splitter.is_delimiter(cell.end) {
+                break cell.end;
             }
-            at = end + 1;
+            at = cell.end + 1;
+        };
+        let count = block.cells.len() - start;
+        if !is_blank && count < self.required {
+            let complaint = format!(
+                "has {count} of the table's {} cells. The file may have been cut short; if the \
+                 row is a note, delete it.",
+                self.required
+            );
+            return Err(Fault::Row(Code::MalformedBody, complaint.into()));
         }
-        let end = self.skip_blank_cells(&splitter, at)?;
-        self.settle_short_row(block, start, blanks)?;
+        block.cells.resize(if is_blank { start } else { start + self.verbatim.len() }, f64::NAN);
         Ok(end)
     }
 
-    #[inline(never)]
-    fn other_cell(
+    #[inline]
+    fn cell(
         &self,
         splitter: &Splitter,
         at: usize,
         column: usize,
         block: &mut Block,
-        blanks: &mut usize,
-    ) -> Result<(f64, usize), Fault> {
+    ) -> Result<ParsedCell, Fault> {
         let (bytes, verbatim) = (splitter.bytes, self.verbatim[column]);
+        let quotes = usize::from(bytes.get(at) == Some(&b'"'));
         if !verbatim
-            && bytes.get(at) == Some(&b'"')
-            && let Some((value, end)) = number::parse(bytes, at + 1, self.mark)
-            && bytes.get(end) == Some(&b'"')
-            && splitter.ends_cell(end + 1)
+            && (quotes == 1 || self.mark != self.delimiter)
+            && let Some((value, end)) = number::parse(bytes, at + quotes, self.mark)
+            && (quotes == 0 || bytes.get(end) == Some(&b'"'))
+            && splitter.ends_cell(end + quotes)
         {
-            return Ok((value, end + 1));
+            return Ok(ParsedCell { value, end: end + quotes, is_blank: false });
         }
         let field = splitter.field(at)?;
         let text = field.text.trim_ascii();
-        let cell = if text.is_empty() {
-            // A lone `""` is how a table of one column writes a missing cell.
-            *blanks += usize::from(!field.quoted || self.verbatim.len() > 1);
+        let value = if text.is_empty() {
             f64::NAN
         } else if !verbatim && let Some(value) = self.loose_number(text) {
             value
         } else {
             block.word(column, &field.text, WordKind::Text)
         };
-        Ok((cell, field.end))
+        // A lone `""` is how a table of one column writes a missing cell.
+        let is_blank = text.is_empty() && (!field.quoted || self.verbatim.len() > 1);
+        Ok(ParsedCell { value, end: field.end, is_blank })
     }
 
     /// A number that had spaces around it or a plus sign, or that ends the body.
@@ -130,30 +156,6 @@ impl Rows<'_> {
         text.last().filter(|byte| byte.is_ascii_digit())?;
         let (value, end) = number::parse(text, start, self.mark)?;
         (end == text.len()).then_some(value)
-    }
-
-    /// Drops a blank row, and fills a row that lacks only unnamed cells.
-    #[cold]
-    fn settle_short_row(
-        &self,
-        block: &mut Block,
-        start: usize,
-        blanks: usize,
-    ) -> Result<(), Fault> {
-        let count = block.cells.len() - start;
-        if blanks == count {
-            block.cells.truncate(start);
-        } else if count >= self.required {
-            block.cells.resize(start + self.verbatim.len(), f64::NAN);
-        } else {
-            let complaint = format!(
-                "has {count} of the table's {} cells. The file may have been cut short; if the \
-                 row is a note, delete it.",
-                self.required
-            );
-            return Err(Fault::Row(Code::MalformedBody, complaint.into()));
-        }
-        Ok(())
     }
 
     fn skip_blank_cells(&self, splitter: &Splitter, mut at: usize) -> Result<usize, Fault> {

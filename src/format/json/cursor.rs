@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Code, Error};
-use crate::format::text::{Block, Fault, number};
+use crate::format::text::{Block, Fault, Template, number};
 use crate::table::WordKind;
 
 #[derive(Clone, Copy)]
@@ -79,27 +79,41 @@ impl<'a> Cursor<'a> {
     }
 
     /// Any value, as a cell of this column of `block`.
-    #[inline(always)]
+    #[inline]
     pub fn cell(&mut self, block: &mut Block, column: usize) -> Result<f64, Fault> {
-        if self.peek()? != b'"'
-            && let Some((value, end)) = number::parse(self.bytes, self.at, b'.')
-        {
+        self.peek()?;
+        if let Some((value, end)) = number::parse(self.bytes, self.at, b'.') {
             self.at = end;
             return Ok(value);
         }
-        // Passing a copy lets the caller's cursor stay in registers.
-        let (cell, end) = self.other_cell(block, column)?;
-        self.at = end;
+        Ok(match self.token(0)? {
+            Token::Number(value) => value,
+            Token::Word(text, kind) => block.word(column, &text, kind),
+        })
+    }
+
+    /// Like `cell`, and tells `template` where it lay.
+    #[inline]
+    pub fn noted_cell(
+        &mut self,
+        block: &mut Block,
+        column: usize,
+        template: &mut Template,
+    ) -> Result<f64, Fault> {
+        let (first, start) = (self.peek()?, self.at);
+        let cell = self.cell(block, column)?;
+        template.note(column, start..self.at, first == b'"');
         Ok(cell)
     }
 
-    #[inline(never)]
-    fn other_cell(mut self, block: &mut Block, column: usize) -> Result<(f64, usize), Fault> {
-        let cell = match self.token(0)? {
-            Token::Number(value) => value,
-            Token::Word(text, kind) => block.word(column, &text, kind),
+    /// Adds the rows that are laid out like the one just read, `stride` cells apart.
+    pub fn repeat(&mut self, template: &mut Template, stride: usize, block: &mut Block) {
+        let cursor = *self;
+        let other = |block: &mut Block, column, at| {
+            let mut cursor = Self { at, ..cursor };
+            cursor.cell(block, column).ok().map(|cell| (cell, cursor.at))
         };
-        Ok((cell, self.at))
+        self.at = template.repeat(self.bytes, self.at, stride, block, other);
     }
 
     pub fn skip_value(&mut self) -> Result<(), Fault> {
@@ -123,12 +137,16 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn bare(&mut self) -> Result<Token<'a>, Fault> {
         let (start, rest) = (self.at, &self.bytes[self.at..]);
+        if rest.starts_with(b"null") {
+            self.at += 4;
+            return Ok(Token::Number(f64::NAN));
+        }
         let ends = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'-' | b'.');
         let text = &rest[..rest.iter().position(ends).ok_or(Fault::Short)?];
         self.at += text.len();
         let literal = Token::Word(text.into(), WordKind::Literal);
         match text {
-            b"null" | b"NaN" => Ok(Token::Number(f64::NAN)),
+            b"NaN" => Ok(Token::Number(f64::NAN)),
             b"true" | b"false" | b"Infinity" | b"-Infinity" => Ok(literal),
             _ if number::extent(text, b'.').is_some_and(|found| found.0 == text.len()) => {
                 Ok(literal)

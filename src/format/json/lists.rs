@@ -9,7 +9,7 @@ use super::object::{Object, Shape, may_hold_rows};
 use crate::error::Result;
 use crate::format::Input;
 use crate::format::text::pipeline::{self, Parsed, Run};
-use crate::format::text::{Block, Fault};
+use crate::format::text::{Block, Fault, Template};
 use crate::table::Piece;
 
 /// Reads from the first value of the member `name`, and adds it and any that follow to `object`.
@@ -89,15 +89,17 @@ impl Lists<'_> {
         let mut cursor = self.context.cursor(bytes);
         cursor.at = *consumed;
         let closer = closer_of(self.opener);
+        let mut template = Template::new(b'.');
         loop {
-            let mut ahead = cursor;
-            let key = if closer == b'}' { Some(ahead.key()?) } else { None };
-            cursor.at = ahead.at;
-            let cell = cursor.cell(block, 0)?;
+            template.start_row(cursor.at);
+            let key = if closer == b'}' { Some(cursor.key()?) } else { None };
+            let cell = cursor.noted_cell(block, 0, &mut template)?;
             let goes_on = cursor.goes_on(closer)?;
             block.cells.push(cell);
-            if let Some(key) = key {
-                Keys::write(keys, &key);
+            match key {
+                Some(key) => Keys::write(keys, &key),
+                None if goes_on => cursor.repeat(&mut template, 1, block),
+                None => {}
             }
             *consumed = cursor.at;
             if !goes_on {

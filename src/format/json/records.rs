@@ -2,14 +2,13 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use smallvec::SmallVec;
 
 use super::cursor::{Cursor, commas_from_end};
 use super::{Context, Grid};
 use crate::error::{Code, Result};
 use crate::format::Input;
 use crate::format::text::pipeline::{self, Parsed, Run};
-use crate::format::text::{Block, Fault};
+use crate::format::text::{Block, Fault, Template};
 use crate::pool::Reservation;
 use crate::table::{Column, Piece, WordKind};
 
@@ -73,13 +72,14 @@ impl Run for Records<'_> {
         let mut sheet = Sheet::new(bytes.len(), self.context);
         let mut consumed = 0;
         let end = loop {
+            sheet.template.start_row(cursor.at);
             if self.framing == Framing::Lines && cursor.peek().is_err() {
                 consumed = cursor.at;
                 break if last { Ok(()) } else { Err(Fault::Short) };
             }
             let goes_on = self.item(&mut cursor, &mut sheet);
             if goes_on.is_ok() {
-                (sheet.rows, consumed) = (sheet.rows + 1, cursor.at);
+                consumed = cursor.at;
             }
             if !matches!(goes_on, Ok(true)) {
                 break goes_on.map(drop);
@@ -94,63 +94,37 @@ impl Run for Records<'_> {
 }
 
 impl Records<'_> {
-    /// Adds a record, and says whether another follows.
-    #[inline(always)]
+    /// Adds a record and any like it after it, and says whether another follows.
     fn item(&self, cursor: &mut Cursor, sheet: &mut Sheet) -> Result<bool, Fault> {
         if self.framing == Framing::Keyed {
-            let mut ahead = *cursor;
-            ahead.key()?;
-            cursor.at = ahead.at;
+            cursor.key()?;
         }
         if !cursor.take(b'{')? {
-            let mut probe = *cursor;
-            probe.skip_value()?;
+            cursor.skip_value()?;
             let complaint = "is not an object. Write every record as {\"name\": value, …}.";
             return Err(Fault::Row(Code::InvalidTable, complaint.into()));
         }
-        sheet.record(cursor)?;
-        match self.framing {
-            Framing::List => cursor.goes_on(b']'),
-            Framing::Keyed => cursor.goes_on(b'}'),
-            Framing::Lines => Ok(true),
+        let is_complete = sheet.record(cursor)?;
+        let goes_on = match self.framing {
+            Framing::List => cursor.goes_on(b']')?,
+            Framing::Keyed => cursor.goes_on(b'}')?,
+            Framing::Lines => true,
+        };
+        sheet.rows += 1;
+        if goes_on && is_complete && self.framing != Framing::Keyed {
+            cursor.repeat(&mut sheet.template, sheet.stride, &mut sheet.block);
+            sheet.rows = sheet.block.cells.len() / sheet.stride;
         }
-    }
-}
-
-/// The bytes that last led from one value to the next, such as `, "age": `. Records nearly always
-/// repeat them, and then a key costs one comparison.
-#[derive(Default)]
-struct Lead {
-    bytes: SmallVec<[u8; 24]>,
-    /// Its first 16 bytes, and which of those bits count.
-    start: u128,
-    mask: u128,
-    column: usize,
-}
-
-impl Lead {
-    fn new(bytes: &[u8], column: usize) -> Self {
-        let (mut start, mut mask, length) = ([0; 16], [0; 16], bytes.len().min(16));
-        start[..length].copy_from_slice(&bytes[..length]);
-        mask[..length].fill(0xFF);
-        let (start, mask) = (u128::from_le_bytes(start), u128::from_le_bytes(mask));
-        Self { bytes: SmallVec::from_slice(bytes), start, mask, column }
-    }
-
-    #[inline(always)]
-    fn starts(&self, rest: &[u8]) -> bool {
-        rest.first_chunk().is_some_and(|&next| u128::from_le_bytes(next) & self.mask == self.start)
-            && (self.bytes.len() <= 16 || rest.starts_with(&self.bytes))
+        Ok(goes_on)
     }
 }
 
 /// The records of one block.
 struct Sheet<'a> {
     block: Block,
+    template: Template,
     names: IndexSet<String, RandomState>,
-    /// What follows the brace, then what follows each column's value.
-    leads: Vec<Option<Lead>>,
-    /// For each column, one more than the last row that had it.
+    /// For each column, one more than the last row that `record` found it in.
     seen: Vec<usize>,
     rows: usize,
     /// The room in a row, which doubles when a new key needs more.
@@ -163,67 +137,48 @@ struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     fn new(bytes: usize, context: Context<'a>) -> Self {
-        const USUAL_KEYS: usize = 32;
-        let names = IndexSet::with_capacity_and_hasher(USUAL_KEYS, RandomState::default());
-        let (block, leads, seen) =
-            (Block::for_text(bytes), vec![None], Vec::with_capacity(USUAL_KEYS));
-        Self { block, names, leads, seen, rows: 0, stride: 0, room: bytes, _claim: None, context }
+        const USUAL_KEYS: usize = 28;
+        Self {
+            block: Block::for_text(bytes),
+            template: Template::new(b'.'),
+            names: IndexSet::with_capacity_and_hasher(USUAL_KEYS, RandomState::default()),
+            seen: Vec::with_capacity(USUAL_KEYS),
+            rows: 0,
+            stride: 0,
+            room: bytes,
+            _claim: None,
+            context,
+        }
     }
 
-    /// Reads from after the opening brace to after the closing one.
-    #[inline(always)]
-    fn record(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    /// Reads from after the opening brace to after the closing one, and says whether the record
+    /// is one to repeat: it has most of the keys, and none twice.
+    fn record(&mut self, cursor: &mut Cursor) -> Result<bool, Fault> {
         self.make_room(self.stride)?;
         self.block.cells.resize((self.rows + 1) * self.stride, f64::NAN);
-        let mut place = 0;
-        loop {
-            let column = match self.leads.get(place) {
-                Some(Some(lead)) if lead.starts(&cursor.bytes[cursor.at..]) => {
-                    cursor.at += lead.bytes.len();
-                    lead.column
-                }
-                _ => {
-                    let start = cursor.at;
-                    let goes_on =
-                        if place == 0 { !cursor.take(b'}')? } else { cursor.goes_on(b'}')? };
-                    if !goes_on {
-                        return Ok(());
-                    }
-                    let (column, end) = self.learn(*cursor, start, place)?;
-                    cursor.at = end;
-                    column
-                }
-            };
-            let mut cell = cursor.cell(&mut self.block, column)?;
+        let (mut count, mut column, mut has_twins) = (0, 0, false);
+        let mut goes_on = !cursor.take(b'}')?;
+        while goes_on {
+            column = self.column(cursor, if count == 0 { 0 } else { column + 1 })?;
+            let mut cell = cursor.noted_cell(&mut self.block, column, &mut self.template)?;
             if std::mem::replace(&mut self.seen[column], self.rows + 1) > self.rows {
                 cell = self.block.word(column, b"two values under one key", WordKind::Unusable);
+                has_twins = true;
             }
             self.block.cells[self.rows * self.stride + column] = cell;
-            place = column + 1;
+            (count, goes_on) = (count + 1, cursor.goes_on(b'}')?);
         }
+        Ok(2 * count > self.names.len() && !has_twins)
     }
 
-    /// Reads a key in full, and gives its column and where its value starts.
-    #[inline(never)]
-    fn learn(
-        &mut self,
-        mut cursor: Cursor,
-        start: usize,
-        place: usize,
-    ) -> Result<(usize, usize), Fault> {
-        let key = cursor.key()?;
-        cursor.peek()?;
-        let name = str::from_utf8(&key).map_err(|_| Fault::Syntax(start, "UTF-8 text"))?;
-        let column = match self.names.get_index_of(name) {
-            Some(column) => column,
-            None => self.add_column(name)?,
-        };
-        // A lone record, as most predictions send, has no use for leads.
-        if self.rows > 0 {
-            self.leads.resize_with(self.names.len() + 1, || None);
-            self.leads[place] = Some(Lead::new(&cursor.bytes[start..cursor.at], column));
+    /// Reads a key, which is most often that of the column `likely`.
+    fn column(&mut self, cursor: &mut Cursor, likely: usize) -> Result<usize, Fault> {
+        let (start, key) = (cursor.at, cursor.key()?);
+        if self.names.get_index(likely).is_some_and(|name| name.as_bytes() == &*key) {
+            return Ok(likely);
         }
-        Ok((column, cursor.at))
+        let name = str::from_utf8(&key).map_err(|_| Fault::Syntax(start, "UTF-8 text"))?;
+        self.names.get_index_of(name).map_or_else(|| self.add_column(name), Ok)
     }
 
     fn add_column(&mut self, name: &str) -> Result<usize, Fault> {

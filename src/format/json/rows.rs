@@ -5,7 +5,7 @@ use super::{Context, Grid};
 use crate::error::{Code, Result};
 use crate::format::Input;
 use crate::format::text::pipeline::{self, Parsed, Run};
-use crate::format::text::{Block, Fault};
+use crate::format::text::{Block, Fault, Template};
 use crate::table::{Column, Piece};
 
 /// Reads from the first row to the bracket that closes the list. The columns have no names yet.
@@ -35,21 +35,23 @@ impl Run for Rows<'_> {
 
     fn parse(&self, bytes: &[u8], _last: bool) -> Result<Parsed<Self::Rows>> {
         let mut cursor = self.0.cursor(bytes);
-        let mut block = Block::for_text(bytes.len());
+        let (mut block, mut template) = (Block::for_text(bytes.len()), Template::new(b'.'));
         let (mut rows, mut width, mut consumed) = (0, 0, 0);
         let end = loop {
-            let most = if rows == 0 { self.0.limits.columns } else { width };
-            let goes_on = row(&mut cursor, &mut block, most).and_then(|count| {
-                if rows == 0 {
-                    self.0.limits.check_columns(count)?;
-                    width = count;
-                } else if count != width {
+            template.start_row(cursor.at);
+            let goes_on = self.row(&mut cursor, &mut block, &mut template).and_then(|count| {
+                if rows > 0 && count != width {
                     return Err(ragged(count, width));
                 }
+                width = count;
                 cursor.goes_on(b']')
             });
+            if let Ok(true) = goes_on {
+                cursor.repeat(&mut template, width, &mut block);
+            }
             if goes_on.is_ok() {
-                (rows, consumed) = (rows + 1, cursor.at);
+                rows = block.cells.len().checked_div(width).unwrap_or(rows + 1);
+                consumed = cursor.at;
             }
             if !matches!(goes_on, Ok(true)) {
                 break goes_on.map(drop);
@@ -61,38 +63,28 @@ impl Run for Rows<'_> {
     }
 }
 
-/// Adds a row's cells and counts them. Those after the first `most` are only counted.
-#[inline(always)]
-fn row(cursor: &mut Cursor, block: &mut Block, most: usize) -> Result<usize, Fault> {
-    if !cursor.take(b'[')? {
-        let mut probe = *cursor;
-        probe.skip_value()?;
-        let complaint = "is not a list, as the first row is. Write every row as a list of values.";
-        return Err(Fault::Row(Code::InvalidTable, complaint.into()));
-    }
-    if cursor.take(b']')? {
-        return Ok(0);
-    }
-    for column in 0..most {
-        let cell = cursor.cell(block, column)?;
-        block.cells.push(cell);
-        if !cursor.goes_on(b']')? {
-            return Ok(column + 1);
+impl Rows<'_> {
+    /// Adds a row's cells and counts them.
+    fn row(
+        &self,
+        cursor: &mut Cursor,
+        block: &mut Block,
+        template: &mut Template,
+    ) -> Result<usize, Fault> {
+        if !cursor.take(b'[')? {
+            cursor.skip_value()?;
+            let complaint =
+                "is not a list, as the first row is. Write every row as a list of values.";
+            return Err(Fault::Row(Code::InvalidTable, complaint.into()));
         }
-    }
-    count_rest(*cursor, most)
-}
-
-#[cold]
-fn count_rest(mut cursor: Cursor, mut count: usize) -> Result<usize, Fault> {
-    loop {
-        cursor.skip_value()?;
-        count += 1;
-        match cursor.goes_on(b']') {
-            Ok(true) => {}
-            Ok(false) => return Ok(count),
-            Err(fault) => return Err(fault),
+        let (mut count, mut goes_on) = (0, !cursor.take(b']')?);
+        while goes_on {
+            self.0.limits.check_columns(count + 1)?;
+            let cell = cursor.noted_cell(block, count, template)?;
+            block.cells.push(cell);
+            (count, goes_on) = (count + 1, cursor.goes_on(b']')?);
         }
+        Ok(count)
     }
 }
 

@@ -5,7 +5,9 @@ mod charset;
 mod fault;
 pub mod number;
 pub mod pipeline;
+mod template;
 
 pub use block::Block;
 pub use charset::{Transcoded, foreign_encoding};
 pub use fault::Fault;
+pub use template::Template;

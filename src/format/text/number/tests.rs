@@ -4,7 +4,7 @@ use super::*;
 
 /// What the standard library and serde_json make of the same text.
 fn reference(text: &str) -> Option<f64> {
-    let value: f64 = serde_json::from_str(text).ok().and(text.parse().ok())?;
+    let value: f64 = serde_json::from_str::<f64>(text).ok().and(text.parse().ok())?;
     let is_integer = !text.contains(['.', 'e', 'E']);
     let is_exact = text.parse::<i64>().is_ok_and(|integer| integer.unsigned_abs() <= 1 << 53);
     (value.is_finite() && (is_exact || !is_integer)).then_some(value)
@@ -16,6 +16,8 @@ fn check(text: &str) {
         let line = format!("  {}{rest}", text.replace('.', &char::from(mark).to_string()));
         let whole = parse(line.as_bytes(), 2, mark).filter(|found| found.1 == 2 + text.len());
         assert_eq!(whole.map(|found| found.0.to_bits()), expected, "{line}");
+        let portable = any(&line.as_bytes()[2..], mark).filter(|found| found.1 == text.len());
+        assert_eq!(portable.map(|found| found.0.to_bits()), expected, "{line}");
     }
 }
 
@@ -61,17 +63,4 @@ fn leaves_what_is_not_a_plain_number() {
     }
     let edges = "- -0 0e0 1. 007 1e999 1e-999 9007199254740992 9007199254740993 4.9e-324";
     edges.split(' ').for_each(check);
-}
-
-#[test]
-fn the_portable_classifier_agrees() {
-    let mut rng = Rng::with_seed(4);
-    for _ in 0..2000 {
-        let window = std::array::from_fn(|_| if rng.bool() { rng.u8(..) } else { rng.u8(44..60) });
-        let bits =
-            |test: fn(&u8) -> bool| (0..16).map(|at| u32::from(test(&window[at])) << at).sum();
-        let expected = (bits(|byte| !byte.is_ascii_digit()), bits(|&byte| byte == b'.'));
-        assert_eq!(classify(&window, 0, b'.'), expected);
-        assert_eq!(classify_by_words(&window, 0, b'.'), expected);
-    }
 }

@@ -1,0 +1,165 @@
+//! Reads a number's digits all at once, with no branch on its sign or its length.
+//!
+//! Comparisons find the mark and the end, so the next cell can start before this one's value is
+//! known. A shuffle, looked up by those two places, drops the mark and moves the digits to the
+//! right, and three multiply-adds join them. Up to 15 digits, the mantissa and the power of ten are
+//! both exact, so one division rounds correctly.
+
+use std::arch::x86_64::__m128i;
+
+use pulp::cast;
+use pulp::x86::V3;
+
+use super::scale::scale;
+use super::{Reader, WINDOW};
+
+const LANES: usize = 16;
+/// Any 19 digits fit in a `u64`.
+const MOST_DIGITS: usize = 19;
+
+/// The places of a number's mark and of its end, which are the same if it has no mark.
+struct Parts {
+    negative: bool,
+    point: usize,
+    end: usize,
+    /// It has a leading zero or a second mark.
+    is_faulty: bool,
+}
+
+impl Parts {
+    /// From one bit a byte: for what is not a digit, and for the decimal mark.
+    #[inline(always)]
+    fn new(window: &[u8; WINDOW], others: u32, marks: u32) -> Self {
+        let negative = window[0] == b'-';
+        let others = others ^ u32::from(negative);
+        let point = others.trailing_zeros() as usize;
+        let end = (others & !marks).trailing_zeros() as usize;
+        let second = (others & others.wrapping_sub(1)).trailing_zeros() as usize;
+        let start = usize::from(negative);
+        let leading_zero = (window[start] == b'0') & (point > start + 1);
+        Self { negative, point, end, is_faulty: leading_zero | (second < end) }
+    }
+}
+
+impl Reader for V3 {
+    #[inline(always)]
+    fn short(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
+        let [bytes, _]: [__m128i; 2] = cast(*window);
+        let (others, marks) = classify(self, bytes, mark);
+        let Parts { negative, point, end, is_faulty } = Parts::new(window, others, marks);
+        if is_faulty | (end >= LANES) {
+            return None;
+        }
+        let point = point % LANES;
+        let divisor = DIVISORS[point][end][usize::from(negative)];
+        if divisor.to_bits() == 0 {
+            return None;
+        }
+        Some((digits(self, bytes, point, end) as i64 as f64 / divisor, end))
+    }
+
+    #[inline(always)]
+    fn long(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
+        let [head, tail]: [__m128i; 2] = cast(*window);
+        let (low, high) = (classify(self, head, mark), classify(self, tail, mark));
+        let Parts { negative, point, mut end, is_faulty } =
+            Parts::new(window, low.0 | high.0 << LANES, low.1 | high.1 << LANES);
+        let lacks_digits = (point == usize::from(negative)) | (end == point + 1);
+        if is_faulty | lacks_digits | (point >= LANES) | (end > LANES + 8) {
+            return None;
+        }
+        let more = end.saturating_sub(LANES);
+        let first = digits(self, head, point, end - more);
+        if first >= TENS[MOST_DIGITS - more] {
+            return None;
+        }
+        let mantissa = first * TENS[more] + digits(self, tail, more, more);
+        let mut power = -(end.saturating_sub(point + 1) as i32);
+        if window[end] | 32 == b'e' {
+            let (exponent, length) = exponent(&window[end + 1..])?;
+            (power, end) = (power + exponent, end + 1 + length);
+        }
+        let bits = scale(mantissa, power)?.to_bits() | u64::from(negative) << 63;
+        Some((f64::from_bits(bits), end))
+    }
+}
+
+/// A bit for each byte that is not a digit, and a bit for each that is `mark`.
+#[inline(always)]
+fn classify(simd: V3, bytes: __m128i, mark: u8) -> (u32, u32) {
+    let sse = simd.sse2;
+    // Moves the digits to the bottom of the signed range.
+    let moved = sse._mm_add_epi8(bytes, sse._mm_set1_epi8((0x80 - b'0') as i8));
+    let others = sse._mm_cmpgt_epi8(moved, sse._mm_set1_epi8(i8::MIN + 9));
+    let marks = sse._mm_cmpeq_epi8(bytes, sse._mm_set1_epi8(mark as i8));
+    (sse._mm_movemask_epi8(others) as u32, sse._mm_movemask_epi8(marks) as u32)
+}
+
+/// The digits before `end` as one integer. A minus sign counts as a leading zero.
+#[inline(always)]
+fn digits(simd: V3, bytes: __m128i, point: usize, end: usize) -> u64 {
+    let sse = simd.sse2;
+    let values = sse._mm_subs_epu8(bytes, sse._mm_set1_epi8(b'0' as i8));
+    let aligned = simd.ssse3._mm_shuffle_epi8(values, cast(SHUFFLES[end][point]));
+    let pairs = simd.ssse3._mm_maddubs_epi16(aligned, sse._mm_set1_epi16(1 << 8 | 10));
+    let fours = sse._mm_madd_epi16(pairs, sse._mm_set1_epi32(1 << 16 | 100));
+    let fours = sse._mm_packs_epi32(fours, fours);
+    let eights = sse._mm_madd_epi16(fours, sse._mm_set1_epi32(1 << 16 | 10_000));
+    let [both, _]: [u64; 2] = cast(eights);
+    (both & 0xFFFF_FFFF) * 100_000_000 + (both >> 32)
+}
+
+/// One or two digits with any sign, and their length.
+#[inline(always)]
+fn exponent(bytes: &[u8]) -> Option<(i32, usize)> {
+    let negative = bytes[0] == b'-';
+    let start = usize::from(negative | (bytes[0] == b'+'));
+    let [a, b, c] = bytes[start..].first_chunk()?.map(|byte| i32::from(byte.wrapping_sub(b'0')));
+    let (size, length) = if b < 10 { (10 * a + b, 2) } else { (a, 1) };
+    let is_whole = (a < 10) & ((b >= 10) | (c >= 10));
+    is_whole.then_some((if negative { -size } else { size }, start + length))
+}
+
+/// By end and then by point: for each lane, the byte that goes there, or 0x80 for a zero.
+static SHUFFLES: [[[u8; LANES]; LANES]; LANES + 1] = {
+    let mut shuffles = [[[0x80; LANES]; LANES]; LANES + 1];
+    let mut index = 0;
+    while index < (LANES + 1) * LANES {
+        let (end, point) = (index / LANES, index % LANES);
+        let (mut source, mut lane) = (end, LANES);
+        while source > 0 {
+            source -= 1;
+            if source != point {
+                lane -= 1;
+                shuffles[end][point][lane] = source as u8;
+            }
+        }
+        index += 1;
+    }
+    shuffles
+};
+
+/// By point, end and sign: the signed power of ten, or zero if a side of the mark has no digit.
+static DIVISORS: [[[f64; 2]; LANES]; LANES] = {
+    let mut divisors = [[[0.0; 2]; LANES]; LANES];
+    let mut index = LANES;
+    while index < LANES * LANES {
+        let (point, end) = (index / LANES, index % LANES);
+        if end == point || end > point + 1 {
+            let power = TENS[end.saturating_sub(point + 1)] as f64;
+            divisors[point][end] = [power, if point > 1 { -power } else { 0.0 }];
+        }
+        index += 1;
+    }
+    divisors
+};
+
+static TENS: [u64; MOST_DIGITS + 1] = {
+    let mut powers = [1; MOST_DIGITS + 1];
+    let mut index = 0;
+    while index < powers.len() {
+        powers[index] = 10u64.pow(index as u32);
+        index += 1;
+    }
+    powers
+};

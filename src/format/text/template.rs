@@ -1,0 +1,197 @@
+//! The inner loop of every text reader: rows that are laid out just like the one before.
+//!
+//! Programs write the same bytes between the cells of each row: `,` in CSV, `],[` between JSON
+//! rows, `, "age": ` in records. So a format's own parser reads one row and notes where its cells
+//! lay, and the rows after it need only a number and one comparison a cell. A row that differs in
+//! any way goes back to the format's parser, which alone knows the grammar and its errors.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Block;
+use super::number::{self, Reader, Task};
+
+/// Cells are made ready in batches of about this many.
+const BATCH_CELLS: usize = 512;
+/// After this many rows that nothing repeated, only every so-manyth row is tried.
+const PATIENCE: usize = 8;
+
+struct Noted {
+    column: usize,
+    bytes: Range<usize>,
+    is_text: bool,
+}
+
+pub struct Template {
+    mark: u8,
+    row_start: usize,
+    noted: Vec<Noted>,
+    steps: Vec<Step>,
+    /// Rows since the last one that was repeated.
+    misses: usize,
+}
+
+impl Template {
+    pub fn new(mark: u8) -> Self {
+        Self { mark, row_start: 0, noted: Vec::new(), steps: Vec::new(), misses: 0 }
+    }
+
+    #[inline]
+    pub fn start_row(&mut self, at: usize) {
+        self.row_start = at;
+        self.noted.clear();
+    }
+
+    /// With `is_text`, this column's cells are never tried as plain numbers.
+    #[inline]
+    pub fn note(&mut self, column: usize, bytes: Range<usize>, is_text: bool) {
+        // A block's first row may be its only one, as in most predictions.
+        if self.row_start > 0 {
+            self.noted.push(Noted { column, bytes, is_text });
+        }
+    }
+
+    /// Adds to `block` the rows from `at` on that are like the noted row, which ends there, and
+    /// gives the place after them. `other` reads a column's cell that is not a plain number.
+    pub fn repeat(
+        &mut self,
+        bytes: &[u8],
+        at: usize,
+        stride: usize,
+        block: &mut Block,
+        mut other: impl FnMut(&mut Block, usize, usize) -> Option<(f64, usize)>,
+    ) -> usize {
+        self.misses += 1;
+        let is_due = self.misses < PATIENCE || self.misses.is_multiple_of(PATIENCE);
+        let Some(first) = self.noted.first().filter(|_| is_due) else { return at };
+        let prefix = Gap::new(&bytes[self.row_start..first.bytes.start]);
+        let next_starts = self.noted[1..].iter().map(|next| next.bytes.start).chain([at]);
+        self.steps.clear();
+        self.steps.extend(self.noted.iter().zip(next_starts).map(|(cell, next)| Step {
+            column: cell.column,
+            is_text: cell.is_text,
+            gap: Gap::new(&bytes[cell.bytes.end..next]),
+        }));
+
+        let mut cells = std::mem::take(&mut block.cells);
+        let other = &mut |column, at| other(block, column, at);
+        let rows = Rows { bytes, prefix: &prefix, steps: &self.steps, mark: self.mark, other };
+        let end = number::dispatch(Repeat { rows, at, stride, cells: &mut cells });
+        block.cells = cells;
+        if end > at {
+            self.misses = 0;
+        }
+        end
+    }
+}
+
+/// A cell and the bytes after it.
+struct Step {
+    column: usize,
+    is_text: bool,
+    gap: Gap,
+}
+
+struct Gap {
+    /// Its first 16 bytes, and which of those bits count.
+    start: u128,
+    mask: u128,
+    length: usize,
+    rest: SmallVec<[u8; 16]>,
+}
+
+impl Gap {
+    fn new(bytes: &[u8]) -> Self {
+        let (head, rest) = bytes.split_at(bytes.len().min(16));
+        let start = head.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte));
+        let mask = u128::MAX.checked_shr(128 - 8 * head.len() as u32).unwrap_or(0);
+        Self { start, mask, length: bytes.len(), rest: SmallVec::from_slice(rest) }
+    }
+
+    /// The place after this gap, if it is at `at`.
+    #[inline(always)]
+    fn skip(&self, bytes: &[u8], at: usize) -> Option<usize> {
+        let next = u128::from_le_bytes(*bytes.get(at..at + 16)?.first_chunk()?);
+        let is_here = next & self.mask == self.start
+            && (self.length <= 16 || self.ends_at(&bytes[at + 16..]));
+        is_here.then_some(at + self.length)
+    }
+
+    #[inline(never)]
+    fn ends_at(&self, bytes: &[u8]) -> bool {
+        bytes.starts_with(&self.rest)
+    }
+}
+
+struct Rows<'a> {
+    bytes: &'a [u8],
+    prefix: &'a Gap,
+    steps: &'a [Step],
+    mark: u8,
+    other: &'a mut dyn FnMut(usize, usize) -> Option<(f64, usize)>,
+}
+
+impl Rows<'_> {
+    /// Fills `row`, and gives the place after it.
+    #[inline(always)]
+    fn read(&mut self, reader: impl Reader, at: usize, row: &mut [f64]) -> Option<usize> {
+        let (bytes, mark) = (self.bytes, self.mark);
+        let mut at = self.prefix.skip(bytes, at)?;
+        for step in self.steps {
+            let window = bytes.get(at..at + number::WINDOW)?.first_chunk()?;
+            let cell = row.get_mut(step.column)?;
+            if !step.is_text {
+                if let Some((value, length)) = reader.short(window, mark)
+                    && let Some(next) = step.gap.skip(bytes, at + length)
+                {
+                    (*cell, at) = (value, next);
+                    continue;
+                }
+                if window[0].is_ascii_digit() | (window[0] == b'-')
+                    && let Some((value, length)) = reader.long(window, mark)
+                    && let Some(next) = step.gap.skip(bytes, at + length)
+                {
+                    (*cell, at) = (value, next);
+                    continue;
+                }
+            }
+            let (value, end) = (self.other)(step.column, at)?;
+            (*cell, at) = (value, step.gap.skip(bytes, end)?);
+        }
+        // Whether a row without any value counts is for the format to say.
+        row.iter().any(|cell| cell.to_bits() != f64::NAN.to_bits()).then_some(at)
+    }
+}
+
+struct Repeat<'a> {
+    rows: Rows<'a>,
+    at: usize,
+    stride: usize,
+    cells: &'a mut Vec<f64>,
+}
+
+impl Task for Repeat<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, reader: impl Reader) -> usize {
+        let Self { mut rows, mut at, stride, cells } = self;
+        let mut batch = 1;
+        loop {
+            let mut filled = cells.len();
+            cells.resize(filled + batch * stride, f64::NAN);
+            let mut room = &mut cells[filled..];
+            while let Some((row, rest)) = room.split_at_mut_checked(stride) {
+                let Some(next) = rows.read(reader, at, row) else {
+                    cells.truncate(filled);
+                    return at;
+                };
+                (at, room, filled) = (next, rest, filled + stride);
+            }
+            if batch * stride < BATCH_CELLS {
+                batch *= 2;
+            }
+        }
+    }
+}
