@@ -51,6 +51,40 @@ pageTest("each example fits, and its curl command fits the same model", async (p
   }
 });
 
+pageTest("dates, booleans and long ids reach the model as the form shows them", async (page) => {
+  const rows = Array.from({ length: 90 }, (_, n) => {
+    const [day, kind] = [`2024-01-${10 + (n % 19)}`, ["a", "b", "c"][((n * n) % 7) % 3]];
+    return [day, `${day} 1${n % 10}:30:00`, n % 4 === 0, 9007199254740992n + BigInt(n % 2), kind];
+  });
+  await chooseFile(
+    page,
+    "#table-file",
+    "kinds.csv",
+    ["day,seen,new,shop,kind", ...rows].join("\n"),
+  );
+  await page.getByText("More options").click();
+  await page.getByLabel("Numbers as levels").fill("shop");
+  assert.equal((await fit(page)).type, "multinomial");
+  await press(page, "Predict", "tab");
+  const field = (name) => page.locator(`#predict-form [data-name=${name}]`);
+  await field("day").fill("2024-01-20");
+  await field("seen").fill("2024-01-20T15:45");
+  await field("new").selectOption("true");
+  await field("shop").selectOption("9007199254740993");
+  await press(page, "Predict");
+  assert.equal(
+    await page
+      .locator(".answer")
+      .innerText()
+      .then((text) => text.match(/%/g).length),
+    3,
+  );
+  const sent =
+    '{"day":"2024-01-20","seen":"2024-01-20T15:45","new":true,"shop":"9007199254740993"}';
+  assert.ok((await page.innerText("#curl-command")).includes(sent));
+  assert.deepEqual((await runCurl(page)).warnings, []);
+});
+
 pageTest("a file is scored, and the report is saved", async (page) => {
   await press(page, "customers");
   await fit(page);

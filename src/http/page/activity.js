@@ -67,10 +67,11 @@ export async function perform(part, firstStep, work) {
  * The control that a problem is about: its formula, its column, or an option that it names.
  * @param {HTMLElement} part
  * @param {Problem} problem
- * @returns {HTMLInputElement | HTMLSelectElement | undefined}
+ * @returns {HTMLElement | undefined}
  */
 function cause(part, { code, detail, column }) {
-  const controls = [...part.querySelectorAll("input"), ...part.querySelectorAll("select")];
+  const tags = /** @type {const} */ (["input", "select", "textarea"]);
+  const controls = tags.flatMap((tag) => [...part.querySelectorAll(tag)]);
   const usable = controls.filter((control) => control.matches(":enabled"));
   /** @param {string} name */
   const named = (name) => usable.find((control) => control.name === name);

@@ -19,8 +19,8 @@ export class Refusal extends Error {
 export function address({ path, query, table }) {
   const url = new URL(path, document.baseURI);
   const options = new URLSearchParams({ ...query, ...table?.reading }).toString();
-  // Commas need no escape, and lists read better without.
-  url.search = options.replaceAll("%2C", ",");
+  // Lists and formulas read better with , ( ) * : ~ as they are.
+  url.search = options.replace(/%(2C|28|29|2A|3A|7E)/g, decodeURIComponent);
   return url.href;
 }
 
@@ -84,13 +84,26 @@ export async function send(call, watch, onText) {
 }
 
 /**
+ * Keeps a whole number that is too long for a float, such as an id that is a level, as text.
+ * @template T
+ * @param {string} json
+ * @returns {T}
+ */
+function parse(json) {
+  /** @type {(name: string, value: unknown, context?: {source?: string}) => unknown} */
+  const exactly = (_, value, { source = "" } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
+  return JSON.parse(json, exactly);
+}
+
+/**
  * @template T
  * @param {Call} call
  * @param {Watch} watch
  * @returns {Promise<T>}
  */
 export async function ask(call, watch) {
-  return JSON.parse(await (await send(call, watch)).text());
+  return parse(await (await send(call, watch)).text());
 }
 
 /**
@@ -118,7 +131,7 @@ export async function fit(call, watch) {
     watch.progress(stage.replaceAll("_", " "), total ? done / total : undefined);
   });
   const { name, data } = lastEvent(await stream.text());
-  if (name === "model") return JSON.parse(data);
+  if (name === "model") return parse(data);
   const cutShort = { code: "unreachable", detail: "The connection ended before the fit did." };
   throw new Refusal(name === "error" ? JSON.parse(data) : cutShort);
 }

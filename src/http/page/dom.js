@@ -1,5 +1,8 @@
 // Finding and making elements. Text goes in as text nodes only, so a name can never become markup.
 
+/** Some browsers read a file that is being saved only after the click has returned. */
+const SAVING_MS = 60_000;
+
 /**
  * @template {Element} T
  * @param {string} selector
@@ -61,11 +64,20 @@ export function onFile(input, act) {
 }
 
 /**
+ * A file with the reading options that are set in step one.
+ * @param {File} file
+ * @returns {Table}
+ */
+export function asTable(file) {
+  return { file, reading: filledFields(find("#table-form", HTMLFormElement)) };
+}
+
+/**
  * @param {Blob} content
  * @param {string} name
  */
 export function save(content, name) {
   const link = make("a", { href: URL.createObjectURL(content), download: name });
   link.click();
-  URL.revokeObjectURL(link.href);
+  setTimeout(() => URL.revokeObjectURL(link.href), SAVING_MS);
 }

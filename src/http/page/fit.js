@@ -10,7 +10,7 @@ import { showModel } from "./model.js";
 const form = find("#fit-form", HTMLFormElement);
 const target = find("[name=target]", HTMLSelectElement, form);
 const type = find("[name=type]", HTMLSelectElement, form);
-const formula = find("[name=formula]", HTMLInputElement, form);
+const formula = find("[name=formula]", HTMLTextAreaElement, form);
 const columnChoices = [...form.querySelectorAll("select")].filter((s) => "column" in s.dataset);
 
 /** @type {{table: Table, columns: Column[]} | undefined} */
@@ -40,7 +40,7 @@ export function offerFit(table, columns, preset = {}) {
   for (const [name, value] of Object.entries(preset)) {
     Object.assign(find(`[name=${name}]`, HTMLElement, form), { value });
   }
-  find("#more-options", HTMLDetailsElement).open = formula.value !== "";
+  find("details", HTMLDetailsElement, form).open = "sigma" in preset;
   suggestType();
   enableWhatApplies();
   form.hidden = false;

@@ -37,7 +37,8 @@ export function showModel(model, table) {
     showModel(undefined);
     location.hash = "models";
   });
-  title.focus();
+  title.focus({ preventScroll: true });
+  section.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {HTMLElement | undefined} chosen */

@@ -4,7 +4,7 @@ import { perform, settle } from "./activity.js";
 import { ask, modelPath } from "./api.js";
 import { showCurl } from "./curl.js";
 import { find, make, onSubmit } from "./dom.js";
-import { cell, number, percent } from "./text.js";
+import { MILLISECONDS_A_DAY, cell, number, percent } from "./text.js";
 
 const form = find("#predict-form", HTMLFormElement);
 const result = find("#prediction", HTMLElement);
@@ -34,9 +34,12 @@ function field({ name, type, levels, min = 0, max = 0 }) {
     const value = () => choices[select.selectedIndex] ?? null;
     return { name, label: make("label", {}, name, select), value };
   }
-  const input = make("input", { type: type === "date" ? "date" : "number", step: "any" });
+  const hasTimes = !Number.isInteger(min) || !Number.isInteger(max);
+  const kind = type !== "date" ? "number" : hasTimes ? "datetime-local" : "date";
+  const input = make("input", { type: kind, step: "any" });
   input.dataset.name = name;
-  input.value = type === "date" ? cell(min / 2 + max / 2, type) : String(roundMiddle(min, max));
+  if (type === "date") input.valueAsNumber = Math.round(max * MILLISECONDS_A_DAY);
+  else input.valueAsNumber = roundMiddle(min, max);
   const range = min < max ? `Fitted on ${cell(min, type)} to ${cell(max, type)}` : "";
   const label = make("label", {}, name, input, make("small", {}, range));
   const filled = () => (type === "date" ? input.value : input.valueAsNumber);

@@ -3,9 +3,9 @@
 import { perform } from "./activity.js";
 import { modelPath, send } from "./api.js";
 import { showCurl } from "./curl.js";
-import { find, make, onFile, save } from "./dom.js";
+import { asTable, find, make, onFile, save } from "./dom.js";
 
-const form = find("#report-form", HTMLFormElement);
+const panel = find("#report-panel", HTMLElement);
 const place = find("#report", HTMLElement);
 const feature = find("#report-feature", HTMLSelectElement);
 const saveButton = find("#report-save", HTMLButtonElement);
@@ -42,7 +42,7 @@ function load(announce) {
     saveAs: "report.html",
   };
   announce(call);
-  perform(form, "Drawing the report", async (watch) => {
+  perform(panel, "Drawing the report", async (watch) => {
     const report = await send(call, watch);
     const html = await report.text();
     watch.signal.throwIfAborted();
@@ -59,6 +59,6 @@ function load(announce) {
 
 feature.addEventListener("change", () => load(showCurl));
 onFile(find("#report-file", HTMLInputElement), (file) => {
-  subject &&= { model: subject.model, table: { file, reading: {} } };
+  subject &&= { model: subject.model, table: asTable(file) };
   load(showCurl);
 });

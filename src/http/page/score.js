@@ -3,7 +3,7 @@
 import { perform, settle } from "./activity.js";
 import { ask, modelPath, send } from "./api.js";
 import { showCurl } from "./curl.js";
-import { find, make, onFile, save } from "./dom.js";
+import { asTable, find, make, onFile, save } from "./dom.js";
 import { counted } from "./text.js";
 
 /** The columns to echo are named in the address, whose length proxies limit. */
@@ -38,7 +38,7 @@ onFile(find("#score-file", HTMLInputElement), (file) =>
   perform(form, "Scoring", async (watch) => {
     if (!offered) return;
     result.replaceChildren();
-    const [table, path] = [{ file, reading: {} }, modelPath(offered, "/predict")];
+    const [table, path] = [asTable(file), modelPath(offered, "/predict")];
     /** @type {Inspection} */
     const { rows, columns } = await ask({ method: "POST", path: "v1/inspect", table }, watch);
     const kept = keepable(columns);

@@ -3,7 +3,7 @@
 import { perform } from "./activity.js";
 import { ask, send } from "./api.js";
 import { showCurl } from "./curl.js";
-import { filledFields, find, make, onFile, onSubmit } from "./dom.js";
+import { asTable, find, make, onFile, onSubmit } from "./dom.js";
 import { offerFit, withdrawFit } from "./fit.js";
 import { counted } from "./text.js";
 
@@ -32,7 +32,7 @@ async function inspect(watch) {
   withdrawFit();
   name.textContent = chosen.file.name;
   size.textContent = "Not read yet";
-  const table = { file: chosen.file, address: chosen.address, reading: filledFields(form) };
+  const table = { ...asTable(chosen.file), address: chosen.address };
   /** @type {Call} */
   const call = { method: "POST", path: "v1/inspect", table };
   showCurl(call);

@@ -1,6 +1,6 @@
 // Numbers, dates and counts as the page spells them.
 
-const MILLISECONDS_A_DAY = 86_400_000;
+export const MILLISECONDS_A_DAY = 86_400_000;
 
 /**
  * @param {number} value
@@ -21,7 +21,7 @@ export function number(value) {
  */
 export function cell(value, type) {
   const date = type === "date" ? new Date(value * MILLISECONDS_A_DAY).toJSON() : null;
-  return date?.slice(0, 10) ?? number(value);
+  return date?.replace(/(T00:00:00)?\.\d+Z/, "") ?? number(value);
 }
 
 /**

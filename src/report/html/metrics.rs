@@ -45,15 +45,14 @@ pub fn spelled(value: &Value) -> String {
 pub fn headline(summary: &Summary) -> String {
     let (metrics, source) = match &summary.cross_validation {
         Some(validation) => (&validation.metrics, "cross-validated"),
-        None => (&summary.metrics, "in training"),
+        None => (&summary.metrics, "training"),
     };
     let scale =
         metrics.get("scale").and_then(Value::as_str).filter(|scale| *scale != summary.brief.target);
     let figure = |name: &str| {
-        let source = scale
-            .filter(|_| ["rmse", "mae"].contains(&name))
-            .map_or(source.to_owned(), |scale| format!("of {scale}"));
-        Some((format!("{} {source}", title(name)), number(metrics.get(name)?.as_f64()?)))
+        let scale = scale.filter(|_| ["rmse", "mae"].contains(&name));
+        let of = scale.map(|scale| format!(" of {scale}")).unwrap_or_default();
+        Some((format!("{}{of}, {source}", title(name)), number(metrics.get(name)?.as_f64()?)))
     };
     let rows = ("Rows fitted".to_owned(), grouped(summary.brief.rows.used as u64));
     let figures = HEADLINE.into_iter().filter_map(figure).take(3).chain([rows]);

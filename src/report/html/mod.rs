@@ -70,7 +70,7 @@ fn facts(id: &str, summary: &Summary) -> Vec<(String, String)> {
         [brief.rows.used, brief.rows.received].map(|count| grouped(count as u64));
     let facts = [
         ("Id", Some(id.to_owned())),
-        ("Method", Some(word(brief.method))),
+        ("Method", Some(metrics::title(&word(brief.method)))),
         ("Rows used", Some(format!("{used} of {received}"))),
         ("Converged", Some(if summary.converged { "yes" } else { "no" }.to_owned())),
         ("Positive class", summary.positive_class.as_ref().map(ToString::to_string)),

@@ -26,7 +26,7 @@ pub fn probabilities(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<C
     let shares = counts.map(|bins| bins.map(|count| 100.0 * count / bins.iter().sum::<f64>()));
     let y =
         Axis::spanning("Percent of the class's rows", shares.into_iter().flatten().chain([0.0]));
-    let x = Axis::of_shares(format!("Predicted probability of {}", scene.classes[1]));
+    let x = Axis::of_shares(format!("Predicted probability of {}", scene.event()));
     let mut chart = Chart::new("Predictions by observed class", x, y.resting_on_zero());
     scene.key_classes(&mut chart);
     for (class, shares) in shares.into_iter().enumerate() {
@@ -53,7 +53,7 @@ pub fn binned_residuals(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Resul
     let bins = bins::means(probabilities, count, |row| sample.weight(row), terms);
     let reach = |bin: &bins::Bin<2>| 2.0 * (bin.means[1] / bin.weight).sqrt();
     let x = Axis::spanning(
-        format!("Predicted probability of {}", scene.classes[1]),
+        format!("Predicted probability of {}", scene.event()),
         bins.iter().map(|bin| bin.at),
     );
     let y = Axis::spanning(

@@ -1,7 +1,7 @@
 //! Each coefficient with its interval.
 
 use crate::design::INTERCEPT;
-use crate::model::{Coefficient, Summary, significant};
+use crate::model::{Coefficient, Summary};
 use crate::report::figures::{grouped, number};
 use crate::report::svg::{Axis, Chart, PALETTE, Stroke};
 
@@ -18,9 +18,7 @@ pub fn draw(summary: &Summary) -> Chart {
     let y = Axis::of_names("", shown.iter().rev().map(name).collect());
     let placed = || shown.iter().rev().enumerate().map(|(place, row)| (place as f64, *row));
     // Terms differ in their units, so a small estimate is unreadable on the common axis.
-    let spelled =
-        |estimate| significant(estimate, 3).replacen('-', "−", usize::from(estimate < 0.0));
-    let asides = placed().map(|(y, row)| (y, row.estimate.map_or("collinear".to_owned(), spelled)));
+    let asides = placed().map(|(y, row)| (y, row.estimate.map_or("collinear".to_owned(), number)));
     let mut chart = Chart::new("Coefficients", x, y).with_asides(asides.collect());
     chart.upright_reference(0.0);
     for (y, row) in placed() {

@@ -39,6 +39,10 @@ impl Curve {
         (0..self.at.len()).map(|step| (self.at[step], self.lower[step], self.upper[step]))
     }
 
+    pub fn heights(&self) -> impl Iterator<Item = f64> {
+        self.estimates.iter().chain(&self.lower).chain(&self.upper).copied()
+    }
+
     pub fn draw(&self, chart: &mut Chart, colour: &str, shift: f64) {
         let points = self.at.iter().copied().zip(self.estimates.iter().copied());
         if !chart.x.has_names() {

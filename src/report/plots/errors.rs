@@ -10,7 +10,7 @@ use crate::numeric::distribution::normal_quantile;
 use crate::report::svg::{Axis, Chart, HIGHLIGHT, INK, MOST_DOTS, Point, Stroke};
 
 /// The trend of the residuals has up to this many steps, each a mean of this many rows or more.
-const TREND_BINS: usize = 16;
+const TREND_BINS: usize = 150;
 const TREND_BIN_ROWS: usize = 40;
 /// In a long Q-Q plot, a point closer than this share of the frame to the last adds nothing.
 const RESOLUTION: f64 = 0.004;
@@ -52,7 +52,7 @@ pub fn residuals(scene: &Scene, Rows { sample, .. }: &Rows, _: &FeatureOptions) 
     let mut chart = Chart::new("Residuals against predicted", x_axis, y_axis);
     chart.points(x.len(), 1, |row| Point { x: x[row], y: y[row], colour: 0 });
     chart.level_reference(0.0);
-    let steps = (x.len() / TREND_BIN_ROWS).min(TREND_BINS);
+    let steps = (x.len() / TREND_BIN_ROWS).min(x.len().isqrt() / 3).min(TREND_BINS);
     if steps > 2 {
         let trend = bins::means(x, steps, |row| sample.count(row), |row| [y[row]]);
         chart.line(trend.iter().map(|bin| (bin.at, bin.means[0])), HIGHLIGHT, Stroke::Solid);

@@ -70,7 +70,7 @@ fn along_score(scene: &Scene, rows: &Rows) -> Chart {
 
 fn chance_chart(scene: &Scene, against: &str, x: Axis) -> Chart {
     let y = Axis::spanning(
-        format!("Probability of {}", scene.classes[1]),
+        format!("Probability of {}", scene.event()),
         [-CLASS_JITTER / 2.0, 1.0 + CLASS_JITTER / 2.0],
     );
     Chart::new(format!("{} against {against}", scene.model.target()), x, y)
@@ -180,7 +180,14 @@ impl<'a> View<'a> {
     fn draw_curves(&self, chart: &mut Chart, curves: &[Curve], lone_colour: &'static str) {
         for (group, curve) in curves.iter().enumerate() {
             let colour = self.by.map_or(lone_colour, |_| PALETTE[group]);
-            curve.draw(chart, colour, dodge(&chart.x, group, curves.len()));
+            // A marker would be lost among the points of its own colour.
+            let is_among_points =
+                chart.x.has_names() && matches!(self.scene.outcome, Outcome::Number);
+            curve.draw(
+                chart,
+                if is_among_points { INK } else { colour },
+                dodge(&chart.x, group, curves.len()),
+            );
             if let Some(by) = self.by {
                 chart.key(&by.levels[group], colour);
             }
@@ -214,12 +221,8 @@ impl<'a> View<'a> {
             (0..y.len()).for_each(|row| y[row] += there.scores[row] - sample.scores[0][row]);
         }
         let (y, curves) = (model.responses(&y), self.curves()?);
-        let heights = curves
-            .iter()
-            .flat_map(|curve| [&curve.estimates, &curve.lower, &curve.upper])
-            .flatten();
-        let y_axis =
-            Axis::spanning(model.scale_names().predicted, y.iter().chain(heights).copied());
+        let y_axis = Axis::spanning(model.scale_names().predicted, y.iter().copied())
+            .stretched_towards(curves.iter().flat_map(Curve::heights));
         let title = format!("{} against {}", model.target(), self.against());
         let mut chart = Chart::new(title, self.along.axis(&self.x), y_axis);
         self.draw_error_bars(&mut chart);
@@ -259,12 +262,14 @@ impl<'a> View<'a> {
         });
         self.draw_curves(&mut chart, &self.curves()?, INK);
         mark_threshold(&mut chart, threshold);
-        self.note_held(&mut chart);
+        if let Some(held) = &self.held {
+            chart.note(format!("The fit is drawn at {held}; the rows have their own values."));
+        }
         Ok(chart)
     }
 
     fn of_classes(&self) -> Result<Chart> {
-        let (Scene { model, classes, job, .. }, sample) = (self.scene, &self.rows.sample);
+        let Scene { model, classes, job, .. } = self.scene;
         let title = format!("{} against {}", model.target(), self.against());
         let mut chart = Chart::new(title, self.along.axis(&self.x), Axis::of_shares("Probability"));
         self.scene.key_classes(&mut chart);
@@ -272,15 +277,6 @@ impl<'a> View<'a> {
         let scores = model
             .respond(&self.rows.typical, &[(self.along.place, &at)], Margins::Unwanted, job)?
             .scores;
-        let bins = match self.along.levels.len() {
-            0 => (sample.len() / SHARE_BIN_ROWS).clamp(2, SHARE_BINS),
-            levels => levels,
-        };
-        let is_of = |row: usize| {
-            std::array::from_fn(|class| f64::from(sample.response[row] == class as f64))
-        };
-        let shares =
-            bins::means::<{ PALETTE.len() }>(&self.x, bins, |row| sample.weight(row), is_of);
         for (class, estimates) in model.responses(&scores).chunks(at.len()).enumerate() {
             let (shift, none) = (dodge(&chart.x, class, classes.len()), vec![f64::NAN; at.len()]);
             let curve = Curve {
@@ -290,18 +286,30 @@ impl<'a> View<'a> {
                 upper: none,
             };
             curve.draw(&mut chart, PALETTE[class], shift);
-            shares
-                .iter()
-                .for_each(|bin| chart.ring((bin.at + shift, bin.means[class]), PALETTE[class]));
         }
-        chart.note("Rings: the observed shares.");
-        self.note_held(&mut chart);
+        match &self.held {
+            Some(held) => chart.note(format!("The fit is drawn at {held}.")),
+            None => self.draw_shares(&mut chart),
+        }
         Ok(chart)
     }
 
-    fn note_held(&self, chart: &mut Chart) {
-        if let Some(held) = &self.held {
-            chart.note(format!("The fit is drawn at {held}; the rows have their own values."));
+    /// Only a model without other features is meant to pass through these.
+    fn draw_shares(&self, chart: &mut Chart) {
+        let (sample, classes) = (&self.rows.sample, self.scene.classes.len());
+        let bins = match self.along.levels.len() {
+            0 => (sample.len() / SHARE_BIN_ROWS).clamp(2, SHARE_BINS),
+            levels => levels,
+        };
+        let is_of = |row: usize| {
+            std::array::from_fn(|class| f64::from(sample.response[row] == class as f64))
+        };
+        let shares =
+            bins::means::<{ PALETTE.len() }>(&self.x, bins, |row| sample.weight(row), is_of);
+        for (class, colour) in (0..classes).zip(PALETTE) {
+            let shift = dodge(&chart.x, class, classes);
+            shares.iter().for_each(|bin| chart.ring((bin.at + shift, bin.means[class]), colour));
         }
+        chart.note("Rings: the observed shares.");
     }
 }

@@ -83,6 +83,11 @@ impl<'a> Scene<'a> {
         self.rows.as_ref().map(|rows| &rows.sample)
     }
 
+    /// What a logistic model gives the probability of.
+    pub(super) fn event(&self) -> String {
+        format!("{} = {}", self.model.target(), self.classes[1])
+    }
+
     pub(super) fn has_colours(&self) -> bool {
         self.classes.len() <= PALETTE.len()
     }
@@ -127,9 +132,9 @@ impl Rows {
         let [used, received] =
             [self.sample.len(), self.sample.received()].map(|count| grouped(count as u64));
         match self.sample.len() {
-            _ if used != received => format!("Shows the {used} usable rows of {received}."),
-            1 => "Shows one row.".to_owned(),
-            _ => format!("Shows {used} rows."),
+            _ if used != received => format!("{used} of {received} rows."),
+            1 => "One row.".to_owned(),
+            _ => format!("{used} rows."),
         }
     }
 }

@@ -51,6 +51,14 @@ impl Axis {
         Self { title: title.into(), low, high, marks: Marks::Numbers }
     }
 
+    /// Makes room for these values too, but at most doubles: a pole must not flatten all else.
+    pub fn stretched_towards(self, values: impl Iterator<Item = f64>) -> Self {
+        let reach = self.high / 2.0 - self.low / 2.0;
+        let (least, most) = (self.low - reach, self.high + reach);
+        let own = [self.value(MARGIN), self.value(1.0 - MARGIN)];
+        Self::spanning(self.title, values.map(|value| value.clamp(least, most)).chain(own))
+    }
+
     /// From 0 to 1.
     pub fn of_shares(title: impl Into<String>) -> Self {
         Self::spanning(title, [0.0, 1.0])
@@ -200,7 +208,7 @@ mod tests {
         })]
 
         #[test]
-        fn any_range_has_ticks_that_say_where_they_are(low: f64, far: f64, digits in 0..20) {
+        fn any_range_has_ticks_that_say_where_they_are(low: f64, far: f64, digits in 0..20_i32) {
             let high = if digits == 0 { far } else { low * (1.0 + 10f64.powi(-digits)) };
             let axis = Axis::spanning("", [low, high]);
             let ticks = axis.ticks(250.0, false);

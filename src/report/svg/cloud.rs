@@ -6,11 +6,11 @@ use crate::report::markup::put;
 
 /// Up to this many rows each get a dot of their own.
 pub const MOST_DOTS: usize = 2000;
-/// The width of a cell's dot. Each colour has its own corner of a cell, so none covers another.
+/// The spacing of the cells' dots. Each colour has its own corner of a cell, so none covers another.
 const DOT: f64 = 4.0;
 const SHADES: usize = 8;
 /// The opacity of a cell with one row, which must still be plain to see.
-const FAINTEST: f64 = 0.3;
+const FAINTEST: f64 = 0.4;
 
 #[derive(Clone, Copy)]
 pub struct Point {
@@ -90,22 +90,27 @@ impl Cells {
         cells
     }
 
-    /// One path for each colour and shade. Shades go by the logarithm of the count.
+    /// One path for each colour and shade. Shades go by the root of the count.
     fn draw(&self, fullest: u32) -> String {
         let mut paths =
             vec![[const { String::new() }; SHADES]; self.side.pow(2).min(PALETTE.len())];
         for (cell, &count) in self.counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-            let depth = f64::from(count).ln() / f64::from(fullest).ln();
+            let depth = (f64::from(count).sqrt() - 1.0) / (f64::from(fullest).sqrt() - 1.0);
             let shade = (depth * (SHADES - 1) as f64).round() as usize;
             let centre = |index: usize| (index as f64 + 0.5) * DOT;
             let (x, y) = (centre(cell % self.columns), centre(cell / self.columns));
             put!(paths[self.colours[cell]][shade], "M{x} {y}h0");
         }
-        let mut svg = format!(r#"<g class="cells" stroke-width="{DOT}" stroke-linecap="round">"#);
+        let mut svg = r#"<g class="cells" stroke-linecap="round">"#.to_owned();
         for (shades, colour) in paths.iter().zip(PALETTE) {
             for (shade, path) in shades.iter().enumerate().filter(|(_, path)| !path.is_empty()) {
-                let opacity = FAINTEST + (1.0 - FAINTEST) * shade as f64 / (SHADES - 1) as f64;
-                put!(svg, r#"<path stroke="{colour}" opacity="{opacity:.2}" d="{path}"/>"#);
+                let depth = shade as f64 / (SHADES - 1) as f64;
+                let (opacity, width) =
+                    (FAINTEST + (1.0 - FAINTEST) * depth, DOT * (0.75 + 0.5 * depth));
+                put!(
+                    svg,
+                    r#"<path stroke="{colour}" stroke-width="{width:.1}" opacity="{opacity:.2}" d="{path}"/>"#
+                );
             }
         }
         svg + "</g>"

@@ -13,7 +13,7 @@ const TEXT_ROOM: f64 = WIDTH - 2.0 * PADDING;
 const TITLE_SCALE: f64 = 1.2;
 const NOTE_SCALE: f64 = 0.88;
 const WIDEST_KEY: f64 = 220.0;
-const WIDEST_SLANTED: f64 = 90.0;
+const WIDEST_SLANTED: f64 = 110.0;
 
 /// The drawing so far, and how far down it reaches.
 struct Sheet {

@@ -10,7 +10,7 @@ fn the_sigmoid_is_that_of_the_positive_class() {
     let answer = fitted.predict("", curve.iter().map(|at| json!({"hours": at.0})).collect());
     plot.assert_heights(curve, numbers(&answer["probabilities"]));
     plot.assert_heights(&plot.marks("reference")[0], vec![0.3, 0.3]);
-    plot.assert_says("Probability of 0");
+    plot.assert_says("Probability of pass = 0");
     let failed = EXAMS.lines().skip(1).map(|line| f64::from(line.ends_with('0')));
     assert!(plot.marks("points")[0].iter().map(|at| at.1.round()).eq(failed));
 }

@@ -78,6 +78,18 @@ fn what_cannot_be_drawn_is_refused() {
 }
 
 #[test]
+fn a_pole_or_an_absent_level_does_not_spoil_the_fit_plot() {
+    let rows =
+        table("x,g,y", 12, |place, _| format!("{place},{},{}", ["a", "b"][place % 2], place % 5));
+    let mut fitted = Fitted::new("type=linear&formula=y~I(1/(x-4.50001))%2Bg", &rows);
+    fitted.table = "x,g,y\n0,a,0\n9,a,4\n".into();
+    let plot = fitted.plot("");
+    let points = &plot.marks("points")[0];
+    plot.assert_at(points, [(0.0, 0.0), (9.0, 4.0)]);
+    assert!(4.0 / plot.scales[1].1.abs() > 100.0, "the points are squeezed");
+}
+
+#[test]
 fn many_rows_make_a_small_plot_that_keeps_its_outlier() {
     let rows = table("x,y", 60_000, |place, random| match (place, random.f64()) {
         (31_337, _) => "0.25,3".to_owned(),

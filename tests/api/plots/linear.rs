@@ -65,7 +65,7 @@ fn residuals_are_those_of_diagnose_and_gaps_are_owned_up_to() {
     let pairs = || scores.iter().copied().zip(residuals.iter().copied());
     let plot = fitted.plot("kind=residuals");
     plot.assert_at(&plot.marks("points")[0], pairs());
-    plot.assert_says(&format!("the {} usable rows of 600", scores.len()));
+    plot.assert_says(&format!("{} of 600 rows", scores.len()));
     let plot = fitted.plot("kind=predicted");
     plot.assert_at(
         &plot.marks("points")[0],
