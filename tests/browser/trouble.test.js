@@ -20,6 +20,7 @@ pageTest("errors stand beside their cause", async (page) => {
   assert.match(await problemAtFocus(page, "[name=formula]"), /formula/i);
 
   await page.locator("[name=formula]").fill("");
+  await page.getByText("More options").click();
   await page.locator("[name=folds]").fill("many");
   await press(page, "Fit the model");
   assert.match(await problemAtFocus(page, "[name=folds]"), /many/);

@@ -5,7 +5,7 @@ use super::bins::{self, scatter};
 use super::curve::{Curve, dodge, places};
 use super::feature::{Feature, Role};
 use super::scene::{Outcome, Rows, Scene};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Margins;
 use crate::report::figures::number;
 use crate::report::svg::{Axis, Chart, HIGHLIGHT, INK, PALETTE, Point, Stroke};
@@ -38,9 +38,7 @@ pub fn draw(scene: &Scene, rows: &Rows, options: &FeatureOptions) -> Result<Char
     if is_binary && !options.is_given() && !scene.is_shown_whole_by_curves() {
         return Ok(along_score(scene, rows));
     }
-    let Some(view) = View::choose(scene, rows, options)? else {
-        return Ok(along_score(scene, rows));
-    };
+    let view = View::choose(scene, rows, options)?;
     match scene.outcome {
         Outcome::Number => view.of_number(),
         Outcome::Binary { threshold, .. } => view.of_chance(threshold),
@@ -89,7 +87,7 @@ fn mark_threshold(chart: &mut Chart, threshold: f64) {
 }
 
 impl<'a> View<'a> {
-    fn choose(scene: &'a Scene, rows: &'a Rows, options: &FeatureOptions) -> Result<Option<Self>> {
+    fn choose(scene: &'a Scene, rows: &'a Rows, options: &FeatureOptions) -> Result<Self> {
         let cast = |role| scene.cast(role, &rows.sample, &rows.typical);
         let wants_number = options.feature.is_none() && scene.numeric_features() > 0;
         let suits = |f: &Feature| match wants_number {
@@ -103,7 +101,9 @@ impl<'a> View<'a> {
             needs,
             suits: &suits,
         })?;
-        let Some(along) = along else { return Ok(None) };
+        let along = along.ok_or_else(|| {
+            Error::invalid_option("The option by needs another feature for the horizontal axis, and this model has none.")
+        })?;
         let is_welcome = |f: &Feature| {
             options.by.is_some()
                 || scene.features.len() == 2
@@ -119,7 +119,7 @@ impl<'a> View<'a> {
         let groups =
             by.map_or_else(|| vec![0.0; rows.sample.len()], |by| rows.sample.values(by.place));
         let (x, held) = (rows.sample.values(along.place), scene.held(&shown, &rows.typical));
-        Ok(Some(Self { scene, rows, along, by, x, groups, held }))
+        Ok(Self { scene, rows, along, by, x, groups, held })
     }
 
     fn group_count(&self) -> usize {

@@ -17,7 +17,7 @@ use utoipa::{IntoParams, ToSchema};
 pub use scene::Scene;
 
 use crate::error::{Code, Error, Result};
-use scene::{Outcome, Rows};
+use scene::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -118,7 +118,7 @@ impl PlotKind {
         })?;
         scene.job.check()?;
         let mut chart = draw_rows(scene, rows, options)?;
-        chart.note(Rows::account(rows));
+        chart.lead_note(rows.account());
         Ok(chart.finish())
     }
 }

@@ -1,6 +1,8 @@
 //! One direction of a chart: its range, and round places along it with their labels.
 
-use chrono::{Datelike, NaiveDate};
+use std::ops::RangeInclusive;
+
+use chrono::{DateTime, Datelike, NaiveDate};
 
 use super::label;
 
@@ -11,6 +13,8 @@ const NARROWEST: f64 = 1e-12;
 /// The least room between the centres of two ticks, and between two labels side by side.
 const TICK_ROOM: f64 = 36.0;
 const LABEL_GAP: f64 = 22.0;
+/// A shorter range of dates is marked by the time of day.
+const FEWEST_DAYS: f64 = 2.0;
 
 #[derive(Clone)]
 enum Marks {
@@ -110,8 +114,33 @@ impl Axis {
 
     fn at_most(&self, count: usize) -> Vec<Tick> {
         let least_step = self.high / count as f64 - self.low / count as f64;
-        let dates = matches!(self.marks, Marks::Dates).then(|| self.dates(least_step));
-        dates.flatten().unwrap_or_else(|| self.numbers(least_step))
+        let dates = match self.marks {
+            Marks::Dates if self.high - self.low < FEWEST_DAYS => self.times(least_step),
+            Marks::Dates => self.dates(least_step),
+            _ => None,
+        };
+        dates.unwrap_or_else(|| self.numbers(least_step))
+    }
+
+    /// Whole seconds, minutes or hours.
+    fn times(&self, least_days: f64) -> Option<Vec<Tick>> {
+        const DAY: f64 = 86_400.0;
+        const SECONDS: [u32; 12] = [1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200];
+        let step =
+            SECONDS.into_iter().map(f64::from).find(|step| step / DAY >= least_days).unwrap_or(DAY);
+        let pattern = if step < 60.0 { "%H:%M:%S" } else { "%m-%d %H:%M" };
+        let tick = |multiple: i64| {
+            let time = DateTime::from_timestamp((multiple as f64 * step) as i64, 0)?;
+            Some(Tick {
+                value: multiple as f64 * step / DAY,
+                label: time.format(pattern).to_string(),
+            })
+        };
+        self.multiples(step / DAY).map(tick).collect()
+    }
+
+    fn multiples(&self, step: f64) -> RangeInclusive<i64> {
+        (self.low / step).ceil() as i64..=(self.high / step).floor() as i64
     }
 
     /// Multiples of 1, 2 or 5 times a power of ten.
@@ -122,7 +151,7 @@ impl Axis {
         let round = steps.find(|&step| size(step) >= least_step).unwrap_or((1.0, exponent + 1));
         let step = size(round);
         let largest = self.low.abs().max(self.high.abs());
-        let multiples = (self.low / step).ceil() as i64..=(self.high / step).floor() as i64;
+        let multiples = self.multiples(step);
         let tick = |value| Tick { value, label: spelled(value, round.1, largest) };
         multiples
             .map(|multiple| multiple as f64 * step)
@@ -195,8 +224,9 @@ mod tests {
     }
 
     #[test]
-    fn dates_fall_on_days_months_or_years() {
+    fn dates_fall_on_hours_days_months_or_years() {
         let of = |days: f64| labels(&Axis::spanning("", [19_723.0, 19_723.0 + days]).in_days());
+        assert_eq!(of(0.3), ["01-01 00:00", "01-01 03:00", "01-01 06:00"]);
         assert_eq!(of(3.0), ["2024-01-01", "2024-01-02", "2024-01-03", "2024-01-04"]);
         assert_eq!(of(330.0), ["2024-01", "2024-04", "2024-07", "2024-10"]);
         assert_eq!(of(1500.0), ["2024", "2025", "2026", "2027", "2028"]);

@@ -80,6 +80,11 @@ impl Chart {
         self.notes.push(sentence.into());
     }
 
+    /// Adds one before the others.
+    pub fn lead_note(&mut self, sentence: String) {
+        self.notes.insert(0, sentence);
+    }
+
     /// Where a pair of values lies in the frame.
     pub(super) fn place(&self, (x, y): (f64, f64)) -> (f64, f64) {
         let (across, up) = (self.x.share(x).clamp(-FAR, FAR), self.y.share(y).clamp(-FAR, FAR));

@@ -13,6 +13,8 @@ const TEXT_ROOM: f64 = WIDTH - 2.0 * PADDING;
 const TITLE_SCALE: f64 = 1.2;
 const NOTE_SCALE: f64 = 0.88;
 const WIDEST_KEY: f64 = 220.0;
+/// Names with no room side by side are turned by this many degrees.
+const SLANT: f64 = 50.0;
 const WIDEST_SLANTED: f64 = 110.0;
 
 /// The drawing so far, and how far down it reaches.
@@ -122,15 +124,20 @@ impl Chart {
             }
             let half = width(&tick.label) / 2.0;
             if is_slanted {
-                let look =
-                    format!(r#"class="x" text-anchor="end" transform="rotate(-50 {x:.1} {y:.1})""#);
-                sheet.text((x + 4.0, y), &look, &shortened(&tick.label, WIDEST_SLANTED));
+                let look = format!(
+                    r#"class="x" text-anchor="end" transform="rotate(-{SLANT} {x:.1} {y:.1})""#
+                );
+                sheet.text(
+                    (x + 4.0, y),
+                    &look,
+                    &shortened(&tick.label, WIDEST_SLANTED.min(x / SLANT.to_radians().cos())),
+                );
             } else if (half..WIDTH - half).contains(&x) {
                 sheet.text((x, y), r#"class="x" text-anchor="middle""#, &tick.label);
             }
         }
         if is_slanted {
-            sheet.bottom += 50f64.to_radians().sin() * widest.min(WIDEST_SLANTED) - 8.0;
+            sheet.bottom += SLANT.to_radians().sin() * widest.min(WIDEST_SLANTED) - 8.0;
         }
         let middle = (self.left + self.width / 2.0, sheet.next_line());
         let title = shortened(&self.x.title, self.width);

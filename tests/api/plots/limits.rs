@@ -65,6 +65,11 @@ fn every_model_gets_the_kinds_that_suit_it() {
 
 #[test]
 fn what_cannot_be_drawn_is_refused() {
+    Fitted::new("type=linear&formula=price~garage", HOUSES).send("/plot?by=garage").problem(
+        422,
+        "invalid_option",
+        &["by"],
+    );
     let mut fitted = Fitted::new("type=logistic&target=pass", EXAMS);
     fitted.send("/plot?kind=pie").problem(422, "invalid_option", &["kind"]);
     fitted.send("/plot?kind=roc&feature=hours").problem(422, "invalid_option", &["feature"]);
