@@ -3635,6 +3635,12 @@ components:
           - 'null'
           format: double
           description: The greatest.
+        typical:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Near the training mean, for a column that is a term as it stands, in a model with an intercept.
     Inspection:
       type: object
       required:

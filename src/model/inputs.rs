@@ -3,8 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Model;
-use crate::design::InputKind;
+use super::{Model, Predictor};
+use crate::design::{Factor, InputKind};
 use crate::table::{ColumnContent, Label};
 
 /// A column that a prediction needs.
@@ -22,6 +22,9 @@ pub struct InputSummary {
     /// The greatest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max: Option<f64>,
+    /// Near the training median. Given for a column that is itself a term, beside an intercept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typical: Option<f64>,
 }
 
 impl Model {
@@ -29,7 +32,7 @@ impl Model {
     pub(super) fn input_summaries(&self) -> Vec<InputSummary> {
         let summary = |name: &String, content, levels, range: Option<(f64, f64)>| {
             let (min, max) = range.unzip();
-            InputSummary { name: name.clone(), content, levels, min, max }
+            InputSummary { name: name.clone(), content, levels, min, max, typical: None }
         };
         let features =
             self.inputs().iter().zip(&self.ranges).map(|(input, &range)| match &input.kind {
@@ -42,6 +45,19 @@ impl Model {
             });
         let offset =
             self.options.offset.iter().map(|name| summary(name, ColumnContent::Number, None, None));
-        features.chain(offset).collect()
+        let mut summaries: Vec<_> = features.chain(offset).collect();
+        for (input, centre) in self.centres_of_inputs() {
+            summaries[input].typical = Some(centre);
+        }
+        summaries
+    }
+
+    fn centres_of_inputs(&self) -> impl Iterator<Item = (usize, f64)> {
+        let Predictor { encoding, centres, .. } = &self.predictor;
+        encoding.term_columns().filter(|_| encoding.intercept).filter_map(|(term, columns)| {
+            let [part] = &term.0[..] else { return None };
+            let Factor::Numeric(bare) = &encoding.factors[part.factor] else { return None };
+            Some((bare.as_column()?, centres[columns.start]))
+        })
     }
 }

@@ -7,5 +7,5 @@ mod plots;
 #[cfg(unix)]
 mod service;
 mod sql_export;
-mod wrappers;
 mod statistics;
+mod wrappers;

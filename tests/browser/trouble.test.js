@@ -30,6 +30,11 @@ pageTest("errors stand beside their cause", async (page) => {
   await press(page, "Fit the model");
   assert.match(await problemAtFocus(page, "[data-name=a]"), /six/);
 
+  await chooseFile(page, "#table-file", "gaps.csv", "a,y\n1,1\n2,3\n3,4\n,7\n,8\n,9\n,2\n");
+  await page.getByText("7 rows").waitFor();
+  await press(page, "Fit the model");
+  assert.match(await problemAtFocus(page, "[name=missing]"), /impute/);
+
   await chooseFile(page, "#table-file", "cut.json", '[{"a":1},');
   await page.locator("#table-form .problem").waitFor();
   assert.equal(await page.isVisible("#fit-form"), false);

@@ -80,18 +80,19 @@ function cause(part, { code, detail, column }) {
       column !== undefined && (control.dataset.name ?? (control.name && control.value)) === column,
   );
   // Quoted text is the user's own, and names no option.
-  const mentioned = detail
-    .replace(/"(\\.|[^"\\])*"/g, "")
+  const words = detail.replace(/"(\\.|[^"\\])*"/g, "");
+  const refused = words
     .split(/\W+/)
-    .map(named);
-  const chosen = mentioned.find((control) => control?.value && code === "invalid_option");
+    .map(named)
+    .find((control) => control?.value && code === "invalid_option");
+  const suggested = words
+    .match(/\w+(?==)/g)
+    ?.map(named)
+    .find(Boolean);
   const formula = named("formula")?.value ? named("formula") : undefined;
   if (code === "invalid_formula") return formula;
   if (code === "invalid_target") return formula ?? named("target");
-  const remedy = mentioned.find(
-    (control) => control && /^(ambiguous_data|rows_dropped)$/.test(code),
-  );
-  return chosen ?? remedy ?? ofColumn ?? (column === undefined ? undefined : formula);
+  return refused ?? suggested ?? ofColumn ?? (column === undefined ? undefined : formula);
 }
 
 /**

@@ -26,7 +26,7 @@ export function offerPrediction(model) {
  * @param {ModelInput} input
  * @returns {Field}
  */
-function field({ name, type, levels, min = 0, max = 0 }) {
+function field({ name, type, levels, min = 0, max = 0, typical = min / 2 + max / 2 }) {
   const choices = levels ?? (type === "boolean" ? [false, true] : undefined);
   if (choices) {
     const select = make("select", {}, ...choices.map((level) => make("option", {}, String(level))));
@@ -39,7 +39,7 @@ function field({ name, type, levels, min = 0, max = 0 }) {
   const input = make("input", { type: kind, step: "any" });
   input.dataset.name = name;
   if (type === "date") input.valueAsNumber = Math.round(max * MILLISECONDS_A_DAY);
-  else input.valueAsNumber = roundMiddle(min, max);
+  else input.valueAsNumber = rounded(typical, Math.min(typical - min, max - typical) / 8);
   const range = min < max ? `Fitted on ${cell(min, type)} to ${cell(max, type)}` : "";
   const label = make("label", {}, name, input, make("small", {}, range));
   const filled = () => (type === "date" ? input.value : input.valueAsNumber);
@@ -47,15 +47,16 @@ function field({ name, type, levels, min = 0, max = 0 }) {
 }
 
 /**
- * A value near the middle of a range, with no more digits than it takes to lie well inside.
- * @param {number} min
- * @param {number} max
+ * The value with as few digits as keep it within the tolerance.
+ * @param {number} value
+ * @param {number} tolerance
  * @returns {number}
  */
-function roundMiddle(min, max) {
-  const middle = min / 2 + max / 2;
-  const rounded = Array.from({ length: 17 }, (_, digits) => Number(middle.toPrecision(digits + 1)));
-  return rounded.find((value) => Math.abs(value - middle) <= (max - min) / 8) ?? middle;
+function rounded(value, tolerance) {
+  const spellings = Array.from({ length: 17 }, (_, digits) =>
+    Number(value.toPrecision(digits + 1)),
+  );
+  return spellings.find((short) => Math.abs(short - value) <= tolerance) ?? value;
 }
 
 /**

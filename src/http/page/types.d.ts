@@ -32,6 +32,7 @@ interface ModelInput {
   levels?: Label[];
   min?: number;
   max?: number;
+  typical?: number;
 }
 
 interface Model {

@@ -84,6 +84,13 @@ impl Model {
         &self.predictor.encoding.inputs
     }
 
+    /// The names of the inputs that these coefficients multiply.
+    pub fn inputs_behind(&self, coefficients: impl Iterator<Item = usize>) -> Vec<String> {
+        let columns: Vec<_> =
+            coefficients.map(|place| place % self.predictor.centres.len()).collect();
+        self.predictor.encoding.inputs_behind(&columns)
+    }
+
     /// In the order of the classes' numbers. Empty for a linear model.
     pub fn class_names(&self) -> Vec<String> {
         let Some(classes) = &self.target.classes else { return Vec::new() };

@@ -1,5 +1,7 @@
 //! A model's inputs as axes, and which of them a plot should show.
 
+use std::collections::HashSet;
+
 use super::bins::{ENOUGH_ROWS, sorted, spread};
 use super::scene::Scene;
 use crate::design::{Input, InputKind};
@@ -94,6 +96,7 @@ impl Scene<'_> {
         let suitable: Vec<_> =
             self.features.iter().filter(|feature| (role.suits)(feature)).collect();
         let Some(asked) = role.asked else {
+            let suitable = self.surest(suitable);
             if suitable.len() < 2 {
                 return Ok(suitable.first().copied());
             }
@@ -116,6 +119,20 @@ impl Scene<'_> {
                 quoted(asked)
             ))
         })
+    }
+
+    /// Those that have an interval clear of zero, if any has. A nearly collinear feature can move
+    /// the scores most with a slope that is all noise.
+    fn surest<'f>(&self, features: Vec<&'f Feature<'f>>) -> Vec<&'f Feature<'f>> {
+        let rows = self.summary.coefficients.iter().enumerate();
+        let clear = rows.filter(|(_, row)| {
+            row.lower.zip(row.upper).is_some_and(|(lower, upper)| lower > 0.0 || upper < 0.0)
+        });
+        let names: HashSet<_> =
+            self.model.inputs_behind(clear.map(|(place, _)| place)).into_iter().collect();
+        let (sure, unsure): (Vec<_>, _) =
+            features.into_iter().partition(|feature| names.contains(feature.name));
+        if sure.is_empty() { unsure } else { sure }
     }
 
     /// How far the scores stray when this feature alone takes the rows' values.

@@ -52,6 +52,17 @@ fn other_features_are_taken_out_of_the_points() {
 }
 
 #[test]
+fn the_default_feature_is_not_one_whose_slope_is_noise() {
+    let rows = table("a,twin,sure,y", 60, |_, random| {
+        let (a, sure) = (random.f64(), random.f64());
+        format!("{a},{},{sure},{}", a + 1e-5 * random.f64(), sure + 0.1 * random.f64())
+    });
+    let fitted = Fitted::new("type=linear&target=y", &rows);
+    assert!(fitted.model["coefficients"][1]["estimate"].as_f64().unwrap().abs() > 10.0);
+    fitted.plot("kind=fit").assert_says("y against sure");
+}
+
+#[test]
 fn a_category_gets_each_levels_mean() {
     let plot = Fitted::new("type=linear&target=y", "g,y\na,1\na,3\nb,7\nb,9\nc,4\nc,5\n").plot("");
     plot.assert_at(&plot.marks("marker").concat(), [(0.0, 2.0), (1.0, 8.0), (2.0, 4.5)]);

@@ -48,3 +48,16 @@ fn the_page_and_each_of_its_files_are_served_without_a_key() {
         }
     }
 }
+
+#[test]
+fn a_model_lists_what_the_prediction_form_needs() {
+    let rows = "x,day,g,o,y\n1,2024-01-01,b,0,1\n2,2024-01-05,a,1,3\n3,2024-01-02,b,0,2\n10,2024-01-03,a,0,9\n";
+    let model = Fitted::new("type=linear&target=y&offset=o&reference=g:b", rows).model;
+    let inputs = serde_json::json!([
+        {"name": "x", "type": "number", "min": 1, "max": 10, "typical": 3},
+        {"name": "day", "type": "date", "min": 19_723, "max": 19_727},
+        {"name": "g", "type": "text", "levels": ["b", "a"]},
+        {"name": "o", "type": "number"},
+    ]);
+    crate::harness::assert_close(&model["inputs"], inputs, 1e-6);
+}
