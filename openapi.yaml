@@ -3640,7 +3640,7 @@ components:
           - number
           - 'null'
           format: double
-          description: Near the training mean, for a column that is a term as it stands, in a model with an intercept.
+          description: Near the training median. Given for a column that is itself a term, beside an intercept.
     Inspection:
       type: object
       required:
