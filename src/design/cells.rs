@@ -64,8 +64,17 @@ impl Cells {
         let is_categorical = |input: &usize| {
             encoding.inputs.get(*input).is_some_and(|input| input.level_count() > 0)
         };
+        // A term's factors have at most twice as many levels as columns each.
+        let fits_a_term = || {
+            let mut counts = self.inputs.iter().map(|&input| encoding.inputs[input].level_count());
+            counts.try_fold(1, usize::checked_mul).is_some_and(|count| {
+                count <= super::MOST_COEFFICIENTS << super::formula::HIGHEST_ORDER
+                    && self.empty.iter().all(|&cell| (cell as usize) < count)
+            })
+        };
         (2..=super::formula::HIGHEST_ORDER).contains(&self.inputs.len())
             && self.inputs.iter().all(is_categorical)
+            && fits_a_term()
             && self.empty.is_sorted()
     }
 }

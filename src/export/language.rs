@@ -53,6 +53,7 @@ pub(super) trait Language {
     type Value: Clone;
     type Codes;
 
+    /// NaN is the undefined value.
     fn number(&mut self, value: f64) -> Self::Value;
 
     /// A numeric column, undefined where it is missing or one of `missing`.

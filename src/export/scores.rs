@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 
 use super::language::{Categories, Language, Missing};
 use crate::design::Operator::{Divide, Multiply, Power, Subtract};
-use crate::design::{DesignColumn, Encoding, Expression, Factor, InputKind, Node, Recurrence};
+use crate::design::{
+    Cells, DesignColumn, Encoding, Expression, Factor, InputKind, Node, Recurrence,
+};
 use crate::model::Model;
 use crate::table::ColumnType;
 
@@ -29,6 +31,8 @@ pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Val
     let offset = model.options().offset.as_ref();
     let offset =
         offset.map(|name| walk.language.column(name, &ColumnType::Number, &missing.numbers));
+    let voids = predictor.encoding.cells.iter().map(|cells| walk.void_where_empty(cells));
+    let common: Vec<_> = voids.chain(offset).collect();
 
     // Columns of one term that differ only in their levels become one look-up.
     let columns = predictor.encoding.columns();
@@ -38,7 +42,7 @@ pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Val
     }
     let score = |coefficients: &[f64]| {
         let share = |group: &Vec<_>| walk.share(group, coefficients, &predictor.centres);
-        let shares: Vec<_> = groups.values().map(share).chain(offset.clone()).collect();
+        let shares: Vec<_> = groups.values().map(share).chain(common.clone()).collect();
         walk.language.sum(&shares)
     };
     predictor.coefficients.chunks(columns.len()).map(score).collect()
@@ -118,23 +122,40 @@ impl<L: Language> Walk<'_, L> {
             let centred = self.less(product, centres[place]);
             return self.language.with(&centred, Multiply, coefficients[place]);
         }
-        let entry = self.look_up(group, coefficients);
+        let entry = self.coefficient(group, coefficients);
         let share = product
             .map_or(entry.clone(), |product| self.language.binary(Multiply, &entry, &product));
         self.less(share, group.iter().map(|&(place, _)| coefficients[place] * centres[place]).sum())
     }
 
     /// The coefficient of a row's levels, which is zero for those that have no column.
-    fn look_up(&mut self, group: &[(usize, &DesignColumn)], coefficients: &[f64]) -> L::Value {
-        let count = |input: usize| self.encoding.inputs[input].level_count();
-        let inputs = || group[0].1.levels.iter().map(|&(input, _)| input);
-        let mut table = vec![0.0; inputs().map(count).product()];
-        for (place, column) in group {
-            let digits = column.levels.iter();
-            table[digits.fold(0, |cell, &(input, code)| cell * count(input) + code as usize)] =
-                coefficients[*place];
-        }
-        let codes = inputs().map(|input| match &self.variables[input] {
+    fn coefficient(&mut self, group: &[(usize, &DesignColumn)], coefficients: &[f64]) -> L::Value {
+        let encoding = self.encoding;
+        let digit = |cell, &(input, code): &(usize, u32)| {
+            cell * encoding.inputs[input].level_count() + code as usize
+        };
+        let inputs: Vec<_> = group[0].1.levels.iter().map(|&(input, _)| input).collect();
+        let entries = group
+            .iter()
+            .map(|(place, column)| (column.levels.iter().fold(0, digit), coefficients[*place]));
+        self.look_up(&inputs, entries)
+    }
+
+    /// Zero, but undefined for a combination of levels that training did not see.
+    fn void_where_empty(&mut self, cells: &Cells) -> L::Value {
+        self.look_up(&cells.inputs, cells.empty.iter().map(|&cell| (cell as usize, f64::NAN)))
+    }
+
+    /// The entry for a row's combination of levels, or zero if it has none.
+    fn look_up(
+        &mut self,
+        inputs: &[usize],
+        entries: impl Iterator<Item = (usize, f64)>,
+    ) -> L::Value {
+        let counts = inputs.iter().map(|&input| self.encoding.inputs[input].level_count());
+        let mut table = vec![0.0; counts.product()];
+        entries.for_each(|(cell, entry)| table[cell] = entry);
+        let codes = inputs.iter().map(|&input| match &self.variables[input] {
             Variable::Codes(codes) => codes,
             Variable::Numbers(_) => {
                 unreachable!("a validated model has levels only for categories")

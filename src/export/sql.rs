@@ -120,7 +120,7 @@ impl Language for Sql<'_> {
     type Codes = Cases;
 
     fn number(&mut self, value: f64) -> Text {
-        self.text(|_| number(value))
+        self.text(|_| if value.is_nan() { double("NULL") } else { number(value) })
     }
 
     fn column(&mut self, name: &str, kind: &ColumnType, missing: &[f64]) -> Text {

@@ -18,6 +18,7 @@ MODELS = {
     "intercept only": "type=linear&formula=y~1",
     "levels": "type=linear&target=y&features=a,region,grade,flag&categorical=grade,flag",
     "interactions": "type=linear&formula=y~a*region%2Bregion*factor(grade)%2Bb:flag",
+    "empty cells": "type=linear&formula=y~region*answer*factor(grade)",
     "imputed": "type=linear&target=y&features=a,gappy,region,grade&categorical=grade"
     "&missing=impute&na_values=-999,unknown",
     "default missing": "type=linear&target=y&features=a,region&missing=impute",
@@ -66,6 +67,11 @@ def table(seed):
     return frame
 
 
+def training_rows():
+    """Without one combination of levels, which an interaction then cannot predict."""
+    return table(1).query("region != 'north' or answer == 'no'")
+
+
 def new_rows():
     """With unseen levels, spelled-out gaps, far tails and values that transforms refuse."""
     frame = table(2)
@@ -92,7 +98,7 @@ class Model:
 
     @staticmethod
     def fit(options):
-        model = call(f"/v1/models?{options}", table(1)).json()
+        model = call(f"/v1/models?{options}", training_rows()).json()
         answer = call(f"/v1/models/{model['id']}/predict?include=scores", new_rows()).json()
         return Model(model["id"], model["features"], answer)
 

@@ -3,6 +3,7 @@
 import math
 import re
 import subprocess
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,6 +84,7 @@ def _estimates(bench: Bench, problem: Problem) -> Iterator[list[float]]:
 
 
 def table(bench: Bench, folder: Path) -> Iterator[list[str]]:
+    warnings.filterwarnings("ignore", "The design matrix is rank-deficient")
     yield ["Correct digits", "regressd", "R lm", "statsmodels", "scikit-learn"]
     for path in sorted(folder.glob("*.dat")):
         if re.search(bench.settings.only, path.stem, re.IGNORECASE):
