@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ from .client import HOST, BenchmarkError, Client
 from .settings import BENCHES, Settings
 
 START_SECONDS = 90
+STOP_SECONDS = 5
 PORTS = 50
 
 
@@ -67,6 +69,7 @@ class Servers:
                 command,
                 stdout=output,
                 stderr=output,
+                process_group=0,
                 cwd=self.settings.work,
                 env=os.environ | (variables or {}),
             )
@@ -79,8 +82,17 @@ class Servers:
                 time.sleep(0.05)
             yield server
         finally:
-            process.terminate()
-            process.wait()
+            _stop(process)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """MLServer can wait for ever on the requests that wrk left behind, so its group is killed."""
+    process.terminate()
+    try:
+        process.wait(STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 def _answers(server: Server, probe: str) -> bool:
