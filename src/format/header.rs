@@ -2,7 +2,7 @@
 
 use super::wanted::Wanted;
 use crate::error::Result;
-use crate::table::{Column, Look, Table, same_name};
+use crate::table::{Column, Look, Table, same_name, trimmed};
 
 /// How many rows, from the top, show a file's layout.
 pub const SAMPLED_ROWS: usize = 100;
@@ -86,7 +86,7 @@ fn outranks(rows: &[SampleRow], row: usize, first: usize) -> bool {
 /// The names of `width` columns. Without a header they are numbered.
 pub fn names(header: Option<&SampleRow>, width: usize) -> Vec<String> {
     let name = |position: usize| match header {
-        Some(header) => header.cells.get(position).map_or("", |cell| cell.trim()).to_owned(),
+        Some(header) => header.cells.get(position).map_or("", |cell| trimmed(cell)).to_owned(),
         None => format!("x{}", position + 1),
     };
     (0..width).map(name).collect()

@@ -25,7 +25,7 @@ use bytes::Bytes;
 use compressed::Inflated;
 pub use input::Input;
 use kind::{Kind, SNIFFED_BYTES};
-pub use source::{Limits, ModelColumns, ReadOptions, Source};
+pub use source::{Limits, ModelColumns, ReadOptions, Source, TextLevels};
 use text::Transcoded;
 
 use crate::error::{Code, Error, Result};

@@ -55,6 +55,12 @@ pub struct ModelColumns<'a> {
     pub target: &'a str,
     /// Every column that it may read.
     pub columns: &'a [String],
+    pub levels: &'a dyn TextLevels,
+}
+
+pub trait TextLevels: std::fmt::Debug + Sync {
+    /// Whether this column's levels are text, so that `1.10` and `1.1` may be two of them.
+    fn has_text_levels(&self, column: &str) -> bool;
 }
 
 #[derive(Clone, Copy, Debug, Default)]

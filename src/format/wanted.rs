@@ -41,8 +41,12 @@ impl<'a> Wanted<'a> {
         self.naming.target.as_deref().into_iter().chain(response).chain(features)
     }
 
-    pub fn is_kept(&self, name: &str) -> bool {
-        self.naming.keep.iter().flatten().any(|kept| same_name(kept, name))
+    /// Whether even the numbers of this column must be kept as they were written.
+    pub fn needs_spelling(&self, name: &str) -> bool {
+        let mut listed =
+            [&self.naming.keep, &self.naming.categorical].into_iter().flatten().flatten();
+        listed.any(|listed| same_name(listed, name))
+            || self.source.model.is_some_and(|model| model.levels.has_text_levels(name))
     }
 
     /// Whether the model or an option refers to this name as a column.

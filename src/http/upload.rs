@@ -174,6 +174,7 @@ impl Envelope {
                 features: stored.model.features(),
                 target: stored.model.target(),
                 columns: stored.model.columns(),
+                levels: &stored.model,
             }),
         }
     }

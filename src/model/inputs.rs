@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use super::{Model, Predictor};
 use crate::design::{Factor, InputKind};
-use crate::table::{ColumnContent, Label};
+use crate::format::TextLevels;
+use crate::table::{ColumnContent, Label, same_name};
 
 /// A column that a prediction needs.
 #[derive(Debug, Serialize, ToSchema)]
@@ -58,6 +59,17 @@ impl Model {
             let [part] = &term.0[..] else { return None };
             let Factor::Numeric(bare) = &encoding.factors[part.factor] else { return None };
             Some((bare.as_column()?, centres[columns.start]))
+        })
+    }
+}
+
+impl TextLevels for Model {
+    fn has_text_levels(&self, column: &str) -> bool {
+        self.inputs().iter().any(|input| match &input.kind {
+            InputKind::Numeric { .. } => false,
+            InputKind::Categorical { levels, .. } => {
+                matches!(levels.first(), Some(Label::Text(_))) && same_name(&input.name, column)
+            }
         })
     }
 }

@@ -3,7 +3,7 @@
 use arrow_buffer::ScalarBuffer;
 
 use super::cell::LARGEST_EXACT;
-use super::{Cell, Column, Piece, Plain, WordKind, WordsBuilder};
+use super::{Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
 use crate::error::Result;
 use crate::pool::Job;
 
@@ -41,7 +41,13 @@ impl<'a> ColumnBuilder<'a> {
             return values.iter().try_for_each(|&value| self.push(plain.cell(value)));
         }
         self.seal()?;
-        let piece = Piece { cells: values, words: None, plain_count: finite, plain, first_row: 0 };
+        let piece = Piece {
+            cells: Floats::Shared(values),
+            words: None,
+            plain_count: finite,
+            plain,
+            first_row: 0,
+        };
         self.column.append(piece);
         Ok(())
     }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::distinct::{Distinct, Exact};
 use super::meaning::boolean;
 use super::spelling::has_leading_zero;
+use super::text::composed;
 use super::{Cell, CellRules, Column, Label, Levels};
 use crate::error::{Code, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
@@ -71,7 +72,8 @@ impl Column {
         rules: &CellRules,
         warnings: &mut Warnings,
     ) -> Result<Vec<Label>> {
-        let mut texts: Vec<String> = distinct.cells.iter().map(Cell::to_string).collect();
+        let mut texts: Vec<String> =
+            distinct.cells.iter().map(|cell| composed(&cell.to_string()).into_owned()).collect();
         let groups =
             if rules.case_sensitive == Some(true) { Vec::new() } else { case_groups(&texts) };
         let counts = if groups.is_empty() { Vec::new() } else { distinct.counts() };

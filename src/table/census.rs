@@ -1,5 +1,6 @@
 //! Counts what all of a column's cells look like, and decides its type from that.
 
+use super::date::Written;
 use super::meaning::{MarkVotes, Meaning};
 use super::spelling::Spelled;
 use super::unit::Unit;
@@ -30,6 +31,7 @@ impl<'a> Census<'a> {
         for piece in pieces {
             census.filled += piece.plain_count;
             *match piece.plain {
+                Plain::Numbers if spells_dates(piece, rules) => &mut census.dates,
                 Plain::Numbers => &mut census.numbers,
                 Plain::Booleans => &mut census.booleans,
                 Plain::Dates => &mut census.dates,
@@ -120,4 +122,11 @@ impl<'a> Census<'a> {
             (decimal, ..) => decimal,
         }
     }
+}
+
+/// Whether `date_format` makes dates of a piece's numbers, as `%Y%m%d` does of 20240325.
+fn spells_dates(piece: &Piece, rules: &CellRules) -> bool {
+    let Some(format) = rules.date_format.as_deref() else { return false };
+    let mut numbers = piece.cells.iter().filter(|cell| !cell.is_nan());
+    numbers.all(|&number| Written::of_number(number, format).is_some())
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::text::trimmed;
 use super::{Cell, CellRules, Decimal, Piece};
 use crate::error::{Code, Error, Result, quoted};
 use crate::pool::{Job, Memory};
@@ -23,6 +24,7 @@ pub struct Column {
 }
 
 impl Column {
+    #[inline]
     pub fn new(name: impl Into<String>) -> Self {
         let (name, pieces, decimal) = (name.into(), SmallVec::new(), Decimal::LikelyPoint);
         Self {
@@ -41,6 +43,7 @@ impl Column {
         Self { untyped: true, decimal, ..Self::new(name) }
     }
 
+    #[inline]
     pub fn append(&mut self, piece: Piece) {
         let first_row = self.rows;
         self.rows += piece.rows();
@@ -81,7 +84,7 @@ impl Column {
 
     /// No cell holds anything, not even a spelling of "missing".
     pub fn is_blank(&self) -> bool {
-        let blank = |piece: &Piece| piece.words().all(|word| word.text.trim().is_empty());
+        let blank = |piece: &Piece| piece.words().all(|word| trimmed(word.text).is_empty());
         self.pieces.iter().all(|piece| piece.plain_count == 0 && blank(piece))
     }
 
@@ -104,7 +107,7 @@ impl Column {
 
     /// One cell as text, for a message.
     pub fn cell_text(&self, row: usize) -> String {
-        self.cell(row).to_string().trim().to_owned()
+        trimmed(&self.cell(row).to_string()).to_owned()
     }
 
     /// The pieces, without the plain numbers that `na_values` calls missing.

@@ -1,14 +1,20 @@
 //! Dates as people write them, to and from days since 1970-01-01.
 
-use chrono::format::{Parsed, StrftimeItems};
+use std::borrow::Borrow;
+use std::sync::LazyLock;
+
+use chrono::format::{Item, Parsed, StrftimeItems};
 use chrono::{DateTime, Month, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 /// Two-digit years below this are in the 2000s, as in POSIX and R.
 const CENTURY_PIVOT: u32 = 69;
-const TIME_FORMATS: [&str; 6] =
-    ["%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.f%#z", "%H:%M%#z", "%I:%M:%S %p", "%I:%M %p"];
+
+static TIME_FORMATS: LazyLock<[Vec<Item>; 6]> = LazyLock::new(|| {
+    ["%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.f%#z", "%H:%M%#z", "%I:%M:%S %p", "%I:%M %p"]
+        .map(|format| StrftimeItems::new(format).collect())
+});
 
 /// Which of the first two numbers in 03/04/2024 is the day.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +40,11 @@ impl Written {
                 .map(Self::certain)
                 .or_else(|| Self::guess(text).filter(|_| text.as_bytes().get(4) == Some(&b'-'))),
         }
+    }
+
+    /// Only eight digits are a date: the format alone would take 202411, and most other amounts.
+    pub fn of_number(number: f64, format: &str) -> Option<f64> {
+        (1e7..1e8).contains(&number).then(|| by_format(&number.to_string(), format))?
     }
 
     pub fn only_order(&self) -> Option<DateOrder> {
@@ -140,13 +151,14 @@ fn seconds_of(rest: &str) -> Option<f64> {
         return Some(0.0);
     }
     let time = rest.strip_prefix(['T', ' ', ','])?.trim_start();
-    let time = time.trim_end_matches('Z').trim_end_matches(" UTC").trim_end_matches(" GMT");
-    TIME_FORMATS.into_iter().find_map(|format| seconds_in(&fields(time, format)?))
+    let time =
+        ["Z", " UTC", " GMT"].into_iter().find_map(|utc| time.strip_suffix(utc)).unwrap_or(time);
+    TIME_FORMATS.iter().find_map(|format| seconds_in(&fields(time, format.iter())?))
 }
 
-fn fields(text: &str, format: &str) -> Option<Parsed> {
+fn fields<'f>(text: &str, format: impl Iterator<Item = impl Borrow<Item<'f>>>) -> Option<Parsed> {
     let mut parsed = Parsed::new();
-    chrono::format::parse(&mut parsed, text, StrftimeItems::new(format)).ok().map(|()| parsed)
+    chrono::format::parse(&mut parsed, text, format).ok().map(|()| parsed)
 }
 
 fn seconds_in(parsed: &Parsed) -> Option<f64> {
@@ -162,7 +174,7 @@ fn days_of(date: NaiveDate, seconds: f64) -> f64 {
 }
 
 fn by_format(text: &str, format: &str) -> Option<f64> {
-    let mut parsed = fields(text, format)?;
+    let mut parsed = fields(text, StrftimeItems::new(format))?;
     if let Some(seconds) = parsed.timestamp() {
         return Some(seconds as f64 / SECONDS_A_DAY);
     }

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::census::Census;
 use super::meaning::boolean;
 use super::spelling::Spelled;
+use super::text::trimmed;
 use super::words::word_index;
 use super::{Cell, CellRules, Column, Decimal, LARGEST_EXACT, Levels, Piece, Plain, WordKind};
 use crate::error::Result;
@@ -133,7 +134,7 @@ struct Coder<'a, 'r> {
 impl<'a> Coder<'a, '_> {
     fn words_of(&mut self, piece: &'a Piece) -> Vec<u32> {
         let code = |mut word: super::words::Word<'a>| {
-            word.text = word.text.trim();
+            word.text = trimmed(word.text);
             if word.count == 0
                 || self.rules.means_missing(word.text)
                 || self.is_missing(word.cell())

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::distinct::{Distinct, Exact};
 use super::spelling::has_leading_zero;
+use super::text::{composed, trimmed};
 use super::{Cell, CellRules, Column, Decimal, Label, Levels};
 use crate::error::Result;
 
@@ -32,7 +33,7 @@ impl Column {
 impl Label {
     /// The place in `labels` of the one that `text` spells, as a cell would be matched.
     pub fn find(labels: &[Label], text: &str, rules: &CellRules) -> Option<usize> {
-        Index::new(labels, rules).find(Cell::Text(text.trim()), Decimal::LikelyPoint)
+        Index::new(labels, rules).find(Cell::Text(trimmed(text)), Decimal::LikelyPoint)
     }
 
     fn cell(&self) -> Cell<'_> {
@@ -91,9 +92,9 @@ impl<'a> Index<'a> {
         let value = || Exact::of(cell, decimal);
         let by_value = || self.values.get(&value()?).copied();
         match cell {
-            Cell::Text(text) => (self.texts.get(text).copied())
+            Cell::Text(text) => (self.texts.get(&*composed(text)).copied())
                 .or_else(by_value)
-                .or_else(|| self.lowercase.get(&text.to_lowercase()).copied()),
+                .or_else(|| self.lowercase.get(&composed(text).to_lowercase()).copied()),
             _ => by_value()
                 .or_else(|| self.texts.get(cell.to_string().as_str()).copied())
                 .or_else(|| *self.spelled_values.get(&value()?)?),

@@ -2,6 +2,7 @@
 
 use super::date::Written;
 use super::spelling::Spelled;
+use super::text::trimmed;
 use super::words::Word;
 use super::{CellRules, Mark, WordKind};
 
@@ -22,9 +23,9 @@ pub(super) enum Meaning<'a> {
 impl<'a> Meaning<'a> {
     pub fn of(word: Word<'a>, rules: &CellRules) -> Self {
         match word.kind {
-            WordKind::Text | WordKind::Literal => Self::of_text(word.text.trim(), rules),
+            WordKind::Text | WordKind::Literal => Self::of_text(trimmed(word.text), rules),
             WordKind::Unusable => Self::Unusable(
-                "which is not a single value. Flatten it, or leave the column out with exclude.",
+                "which is not one number, date or text. Correct it, or leave the column out.",
             ),
             WordKind::Garbled => Self::Unusable(
                 "which is not UTF-8. Save the file as UTF-8, or name its encoding, as in \
@@ -51,8 +52,12 @@ impl<'a> Meaning<'a> {
         let date = || Written::parse(text, format).map(Self::Date);
         let number = || Spelled::parse(text).map(Self::Number);
         // A format such as `%m.%Y` makes dates of what would be numbers.
-        let meaning =
-            if format.is_some() { date().or_else(number) } else { number().or_else(date) };
+        let is_iso = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', ..]);
+        let meaning = if format.is_some() || is_iso {
+            date().or_else(number)
+        } else {
+            number().or_else(date)
+        };
         meaning.unwrap_or(Self::Text)
     }
 }
@@ -76,8 +81,8 @@ impl Look {
         if text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok() {
             return Self::Value;
         }
-        match Meaning::of_text(text.trim(), rules) {
-            _ if text.trim().is_empty() => Self::Blank,
+        match Meaning::of_text(trimmed(text), rules) {
+            _ if trimmed(text).is_empty() => Self::Blank,
             Meaning::Text => Self::Word,
             Meaning::Number(number) if number.unit.is_some_and(|unit| !unit.certain) => Self::Word,
             _ => Self::Value,

@@ -1,15 +1,13 @@
 //! Finds columns by name.
 
+use super::text::folded;
 use super::{Column, Table};
 use crate::error::{Code, Error, Result, listed, nearest, quoted};
 
 /// Whether two names are equal but for letter case and outer spaces.
 pub fn same_name(a: &str, b: &str) -> bool {
-    a == b || folded(a).eq(folded(b))
-}
-
-fn folded(name: &str) -> impl Iterator<Item = char> {
-    name.trim().chars().flat_map(char::to_lowercase)
+    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic());
+    a.eq_ignore_ascii_case(b) || (!(is_plain(a) && is_plain(b)) && folded(a).eq(folded(b)))
 }
 
 /// FNV-1a of the folded name.

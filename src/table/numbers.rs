@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use arrow_buffer::ScalarBuffer;
 use smallvec::SmallVec;
+
+use super::Floats;
 
 #[derive(Clone, Debug)]
 struct Piece {
     first_row: usize,
-    values: ScalarBuffer<f64>,
+    values: Floats,
 }
 
 /// Finite numbers, with NaN for a missing cell. Clones share their memory.
@@ -21,7 +22,8 @@ pub struct Numbers {
 
 impl Numbers {
     /// Appends a piece. The caller, who has just seen its values, says whether any is NaN.
-    pub fn push(&mut self, values: ScalarBuffer<f64>, has_missing: bool) {
+    #[inline]
+    pub fn push(&mut self, values: Floats, has_missing: bool) {
         let first_row = self.rows;
         self.rows += values.len();
         self.has_missing |= has_missing;

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_buffer::ScalarBuffer;
-
-use super::Cell;
 use super::words::{Word, Words, WordsBuilder, word_index};
+use super::{Cell, Floats};
 
 /// What the plain numbers of a piece stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +29,7 @@ impl Plain {
 #[derive(Clone, Debug)]
 pub struct Piece {
     /// Finite numbers, and NaN for a missing cell or a word.
-    pub(super) cells: ScalarBuffer<f64>,
+    pub(super) cells: Floats,
     pub(super) words: Option<Arc<Words>>,
     /// How many cells are plain numbers.
     pub(super) plain_count: usize,
@@ -41,7 +39,8 @@ pub struct Piece {
 
 impl Piece {
     /// The cells must be finite, `f64::NAN`, or interned in `words`.
-    pub fn new(cells: ScalarBuffer<f64>, words: Option<WordsBuilder>) -> Self {
+    #[inline]
+    pub fn new(cells: Floats, words: Option<WordsBuilder>) -> Self {
         let plain_count = cells.iter().filter(|cell| !cell.is_nan()).count();
         let words = words.and_then(|words| words.finish(&cells)).map(Arc::new);
         Self { cells, words, plain_count, plain: Plain::Numbers, first_row: 0 }
@@ -58,7 +57,7 @@ impl Piece {
             return self.clone();
         }
         let masked = |&cell: &f64| if codes.contains(&cell) { f64::NAN } else { cell };
-        let cells = self.cells.iter().map(masked).collect();
+        let cells = self.cells.iter().map(masked).collect::<Vec<_>>().into();
         Self { cells, plain_count: self.plain_count - found, ..self.clone() }
     }
 

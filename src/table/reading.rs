@@ -4,12 +4,12 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::census::Census;
-use super::date::Written;
+use super::convert::Converter;
 use super::meaning::{INFINITE, Meaning};
-use super::spelling::Spelled;
-use super::words::{Word, word_index};
-use super::{Cell, CellRules, Column, DateOrder, Decimal, Numbers, Piece, Plain};
-use crate::error::{Code, Error, Result};
+use super::text::trimmed;
+use super::words::Word;
+use super::{CellRules, Column, DateOrder, Numbers, Piece, Plain};
+use crate::error::{Code, Result};
 
 /// A hash set's entry, with its spare room and the old table while it grows.
 const BYTES_PER_COUNTED_WORD: usize = 48;
@@ -120,198 +120,8 @@ impl Column {
 
 fn distinct(pieces: &[Piece], rules: &CellRules) -> usize {
     let words = pieces.iter().flat_map(Piece::words).filter(|word| word.count > 0);
-    let texts = words.map(|word| word.text.trim()).filter(|text| !rules.means_missing(text));
+    let texts = words.map(|word| trimmed(word.text)).filter(|text| !rules.means_missing(text));
     let cells = pieces.iter().filter(|piece| piece.plain_count > 0).flat_map(|p| p.cells.iter());
     let numbers = cells.filter(|cell| !cell.is_nan()).map(|cell| cell.to_bits());
     texts.collect::<HashSet<_>>().len() + numbers.collect::<HashSet<_>>().len()
-}
-
-/// Why a cell is not of its column's type.
-#[derive(Clone, Copy)]
-enum Fault {
-    OtherType,
-    OtherUnit,
-    OtherMark,
-    OtherOrder,
-    AmbiguousMark,
-    AmbiguousOrder,
-    Said(&'static str),
-}
-
-struct Converter<'a> {
-    column: &'a Column,
-    kind: &'a ColumnType,
-    rules: &'a CellRules,
-    missing_numbers: Vec<f64>,
-    decimal: Decimal,
-    order: Option<DateOrder>,
-    /// The type comes from these very cells, rather than from a model.
-    inferred: bool,
-}
-
-impl<'a> Converter<'a> {
-    fn new(
-        column: &'a Column,
-        kind: &'a ColumnType,
-        census: &Census,
-        rules: &'a CellRules,
-        inferred: bool,
-    ) -> Self {
-        let order = match kind {
-            ColumnType::Date(Some(order)) => Some(*order),
-            _ => census.date_order(),
-        };
-        let (decimal, missing_numbers) = (census.decimal(column), rules.missing_numbers());
-        Self { column, kind, rules, missing_numbers, decimal, order, inferred }
-    }
-
-    fn convert(&self, pieces: &[Piece]) -> Result<Numbers> {
-        let mut numbers = Numbers::default();
-        for piece in pieces {
-            let words: Vec<_> = piece.words().map(|word| self.word(word)).collect();
-            let takes_all_plain = piece.plain_count == 0 || self.takes_all(piece.plain);
-            if takes_all_plain && words.iter().all(|word| word.is_ok_and(f64::is_nan)) {
-                numbers.push(piece.cells.clone(), piece.plain_count < piece.rows());
-                continue;
-            }
-            self.column.memory.charge(piece.rows() * size_of::<f64>())?;
-            let mut values = Vec::with_capacity(piece.rows());
-            for (row, &cell) in (piece.first_row..).zip(piece.cells.iter()) {
-                let value = match word_index(cell).and_then(|index| words.get(index)) {
-                    Some(&word) => word,
-                    None if takes_all_plain || cell.is_nan() => Ok(cell),
-                    None => self.plain(cell, piece.plain),
-                };
-                values.push(value.map_err(|fault| self.error(fault, row))?);
-            }
-            let has_missing = values.iter().any(|value| value.is_nan());
-            numbers.push(values.into(), has_missing);
-        }
-        Ok(numbers)
-    }
-
-    fn takes_all(&self, plain: Plain) -> bool {
-        match self.kind {
-            ColumnType::Number => plain != Plain::Dates,
-            ColumnType::Boolean => plain == Plain::Booleans,
-            ColumnType::Date(_) => plain == Plain::Dates && self.rules.date_format.is_none(),
-            ColumnType::Quantity(_) => plain == Plain::Numbers && !self.inferred,
-        }
-    }
-
-    fn plain(&self, value: f64, plain: Plain) -> Result<f64, Fault> {
-        match (self.kind, plain) {
-            (ColumnType::Date(_), Plain::Dates) => Ok(value),
-            (_, Plain::Dates) => Err(Fault::OtherType),
-            (ColumnType::Date(_), _) => {
-                let format = self.rules.date_format.as_deref();
-                let date = Written::parse(&Cell::Number(value).to_string(), format);
-                date.and_then(|date| date.days(None)).ok_or(Fault::OtherType)
-            }
-            _ => self.without_unit(value),
-        }
-    }
-
-    fn without_unit(&self, value: f64) -> Result<f64, Fault> {
-        match self.kind {
-            ColumnType::Boolean if value != 0.0 && value != 1.0 => Err(Fault::OtherType),
-            // Beside `5k` or `5%`, a bare 5 could be on either scale.
-            ColumnType::Quantity(unit) if self.inferred && value != 0.0 && is_scale(unit) => {
-                Err(Fault::OtherUnit)
-            }
-            _ => Ok(value),
-        }
-    }
-
-    fn word(&self, word: Word) -> Result<f64, Fault> {
-        match (Meaning::of(word, self.rules), self.kind) {
-            (Meaning::Missing, _) => Ok(f64::NAN),
-            (Meaning::Unusable(complaint), _) => Err(Fault::Said(complaint)),
-            (Meaning::Infinite, _) => Err(Fault::Said(INFINITE)),
-            (Meaning::Date(date), ColumnType::Date(_)) => {
-                date.days(self.order).ok_or(if self.order.is_some() {
-                    Fault::OtherOrder
-                } else {
-                    Fault::AmbiguousOrder
-                })
-            }
-            (Meaning::Date(_) | Meaning::Text, _) | (_, ColumnType::Date(_)) => {
-                Err(Fault::OtherType)
-            }
-            (Meaning::Boolean(value), _) => Ok(f64::from(value)),
-            (Meaning::Number(number), _) => self.number(number),
-        }
-    }
-
-    fn number(&self, number: Spelled) -> Result<f64, Fault> {
-        let value = number.settled(self.decimal).ok_or(match self.decimal {
-            Decimal::Given(_) | Decimal::Seen(_) => Fault::OtherMark,
-            Decimal::LikelyPoint | Decimal::Unknown => Fault::AmbiguousMark,
-        })?;
-        match (number.unit, self.kind) {
-            _ if value.is_infinite() => Err(Fault::Said(INFINITE)),
-            _ if self.missing_numbers.contains(&value) => Ok(f64::NAN),
-            (None, _) => self.without_unit(value),
-            (Some(unit), ColumnType::Quantity(expected)) if unit.is(expected) => Ok(value),
-            (Some(_), ColumnType::Quantity(_)) => Err(Fault::OtherUnit),
-            (Some(unit), ColumnType::Number) if unit.is_currency() => Ok(value),
-            (Some(_), _) => Err(Fault::OtherType),
-        }
-    }
-
-    fn error(&self, fault: Fault, row: usize) -> Error {
-        let code = match fault {
-            Fault::AmbiguousMark | Fault::AmbiguousOrder => Code::AmbiguousData,
-            _ => Code::InvalidValue,
-        };
-        let complaint = match (fault, self.kind) {
-            (Fault::Said(complaint), _) => complaint,
-            (Fault::AmbiguousMark, _) => {
-                "where the mark could separate thousands or decimals. Add decimal=. or decimal=, \
-                 to name the decimal mark."
-            }
-            (Fault::OtherMark, _) => {
-                "which has another decimal mark than the other numbers. Write them all alike, or \
-                 name the mark with decimal=. or decimal=,"
-            }
-            (Fault::AmbiguousOrder, _) => {
-                "where either the day or the month could come first. Add date_format=%d/%m/%Y or \
-                 date_format=%m/%d/%Y (in a URL, write % as %25), or send ISO dates."
-            }
-            (Fault::OtherOrder, _) => {
-                "which has its day and month in another order than this column's dates. Write \
-                 them all alike, or give date_format."
-            }
-            (Fault::OtherUnit, ColumnType::Quantity(unit)) => &format!(
-                "but the column is in {unit:?}. Convert its cells to one unit, or list it in \
-                 categorical if they are levels."
-            ),
-            _ => &self.other_type(row),
-        };
-        self.column.refuse(code, row, complaint)
-    }
-
-    fn other_type(&self, row: usize) -> String {
-        let expected = match self.kind {
-            ColumnType::Number | ColumnType::Quantity(_) => "a number",
-            ColumnType::Boolean => "true or false",
-            ColumnType::Date(_) => "a date such as 2024-03-25, or in the given date_format",
-        };
-        let advice = match (self.inferred, row) {
-            (false, _) => "Correct it, or add it to na_values if it means missing.",
-            (true, 0) => {
-                "If the row holds units or a second header, delete it. Otherwise correct the \
-                 cell, add it to na_values, or list the column in categorical."
-            }
-            (true, _) => {
-                "Correct it, add it to na_values if it means missing, or list the column in \
-                 categorical."
-            }
-        };
-        format!("which is not {expected}. {advice}")
-    }
-}
-
-fn is_scale(unit: &str) -> bool {
-    ["%", "‰", "k", "K", "m", "M", "B", "bn", "thousand", "million", "billion"].contains(&unit)
 }

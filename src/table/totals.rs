@@ -1,16 +1,66 @@
 //! Finds a row that sums up the others, which must not be fitted as if it were one of them.
 
-use super::{CellRules, Column, ColumnType, Numbers, Reading, Table};
+use std::ops::Range;
+
+use super::spelling::Spelled;
+use super::text::trimmed;
+use super::{CellRules, Column, ColumnType, Numbers, Piece, Reading, Table};
 use crate::error::{Code, Error, Result, quoted};
 
-const LABELS: &str = "total totals subtotal sub-total sum average avg mean overall summe gesamt \
-    gesamtergebnis totaal totale totalt suma somme 合計 合计 итого";
+const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sub-total"];
+const SUMS: [&str; 13] = [
+    "sum",
+    "all",
+    "overall",
+    "summe",
+    "gesamt",
+    "gesamtergebnis",
+    "totaal",
+    "totale",
+    "totalt",
+    "suma",
+    "somme",
+    "合計",
+    "合计",
+];
+const MEANS: [&str; 5] = ["average", "avg", "mean", "mittelwert", "moyenne"];
+const LONGEST_LABEL: usize = 40;
+
 /// Each labelled row costs a pass over the numbers, and one proof is enough.
 const MOST_CHECKED_ROWS: usize = 4;
-/// Totals are often rounded, or made from cells that were rounded afterwards.
-const ROUNDING: f64 = 1e-4;
+/// Sums are often of cells that were rounded afterwards, and means are rounded themselves.
+const SUM_ROUNDING: f64 = 1e-4;
+const MEAN_ROUNDING: f64 = 2e-3;
 /// With fewer rows above it, a row such as the 6 after 1, 2, 3 is a sum by chance.
 const FEWEST_SUMMED_ROWS: usize = 5;
+
+/// What a cell's text says of its row.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    Total,
+    /// Like `Total`, in words that a level might have too.
+    Sum,
+    Mean,
+}
+
+impl Claim {
+    fn of(text: &str) -> Option<Self> {
+        let text = trimmed(text).trim_end_matches(':');
+        if text.len() > LONGEST_LABEL {
+            return None;
+        }
+        let among =
+            |labels: &[&str], text: &str| labels.iter().any(|l| l.eq_ignore_ascii_case(text));
+        let has_total = || text.contains(' ') && text.split(' ').any(|word| among(&TOTALS, word));
+        if among(&TOTALS, text) {
+            Some(Self::Total)
+        } else if among(&MEANS, text) {
+            Some(Self::Mean)
+        } else {
+            (among(&SUMS, text) || has_total()).then_some(Self::Sum)
+        }
+    }
+}
 
 impl Table {
     /// Fails on a row that is labelled as a total, or a last row that is the sum of all the others.
@@ -37,88 +87,79 @@ impl Table {
         Ok(())
     }
 
-    /// A level may be called `Total` or `Average` too, so the numbers must bear the label out,
-    /// unless the last row is the only one to say that it is a total.
+    /// A level may be called `All` or `Average` too, so the numbers must bear the label out,
+    /// unless the last row is the only one to say `Total`.
     fn labelled_total(&self, column: &Column) -> Option<usize> {
-        let labelled = column.pieces.iter().filter(|piece| piece.words().any(|w| is_label(w.text)));
-        let rows = labelled.flat_map(|piece| {
-            let cells = (piece.first_row..).zip(piece.cells.iter());
-            cells.filter(|cell| piece.word(*cell.1).is_some_and(|word| is_label(word.text)))
-        });
-        let rows: Vec<usize> = rows.map(|cell| cell.0).take(MOST_CHECKED_ROWS).collect();
-        if rows == [self.rows - 1] && column.cell_text(rows[0]).to_lowercase().contains("total") {
-            return Some(rows[0]);
+        let claims: Vec<_> =
+            column.pieces.iter().flat_map(claims).take(MOST_CHECKED_ROWS).collect();
+        if claims == [(self.rows - 1, Claim::Total)] {
+            return Some(self.rows - 1);
         }
-        let alone = rows.len() == 1;
+        let is_rare = claims.len() < MOST_CHECKED_ROWS;
         let mut start = 0;
-        rows.into_iter().find(|&row| {
+        let holds = |&(row, claim): &(usize, Claim)| {
             let above = std::mem::replace(&mut start, row + 1)..row;
-            let is_last = row + 1 == self.rows;
-            let (mut agree, mut differ) = (0, 0);
-            for numbers in self.amounts().filter(|numbers| at(numbers, row).abs() > 0.0) {
-                let value = at(&numbers, row);
-                let (sum, count) = sum_of(&numbers, above.clone());
-                let (below, count_below) = sum_of(&numbers, row + 1..self.rows);
-                let sums_up = (count > 1 && is_close(sum, value))
-                    || (alone && row == 0 && count_below > 1 && is_close(below, value))
-                    || (alone && is_last && count > 2 && is_close(sum / count as f64, value));
-                *(if sums_up { &mut agree } else { &mut differ }) += 1;
+            let at_bottom = is_rare && row + claims.len() >= self.rows;
+            let summarised = if is_rare && row == 0 { 1..self.rows } else { above };
+            let (agree, differ) = self.votes(row, summarised, claim);
+            match claim {
+                Claim::Mean => at_bottom && agree > differ,
+                _ if at_bottom => agree > 0,
+                Claim::Total => agree > differ,
+                Claim::Sum => agree > differ.max(1) && (is_rare || row >= FEWEST_SUMMED_ROWS),
             }
-            agree > 0 && (agree > differ || (alone && is_last))
+        };
+        claims.iter().copied().find(holds).map(|found| found.0)
+    }
+
+    /// How many columns have in `row` what `claim` says of the `summarised` rows, and how many not.
+    fn votes(&self, row: usize, summarised: Range<usize>, claim: Claim) -> (usize, usize) {
+        let verdicts =
+            self.amounts(row).map(|(all, value)| agrees(&all, &summarised, claim, value));
+        verdicts.fold((0, 0), |(yes, no), agrees| {
+            (yes + usize::from(agrees), no + usize::from(!agrees))
         })
     }
 
     fn ends_with_sums(&self) -> bool {
-        let last = self.rows - 1;
-        let mut summed = 0;
-        for numbers in self.amounts().filter(|numbers| at(numbers, last).abs() > 0.0) {
-            if !is_close(sum_of(&numbers, 0..last).0, at(&numbers, last)) {
-                return false;
-            }
+        let (last, mut summed) = (self.rows - 1, 0);
+        let all_agree = self.amounts(last).all(|(all, value)| {
             summed += 1;
-        }
+            agrees(&all, &(0..last), Claim::Sum, value)
+        });
         let has_gap = || self.columns.iter().any(|column| column.cell_text(last).is_empty());
-        summed > 1 && (last >= FEWEST_SUMMED_ROWS || has_gap())
+        all_agree && summed > 1 && (last >= FEWEST_SUMMED_ROWS || has_gap())
     }
 
-    /// The columns that can be summed.
-    fn amounts(&self) -> impl Iterator<Item = Numbers> {
-        let starts_with_number = |column: &&Column| {
-            let mut texts = (0..2).map(|row| column.cell_text(row));
-            texts.any(|text| text.is_empty() || super::spelling::Spelled::parse(&text).is_some())
-        };
+    /// The columns of numbers that have something other than zero in `row`, each with that value.
+    fn amounts(&self, row: usize) -> impl Iterator<Item = (Numbers, f64)> {
         let candidates = self.columns.iter().filter(|column| !column.is_index());
-        candidates.filter(starts_with_number).filter_map(|column| {
-            match column.read(&CellRules::default()) {
-                Ok(Reading::Numbers(ColumnType::Number | ColumnType::Quantity(_), all)) => {
-                    Some(all)
-                }
-                _ => None,
-            }
+        candidates.filter_map(move |column| {
+            Spelled::parse(&column.cell_text(row))?;
+            let Ok(Reading::Numbers(ColumnType::Number | ColumnType::Quantity(_), all)) =
+                column.read(&CellRules::default())
+            else {
+                return None;
+            };
+            let value = *all.slices(row..row + 1).flatten().next()?;
+            (value.abs() > 0.0).then_some((all, value))
         })
     }
 }
 
-fn is_label(text: &str) -> bool {
-    const LONGEST: usize = 40;
-    let text = text.trim().trim_end_matches(':');
-    let is_known = |word: &str| LABELS.split(' ').any(|label| label.eq_ignore_ascii_case(word));
-    let is_total = |word: &str| word.eq_ignore_ascii_case("total");
-    text.len() <= LONGEST
-        && !text.ends_with(|c: char| c.is_ascii_digit() && !text.contains(' '))
-        && (text.split(' ').any(is_total) || (!text.contains([' ', '_']) && is_known(text)))
+/// The rows of a piece that are labelled as summaries.
+fn claims(piece: &Piece) -> impl Iterator<Item = (usize, Claim)> {
+    let has_any = piece.words().any(|word| Claim::of(word.text).is_some());
+    let cells = (piece.first_row..).zip(if has_any { &piece.cells[..] } else { &[] });
+    cells.filter_map(|(row, &cell)| Some((row, Claim::of(piece.word(cell)?.text)?)))
 }
 
-fn at(numbers: &Numbers, row: usize) -> f64 {
-    numbers.slices(row..row + 1).flatten().next().copied().unwrap_or(f64::NAN)
-}
-
-/// The sum and the count of the filled cells.
-fn sum_of(numbers: &Numbers, rows: std::ops::Range<usize>) -> (f64, usize) {
-    let filled = numbers.slices(rows).flatten().filter(|value| !value.is_nan());
-    filled.fold((0.0, 0), |(sum, count), value| (sum + value, count + 1))
-}
-
-fn is_close(sum: f64, value: f64) -> bool {
-    (sum - value).abs() <= ROUNDING * value.abs()
+fn agrees(all: &Numbers, rows: &Range<usize>, claim: Claim, value: f64) -> bool {
+    let filled = all.slices(rows.clone()).flatten().filter(|value| !value.is_nan());
+    let (sum, count) = filled.fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    let is_close = |expected: f64, rounding| (expected - value).abs() <= rounding * value.abs();
+    match claim {
+        Claim::Mean => count > 2 && is_close(sum / count as f64, MEAN_ROUNDING),
+        Claim::Total | Claim::Sum => count > 1 && is_close(sum, SUM_ROUNDING),
+    }
 }

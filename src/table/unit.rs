@@ -9,9 +9,13 @@ const CURRENCY_NAMES: [&str; 22] = [
 ];
 
 /// Units that mark a quantity even beside other units, where `1 Low` and `2 High` are levels.
-const COMMON_UNITS: &str = "% ‰ k K M bn mg g kg t lb lbs oz mm cm m km in ft mi ml mL l L ms s \
-    sec min h hr hrs day days week weeks month months year years yr yrs ° °C °F W kW kWh V Hz kB \
-    KB MB GB TB m2 m² sqft mph km/h kcal USD EUR GBP CHF JPY CNY INR";
+const COMMON_UNITS: &[&str] = &[
+    "%", "‰", "k", "K", "M", "bn", "mg", "g", "kg", "t", "lb", "lbs", "oz", "mm", "cm", "m", "km",
+    "in", "ft", "mi", "ml", "mL", "l", "L", "ms", "s", "sec", "min", "h", "hr", "hrs", "day",
+    "days", "week", "weeks", "month", "months", "year", "years", "yr", "yrs", "°", "°C", "°F", "W",
+    "kW", "kWh", "V", "Hz", "kB", "KB", "MB", "GB", "TB", "m2", "m²", "sqft", "mph", "km/h",
+    "kcal", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR",
+];
 
 const LONGEST_UNIT: usize = 16;
 
@@ -53,16 +57,16 @@ impl<'a> Unit<'a> {
         if text.len() > LONGEST_UNIT || !(text.starts_with(starts_well) || unit.is_currency()) {
             return None;
         }
-        if unit.is_currency() || COMMON_UNITS.split(' ').any(|common| common == text) {
+        if unit.is_currency() || COMMON_UNITS.contains(&text) {
             return Some(unit);
         }
-        // `4WD`, `5G`, `4th` and `3 or more` name a kind of thing rather than an amount.
+        // `4WD`, `5G`, `4th`, `3 or more` and `9 High St` name a kind of thing rather than an amount.
         let attached = text.len() == suffix.len();
         let is_code = attached && text.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_ordinal =
             ["st", "nd", "rd", "th"].iter().any(|end| attached && text.starts_with(end));
         let has_digits = text.trim_end_matches(['2', '3']).contains(|c: char| c.is_ascii_digit());
-        let is_phrase = text.starts_with("or ") || text.starts_with("and ") || text == "/";
+        let is_phrase = text.contains(' ') && !text.starts_with("sq ");
         let is_fraction = text.starts_with('/') && !text.contains(char::is_alphabetic);
         let is_name = is_code || is_ordinal || has_digits || is_phrase || is_fraction;
         (!is_name).then_some(Self { text, certain: false })

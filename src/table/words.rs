@@ -98,7 +98,7 @@ impl WordsBuilder {
         let hash = self.hasher.hash_one(word);
         let same = |&place: &u32| {
             let entry = &self.entries[place as usize];
-            entry.kind == kind && &self.bytes[entry.range()] == word
+            entry.kind == kind && same_bytes(&self.bytes[entry.range()], word)
         };
         let place = match self.places.find(hash, same) {
             Some(&place) => place,
@@ -127,9 +127,10 @@ impl WordsBuilder {
         if entries.is_empty() {
             return None;
         }
-        for index in cells.iter().filter_map(|&cell| word_index(cell)) {
-            entries[index].count += 1;
-        }
+        // The spare last count takes the other cells, which saves a branch that cannot be foreseen.
+        let mut counts = vec![0; entries.len() + 1];
+        cells.iter().for_each(|&cell| counts[word_index(cell).unwrap_or(entries.len())] += 1);
+        entries.iter_mut().zip(counts).for_each(|(entry, count)| entry.count = count);
         bytes.shrink_to_fit();
         entries.shrink_to_fit();
         let text = match String::from_utf8(bytes) {
@@ -139,6 +140,21 @@ impl WordsBuilder {
         };
         Some(Words { text, entries })
     }
+}
+
+/// Levels are short, and for them a call to `memcmp` costs more than the rest of the lookup.
+#[inline]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 /// Bad bytes must not fail a request that never uses their column, so they are only marked.

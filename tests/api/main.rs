@@ -8,4 +8,5 @@ mod plots;
 mod service;
 mod sql_export;
 mod statistics;
+mod tables;
 mod wrappers;

@@ -1,6 +1,7 @@
 //! What the first lines say about a CSV file: where its rows start, and how to read each column.
 
-use super::sample::Sample;
+use super::field::Field;
+use super::sample::{Line, Sample};
 use crate::error::{Code, Error, Result};
 use crate::format::header::{self, SampleRow};
 use crate::format::wanted::Wanted;
@@ -24,7 +25,7 @@ impl Layout {
         mark: Option<Mark>,
         wanted: &Wanted,
     ) -> Result<Self> {
-        let as_text = |line: &super::sample::Line| {
+        let as_text = |line: &Line| {
             let texts = line.fields.iter().map(|field| String::from_utf8_lossy(&field.text).into());
             SampleRow::new(texts.collect(), wanted)
         };
@@ -33,7 +34,7 @@ impl Layout {
         let first = header::locate(&rows, has_header, wanted).ok_or_else(|| {
             malformed("The body has no whole line of cells. Check that every quote is closed.")
         })?;
-        let is_text = |field: &super::field::Field| str::from_utf8(&field.text).is_ok();
+        let is_text = |field: &Field| str::from_utf8(&field.text).is_ok();
         if has_header && !sample.lines[first].fields.iter().all(is_text) {
             return Err(malformed(
                 "The header is not UTF-8. Save the file as UTF-8, or name its encoding, as in \
@@ -48,7 +49,8 @@ impl Layout {
         }
         let decimal = mark.map_or_else(|| decimal(data, sample.delimiter), Decimal::Given);
         let is_verbatim = |(column, name): (usize, &String)| {
-            wanted.is_kept(name) || data.iter().any(|row| needs_spelling(row, column, decimal))
+            wanted.needs_spelling(name)
+                || data.iter().any(|row| needs_spelling(row, column, decimal))
         };
         let verbatim = names.iter().enumerate().map(is_verbatim).collect();
         let start = sample.lines.get(first_data).map_or(sample.end, |line| line.start);
@@ -59,7 +61,11 @@ impl Layout {
 /// R's `write.table` starts each row with a quoted name that the header has no cell for.
 fn has_row_names(sample: &Sample, first_data: usize, names: usize) -> bool {
     let lines = || sample.lines[first_data..].iter().filter(|line| line.fields.len() > 1);
-    let is_named = |line: &super::sample::Line| line.fields[0].quoted || sample.delimiter != b',';
+    let mut seen = foldhash::HashSet::default();
+    let mut is_named = |line: &Line| {
+        let name = &line.fields[0];
+        (name.quoted || sample.delimiter != b',') && seen.insert(name.text.to_vec())
+    };
     lines().all(|line| line.fields.len() == names + 1 && is_named(line))
         && lines().any(|line| !line.fields[names].text.trim_ascii().is_empty())
 }

@@ -82,7 +82,7 @@ fn first_lines<'a>(input: &'a mut Input) -> Result<(&'a [u8], bool)> {
 }
 
 fn refuse_other_text(bytes: &[u8], has_header: bool) -> Result<()> {
-    let detail = if bytes.iter().take(64).any(|&byte| byte == 0) {
+    let detail = if bytes.iter().take(16).filter(|&&byte| byte == 0).count() > 2 {
         "The body is neither text nor a known file format. If it is UTF-16, name that, as in \
          Content-Type: text/csv; charset=utf-16le."
     } else if has_header && memchr::memchr2(b'\n', b'\r', bytes).is_none() {

@@ -45,7 +45,7 @@ impl Run for Rows<'_> {
         // In a file that commas delimit, only a quoted number can have a decimal comma.
         let mark = if self.mark == self.delimiter { number::NO_MARK } else { self.mark };
         let (mut block, mut template) = (Block::for_text(bytes.len()), Template::new(mark));
-        let mut consumed = 0;
+        let (mut consumed, mut set_off) = (0, false);
         let end = loop {
             consumed = after_line_ends(bytes, consumed);
             if consumed == bytes.len() {
@@ -53,14 +53,16 @@ impl Run for Rows<'_> {
             }
             let start = block.cells.len();
             template.start_row(consumed);
-            match self.row(&splitter, consumed, &mut block, &mut template) {
+            set_off |= follows_empty_line(bytes, consumed);
+            match self.row(&splitter, consumed, &mut block, &mut template, set_off) {
                 Ok(end) => consumed = after_line_ends(bytes, end),
                 Err(fault) => {
                     block.cells.truncate(start);
                     break Err(fault);
                 }
             }
-            if block.cells.len() > start {
+            set_off = block.cells.len() == start;
+            if !set_off {
                 let other = |block: &mut Block, column, at| {
                     self.cell(&splitter, at, column, block).ok().map(|cell| (cell.value, cell.end))
                 };
@@ -73,6 +75,18 @@ impl Run for Rows<'_> {
 
 fn after_line_ends(bytes: &[u8], at: usize) -> usize {
     at + bytes[at..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
+}
+
+/// Whether a line with too few cells is a remark: it has no number, and it starts with `# ` or is
+/// words `set_off` from the table by a blank row. A row that was cut short is neither.
+fn is_note(line: &[u8], cells: &[f64], set_off: bool) -> bool {
+    cells.iter().all(|cell| cell.is_nan())
+        && (line.starts_with(b"# ") || (set_off && line.trim_ascii().contains(&b' ')))
+}
+
+/// Whether the line that starts at `at` has an empty one above it.
+fn follows_empty_line(bytes: &[u8], at: usize) -> bool {
+    [&b"\n\n"[..], b"\n\r\n", b"\r\r"].into_iter().any(|ends| bytes[..at].ends_with(ends))
 }
 
 struct ParsedCell {
@@ -89,8 +103,9 @@ impl Rows<'_> {
         mut at: usize,
         block: &mut Block,
         template: &mut Template,
+        set_off: bool,
     ) -> Result<usize, Fault> {
-        let (start, mut is_blank) = (block.cells.len(), true);
+        let (line, start, mut is_blank) = (at, block.cells.len(), true);
         let mut columns = self.verbatim.iter().enumerate();
         let end = loop {
             let Some((column, &verbatim)) = columns.next() else {
@@ -106,6 +121,8 @@ impl Rows<'_> {
             at = cell.end + 1;
         };
         let count = block.cells.len() - start;
+        is_blank |= count < self.required
+            && is_note(&splitter.bytes[line..end], &block.cells[start..], set_off);
         if !is_blank && count < self.required {
             let complaint = format!(
                 "has {count} of the table's {} cells. The file may have been cut short; if the \

@@ -73,7 +73,11 @@ impl<'a> Sample<'a> {
         // Under a lone name, `1,5` is a number rather than a header below a title.
         let has_name = lines[first_split].fields.iter().any(|field| look(field) == Look::Word);
         let is_table = first_split == 0 || (usual > 1 && (has_name || !has_header));
-        let even = lines.iter().filter(|line| line.fields.len() == usual.max(2)).count();
+        // R writes no name above its row names.
+        let first = &lines[0].fields;
+        let lacks_one = first.len() + 1 == usual && first.iter().all(|field| field.quoted);
+        let even = lines.iter().filter(|line| line.fields.len() == usual.max(2)).count()
+            + usize::from(lacks_one);
         is_table.then(|| even as f64 / lines.len() as f64)
     }
 }

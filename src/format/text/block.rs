@@ -4,7 +4,7 @@ use arrow_buffer::ScalarBuffer;
 
 use crate::error::Result;
 use crate::pool::Job;
-use crate::table::{Piece, WordKind, WordsBuilder};
+use crate::table::{Floats, Piece, WordKind, WordsBuilder};
 
 /// Room for cells as short as this is made at once; shorter ones make the list grow.
 const TYPICAL_CELL_BYTES: usize = 6;
@@ -36,23 +36,27 @@ impl Block {
         width: usize,
         stride: usize,
         job: &Job,
-    ) -> Result<impl Iterator<Item = Piece> + use<>> {
+    ) -> Result<impl Iterator<Item = Piece>> {
         let rows = self.cells.chunks_exact(stride.max(1));
         let count = rows.len();
         let dictionaries: usize = self.words.iter().map(WordsBuilder::size).sum();
         job.charge(width * (count * size_of::<f64>() + size_of::<Piece>()) + dictionaries)?;
-        let mut columns = Vec::with_capacity(count * width);
-        if count == 1 || stride == 1 {
-            columns.extend_from_slice(&self.cells[..count * width]);
-        } else {
-            for column in 0..width {
-                columns.extend(rows.clone().map(|row| row[column]));
+        let shared = (count != 1).then(|| {
+            let mut columns = Vec::with_capacity(count * width);
+            match stride {
+                1 => columns.extend_from_slice(&self.cells),
+                _ => (0..width)
+                    .for_each(|column| columns.extend(rows.clone().map(|row| row[column]))),
             }
-        }
-        self.cells.clear();
-        let columns = ScalarBuffer::from(columns);
-        let mut words = std::mem::take(&mut self.words).into_iter();
-        let piece = move |column| Piece::new(columns.slice(column * count, count), words.next());
-        Ok((0..width).map(piece))
+            ScalarBuffer::from(columns)
+        });
+        let (lone_row, mut words) = (self.cells.drain(..), self.words.drain(..));
+        Ok((0..width).map(move |column| {
+            let cells = match &shared {
+                Some(columns) => Floats::Shared(columns.slice(column * count, count)),
+                None => Floats::One([lone_row.as_slice()[column]]),
+            };
+            Piece::new(cells, words.next())
+        }))
     }
 }

@@ -1,0 +1,148 @@
+use serde_json::json;
+
+use super::{assert_the_line, fit, predict};
+use crate::harness::{Api, assert_close, url};
+
+#[test]
+fn a_file_gives_the_same_model_however_it_was_saved() {
+    let api = Api::new();
+    for body in [
+        "x,y\n1,2\n2,4\n3,5\n4,9\n",
+        "\u{FEFF}x,y\r\n1,2\r\n2,4\r\n3,5\r\n4,9",
+        "x,y\r1,2\r2,4\r3,5\r4,9\r",
+        "x;y\n1,0;2,0\n2,0;4,0\n3,0;5,0\n4,0;9,0\n",
+        "x,y\n\"1,0\",\"2,0\"\n\"2,0\",4\n\"3,0\",5\n4,9\n",
+        "x\ty\n1\t2\n2\t4\n3\t5\n4\t9\n",
+        "x|y\n1|2\n2|4\n3|5\n4|9\n",
+        "  x   y\n  1   2\n  2   4\n  3   5\n  4   9\n",
+        "sep=;\r\nx;y\r\n1;2\r\n2;4\r\n3;5\r\n4;9\r\n",
+        " X , \"Y\" \n 1 , 2 \n+2, \"4\"\n3.,5\n4,.9e1\n",
+        "\n\nx,y\n1,2\n\n2,4\n,\n  \n3,5\n4,9\n,\n,\n",
+        ",x,,y,,\n,1,,2,,\n,2,,4\n,3,,5,\n,4,,9,,,,\n",
+        "Yields\nx,y\n1,2\n2,4\n3,5\n4,9\n",
+        "Yields, by dose; trial 3,\nExported,2024-03-01\n,\nx,y\n1,2\n2,4\n3,5\n4,9\n",
+        "y,\n\nx,y\n1,2\n2,4\n3,5\n4,9\n",
+        "# made by a logger, v2\nx,y\n1,2\n2,4\n# paused\n3,5\n4,9\n\nSource: the lab\nAll rights kept\n",
+        ",x,y\n7,1,2\n5,2,4\n8,3,5\n1,4,9\n",
+        "rownames,x,y\n7,1,2\n5,2,4\n8,3,5\n1,4,9\n",
+        ",Unnamed: 0,x,y\n0,7,1,2\n1,5,2,4\n2,8,3,5\n3,1,4,9\n",
+        "\"x\" \"y\"\n\"7\" 1 2\n\"5\" 2 4\n\"8\" 3 5\n\"1\" 4 9\n",
+    ] {
+        assert_the_line(&fit(&api, "", body), body);
+    }
+}
+
+#[test]
+fn reading_options_overrule_the_guess() {
+    let api = Api::new();
+    assert_the_line(&fit(&api, "delimiter=:", "x:y\n1:2\n2:4\n3:5\n4:9\n"), "colons");
+    let no_header = "1,2\n2,4\n3,5\n4,9\n";
+    assert_the_line(
+        &api.upload("/v1/models?type=linear&target=x2&header=false", no_header),
+        "bare",
+    );
+    fit(&api, "", no_header).problem(422, "unknown_column", &["header=false"]);
+    fit(&api, "delimiter=ab", no_header).problem(422, "invalid_option", &["delimiter"]);
+    fit(&api, "sheet=2", "x,y\n1,2\n").problem(422, "invalid_option", &["sheet", "xlsx"]);
+    fit(&api, "delimiter=tab", "[{\"y\":1}]").problem(422, "invalid_option", &["delimiter"]);
+}
+
+#[test]
+fn text_is_read_in_the_encoding_that_is_named() {
+    let api = Api::new();
+    let utf16 = "\u{FEFF}größe\ty\r\n1\t2\r\n2\t4\r\n3\t5\r\n4\t9\r\n".encode_utf16();
+    assert_the_line(&fit(&api, "", utf16.flat_map(u16::to_le_bytes).collect::<Vec<_>>()), "UTF-16");
+
+    let latin = b"x,town,y\n1,K\xF6ln,2\n2,K\xF6ln,4\n3,Ulm,5\n4,Ulm,9\n";
+    assert_the_line(&fit(&api, "features=x", latin), "unused bad bytes");
+    fit(&api, "", latin).problem(422, "invalid_value", &["town", "charset"]);
+    let call = api.call("POST", "/v1/inspect").header("content-type", "text/csv; charset=latin1");
+    assert_eq!(call.send(latin).expect(200)["columns"][1]["levels"], json!(["Köln", "Ulm"]));
+}
+
+#[test]
+fn a_malformed_file_is_never_fitted_in_part() {
+    let api = Api::new();
+    for (body, row, mention) in [
+        ("x,z,y\n1,1,2\n2,0,4\n3,1,5\n4,1", 4, "cut short"),
+        ("z,x,y\na b,1,2\nc d,2,4\ne f,3,5\ng h", 4, "cut short"),
+        ("x,y\n1,2\n2,4,000\n3,5\n4,9\n", 2, "more cells"),
+        ("x,y\n1,2\n2,4\n3,\"5\n4,9\n", 3, "never close"),
+        ("x,y,z\n1,2,a\n2,4,\"b\n3,5,c\n4,9,\"d\"\n", 2, "quote"),
+    ] {
+        assert_eq!(fit(&api, "", body).problem(400, "malformed_body", &[mention])["row"], row);
+    }
+    fit(&api, "", "x,y1,22,4").problem(400, "malformed_body", &["--data-binary"]);
+    fit(&api, "", " \n").problem(400, "malformed_body", &["empty"]);
+}
+
+#[test]
+fn totals_and_units_rows_are_refused() {
+    let api = Api::new();
+    let rows = "a,1,2\nb,2,4\na,3,5\nb,4,9\n";
+    for (body, row) in [
+        (format!("g,x,y\n{rows}Total,10,20\n"), 5),
+        (format!("g,x,y\n{rows}TOTAL:,,21\n"), 5),
+        (format!("g,x,y\n{rows},10,20\n"), 5),
+        (format!("g,x,y\n{rows}Average,2.5,5\n"), 5),
+        (format!("g,x,y\nAll,10,20\n{rows}"), 1),
+        (format!("g,x,y\n{rows}Subtotal,10,20\n{rows}Subtotal,10,20\n"), 5),
+        ("x,y\n1,2\n2,4\n3,5\n4,9\n5,9\n15,29\n".to_owned(), 6),
+    ] {
+        assert_eq!(fit(&api, "", body).problem(422, "invalid_table", &["totals"])["row"], row);
+    }
+    let units = fit(&api, "", "x,y\nmm,kg\n1,2\n2,4\n3,5\n");
+    assert_eq!(units.problem(422, "invalid_value", &["units"])["row"], 1);
+
+    let model = fit(&api, "features=x", format!("g,x,y\n{rows}")).expect(201);
+    let evaluation = api.upload(&url(&model, "/evaluate"), format!("g,x,y\n{rows}Total,10,20\n"));
+    evaluation.problem(422, "invalid_table", &["totals"]);
+}
+
+#[test]
+fn rows_that_only_resemble_totals_are_fitted() {
+    let api = Api::new();
+    for body in [
+        "x,y\n1,2\n2,4\n3,6\n6,12\n",
+        "film,x,y\nUp,1,2\nBig,2,4\nJaws,3,5\nTotal Recall,4,9\n",
+        "rating,x,y\nGood,1,2\nPoor,2,4\nAverage,3,6\nGood,4,9\nAverage,7,1\nPoor,5,5\n",
+    ] {
+        fit(&api, "features=x", body).expect(201);
+    }
+}
+
+#[test]
+fn a_file_of_one_column_has_one_result_a_row() {
+    let api = Api::new();
+    let model = fit(&api, "", "x,y\n1,2\n2,4\n3,5\n4,9\n").expect(201);
+    for body in ["x\n1.5\n\"\"\n2.5\n", "x\n1,5\nNA\n2,5\n", "New doses\n\nx\n1.5\n?\n\n2.5"] {
+        let answer = predict(&api, &model, "", body).expect(200);
+        assert_close(&answer, json!({"predictions": [2.8, null, 5.0]}), 1e-12);
+    }
+}
+
+#[test]
+fn a_type_is_decided_by_all_the_cells() {
+    let api = Api::new();
+    let numbers: String = (0..40_000).map(|row| format!("{row},{}\n", row % 7)).collect();
+    let problem = fit(&api, "", format!("x,y\n{numbers}about 3,1\n"));
+    let problem = problem.problem(422, "invalid_value", &["about 3"]);
+    assert_eq!((&problem["row"], &problem["column"]), (&json!(40_001), &json!("x")));
+
+    let late_text = format!("x,y\n{}{}", "7,1\n".repeat(20_000), "other,3\n".repeat(20_000));
+    let expected = json!({"coefficients": [{"estimate": 1}, {"term": "x[other]", "estimate": 2}]});
+    assert_close(&fit(&api, "", late_text).expect(201), expected, 1e-12);
+}
+
+#[test]
+fn too_many_columns_are_refused_in_every_form() {
+    let api = Api::with(&["--max-columns", "3"]);
+    for body in [
+        "a,b,c,y\n1,2,3,4\n",
+        r#"{"x": [[1, 2, 3, 4]], "y": [1]}"#,
+        r#"[{"a": 1, "b": 2}, {"c": 3, "y": 4}]"#,
+        r#"{"a": [1], "b": [2], "c": [3], "y": [4]}"#,
+    ] {
+        fit(&api, "", body).problem(413, "too_large", &["--max-columns"]);
+    }
+}
