@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use clap::Parser;
 use regressd::config::{Config, LogFormat};
 use regressd::http::{self, App, StartError};
@@ -50,11 +51,13 @@ fn run(config: Config) -> Result<(), StartError> {
 async fn serve(config: Config) -> Result<(), StartError> {
     let stop = stop_signal()?;
     let address = config.listen;
+    let store = if config.store.contains("://") { "postgres".into() } else { config.store.clone() };
+    let memory_budget = ByteSize(config.limits.memory_budget() as u64);
     let app = App::start(config).await?;
     let listener = http::listen(address)
         .map_err(|error| format!("Cannot listen on {address}: {error}. Change --listen."))?;
     let url = format!("http://{}", listener.local_addr()?);
-    tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
+    tracing::info!(url, store, %memory_budget, version = env!("CARGO_PKG_VERSION"), "listening");
     app.watch_memory(|| mimalloc::collect(true));
     http::serve(listener, app, stop).await;
     tracing::info!("stopped");

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 /// Slower than any real link, in bytes a second. A client below it is holding on, not working.
-pub const SLOWEST_CLIENT: u32 = 8 << 10;
+pub const SLOWEST_CLIENT: u64 = 8 << 10;
 
 /// Waiting time, which waits use up and moved bytes earn back.
 pub struct Patience {
     left: Duration,
     most: Duration,
-    bytes_per_second: u32,
+    bytes_per_second: u64,
 }
 
 impl Patience {
-    pub fn new(most: Duration, bytes_per_second: u32) -> Self {
+    pub fn new(most: Duration, bytes_per_second: u64) -> Self {
         Self { left: most, most, bytes_per_second }
     }
 
@@ -22,7 +22,7 @@ impl Patience {
     }
 
     pub fn record(&mut self, waited: Duration, bytes: usize) {
-        let earned = Duration::from_secs(bytes as u64) / self.bytes_per_second;
+        let earned = Duration::from_micros(bytes as u64 * 1_000_000 / self.bytes_per_second);
         self.left = self.most.min(self.left.saturating_sub(waited) + earned);
     }
 }

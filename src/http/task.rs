@@ -23,7 +23,7 @@ const PIECES_AHEAD: usize = 8;
 /// A body that falls this far behind this pace gives its slot up until it has all arrived.
 /// Parsing so slow a body takes little of a core.
 const SLOT_PATIENCE: Duration = Duration::from_millis(100);
-const SLOT_BYTES_PER_SECOND: u32 = 10 << 20;
+const SLOT_BYTES_PER_SECOND: u64 = 10 << 20;
 /// The memory that a job is expected to need for each byte of its body.
 const FORECAST_PER_BYTE: usize = 2;
 

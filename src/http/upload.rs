@@ -116,7 +116,9 @@ impl Upload {
         let Self { task, envelope } = self;
         if task.whole().is_none() {
             // A misspelt option should not cost a whole upload.
-            take_all::<O>(envelope.options.clone())?;
+            let mut options = envelope.options.clone();
+            options.take::<ReadOptions>()?;
+            take_all::<O>(options)?;
         }
         let mut timing = Timing::start();
         task.run(move |pieces, job| {
@@ -199,7 +201,6 @@ impl Envelope {
 
 fn take_all<O: OptionSet>(mut options: Options) -> Result<(O, CellRules)> {
     let taken = (O::take(&mut options)?, options.take()?);
-    options.take::<ReadOptions>()?;
     options.finish()?;
     Ok(taken)
 }

@@ -1,12 +1,15 @@
 //! The memory that all running jobs share.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytesize::ByteSize;
 
 use crate::error::{Code, Error, Result};
 
+/// What each job may hold outside the budget, so that a small prediction is not refused
+/// for a large fit's sake, and does not contend for the shared count.
+const ALLOWANCE: usize = 32 << 10;
 /// When memory runs out, stopping a job that holds under this part of the budget would not help.
 const SPARED_PART: usize = 32;
 
@@ -57,7 +60,7 @@ pub struct Memory(Option<Arc<Account>>);
 
 impl Memory {
     pub(super) fn within(budget: &Arc<Budget>) -> Self {
-        Self(Some(Arc::new(Account { budget: budget.clone(), held: AtomicUsize::new(0) })))
+        Self(Some(Arc::new(Account { budget: budget.clone(), held: Mutex::new(0) })))
     }
 
     /// Claims memory before it is allocated.
@@ -79,19 +82,27 @@ impl Memory {
 #[derive(Debug)]
 struct Account {
     budget: Arc<Budget>,
-    held: AtomicUsize,
+    held: Mutex<usize>,
 }
 
 impl Account {
+    fn held(&self) -> MutexGuard<'_, usize> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn claim(&self, bytes: usize) -> Result<()> {
-        let limit = self.budget.limit;
-        if self.held.load(Relaxed).saturating_add(bytes) > limit {
+        self.check()?;
+        let (mut held, limit) = (self.held(), self.budget.limit);
+        let needed = held.saturating_add(bytes);
+        if counted(needed) > limit {
             return Err(self.budget.too_large());
         }
-        self.check()?;
-        let within = |used: usize| used.checked_add(bytes).filter(|&total| total <= limit);
-        self.budget.used.fetch_update(Relaxed, Relaxed, within).map_err(|_| taken_by_others())?;
-        self.held.fetch_add(bytes, Relaxed);
+        let more = counted(needed) - counted(*held);
+        let within = |used: usize| used.checked_add(more).filter(|&total| total <= limit);
+        if more > 0 && self.budget.used.fetch_update(Relaxed, Relaxed, within).is_err() {
+            return Err(taken_by_others());
+        }
+        *held = needed;
         Ok(())
     }
 
@@ -99,7 +110,7 @@ impl Account {
         if !self.budget.exhausted.load(Relaxed) {
             return Ok(());
         }
-        let (held, little) = (self.held.load(Relaxed), self.budget.limit / SPARED_PART);
+        let (held, little) = (counted(*self.held()), self.budget.limit / SPARED_PART);
         if held < little {
             Ok(())
         } else if self.budget.used().saturating_sub(held) < little {
@@ -110,14 +121,22 @@ impl Account {
     }
 
     fn give_back(&self, bytes: usize) {
-        self.held.fetch_sub(bytes, Relaxed);
-        self.budget.used.fetch_sub(bytes, Relaxed);
+        let mut held = self.held();
+        let before = counted(*held);
+        *held = held.saturating_sub(bytes);
+        if before > 0 {
+            self.budget.used.fetch_sub(before - counted(*held), Relaxed);
+        }
     }
+}
+
+fn counted(held: usize) -> usize {
+    held.saturating_sub(ALLOWANCE)
 }
 
 impl Drop for Account {
     fn drop(&mut self) {
-        self.give_back(self.held.load(Relaxed));
+        self.give_back(usize::MAX);
     }
 }
 
@@ -154,11 +173,12 @@ mod tests {
     fn a_claim_that_could_never_fit_differs_from_one_that_must_wait() {
         let budget = Arc::new(Budget::new(100));
         let (first, second) = (Job::within(&budget), Job::within(&budget));
-        first.charge(30).unwrap();
+        first.charge(ALLOWANCE + 30).unwrap();
         let mut reservation = first.reserve(10).unwrap();
         reservation.grow_to(40).unwrap();
         assert_eq!(first.charge(31).unwrap_err().code, Code::TooLarge);
         assert_eq!(first.charge(usize::MAX).unwrap_err().code, Code::TooLarge);
+        second.charge(ALLOWANCE).unwrap();
         assert_eq!(second.charge(31).unwrap_err().code, Code::Overloaded);
         drop(reservation);
         second.charge(70).unwrap();
@@ -171,7 +191,7 @@ mod tests {
         let budget = Arc::new(Budget::new(3200));
         let [small, first, second] = [10, 500, 500].map(|bytes| {
             let job = Job::within(&budget);
-            job.charge(bytes).unwrap();
+            job.charge(ALLOWANCE + bytes).unwrap();
             job
         });
         budget.set_exhausted(true);

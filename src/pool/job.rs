@@ -33,6 +33,7 @@ impl Job {
     }
 
     /// Fails once the client has left, the deadline has passed or memory has run out.
+    #[inline]
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) {
             return Err(Error::new(Code::Cancelled, "The request was cancelled."));
@@ -86,7 +87,11 @@ impl Job {
     ) -> Result<Vec<T>> {
         let checked = |index| self.check().and_then(|()| task(index));
         if count <= 1 || self.inline.load(Relaxed) {
-            return (0..count).map(checked).collect();
+            let mut results = Vec::with_capacity(count);
+            for index in 0..count {
+                results.push(checked(index)?);
+            }
+            return Ok(results);
         }
         let results: Vec<_> = (0..count).into_par_iter().map(checked).collect();
         results.into_iter().collect()

@@ -16,12 +16,17 @@ use cache::Cache;
 use database::{Database, Effect, Fault, Row, Statement};
 pub use models::{NewModel, Page, Stored};
 pub use names::{Alias, created_at};
+use tokio::sync::Semaphore;
 
 use crate::error::{Code, Error, Result};
+
+/// A model that is being read takes several times its size, outside any budget.
+const LOADS_AT_ONCE: usize = 4;
 
 pub struct Store {
     database: Database,
     cache: Cache,
+    loads: Semaphore,
     reachable: AtomicBool,
 }
 
@@ -33,6 +38,7 @@ impl Store {
             let store = Arc::new(Self {
                 database: Database::open(location, half)?,
                 cache: Cache::new(if location == database::MEMORY { half } else { memory }),
+                loads: Semaphore::new(LOADS_AT_ONCE),
                 reachable: AtomicBool::new(true),
             });
             store.database.run(Effect::CreatesTables, sql::create_tables()).await?;

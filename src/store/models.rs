@@ -1,6 +1,9 @@
 //! Adding, finding, listing and deleting models.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::timeout;
 
 use super::database::{Effect, Fault, Row, Statement};
 use super::{Alias, Store, document, names, sql};
@@ -10,13 +13,16 @@ use crate::model::{Brief, Model};
 /// A model in memory is taken to be this many times its JSON: short strings cost far more than
 /// their text, and numbers less.
 const BYTES_PER_JSON_BYTE: usize = 3;
+/// For a turn to load a model.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// Sorts after every id.
 const LAST_ID: &str = "ffffffff-ffff-ffff-ffff-ffffffffffff";
 
 pub struct Stored {
     pub id: String,
     pub model: Model,
-    pub(super) bytes: usize,
+    /// Roughly what it takes in memory, which is also enough to write it as JSON.
+    pub bytes: usize,
 }
 
 impl Stored {
@@ -74,7 +80,20 @@ impl Store {
         match self.cache.get(name) {
             Some(stored) => Ok(stored),
             // Boxed, so that the future of every cached prediction stays small.
-            None => Box::pin(self.load(name)).await,
+            None => Box::pin(self.load_in_turn(name)).await,
+        }
+    }
+
+    /// Of many callers who miss the same model, most find it cached when their turn comes.
+    async fn load_in_turn(&self, name: &str) -> Result<Arc<Stored>> {
+        let _turn = timeout(LONGEST_WAIT, self.loads.acquire()).await.map_err(|_| {
+            let detail = "Too many models are being loaded from the store. \
+                          Try again shortly, or raise --model-memory.";
+            Error::new(Code::Overloaded, detail)
+        })?;
+        match self.cache.get(name) {
+            Some(stored) => Ok(stored),
+            None => self.load(name).await,
         }
     }
 

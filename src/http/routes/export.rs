@@ -48,6 +48,7 @@ pub async fn export(
         return Err(Error::invalid_option("output, class and dialect apply only to format=sql."));
     }
     let written = Task::new(app).run(move |_, job| {
+        job.charge(stored.bytes)?;
         Ok(match format {
             ExportFormat::Json => answer::typed(answer::JSON, document::write(&stored.model)?),
             ExportFormat::Onnx => answer::typed(answer::BINARY, export::onnx(&stored.model, job)?),

@@ -79,11 +79,7 @@ impl Database {
                 Ok(Self::Postgres(Box::new(Postgres::new(location)?)))
             }
             Some(_) => Err(Fault::Unavailable("only postgres:// URLs are understood".into())),
-            None if location.is_empty()
-                || location == ":memory:"
-                || location.starts_with("file:") =>
-            {
-                // SQLite may take these for a database that vanishes at exit.
+            None if is_mistaken(location) => {
                 Err(Fault::Unavailable("give a file's path, `memory` or a postgres:// URL".into()))
             }
             None if location == MEMORY => Sqlite::in_memory(capacity).map(Self::Sqlite),
@@ -98,4 +94,12 @@ impl Database {
             Self::Postgres(postgres) => postgres.run(effect, statements).await,
         }
     }
+}
+
+/// SQLite would take these for a database that vanishes at exit, or make a file that is named
+/// after psql's `host=… password=…`.
+fn is_mistaken(location: &str) -> bool {
+    matches!(location, "" | ":memory:")
+        || ["file:", "postgres:"].iter().any(|scheme| location.starts_with(scheme))
+        || ["host=", "dbname="].iter().any(|setting| location.contains(setting))
 }

@@ -10,13 +10,15 @@ use crate::harness::Api;
 
 #[test]
 fn unsafe_settings_are_refused_in_one_line() {
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 8] = [
         (&["--listen", "0.0.0.0:0"], "--no-auth"),
         (&["--listen", "[::]:0"], "--api-key"),
         (&["--api-key", ""], "empty"),
         (&["--predict-key", "secret"], "needs --api-key"),
         (&["--api-key", "secret", "--no-auth"], "contradicts"),
         (&["--store", "mysql://me:secret@localhost/models"], "postgres://"),
+        (&["--store", "host=db password=secret"], "postgres://"),
+        (&["--store", ""], "`memory`"),
     ];
     for (flags, cause) in cases {
         let said = refusal(Command::new(binary()), flags);

@@ -69,8 +69,8 @@ fn sigterm_fails_readiness_finishes_requests_and_exits_0() {
         check.unwrap().status.success()
     };
     assert!(is_healthy());
-    let body = csv(1000);
-    let mut in_flight = server.begin(FIT_CSV, body.len(), &body.as_bytes()[..100]);
+    let body = csv(200_000);
+    let mut in_flight = server.begin(FIT_CSV, body.len(), &body.as_bytes()[..100_000]);
     eventually("its arrival", || server.metric("memory_used_bytes") > 0.0);
 
     server.terminate();
@@ -78,7 +78,7 @@ fn sigterm_fails_readiness_finishes_requests_and_exits_0() {
     let newcomer = Api::at(server.address);
     newcomer.get("/readyz").problem(503, "shutting_down", &[]);
     newcomer.get("/healthz").expect(200);
-    in_flight.write_all(&body.as_bytes()[100..]).unwrap();
+    in_flight.write_all(&body.as_bytes()[100_000..]).unwrap();
     assert!(hear_out(in_flight).starts_with("HTTP/1.1 201"));
     assert_eq!(server.exit_status().code(), Some(0));
     assert!(!server.folder().join("regressd.db-wal").exists(), "the store is one file again");
