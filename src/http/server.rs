@@ -31,6 +31,9 @@ pub const READ_BYTES: usize = 512 << 10;
 const HEAD_BYTES: usize = 64 << 10;
 /// After a failed accept, which usually means that file descriptors have run out.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+/// A connection that looks idle may have a request on its way. In this time that arrives,
+/// and its answer says that the connection is closing.
+const LAST_CALL: Duration = Duration::from_millis(250);
 /// Connections that the system holds for us. The usual 128 drops part of a burst.
 const BACKLOG: u32 = 4096;
 
@@ -52,25 +55,32 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, stop: impl Future<Outpu
     let places = Arc::new(Semaphore::new(app.config.limits.max_connections.get()));
     let server = Server { listener, http, places, router: super::router(&app), app: app.clone() };
 
-    let connections = GracefulShutdown::new();
-    let announced = async {
-        stop.await;
-        tracing::info!("draining");
-        app.start_draining();
-        sleep(timeouts.drain_delay).await;
-    };
-    server.accept_until(announced, &connections).await;
+    let (connections, latecomers) = (GracefulShutdown::new(), GracefulShutdown::new());
+    server.accept_until(stop, &connections).await;
+    tracing::info!("draining");
+    app.start_draining();
 
     // While earlier requests finish, newcomers and probes still get an answer.
     let drain = async {
-        let latecomers = GracefulShutdown::new();
-        server.accept_until(connections.shutdown(), &latecomers).await;
+        let earlier = async {
+            sleep(timeouts.drain_delay).await;
+            finish(connections).await;
+        };
+        server.accept_until(earlier, &latecomers).await;
         drop(server);
-        latecomers.shutdown().await;
+        finish(latecomers).await;
     };
-    if timeout(timeouts.drain_timeout, drain).await.is_err() {
+    if timeout(timeouts.drain_delay + timeouts.drain_timeout, drain).await.is_err() {
         tracing::warn!("--drain-timeout passed; dropping the remaining connections");
     }
+}
+
+/// Closes idle connections, and waits for the others' answers.
+async fn finish(connections: GracefulShutdown) {
+    if connections.count() > 0 {
+        sleep(LAST_CALL).await;
+    }
+    connections.shutdown().await;
 }
 
 struct Server {
@@ -107,12 +117,15 @@ impl Server {
         let _ = stream.set_nodelay(true);
         let (router, app, unread) = (self.router.clone(), self.app.clone(), Unread::default());
         let socket = Socket::new(stream, unread.clone(), app.config.timeouts.client_timeout);
+        // One count for each connection, rather than one that every core contends for.
+        let shared = Arc::new((app, unread));
         let service = hyper::service::service_fn(move |request: Request<Incoming>| {
-            let (unread, draining) = (unread.clone(), app.is_draining());
-            let request = request.map(|body| unread.watch(body));
+            let shared = shared.clone();
+            let request = request.map(|body| shared.1.watch(body));
             router.clone().oneshot(request).map_ok(move |mut response| {
+                let (app, unread) = &*shared;
                 // Said aloud, so that the client does not send its next request into the close.
-                if draining || (unread.is_set() && !response.status().is_success()) {
+                if app.is_draining() || (unread.is_set() && !response.status().is_success()) {
                     response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
                 }
                 response
