@@ -46,7 +46,7 @@ const ASSETS: [Files; 5] = [
         "table.js",
         "text.js"
     ),
-    files!("../page/", STYLE, "page.css"),
+    files!("../page/", STYLE, "controls.css", "page.css", "views.css"),
     &[("report.css", STYLE, html::STYLE)],
     files!("../page/", "image/svg+xml", "icon.svg"),
     files!(
