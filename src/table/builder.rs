@@ -94,10 +94,15 @@ impl<'a> ColumnBuilder<'a> {
             return Ok(());
         }
         let (mut cells, words) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.words));
-        cells.shrink_to_fit();
         self.job.check()?;
         self.job.charge(size_of_val(cells.as_slice()) + words.size())?;
-        self.column.append(Piece::new(cells.into(), Some(words)));
+        let cells = if let [only] = cells[..] {
+            Floats::One([only])
+        } else {
+            cells.shrink_to_fit();
+            cells.into()
+        };
+        self.column.append(Piece::new(cells, Some(words)));
         Ok(())
     }
 }

@@ -148,3 +148,23 @@ fn a_workbooks_sheet_is_the_one_with_the_columns_or_the_one_asked_for() {
     fit("target=y&sheet=Winter").problem(422, "invalid_option", &["Winter", "Cover"]);
     fit("target=ratio&sheet=2").problem(422, "invalid_value", &["#DIV/0!"]);
 }
+
+#[test]
+fn kept_columns_come_back_as_sent_and_never_as_formulas() {
+    let api = Api::new();
+    let model = api.fit(json!({"type": "linear", "x": [0, 1, 2], "y": [1, 1, 1]}));
+    let rows = json!([
+        {"x": 1, "=id": "=1+1", "prediction": 9_007_199_254_740_993_u64},
+        {"x": null, "=id": "007", "prediction": -2},
+    ]);
+    let path = url(&model, "/predict?keep=%3Did,prediction");
+    let answer = |accept| api.call("POST", &path).header("accept", accept).json(rows.clone());
+    assert_eq!(
+        answer("text/csv").text(),
+        "'=id,input_prediction,prediction,warning\n'=1+1,9007199254740993,1.0,\n007,-2,,missing_value\n"
+    );
+    let arrow = answer("application/vnd.apache.arrow.stream").body;
+    let back = api.upload("/v1/inspect", arrow).expect(200);
+    let types = json!([{"type": "text"}, {"type": "number"}, {"missing": 1}, {"missing": 1}]);
+    assert_close(&back, json!({"rows": 2, "columns": types}), 0.0);
+}

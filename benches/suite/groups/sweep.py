@@ -15,6 +15,8 @@ LOGISTIC = Data("logistic", 200_000, 12)
 SEPARATED_AGREEMENT = 0.05
 # Python's Cholesky solve loses about this much when the Gram matrix's condition number is 1e15.
 ILL_CONDITIONED_AGREEMENT = 1e-4
+# Python gives the two equal columns huge opposite slopes, and its predictions lose most digits.
+COLLINEAR_AGREEMENT = 0.05
 MOST_TIMES_READING = 1.3
 
 
@@ -73,7 +75,7 @@ SHAPES = [
     fit(Data("linear", 10_000, 2_000), "Arrow", 1),
     fit(Data("logistic", 20_000, 700), "Arrow", 1),
     fit(Data("linear", 200_000, 3, levels=(1_500,)), "CSV", 1),
-    fit(Data("logistic", 200_000, 3, levels=(4,) * 12), "Parquet", 1),
+    fit(Data("logistic", 200_000, 3, levels=(4,) * 6), "Parquet", 1),
     fit(Data("logistic", 50_000, 12), "CSV", 1, clients=16),
 ]
 
@@ -95,7 +97,7 @@ HARD_DATA = [
     fit(_logistic("separated"), "Arrow", 1, SEPARATED_AGREEMENT),
     fit(_linear("missing cells"), "CSV", 1),
     fit(_linear("ill-conditioned"), "Arrow", 1, ILL_CONDITIONED_AGREEMENT),
-    fit(_linear("collinear"), "Arrow", 1),
+    fit(_linear("collinear"), "Arrow", 1, COLLINEAR_AGREEMENT),
 ]
 
 METHODS = [
