@@ -2845,6 +2845,16 @@ components:
             type: string
         rows:
           $ref: '#/components/schemas/RowCounts'
+    ByTerm:
+      type: object
+      description: A number for each term, by name.
+      additionalProperties:
+        type:
+        - number
+        - 'null'
+        format: double
+      propertyNames:
+        type: string
     CalibrationBin:
       type: object
       description: The rows whose probability lies from `lower` up to `upper`.
@@ -4044,16 +4054,9 @@ components:
           - array
           - 'null'
           items:
-            type:
-            - object
-            - 'null'
-            additionalProperties:
-              type:
-              - number
-              - 'null'
-              format: double
-            propertyNames:
-              type: string
+            oneOf:
+            - $ref: '#/components/schemas/ByTerm'
+            - type: 'null'
           description: 'With `include=contributions`: each term''s share of the score.'
         residuals:
           type:

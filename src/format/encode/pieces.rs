@@ -7,10 +7,13 @@ use bytes::Bytes;
 use rayon::prelude::*;
 
 use super::Layout;
+use super::value::Value;
 use crate::table::{RowResults, Values};
 
 /// About 600 kB of text: large enough to hide the cost of a task and a write, small enough for cache.
 const VALUES_PER_BLOCK: usize = 32 * 1024;
+/// A long name or label is written again in every row, so such rows come fewer to a block.
+const MOST_TEXT_PER_BLOCK: usize = 16 << 20;
 /// Blocks formatted ahead of a slow reader, for each thread.
 const BLOCKS_PER_THREAD: usize = 2;
 /// A double's shortest form and a separator.
@@ -74,6 +77,7 @@ impl Iterator for Stream {
 pub(super) struct Blocks {
     total_rows: usize,
     values_per_row: usize,
+    rows_per_block: usize,
 }
 
 impl Blocks {
@@ -83,11 +87,16 @@ impl Blocks {
             Values::Lists(columns) | Values::Objects(columns) => columns.len(),
         });
         let values_per_row = (results.kept.len() + widths.sum::<usize>()).max(1);
-        Self { total_rows: results.rows, values_per_row }
+        let mut rows_per_block = VALUES_PER_BLOCK.div_ceil(values_per_row);
+        if results.rows > 1 {
+            rows_per_block =
+                rows_per_block.min(MOST_TEXT_PER_BLOCK.div_ceil(most_text(results) + 1));
+        }
+        Self { total_rows: results.rows, values_per_row, rows_per_block }
     }
 
     pub(super) fn is_single(self) -> bool {
-        self.total_rows <= self.rows_per_block()
+        self.total_rows <= self.rows_per_block
     }
 
     pub(super) fn whole(self, layout: &impl Layout) -> Pieces {
@@ -108,20 +117,34 @@ impl Blocks {
         })
     }
 
-    fn rows_per_block(self) -> usize {
-        VALUES_PER_BLOCK.div_ceil(self.values_per_row)
-    }
-
     fn count(self) -> usize {
-        self.total_rows.div_ceil(self.rows_per_block())
+        self.total_rows.div_ceil(self.rows_per_block)
     }
 
     fn rows(self, block: usize) -> Range<usize> {
-        let start = block * self.rows_per_block();
-        start..self.total_rows.min(start + self.rows_per_block())
+        let start = block * self.rows_per_block;
+        start..self.total_rows.min(start + self.rows_per_block)
     }
 
     fn buffer(self, rows: usize) -> Vec<u8> {
         Vec::with_capacity(ENVELOPE_BYTES + rows * self.values_per_row * BYTES_PER_VALUE)
     }
+}
+
+/// The most bytes of names and text that one row can hold.
+fn most_text(results: &RowResults) -> usize {
+    fn longest<'a>(values: impl Iterator<Item = Value<'a>>) -> usize {
+        let length = |value| if let Value::Text(text) = value { text.len() } else { 0 };
+        values.map(length).max().unwrap_or(0)
+    }
+    let kept = (results.kept.iter())
+        .map(|column| column.name().len() + longest(Value::kept(column, 0..results.rows)));
+    let fields = results.fields.iter().map(|field| match &field.values {
+        Values::Numbers(_) => 0,
+        Values::Labels(levels) => longest(levels.labels.iter().map(Value::label)),
+        Values::Lists(columns) | Values::Objects(columns) => {
+            columns.iter().map(|(name, _)| name.len()).sum()
+        }
+    });
+    kept.chain(fields).sum()
 }

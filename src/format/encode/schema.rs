@@ -40,7 +40,7 @@ pub struct RowAnswer {
     /// With `include=scores`: the linear predictor.
     pub scores: Option<Vec<Option<OneOrEach>>>,
     /// With `include=contributions`: each term's share of the score.
-    pub contributions: Option<Vec<Option<BTreeMap<String, Option<f64>>>>>,
+    pub contributions: Option<Vec<Option<ByTerm>>>,
     /// From `diagnose`.
     pub residuals: Option<Vec<Option<f64>>>,
     /// From `diagnose`.
@@ -61,3 +61,7 @@ pub enum OneOrEach {
     One(f64),
     Each(Vec<f64>),
 }
+
+/// A number for each term, by name.
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct ByTerm(pub BTreeMap<String, Option<f64>>);

@@ -115,3 +115,10 @@ fn text_in_csv_cannot_become_a_formula() {
         assert_eq!(String::from_utf8(body).unwrap(), format!("prediction,warning\n{cell},\n"));
     }
 }
+
+#[test]
+fn a_long_label_does_not_make_one_huge_piece() {
+    let fields = vec![labels(vec![Label::Text("a".repeat(9 << 20))], vec![0; 3])];
+    let pieces = encode("m", RowResults { rows: 3, fields, ..RowResults::default() }, Format::Json);
+    assert_eq!(pieces.map(|piece| piece.len() >> 20).collect::<Vec<_>>(), [18, 9]);
+}
