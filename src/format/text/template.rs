@@ -94,33 +94,33 @@ struct Step {
 }
 
 struct Gap {
-    /// Its first 16 bytes, and which of those bits count.
-    start: u128,
-    mask: u128,
+    /// Its first eight bytes, and which of those bits count.
+    start: u64,
+    mask: u64,
+    bytes: SmallVec<[u8; 24]>,
     length: usize,
-    rest: SmallVec<[u8; 16]>,
 }
 
 impl Gap {
     fn new(bytes: &[u8]) -> Self {
-        let (head, rest) = bytes.split_at(bytes.len().min(16));
-        let start = head.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte));
-        let mask = u128::MAX.checked_shr(128 - 8 * head.len() as u32).unwrap_or(0);
-        Self { start, mask, length: bytes.len(), rest: SmallVec::from_slice(rest) }
+        let head = &bytes[..bytes.len().min(8)];
+        let start = head.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let mask = u64::MAX.checked_shr(64 - 8 * head.len() as u32).unwrap_or(0);
+        Self { start, mask, bytes: SmallVec::from_slice(bytes), length: bytes.len() }
     }
 
-    /// The place after this gap, if it is at `at`.
+    /// What follows this gap, if `text` starts with it.
     #[inline(always)]
-    fn skip(&self, bytes: &[u8], at: usize) -> Option<usize> {
-        let next = u128::from_le_bytes(*bytes.get(at..at + 16)?.first_chunk()?);
-        let is_here = next & self.mask == self.start
-            && (self.length <= 16 || self.ends_at(&bytes[at + 16..]));
-        is_here.then_some(at + self.length)
-    }
-
-    #[inline(never)]
-    fn ends_at(&self, bytes: &[u8]) -> bool {
-        bytes.starts_with(&self.rest)
+    fn strip<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
+        if u64::from_le_bytes(*text.first_chunk()?) & self.mask != self.start {
+            return None;
+        }
+        if self.length <= 8 {
+            return Some(&text[self.length..]);
+        }
+        let (found, rest) = text.split_at_checked(self.length)?;
+        let same_end = found.last_chunk::<8>() == self.bytes.last_chunk();
+        (same_end && (self.length <= 16 || found == &self.bytes[..])).then_some(rest)
     }
 }
 
@@ -137,30 +137,31 @@ impl Rows<'_> {
     #[inline(always)]
     fn read(&mut self, reader: impl Reader, at: usize, row: &mut [f64]) -> Option<usize> {
         let (bytes, mark) = (self.bytes, self.mark);
-        let mut at = self.prefix.skip(bytes, at)?;
+        let mut rest = self.prefix.strip(&bytes[at..])?;
         for step in self.steps {
-            let window = bytes.get(at..at + number::WINDOW)?.first_chunk()?;
+            let window = rest.first_chunk()?;
             let cell = row.get_mut(step.column)?;
             if !step.is_text {
                 if let Some((value, length)) = reader.short(window, mark)
-                    && let Some(next) = step.gap.skip(bytes, at + length)
+                    && let Some(next) = step.gap.strip(&rest[length..])
                 {
-                    (*cell, at) = (value, next);
+                    (*cell, rest) = (value, next);
                     continue;
                 }
                 if window[0].is_ascii_digit() | (window[0] == b'-')
                     && let Some((value, length)) = reader.long(window, mark)
-                    && let Some(next) = step.gap.skip(bytes, at + length)
+                    && let Some(next) = step.gap.strip(&rest[length..])
                 {
-                    (*cell, at) = (value, next);
+                    (*cell, rest) = (value, next);
                     continue;
                 }
             }
-            let (value, end) = (self.other)(step.column, at)?;
-            (*cell, at) = (value, step.gap.skip(bytes, end)?);
+            let (value, end) = (self.other)(step.column, bytes.len() - rest.len())?;
+            (*cell, rest) = (value, step.gap.strip(&bytes[end..])?);
         }
         // Whether a row without any value counts is for the format to say.
-        row.iter().any(|cell| cell.to_bits() != f64::NAN.to_bits()).then_some(at)
+        let is_filled = row.iter().any(|cell| cell.to_bits() != f64::NAN.to_bits());
+        is_filled.then_some(bytes.len() - rest.len())
     }
 }
 

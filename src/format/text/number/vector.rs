@@ -17,28 +17,14 @@ const LANES: usize = 16;
 /// Any 19 digits fit in a `u64`.
 const MOST_DIGITS: usize = 19;
 
-/// The places of a number's mark and of its end, which are the same if it has no mark.
-struct Parts {
-    negative: bool,
-    point: usize,
-    end: usize,
-    /// It has a leading zero or a second mark.
-    is_faulty: bool,
-}
-
-impl Parts {
-    /// From one bit a byte: for what is not a digit, and for the decimal mark.
-    #[inline(always)]
-    fn new(window: &[u8; WINDOW], others: u32, marks: u32) -> Self {
-        let negative = window[0] == b'-';
-        let others = others ^ u32::from(negative);
-        let point = others.trailing_zeros() as usize;
-        let end = (others & !marks).trailing_zeros() as usize;
-        let second = (others & others.wrapping_sub(1)).trailing_zeros() as usize;
-        let start = usize::from(negative);
-        let leading_zero = (window[start] == b'0') & (point > start + 1);
-        Self { negative, point, end, is_faulty: leading_zero | (second < end) }
-    }
+/// The places of a number's mark and of its end, which are the same if it has no mark. From one
+/// bit a byte: `others` for what is not a digit, and `marks` for the decimal mark.
+#[inline(always)]
+fn places(others: u32, marks: u32, negative: bool) -> (usize, usize) {
+    let others = others ^ u32::from(negative);
+    // Of the bits that are set in `others`, its negation has only the lowest.
+    let first_mark = marks & others.wrapping_neg();
+    (others.trailing_zeros() as usize, (others ^ first_mark).trailing_zeros() as usize)
 }
 
 impl Reader for V3 {
@@ -46,34 +32,32 @@ impl Reader for V3 {
     fn short(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
         let [bytes, _]: [__m128i; 2] = cast(*window);
         let (others, marks) = classify(self, bytes, mark);
-        let Parts { negative, point, end, is_faulty } = Parts::new(window, others, marks);
-        if is_faulty | (end >= LANES) {
+        let negative = window[0] == b'-';
+        let (point, end) = places(others, marks, negative);
+        if end >= LANES {
             return None;
         }
-        let point = point % LANES;
-        let divisor = DIVISORS[point][end][usize::from(negative)];
-        if divisor.to_bits() == 0 {
-            return None;
-        }
-        Some((digits(self, bytes, point, end) as i64 as f64 / divisor, end))
+        let shape = &SHAPES[end][point % LANES][usize::from(negative)];
+        let mantissa = digits(self, bytes, shape);
+        (mantissa >= shape.least).then(|| (mantissa as i64 as f64 / shape.divisor, end))
     }
 
     #[inline(always)]
     fn long(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
         let [head, tail]: [__m128i; 2] = cast(*window);
         let (low, high) = (classify(self, head, mark), classify(self, tail, mark));
-        let Parts { negative, point, mut end, is_faulty } =
-            Parts::new(window, low.0 | high.0 << LANES, low.1 | high.1 << LANES);
-        let lacks_digits = (point == usize::from(negative)) | (end == point + 1);
-        if is_faulty | lacks_digits | (point >= LANES) | (end > LANES + 8) {
+        let negative = window[0] == b'-';
+        let (point, mut end) = places(low.0 | high.0 << LANES, low.1, negative);
+        if (point >= LANES) | (end > LANES + 8) {
             return None;
         }
         let more = end.saturating_sub(LANES);
-        let first = digits(self, head, point, end - more);
-        if first >= TENS[MOST_DIGITS - more] {
+        let shape = &SHAPES[end - more][point][usize::from(negative)];
+        let first = digits(self, head, shape);
+        if !(shape.least..TENS[MOST_DIGITS - more]).contains(&first) {
             return None;
         }
-        let mantissa = first * TENS[more] + digits(self, tail, more, more);
+        let mantissa = first * TENS[more] + digits(self, tail, &SHAPES[more][more][0]);
         let mut power = -(end.saturating_sub(point + 1) as i32);
         if window[end] | 32 == b'e' {
             let (exponent, length) = exponent(&window[end + 1..])?;
@@ -95,12 +79,12 @@ fn classify(simd: V3, bytes: __m128i, mark: u8) -> (u32, u32) {
     (sse._mm_movemask_epi8(others) as u32, sse._mm_movemask_epi8(marks) as u32)
 }
 
-/// The digits before `end` as one integer. A minus sign counts as a leading zero.
+/// A number's digits as one integer. A minus sign counts as a leading zero.
 #[inline(always)]
-fn digits(simd: V3, bytes: __m128i, point: usize, end: usize) -> u64 {
+fn digits(simd: V3, bytes: __m128i, shape: &Shape) -> u64 {
     let sse = simd.sse2;
     let values = sse._mm_subs_epu8(bytes, sse._mm_set1_epi8(b'0' as i8));
-    let aligned = simd.ssse3._mm_shuffle_epi8(values, cast(SHUFFLES[end][point]));
+    let aligned = simd.ssse3._mm_shuffle_epi8(values, cast(shape.shuffle));
     let pairs = simd.ssse3._mm_maddubs_epi16(aligned, sse._mm_set1_epi16(1 << 8 | 10));
     let fours = sse._mm_madd_epi16(pairs, sse._mm_set1_epi32(1 << 16 | 100));
     let fours = sse._mm_packs_epi32(fours, fours);
@@ -120,38 +104,52 @@ fn exponent(bytes: &[u8]) -> Option<(i32, usize)> {
     is_whole.then_some((if negative { -size } else { size }, start + length))
 }
 
-/// By end and then by point: for each lane, the byte that goes there, or 0x80 for a zero.
-static SHUFFLES: [[[u8; LANES]; LANES]; LANES + 1] = {
-    let mut shuffles = [[[0x80; LANES]; LANES]; LANES + 1];
-    let mut index = 0;
-    while index < (LANES + 1) * LANES {
-        let (end, point) = (index / LANES, index % LANES);
+/// What follows from a number's sign and the places of its mark and its end.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Shape {
+    /// For each lane, the byte that goes there, or 0x80 for a zero.
+    shuffle: [u8; LANES],
+    /// A smaller mantissa has a leading zero. None is large enough if the mark lacks a digit on
+    /// either side.
+    least: u64,
+    /// The power of ten, with the sign.
+    divisor: f64,
+}
+
+impl Shape {
+    const NONE: Self = Self { shuffle: [0x80; LANES], least: u64::MAX, divisor: 1.0 };
+
+    const fn new(end: usize, point: usize, signs: usize) -> Self {
+        let mut shape = Self::NONE;
+        if point <= signs || point > end || end == point + 1 {
+            return shape;
+        }
+        let (whole, fraction) = (point - signs, end.saturating_sub(point + 1));
+        shape.least = if whole > 1 { TENS[whole + fraction - 1] } else { 0 };
+        shape.divisor = TENS[fraction] as f64 * if signs == 1 { -1.0 } else { 1.0 };
         let (mut source, mut lane) = (end, LANES);
         while source > 0 {
             source -= 1;
             if source != point {
                 lane -= 1;
-                shuffles[end][point][lane] = source as u8;
+                shape.shuffle[lane] = source as u8;
             }
         }
-        index += 1;
+        shape
     }
-    shuffles
-};
+}
 
-/// By point, end and sign: the signed power of ten, or zero if a side of the mark has no digit.
-static DIVISORS: [[[f64; 2]; LANES]; LANES] = {
-    let mut divisors = [[[0.0; 2]; LANES]; LANES];
-    let mut index = LANES;
-    while index < LANES * LANES {
-        let (point, end) = (index / LANES, index % LANES);
-        if end == point || end > point + 1 {
-            let power = TENS[end.saturating_sub(point + 1)] as f64;
-            divisors[point][end] = [power, if point > 1 { -power } else { 0.0 }];
-        }
+/// By end, point and sign.
+static SHAPES: [[[Shape; 2]; LANES]; LANES + 1] = {
+    let mut shapes = [[[Shape::NONE; 2]; LANES]; LANES + 1];
+    let mut index = 0;
+    while index < (LANES + 1) * LANES {
+        let (end, point) = (index / LANES, index % LANES);
+        shapes[end][point] = [Shape::new(end, point, 0), Shape::new(end, point, 1)];
         index += 1;
     }
-    divisors
+    shapes
 };
 
 static TENS: [u64; MOST_DIGITS + 1] = {

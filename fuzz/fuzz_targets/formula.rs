@@ -1,0 +1,6 @@
+//! The formula parser never panics or overflows its stack.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let _ = regressd::design::formula::parse(text);
+});
