@@ -12,7 +12,7 @@ use crate::pool::Job;
 
 /// Rows in a block of a narrow and of a wide design. Columns that lay a power of two apart would
 /// compete for the same cache sets.
-const BLOCK_ROWS: (usize, usize) = (520, 264);
+const BLOCK_ROWS: (usize, usize) = (528, 272);
 const WIDE_FROM: usize = 48;
 /// Enough to balance many workers.
 const MOST_SEGMENTS: usize = 64;

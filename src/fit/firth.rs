@@ -8,7 +8,7 @@ use crate::numeric::kernels;
 
 /// The error of log det I and of the leverages, as a multiple of ε times the condition number.
 /// It matters when millions of separated rows leave all the information in a thin slab.
-const NOISE_FACTOR: f64 = 30.0;
+const NOISE_FACTOR: f64 = 4.0;
 
 pub(super) struct Firth<'a> {
     problem: Problem<'a>,
@@ -29,7 +29,11 @@ impl Objective for Firth<'_> {
         if !factor.is_complete() {
             return Ok(Local { loss: f64::INFINITY, ..local });
         }
-        let inverse = problem.split(&factor.inverse());
+        let inverse = factor.inverse();
+        let inflation =
+            |column: usize| inverse[(column, column)] * local.curvature.matrix[(column, column)];
+        let condition: f64 = (0..point.len()).map(inflation).sum();
+        let inverse = problem.split(&inverse);
         let pull = problem.design().reduce(
             point.len(),
             || vec![0.0; point.len()],
@@ -45,7 +49,7 @@ impl Objective for Firth<'_> {
             },
         )?;
         local.loss -= 0.5 * factor.log_determinant();
-        local.noise = NOISE_FACTOR * f64::EPSILON / local.curvature.least_pivot();
+        local.noise = NOISE_FACTOR * f64::EPSILON * condition;
         local.scale += point.len() as f64;
         kernels::add(&mut local.downhill, &pull);
         Ok(local)

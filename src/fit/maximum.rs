@@ -1,6 +1,7 @@
 //! Maximum likelihood for classes, and Firth's fit.
 
 use super::coordinate::ElasticNet;
+use super::doubtful::Doubtful;
 use super::firth::Firth;
 use super::likelihood::Likelihood;
 use super::newton::{Exact, Newton, Solver};
@@ -19,6 +20,8 @@ const SAMPLE_ROWS_PER_COEFFICIENT: usize = 100;
 /// A sample of more than a quarter saves nothing, and one of less than a sixteenth costs a pass.
 const STRIDES: (usize, usize) = (4, 16);
 const SAMPLE_STOPPING: Stopping = Stopping { max_iterations: 15, tolerance: 1e-2 };
+/// Above this mean loss, too many rows are in doubt for it to be worth a pass to list them.
+const NEARLY_CERTAIN: f64 = 0.03;
 
 pub enum Maximum {
     Finite(Fit),
@@ -52,9 +55,43 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
 }
 
 pub fn firth(problem: Problem, stopping: Stopping) -> Result<Fit> {
-    let mut newton = Newton::start(Firth::new(problem), start(problem)?, problem.plain.job)?;
-    let minimum = newton.run(&mut Secant::default(), stopping)?;
+    let (newton, minimum) =
+        search_firth(problem, start(problem)?, &mut Secant::default(), stopping)?;
     finish(&problem, &newton, minimum.ok_or_else(|| stopping.failure())?)
+}
+
+/// Separated classes take dozens of steps. On many rows, most are taken on the doubtful rows alone.
+fn search_firth<'a>(
+    problem: Problem<'a>,
+    start: Vec<f64>,
+    solver: &mut Secant,
+    stopping: Stopping,
+) -> Result<(Newton<'a>, Option<Vec<f64>>)> {
+    let (job, weight) = (problem.plain.job, problem.mean_weight() * problem.response.len() as f64);
+    let mut newton = Newton::start(Firth::new(problem), start, job)?;
+    while problem.plain.height() >= SAMPLE_ROWS && newton.iterations < stopping.max_iterations {
+        if newton.local.scale < NEARLY_CERTAIN * weight
+            && let Some(doubtful) = Doubtful::at(&problem, &newton.point)?
+        {
+            let rest = Stopping {
+                max_iterations: stopping.max_iterations - newton.iterations,
+                ..stopping
+            };
+            let (narrow, minimum) =
+                search_firth(doubtful.problem(problem), newton.point.clone(), solver, rest)?;
+            if let Some(minimum) = minimum {
+                newton.jump(minimum, narrow.iterations)?;
+            }
+            break;
+        }
+        let max_iterations = stopping.max_iterations.min(newton.iterations + 2);
+        let minimum = newton.run(solver, Stopping { max_iterations, ..stopping })?;
+        if minimum.is_some() || newton.iterations < max_iterations {
+            return Ok((newton, minimum));
+        }
+    }
+    let minimum = newton.run(solver, stopping)?;
+    Ok((newton, minimum))
 }
 
 fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> {

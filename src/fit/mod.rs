@@ -5,6 +5,7 @@
 pub mod absolute;
 pub mod ascent;
 mod coordinate;
+mod doubtful;
 mod firth;
 pub mod generalised;
 pub mod least_squares;

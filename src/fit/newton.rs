@@ -16,6 +16,10 @@ use crate::pool::{Job, Progress};
 const SUFFICIENT_DECREASE: f64 = 0.1;
 /// The rounding of a sum of losses, relative to its size. The last steps gain less than this.
 const LOSS_ROUNDING: f64 = 1e-13;
+/// A difference of two losses cannot measure a step that gains less than this share of the loss, or
+/// this multiple of its noise. The slopes at both ends of so short a step can.
+const FINE_STEP: f64 = 1e-9;
+const FINE_NOISE: f64 = 100.0;
 const MOST_HALVINGS: usize = 40;
 
 #[derive(Clone, Copy, Debug)]
@@ -49,13 +53,6 @@ impl Curvature {
 
     pub fn factor(&self) -> &Cholesky {
         self.factor.get_or_init(|| Cholesky::new(&self.matrix))
-    }
-
-    /// The least share of any column that the columns before it do not explain.
-    pub fn least_pivot(&self) -> f64 {
-        let shares = (0..self.matrix.nrows())
-            .map(|column| self.factor().pivot(column) / self.matrix[(column, column)]);
-        if self.factor().is_complete() { shares.fold(1.0, f64::min) } else { 0.0 }
     }
 }
 
@@ -144,7 +141,7 @@ impl<'a> Newton<'a> {
     ///
     /// The minimum includes the last, tiny step, at whose end nothing is evaluated.
     pub fn run(&mut self, solver: &mut dyn Solver, stopping: Stopping) -> Result<Option<Vec<f64>>> {
-        loop {
+        while self.local.loss.is_finite() {
             self.job.check()?;
             let step = solver.step(&self.point, &self.local)?;
             let enough =
@@ -158,6 +155,17 @@ impl<'a> Newton<'a> {
             self.iterations += 1;
             self.job.report(Progress { stage: "fit", done: self.iterations as u64, total: None });
         }
+        Ok(None)
+    }
+
+    /// Moves to a point that took so many iterations to find, unless it is worse.
+    pub fn jump(&mut self, point: Vec<f64>, iterations: usize) -> Result<()> {
+        let local = self.objective.at(&point)?;
+        if local.loss < self.local.loss {
+            (self.point, self.local) = (point, local);
+            self.iterations += iterations;
+        }
+        Ok(())
     }
 
     fn moved(&self, step: &Step, share: f64) -> Vec<f64> {
@@ -169,14 +177,23 @@ impl<'a> Newton<'a> {
     /// Halves the step until the objective falls. Derivatives come with each trial, since the
     /// first is nearly always taken.
     fn search_line(&mut self, solver: &dyn Solver, step: &Step) -> Result<bool> {
-        let current = self.local.loss + solver.penalty(&self.point);
-        let rounding = LOSS_ROUNDING * self.local.scale + self.local.noise;
+        let penalty = solver.penalty(&self.point);
+        let rounding = LOSS_ROUNDING * self.local.scale;
         let mut share = self.objective.reach(&self.point, &step.direction);
         for _ in 0..MOST_HALVINGS {
             let point = self.moved(step, share);
             let local = self.objective.at(&point)?;
-            let gain = current - (local.loss + solver.penalty(&point));
-            if gain >= SUFFICIENT_DECREASE * share * step.decrement - rounding {
+            let mut fall = self.local.loss - local.loss;
+            if share * step.decrement
+                <= FINE_STEP * self.local.scale + FINE_NOISE * self.local.noise
+            {
+                let slope = |local: &Local| kernels::dot(&local.downhill, &step.direction);
+                fall = share * slope(&self.local).midpoint(slope(&local));
+            }
+            let gain = fall + penalty - solver.penalty(&point);
+            if local.loss.is_finite()
+                && gain >= SUFFICIENT_DECREASE * share * step.decrement - rounding
+            {
                 (self.point, self.local) = (point, local);
                 return Ok(true);
             }

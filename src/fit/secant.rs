@@ -14,6 +14,8 @@ const REMEMBERED_STEPS: usize = 30;
 /// the curvature changes too fast for old steps to say anything about it.
 const NEAR_PER_COEFFICIENT: f64 = 0.25;
 const NEAR_SHARE: f64 = 1e-3;
+/// Scoring that is still not near after this many steps is crawling, and any help is better.
+const MOST_PLAIN_STEPS: usize = 40;
 
 /// A step, and the change of the gradient along it.
 struct Change {
@@ -24,6 +26,7 @@ struct Change {
 
 #[derive(Default)]
 pub(super) struct Secant {
+    steps: usize,
     last: Option<(Vec<f64>, Vec<f64>)>,
     /// Newest first.
     changes: VecDeque<Change>,
@@ -48,10 +51,10 @@ impl Secant {
 impl Solver for Secant {
     fn step(&mut self, point: &[f64], local: &Local) -> Result<Step> {
         let scoring = Step::exact(local);
-        if scoring.decrement
-            > (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale)
-        {
-            *self = Self::default();
+        self.steps += 1;
+        let near = (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale);
+        if scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
+            (self.last, self.changes) = Default::default();
             return Ok(scoring);
         }
         self.remember(point, &local.downhill);

@@ -1,7 +1,5 @@
 //! Rows in order of their score, from which the AUC and every threshold's counts follow.
 
-use rayon::slice::ParallelSliceMut;
-
 use super::Outcomes;
 
 /// The rows that share one score.
@@ -49,7 +47,8 @@ fn walk<T: Copy + Default + Ord + Send>(
         negatives += usize::from(is_negative);
     }
     let (negative, positive) = rows.split_at_mut(negatives);
-    rayon::join(|| negative.par_sort_unstable(), || positive.par_sort_unstable());
+    // The standard sort on two threads beats rayon's on two, and sorting is a small part of a fit.
+    rayon::join(|| negative.sort_unstable(), || positive.sort_unstable());
 
     let head =
         |rows: &[T], place: usize| rows.get(place).map_or((i64::MAX, 0.0), |&row| unpack(row));

@@ -10,7 +10,7 @@ use super::{kernels, matrix};
 /// Columns finished between two matrix products.
 const PANEL: usize = 32;
 /// A pivot this small beside its diagonal entry is rounding error.
-const SINGULAR: f64 = 1e-13;
+const SINGULAR: f64 = 1e-14;
 
 /// `L` with `L Lᵀ` equal to the matrix without its skipped rows and columns.
 #[derive(Clone, Debug)]

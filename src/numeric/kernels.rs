@@ -1,5 +1,7 @@
 //! Loops over slices of equal length.
 
+use pulp::{Arch, Simd, WithSimd};
+
 use super::vectorised;
 
 /// Independent partial sums: enough to fill four AVX2 registers and hide an addition's latency.
@@ -47,26 +49,29 @@ pub fn largest(values: &[f64]) -> f64 {
     greatest.max(-least).max(0.0)
 }
 
-/// The least and the greatest value, passing over NaN.
+/// The least and the greatest of values that are not NaN.
 pub fn extent(values: &[f64]) -> (f64, f64) {
-    vectorised(
-        #[inline(always)]
-        || {
-            // Comparisons, unlike `f64::min`, compile to one instruction.
-            let lesser = |kept: f64, value: f64| if value < kept { value } else { kept };
-            let greater = |kept: f64, value: f64| if value > kept { value } else { kept };
-            let (chunks, rest) = values.as_chunks::<LANES>();
-            let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-            for chunk in chunks {
-                for lane in 0..LANES {
-                    least[lane] = lesser(least[lane], chunk[lane]);
-                    greatest[lane] = greater(greatest[lane], chunk[lane]);
-                }
-            }
-            let least = least.iter().chain(rest).copied().fold(f64::INFINITY, lesser);
-            (least, greatest.iter().chain(rest).copied().fold(f64::NEG_INFINITY, greater))
-        },
-    )
+    Arch::new().dispatch(Extent(values))
+}
+
+/// The compiler makes a slow loop of minima, so its vectors are spelled out.
+struct Extent<'a>(&'a [f64]);
+
+impl WithSimd for Extent<'_> {
+    type Output = (f64, f64);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (vectors, rest) = S::as_simd_f64s(self.0);
+        let (mut least, mut greatest) =
+            (simd.splat_f64s(f64::INFINITY), simd.splat_f64s(f64::NEG_INFINITY));
+        for &vector in vectors {
+            (least, greatest) = (simd.min_f64s(vector, least), simd.max_f64s(vector, greatest));
+        }
+        let extent = (simd.reduce_min_f64s(least), simd.reduce_max_f64s(greatest));
+        rest.iter()
+            .fold(extent, |(least, greatest), &value| (least.min(value), greatest.max(value)))
+    }
 }
 
 /// Replaces each of `target` by `combine` of it and its partner in `source`.

@@ -1,5 +1,7 @@
 //! Products of slices in doubled precision. A `high` and a `low` slice hold the two parts.
 
+use pulp::{Arch, Simd, WithSimd};
+
 use super::{Double, vectorised};
 
 /// Two accumulators a lane, so half the lanes of a plain sum fill the registers.
@@ -47,26 +49,42 @@ pub fn multiply(high: &mut [f64], low: &mut [f64], factor: &[f64], factor_low: O
 }
 
 pub fn dot(values: &[f64], high: &[f64], low: &[f64]) -> Double {
-    vectorised(
-        #[inline(always)]
-        move || {
-            let (mut sum_high, mut sum_low) = ([0.0; LANES], [0.0; LANES]);
-            let chunks = <[f64]>::as_chunks::<LANES>;
-            let whole = chunks(values).0.iter().zip(chunks(high).0).zip(chunks(low).0);
-            for ((values, high), low) in whole {
-                for lane in 0..LANES {
-                    let pair = Double { high: high[lane], low: low[lane] };
-                    accumulate(&mut sum_high[lane], &mut sum_low[lane], values[lane], pair);
-                }
+    let whole = values.len() - values.len() % LANES;
+    let (sum_high, sum_low) = Arch::new().dispatch(Dot([&values[..whole], high, low]));
+    let lanes = sum_high.into_iter().zip(sum_low).map(|(high, low)| Double { high, low });
+    let rest =
+        (whole..values.len()).map(|row| Double { high: high[row], low: low[row] } * values[row]);
+    lanes.chain(rest).sum()
+}
+
+/// `accumulate` in each lane. The compiler leaves that loop scalar, so its vectors are spelled out.
+struct Dot<'a>([&'a [f64]; 3]);
+
+impl WithSimd for Dot<'_> {
+    type Output = ([f64; LANES], [f64; LANES]);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (mut sum_high, mut sum_low) = ([0.0; LANES], [0.0; LANES]);
+        let (highs, lows) =
+            (S::as_mut_simd_f64s(&mut sum_high).0, S::as_mut_simd_f64s(&mut sum_low).0);
+        let [values, high, low] = self.0.map(|slice| slice.as_chunks::<LANES>().0);
+        for ((values, high), low) in values.iter().zip(high).zip(low) {
+            let (values, high, low) =
+                (S::as_simd_f64s(values).0, S::as_simd_f64s(high).0, S::as_simd_f64s(low).0);
+            for vector in 0..highs.len() {
+                let (value, before) = (values[vector], highs[vector]);
+                let product = simd.mul_f64s(value, high[vector]);
+                let product_error = simd.mul_add_f64s(value, high[vector], simd.neg_f64s(product));
+                let sum = simd.add_f64s(before, product);
+                let added = simd.sub_f64s(sum, before);
+                let lost = simd.sub_f64s(before, simd.sub_f64s(sum, added));
+                let sum_error = simd.add_f64s(lost, simd.sub_f64s(product, added));
+                let errors =
+                    simd.add_f64s(sum_error, simd.mul_add_f64s(value, low[vector], product_error));
+                (highs[vector], lows[vector]) = (sum, simd.add_f64s(lows[vector], errors));
             }
-            let mut total = Double::default();
-            for (&high, &low) in sum_high.iter().zip(&sum_low) {
-                total += Double { high, low };
-            }
-            for row in values.len() - values.len() % LANES..values.len() {
-                total += Double { high: high[row], low: low[row] } * values[row];
-            }
-            total
-        },
-    )
+        }
+        (sum_high, sum_low)
+    }
 }
