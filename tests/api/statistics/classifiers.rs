@@ -172,6 +172,20 @@ fn many_sorted_rows_with_a_rare_level_reach_the_closed_form() {
 }
 
 #[test]
+fn firth_on_many_separated_rows_equals_firth_on_those_near_the_boundary() {
+    let (api, random) = (Api::new(), &mut Rng::with_seed(5));
+    let margin = |row: &Vec<f64>| row[0] - 2.0 * row[1] + 0.5 * row[2] - 0.3;
+    let all: Vec<Vec<f64>> = (0..17_000).map(|_| normals(random, 3)).collect();
+    let near = all.iter().filter(|row| margin(row).abs() < 0.4).cloned().collect();
+    let [all, near] = [all, near].map(|x: Vec<Vec<f64>>| {
+        let y: Vec<bool> = x.iter().map(|row| margin(row) > 0.0).collect();
+        api.fit(json!({"type": "logistic", "x": x, "y": y}))
+    });
+    assert_eq!(all["method"], "firth");
+    assert_close(&column(&all, "estimate"), column(&near, "estimate"), 1e-5);
+}
+
+#[test]
 fn evaluate_finds_the_cheapest_threshold_and_draws_the_curves() {
     let api = Api::new();
     let (model, rows) =
