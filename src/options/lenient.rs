@@ -109,7 +109,7 @@ impl<'de> Deserializer<'de> for Lenient<'_> {
 
     fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let fits = |number: f64| f64::from(number as u32) == number;
-        visitor.visit_u32(self.number("a whole number from 0 to 4294967295", fits)? as u32)
+        visitor.visit_u32(self.number("a whole number, not negative, below 2^32", fits)? as u32)
     }
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {

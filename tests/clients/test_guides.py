@@ -21,7 +21,9 @@ def blocks(page, language):
 def test_page(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     script = STRICT + blocks(page, "sh").replace("localhost:8080", URL.removeprefix("http://"))
-    run = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
+    run = subprocess.run(
+        ["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
     assert run.returncode == 0, run.stdout + run.stderr
 
     shown = blocks(page, "text").splitlines()
@@ -30,4 +32,6 @@ def test_page(page, tmp_path):
     for line in shown:
         # An ellipsis stands for anything, and lines may be left out but not reordered.
         pattern = ".*".join(map(re.escape, line.split("…")))
-        assert any(re.fullmatch(pattern, text) for text in printed), f"{line}\nis not in\n{run.stdout}"
+        assert any(re.fullmatch(pattern, text) for text in printed), (
+            f"{line}\nis not in\n{run.stdout}"
+        )

@@ -16,7 +16,7 @@ fn records(seed: u64, rows: usize) -> Vec<Value> {
         let (a, noise) = (normal(random), normal(random));
         let b = 0.6 * a + normal(random);
         let class = outcome(random, a) + outcome(random, b);
-        let gap = (row % 7 != 0).then_some(b);
+        let gap = (!row.is_multiple_of(7)).then_some(b);
         json!({"a": a, "b": b, "gap": gap, "g": format!("g{}", row % 5), "firm": row % 9, "n": random.u8(0..4), "s": 0.5 + random.f64(),
                "y": 1.0 + a - 2.0 * b + noise, "z": outcome(random, a - b), "cut": u8::from(a + b > 0.0), "class": class})
     };

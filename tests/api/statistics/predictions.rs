@@ -5,7 +5,7 @@ use crate::harness::{Api, assert_close, url};
 
 /// y = 2 + 3 log(a), plus 10 in the north, exactly.
 fn towns() -> Value {
-    let row = |a: u32| json!({"a": a, "side": if a % 2 == 0 { "north" } else { "east" }, "y": 2.0 + 3.0 * f64::from(a).ln() + f64::from(10 - a % 2 * 10)});
+    let row = |a: u32| json!({"a": a, "side": if a.is_multiple_of(2) { "north" } else { "east" }, "y": 2.0 + 3.0 * f64::from(a).ln() + f64::from(10 - a % 2 * 10)});
     json!({"type": "linear", "formula": "y ~ log(a) + side", "data": (1..=9).map(row).collect::<Vec<_>>()})
 }
 
