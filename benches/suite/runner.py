@@ -20,8 +20,9 @@ def run(settings: Settings) -> int:
         measurements = {row.name: row.prepare(bench) for row in _chosen_rows(settings)}
         if settings.prepare:
             return 0
+        print(f"{bench.servers.binary.name} on {_processor()}, {os.cpu_count()} cores", end="")
+        print(f", beside Python {platform.python_version()}\n")
         os.sync()
-        print(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
         results: dict[str, Result] = {}
         if measurements:
             report.print_table(_measured(measurements, results))
