@@ -31,7 +31,7 @@ use text::Transcoded;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
 use crate::pool::Job;
-use crate::table::Table;
+use crate::table::{CellRules, Table};
 
 /// A compressed file in a form in a compressed request.
 const MOST_LAYERS: usize = 3;
@@ -46,6 +46,7 @@ pub fn decode(
     job: &Job,
 ) -> Result<Table> {
     let mut table = read(&mut body, source, options, job, 0)?;
+    options.peek::<CellRules>()?.check()?;
     table.charge_to(job);
     if let Some(mark) = options.take::<ReadOptions>()?.decimal_mark()? {
         table.set_decimal(mark);

@@ -60,7 +60,11 @@ pub struct Memory(Option<Arc<Account>>);
 
 impl Memory {
     pub(super) fn within(budget: &Arc<Budget>) -> Self {
-        Self(Some(Arc::new(Account { budget: budget.clone(), held: Mutex::new(0) })))
+        Self(Some(Arc::new(Account {
+            budget: budget.clone(),
+            cancelled: AtomicBool::new(false),
+            held: Mutex::new(0),
+        })))
     }
 
     /// Claims memory before it is allocated.
@@ -74,6 +78,18 @@ impl Memory {
         self.0.as_ref().map_or(Ok(()), |account| account.claim(bytes))
     }
 
+    pub(super) fn cancel(&self) {
+        self.0.iter().for_each(|account| account.cancelled.store(true, Relaxed));
+    }
+
+    /// Like `Job::check`, for work that holds only the job's memory.
+    pub fn check_job(&self) -> Result<()> {
+        if self.0.as_ref().is_some_and(|account| account.cancelled.load(Relaxed)) {
+            return Err(super::job::cancelled());
+        }
+        self.check()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         self.0.as_ref().map_or(Ok(()), |account| account.check())
     }
@@ -83,6 +99,7 @@ impl Memory {
 struct Account {
     budget: Arc<Budget>,
     held: Mutex<usize>,
+    cancelled: AtomicBool,
 }
 
 impl Account {

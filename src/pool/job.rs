@@ -36,13 +36,14 @@ impl Job {
     #[inline]
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) {
-            return Err(Error::new(Code::Cancelled, "The request was cancelled."));
+            return Err(cancelled());
         }
         self.memory.check()
     }
 
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+        self.memory.cancel();
     }
 
     /// Claims memory before it is allocated.
@@ -96,4 +97,8 @@ impl Job {
         let results: Vec<_> = (0..count).into_par_iter().map(checked).collect();
         results.into_iter().collect()
     }
+}
+
+pub(super) fn cancelled() -> Error {
+    Error::new(Code::Cancelled, "The request was cancelled.")
 }

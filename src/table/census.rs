@@ -5,6 +5,7 @@ use super::meaning::{MarkVotes, Meaning};
 use super::spelling::Spelled;
 use super::unit::Unit;
 use super::{CellRules, Column, ColumnType, DateOrder, Decimal, Piece, Plain};
+use crate::error::Result;
 
 #[derive(Default)]
 pub(super) struct Census<'a> {
@@ -26,21 +27,47 @@ pub(super) struct Census<'a> {
 }
 
 impl<'a> Census<'a> {
-    pub fn of(pieces: &'a [Piece], rules: &CellRules) -> Self {
-        let mut census = Self::default();
-        for piece in pieces {
-            census.filled += piece.plain_count;
-            *match piece.plain {
-                Plain::Numbers if spells_dates(piece, rules) => &mut census.dates,
-                Plain::Numbers => &mut census.numbers,
-                Plain::Booleans => &mut census.booleans,
-                Plain::Dates => &mut census.dates,
-            } += piece.plain_count;
-            for word in piece.words().filter(|word| word.count > 0) {
-                census.add(Meaning::of(word, rules), word.count);
-            }
+    pub fn of(column: &Column, pieces: &'a [Piece], rules: &CellRules) -> Result<Self> {
+        let parts = column.each_piece(pieces, |piece| Ok(Self::of_piece(piece, rules)))?;
+        Ok(parts.into_iter().fold(Self::default(), Self::merge))
+    }
+
+    fn of_piece(piece: &'a Piece, rules: &CellRules) -> Self {
+        let mut census = Self { filled: piece.plain_count, ..Self::default() };
+        *match piece.plain {
+            Plain::Numbers if spells_dates(piece, rules) => &mut census.dates,
+            Plain::Numbers => &mut census.numbers,
+            Plain::Booleans => &mut census.booleans,
+            Plain::Dates => &mut census.dates,
+        } = piece.plain_count;
+        for word in piece.words().filter(|word| word.count > 0) {
+            census.add(Meaning::of(word, rules), word.count);
         }
         census
+    }
+
+    fn merge(self, next: Self) -> Self {
+        let doubtful_units = self.doubtful_unit.zip(next.doubtful_unit);
+        Self {
+            filled: self.filled + next.filled,
+            numbers: self.numbers + next.numbers,
+            doubtful: self.doubtful + next.doubtful,
+            doubtful_unit: self.doubtful_unit.or(next.doubtful_unit),
+            doubtful_units_differ: self.doubtful_units_differ
+                || next.doubtful_units_differ
+                || doubtful_units.is_some_and(|(first, second)| !first.is(second.text)),
+            booleans: self.booleans + next.booleans,
+            dates: self.dates + next.dates,
+            has_unusable: self.has_unusable || next.has_unusable,
+            marks: MarkVotes {
+                point: self.marks.point + next.marks.point,
+                comma: self.marks.comma + next.marks.comma,
+            },
+            day_first: self.day_first + next.day_first,
+            month_first: self.month_first + next.month_first,
+            unit: self.unit.or(next.unit),
+            with_unit: self.with_unit + next.with_unit,
+        }
     }
 
     fn add(&mut self, meaning: Meaning<'a>, count: usize) {

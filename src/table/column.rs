@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::text::trimmed;
@@ -117,6 +118,21 @@ impl Column {
             return Cow::Borrowed(&self.pieces);
         }
         self.pieces.iter().map(|piece| piece.without(&codes)).collect()
+    }
+
+    /// Runs `task` on each piece, on all cores if there are many words to work through.
+    pub(super) fn each_piece<'p, T: Send>(
+        &self,
+        pieces: &'p [Piece],
+        task: impl Fn(&'p Piece) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        // More than a body that is answered on an async thread can hold.
+        const MANY_WORDS: usize = 20_000;
+        let checked = |piece| self.memory.check_job().and_then(|()| task(piece));
+        if pieces.iter().map(Piece::word_count).sum::<usize>() < MANY_WORDS {
+            return pieces.iter().map(checked).collect();
+        }
+        pieces.par_iter().map(checked).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// An error that quotes a cell and goes on with `complaint`.

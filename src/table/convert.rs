@@ -5,7 +5,7 @@ use super::date::Written;
 use super::meaning::{INFINITE, Meaning};
 use super::spelling::Spelled;
 use super::words::{Word, word_index};
-use super::{CellRules, Column, ColumnType, DateOrder, Decimal, Numbers, Piece, Plain};
+use super::{CellRules, Column, ColumnType, DateOrder, Decimal, Floats, Numbers, Piece, Plain};
 use crate::error::{Code, Error, Result};
 
 /// Why a cell is not of its column's type.
@@ -49,27 +49,31 @@ impl<'a> Converter<'a> {
 
     pub fn convert(&self, pieces: &[Piece]) -> Result<Numbers> {
         let mut numbers = Numbers::default();
-        for piece in pieces {
-            let words: Vec<_> = piece.words().map(|word| self.word(word)).collect();
-            let takes_all_plain = piece.plain_count == 0 || self.takes_all(piece.plain);
-            if takes_all_plain && words.iter().all(|word| word.is_ok_and(f64::is_nan)) {
-                numbers.push(piece.cells.clone(), piece.plain_count < piece.rows());
-                continue;
-            }
-            self.column.memory.charge(piece.rows() * size_of::<f64>())?;
-            let mut values = Vec::with_capacity(piece.rows());
-            for (row, &cell) in (piece.first_row..).zip(piece.cells.iter()) {
-                let value = match word_index(cell).and_then(|index| words.get(index)) {
-                    Some(&word) => word,
-                    None if takes_all_plain || cell.is_nan() => Ok(cell),
-                    None => self.plain(cell, piece.plain),
-                };
-                values.push(value.map_err(|fault| self.error(fault, row))?);
-            }
-            let has_missing = values.iter().any(|value| value.is_nan());
-            numbers.push(values.into(), has_missing);
+        for (values, has_missing) in self.column.each_piece(pieces, |piece| self.piece(piece))? {
+            numbers.push(values, has_missing);
         }
         Ok(numbers)
+    }
+
+    /// A piece's numbers, and whether any is missing.
+    fn piece(&self, piece: &Piece) -> Result<(Floats, bool)> {
+        let words: Vec<_> = piece.words().map(|word| self.word(word)).collect();
+        let takes_all_plain = piece.plain_count == 0 || self.takes_all(piece.plain);
+        if takes_all_plain && words.iter().all(|word| word.is_ok_and(f64::is_nan)) {
+            return Ok((piece.cells.clone(), piece.plain_count < piece.rows()));
+        }
+        self.column.memory.charge(piece.rows() * size_of::<f64>())?;
+        let mut values = Vec::with_capacity(piece.rows());
+        for (row, &cell) in (piece.first_row..).zip(piece.cells.iter()) {
+            let value = match word_index(cell).and_then(|index| words.get(index)) {
+                Some(&word) => word,
+                None if takes_all_plain || cell.is_nan() => Ok(cell),
+                None => self.plain(cell, piece.plain),
+            };
+            values.push(value.map_err(|fault| self.error(fault, row))?);
+        }
+        let has_missing = values.iter().any(|value| value.is_nan());
+        Ok((values.into(), has_missing))
     }
 
     fn takes_all(&self, plain: Plain) -> bool {

@@ -81,12 +81,13 @@ impl<'a> Distinct<'a> {
         };
         let has_comma = |piece: &Piece| piece.words().any(|word| word.text.contains(','));
         if column.pieces.iter().any(has_comma) {
-            coder.decimal = Census::of(&column.pieces, rules).decimal(column);
+            coder.decimal = Census::of(column, &column.pieces, rules)?.decimal(column);
         }
         let code_bytes = column.rows() * size_of::<u32>();
         let mut claim = column.memory.reserve(code_bytes)?;
         let mut codes = Vec::with_capacity(column.rows());
         for piece in &column.pieces {
+            column.memory.check_job()?;
             let words = coder.words_of(piece);
             for cells in piece.cells.chunks(CELLS_PER_CLAIM) {
                 codes.extend(cells.iter().map(|&cell| match word_index(cell) {

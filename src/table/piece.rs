@@ -61,6 +61,10 @@ impl Piece {
         Self { cells, plain_count: self.plain_count - found, ..self.clone() }
     }
 
+    pub(super) fn word_count(&self) -> usize {
+        self.words.as_ref().map_or(0, |words| words.iter().len())
+    }
+
     pub(super) fn words(&self) -> impl Iterator<Item = Word<'_>> {
         self.words.iter().flat_map(|words| words.iter())
     }

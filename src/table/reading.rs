@@ -60,7 +60,7 @@ impl Column {
     /// Decides the column's type from all its cells.
     pub fn read(&self, rules: &CellRules) -> Result<Reading> {
         let pieces = self.filled_pieces(rules);
-        let census = Census::of(&pieces, rules);
+        let census = Census::of(self, &pieces, rules)?;
         if census.has_unusable {
             self.refuse_unusable(rules)?;
         }
@@ -71,7 +71,7 @@ impl Column {
             matches!(Meaning::of(word, rules), Meaning::Text) && word.count == 1
         });
         let Some(kind) = census.column_type(starts_with_word) else {
-            let words: usize = pieces.iter().map(|piece| piece.words().count()).sum();
+            let words: usize = pieces.iter().map(Piece::word_count).sum();
             let _sets = self.memory.reserve(words * BYTES_PER_COUNTED_WORD)?;
             return Ok(Reading::Text { distinct: distinct(&pieces, rules), filled: census.filled });
         };
@@ -93,7 +93,8 @@ impl Column {
             return Ok(numbers);
         }
         let pieces = self.filled_pieces(rules);
-        Converter::new(self, kind, &Census::of(&pieces, rules), rules, false).convert(&pieces)
+        Converter::new(self, kind, &Census::of(self, &pieces, rules)?, rules, false)
+            .convert(&pieces)
     }
 
     /// Fails at the first cell that is neither a number nor a possible level.
@@ -123,5 +124,10 @@ fn distinct(pieces: &[Piece], rules: &CellRules) -> usize {
     let texts = words.map(|word| trimmed(word.text)).filter(|text| !rules.means_missing(text));
     let cells = pieces.iter().filter(|piece| piece.plain_count > 0).flat_map(|p| p.cells.iter());
     let numbers = cells.filter(|cell| !cell.is_nan()).map(|cell| cell.to_bits());
-    texts.collect::<HashSet<_>>().len() + numbers.collect::<HashSet<_>>().len()
+    let mut seen = HashSet::with_capacity_and_hasher(
+        pieces.iter().map(Piece::word_count).sum(),
+        Default::default(),
+    );
+    seen.extend(texts);
+    seen.len() + numbers.collect::<HashSet<_>>().len()
 }

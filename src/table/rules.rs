@@ -1,9 +1,11 @@
 //! The options that decide what a cell's text means.
 
+use chrono::format::StrftimeItems;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::spelling::{Mark, Spelled};
+use crate::error::{Error, Result, quoted};
 
 const MISSING_SPELLINGS: [&str; 6] = ["NA", "N/A", "NaN", "null", "#N/A", "?"];
 
@@ -29,6 +31,24 @@ impl CellRules {
             na_values: self.na_values.or_else(|| remembered.na_values.clone()),
             date_format: self.date_format.or_else(|| remembered.date_format.clone()),
             case_sensitive: self.case_sensitive.or(remembered.case_sensitive),
+        }
+    }
+
+    /// Every cell is compared with every one of `na_values`, so there may be only so many.
+    pub fn check(&self) -> Result<()> {
+        const MOST: usize = 100;
+        if self.na_values.as_ref().is_some_and(|values| values.len() > MOST) {
+            return Err(Error::invalid_option(format!("Give at most {MOST} na_values.")));
+        }
+        let is_valid =
+            |format: &String| StrftimeItems::new(format).parse().is_ok() && format.contains('%');
+        match self.date_format.as_ref().filter(|format| format.len() > MOST || !is_valid(format)) {
+            Some(format) => Err(Error::invalid_option(format!(
+                "The option date_format must be a format such as %d/%m/%Y, not {}. In a URL, \
+                 write % as %25.",
+                quoted(format)
+            ))),
+            None => Ok(()),
         }
     }
 

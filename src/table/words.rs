@@ -78,7 +78,7 @@ impl Words {
     }
 
     /// In the order of their places. A word that no cell points to has a count of zero.
-    pub fn iter(&self) -> impl Iterator<Item = Word<'_>> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Word<'_>> {
         (0..self.entries.len()).map(|index| self.get(index))
     }
 }

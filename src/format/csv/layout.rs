@@ -82,11 +82,25 @@ fn decimal(data: &[SampleRow], delimiter: u8) -> Decimal {
     }
     let is_clear = votes.point.max(votes.comma) > CLEAR_MAJORITY * votes.point.min(votes.comma);
     match votes.winner() {
-        Some(mark) if is_clear => Decimal::Seen(mark),
+        // Beside a quoted `1,2`, which may be a list, an unquoted `1.234` could be either.
+        Some(Mark::Comma) if delimiter == b',' && votes.point == 0 && has_plain_point(data) => {
+            Decimal::Unknown
+        }
+        Some(mark)
+            if is_clear && (delimiter != b',' || mark == Mark::Point || votes.point == 0) =>
+        {
+            Decimal::Seen(mark)
+        }
+        _ if delimiter == b',' && votes.point > 0 => Decimal::LikelyPoint,
         // Semicolons are what spreadsheets write where the comma is the decimal mark.
         _ if delimiter == b';' || votes.comma > 0 => Decimal::Unknown,
         _ => Decimal::LikelyPoint,
     }
+}
+
+fn has_plain_point(data: &[SampleRow]) -> bool {
+    let mut cells = data.iter().flat_map(|row| &row.cells);
+    cells.any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok())
 }
 
 /// Beside a word, `1.10` may be a name; beside a number with the other mark, it may be misread.

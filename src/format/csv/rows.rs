@@ -63,8 +63,10 @@ impl Run for Rows<'_> {
             }
             set_off = block.cells.len() == start;
             if !set_off {
-                let other = |block: &mut Block, column, at| {
-                    self.cell(&splitter, at, column, block).ok().map(|cell| (cell.value, cell.end))
+                let other = |block: &mut Block, column, at: usize| {
+                    let quotes = usize::from(bytes[at - 1] == b'"');
+                    let cell = self.cell(&splitter, at - quotes, column, block).ok()?;
+                    Some((cell.value, cell.end - quotes))
                 };
                 consumed = template.repeat(bytes, consumed, width, &mut block, other);
             }
@@ -87,6 +89,10 @@ fn is_note(line: &[u8], cells: &[f64], set_off: bool) -> bool {
 /// Whether the line that starts at `at` has an empty one above it.
 fn follows_empty_line(bytes: &[u8], at: usize) -> bool {
     [&b"\n\n"[..], b"\n\r\n", b"\r\r"].into_iter().any(|ends| bytes[..at].ends_with(ends))
+}
+
+fn is_quoted(cell: &[u8]) -> bool {
+    matches!(cell, [b'"', .., b'"'])
 }
 
 struct ParsedCell {
@@ -112,7 +118,9 @@ impl Rows<'_> {
                 break self.skip_blank_cells(splitter, at)?;
             };
             let cell = self.cell(splitter, at, column, block)?;
-            template.note(column, at..cell.end, verbatim || splitter.bytes.get(at) == Some(&b'"'));
+            // Where numbers are quoted, the quotes count as part of what lies between the cells.
+            let quotes = usize::from(!verbatim && is_quoted(&splitter.bytes[at..cell.end]));
+            template.note(column, at + quotes..cell.end - quotes, verbatim);
             block.cells.push(cell.value);
             is_blank &= cell.is_blank;
             if !splitter.is_delimiter(cell.end) {
@@ -169,6 +177,10 @@ impl Rows<'_> {
 
     /// A number that had spaces around it or a plus sign, or that ends the body.
     fn loose_number(&self, text: &[u8]) -> Option<f64> {
+        // Stata writes no zero before the point.
+        if self.mark == b'.' && matches!(text, [b'.', ..] | [b'-', b'.', ..]) {
+            return fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite());
+        }
         let start = usize::from(matches!(text, [b'+', b'0'..=b'9', ..]));
         text.last().filter(|byte| byte.is_ascii_digit())?;
         let (value, end) = number::parse(text, start, self.mark)?;

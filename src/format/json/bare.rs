@@ -1,5 +1,7 @@
 //! An object that is a table itself: one record, or a column for each member.
 
+use std::cell::OnceCell;
+
 use super::keys::line_up;
 use super::object::{Object, Shape};
 use crate::error::{Code, Error, Result, quoted};
@@ -12,6 +14,10 @@ use crate::table::{Cell, Column, ColumnBuilder, same_name};
 /// An option beside the columns would be ignored or fitted, and neither is what was meant.
 pub fn refuse_options(object: &Object, source: &Source, options: &Options) -> Result<()> {
     let features = source.model.map_or(&[][..], |model| model.features);
+    let first_plain = OnceCell::new();
+    let is_plain = |column: &&Column| !source.is_option(column.name());
+    let rows =
+        || first_plain.get_or_init(|| object.columns.iter().find(is_plain)).map(Column::rows);
     for (position, (column, shape)) in object.columns.iter().zip(&object.shapes).enumerate() {
         let name = column.name();
         if features.get(position).is_some_and(|feature| feature == name) || !source.is_option(name)
@@ -20,11 +26,9 @@ pub fn refuse_options(object: &Object, source: &Source, options: &Options) -> Re
         }
         // A column may well be called `type`, and that option could not have a value for each row.
         let is_row_option = source.row_options.contains(&name);
-        let as_long =
-            |other: &Column| !source.is_option(other.name()) && other.rows() == column.rows();
         let is_column = !matches!(shape, Shape::Scalar)
             && !["features", "exclude", "categorical", "keep", "include"].contains(&name)
-            && object.columns.iter().any(as_long)
+            && rows() == Some(column.rows())
             && (!is_row_option || matches!(shape, Shape::Keyed(_)) || options.contains(name));
         if !is_column && !Wanted::new(source, options).is_named(name) {
             let detail = format!(

@@ -53,6 +53,7 @@ struct Request<'a> {
     job: &'a Job,
 }
 
+const MOST_INDEX_LEVELS: usize = 32;
 const X: &[&str] = &["x", "X"];
 const Y: &[&str] = &["y", "Y"];
 
@@ -195,7 +196,8 @@ impl Request<'_> {
         };
         // pandas' `orient="table"` names its index so.
         let schema = schema.transpose()?.unwrap_or_default();
-        for key in schema["primaryKey"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+        let keys = schema["primaryKey"].as_array().into_iter().flatten().take(MOST_INDEX_LEVELS);
+        for key in keys.filter_map(Value::as_str) {
             columns
                 .iter_mut()
                 .filter(|column| column.name() == key)

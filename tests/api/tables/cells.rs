@@ -49,6 +49,8 @@ fn a_lone_mark_is_settled_by_other_cells_or_by_the_option() {
     assert_range(&api, "", table_of(&["$1,234", "$2,500"], ','), "number", [1234.0, 2500.0]);
     assert_range(&api, "", "x;y\n1.234;0,5\n2.000;1,5\n".into(), "number", [1234.0, 2000.0]);
     assert_range(&api, "", "x,y\n\"1,234\",0.5\n999,1.5\n".into(), "number", [999.0, 1234.0]);
+    let choices = "x,ticked,y\n1.234,\"1,2\",1\n2.500,\"2,3\",2\n";
+    fit(&api, "features=x", choices).problem(422, "ambiguous_data", &["1.234"]);
     fit(&api, "", table_of(&["1.5", "2,5", "3.5"], ';')).problem(422, "invalid_value", &["2,5"]);
 }
 
@@ -101,6 +103,7 @@ fn the_order_of_day_and_month_is_never_guessed_and_is_remembered() {
     let api = Api::new();
     let unclear = "x,y\n02/01/1970,2\n03/01/1970,4\n04/01/1970,5\n05/01/1970,9\n";
     fit(&api, "", unclear).problem(422, "ambiguous_data", &["02/01/1970", "date_format"]);
+    fit(&api, "date_format=dd/mm/yyyy", unclear).problem(422, "invalid_option", &["%d/%m/%Y"]);
     assert_the_line(&fit(&api, "date_format=%25d/%25m/%25Y", unclear), "day first");
 
     let model = fit(&api, "", "x,y\n02/01/1970,1\n14/01/1970,13\n21/01/1970,20\n").expect(201);
@@ -138,4 +141,15 @@ fn booleans_are_zero_and_one() {
     let answer = api.predict(&model, json!([{"x": true}, {"x": 0}, {"x": "true"}]));
     assert_close(&answer, json!({"predictions": [6, 2, 6]}), 1e-12);
     predict(&api, &model, "", r#"{"x": 7}"#).problem(422, "invalid_value", &["true or false"]);
+}
+
+#[test]
+fn a_long_column_of_written_numbers_is_settled_by_its_last_cell() {
+    let api = Api::new();
+    let rows = (1000..40_000).map(|y| format!("\"{},{:03} kg\",{y}\n", y / 1000, y % 1000));
+    let table = format!("x,y\n{}", rows.collect::<String>());
+    let model = fit(&api, "", format!("{table}0.5 kg,0.5\n")).expect(201);
+    assert_close(&model["coefficients"][1], json!({"estimate": 1}), 1e-12);
+    let problem = fit(&api, "", format!("{table}0.5 kg,0.5\n3 lb,1\n"));
+    assert_eq!(problem.problem(422, "invalid_value", &["3 lb"])["row"], 39_002);
 }
