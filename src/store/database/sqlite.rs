@@ -1,6 +1,6 @@
 //! SQLite, in a file or in memory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,14 +14,41 @@ use super::{Effect, Fault, Row, Statement, Value};
 /// How long to wait for another process that is writing the same file.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-const BYTES_IN_USE: &str = "SELECT (page_count - freelist_count) * page_size \
-                            FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+/// New models are refused while the disk still has this much, since a delete needs room too.
+const DISK_RESERVE: u64 = 16 << 20;
+
+const USED_AND_REUSABLE_BYTES: &str = "SELECT (page_count - freelist_count) * page_size, \
+    freelist_count * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
 
 pub struct Sqlite {
     writer: Arc<Mutex<Connection>>,
     /// For a file, a second connection, so that reads do not wait for a write to reach the disk.
     reader: Arc<Mutex<Connection>>,
-    capacity: Option<usize>,
+    room: Room,
+}
+
+/// What bounds the store.
+#[derive(Clone)]
+enum Room {
+    Disk(PathBuf),
+    Memory(u64),
+}
+
+impl Room {
+    fn check(&self, connection: &Connection) -> Result<(), Fault> {
+        let sizes = &query(connection, USED_AND_REUSABLE_BYTES, &[])?[0];
+        let [used, reusable] = [0, 1].map(|index| sizes[index].integer().unwrap_or(0) as u64);
+        let is_low = |free: u64| free.saturating_add(reusable) < DISK_RESERVE;
+        match self {
+            Self::Memory(most) if used > *most => {
+                Err(Fault::Full(format!("it may hold {}, half of --model-memory", ByteSize(*most))))
+            }
+            Self::Disk(file) if fs4::available_space(file).is_ok_and(is_low) => {
+                Err(Fault::Full(format!("its disk has under {} free", ByteSize(DISK_RESERVE))))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Sqlite {
@@ -35,19 +62,19 @@ impl Sqlite {
             )?;
             shared(connection)
         };
-        Ok(Self { writer: connect()?, reader: connect()?, capacity: None })
+        Ok(Self { writer: connect()?, reader: connect()?, room: Room::Disk(path.into()) })
     }
 
     pub fn in_memory(capacity: usize) -> Result<Self, Fault> {
         let writer = shared(Connection::open_in_memory()?)?;
-        Ok(Self { reader: writer.clone(), writer, capacity: Some(capacity) })
+        Ok(Self { reader: writer.clone(), writer, room: Room::Memory(capacity as u64) })
     }
 
     pub async fn run(&self, effect: Effect, statements: Vec<Statement>) -> Result<Vec<Row>, Fault> {
         let connection = if effect == Effect::Reads { &self.reader } else { &self.writer };
         let mut connection = connection.clone().lock_owned().await;
-        let capacity = self.capacity.filter(|_| effect == Effect::Grows);
-        let task = move || transact(&mut connection, effect, &statements, capacity);
+        let room = self.room.clone();
+        let task = move || transact(&mut connection, effect, &statements, &room);
         let finished = tokio::task::spawn_blocking(task).await;
         finished.map_err(|error| Fault::Unavailable(error.to_string()))?
     }
@@ -62,7 +89,7 @@ fn transact(
     connection: &mut Connection,
     effect: Effect,
     statements: &[Statement],
-    capacity: Option<usize>,
+    room: &Room,
 ) -> Result<Vec<Row>, Fault> {
     let transaction = connection.transaction_with_behavior(match effect {
         Effect::Reads => TransactionBehavior::Deferred,
@@ -72,12 +99,8 @@ fn transact(
     for Statement(sql, parameters) in statements {
         rows = query(&transaction, sql, parameters)?;
     }
-    if let Some(capacity) = capacity {
-        let used = query(&transaction, BYTES_IN_USE, &[])?[0][0].integer();
-        if used.is_some_and(|used| used as usize > capacity) {
-            let capacity = ByteSize(capacity as u64);
-            return Err(Fault::Full(format!("it may hold {capacity}, half of --model-memory")));
-        }
+    if effect == Effect::Grows {
+        room.check(&transaction)?;
     }
     transaction.commit()?;
     Ok(rows)

@@ -99,16 +99,36 @@ fn a_disk_that_takes_no_more_is_a_507_and_harms_nothing() {
     server.api.fit(line(1.0));
 }
 
+fn refuses_when_full_until_models_are_deleted(api: &Api, cause: &str) {
+    let models = fill(api, cause);
+    assert_all_served(api, &models);
+    for model in &models {
+        api.delete(&url(model, "")).expect(204);
+    }
+    api.fit(line(1.0));
+}
+
 #[test]
 fn a_full_memory_store_refuses_rather_than_evicts() {
     let server = Server::start(&["--store", "memory", "--model-memory", "400KiB"]);
-    let models = fill(&server.api, "--model-memory");
-    assert_all_served(&server.api, &models);
-    assert!(server.metric("model_cache_bytes") <= 200.0 * 1024.0);
-    for model in &models[..10] {
-        server.api.delete(&url(model, "")).expect(204);
-    }
-    server.api.fit(line(1.0));
+    refuses_when_full_until_models_are_deleted(&server.api, "--model-memory");
+}
+
+#[test]
+#[ignore = "mounts a small disk in a namespace of its own"]
+fn a_full_disk_leaves_room_to_delete() {
+    let mut confined = Command::new("unshare");
+    let script = r#"mkdir disk && mount -t tmpfs -o size=22m none disk && exec "$0" "$@""#;
+    confined.args(["--map-root-user", "--mount", "sh", "-c", script]).arg(binary());
+    let server = Server::start_by(confined, &["--store", "disk/models.db"]);
+    refuses_when_full_until_models_are_deleted(&server.api, "disk");
+}
+
+#[test]
+fn the_cache_keeps_to_its_bound() {
+    let server = Server::start(&["--model-memory", "50KB"]);
+    assert_all_served(&server.api, &[(); 50].map(|()| server.api.fit(line(1.0))));
+    assert!((1.0..=50_000.0).contains(&server.metric("model_cache_bytes")));
 }
 
 #[test]
