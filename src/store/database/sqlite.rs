@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi, params_from_iter};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, oneshot};
 
 use super::{Effect, Fault, Row, Statement, Value};
 
@@ -24,6 +24,7 @@ pub struct Sqlite {
     writer: Arc<Mutex<Connection>>,
     /// For a file, a second connection, so that reads do not wait for a write to reach the disk.
     reader: Arc<Mutex<Connection>>,
+    waiting: Mutex<Vec<Work>>,
     room: Room,
 }
 
@@ -62,21 +63,67 @@ impl Sqlite {
             )?;
             shared(connection)
         };
-        Ok(Self { writer: connect()?, reader: connect()?, room: Room::Disk(path.into()) })
+        Ok(Self {
+            writer: connect()?,
+            reader: connect()?,
+            waiting: Mutex::default(),
+            room: Room::Disk(path.into()),
+        })
     }
 
     pub fn in_memory(capacity: usize) -> Result<Self, Fault> {
         let writer = shared(Connection::open_in_memory()?)?;
-        Ok(Self { reader: writer.clone(), writer, room: Room::Memory(capacity as u64) })
+        Ok(Self {
+            reader: writer.clone(),
+            writer,
+            waiting: Mutex::default(),
+            room: Room::Memory(capacity as u64),
+        })
     }
 
     pub async fn run(&self, effect: Effect, statements: Vec<Statement>) -> Result<Vec<Row>, Fault> {
-        let connection = if effect == Effect::Reads { &self.reader } else { &self.writer };
-        let mut connection = connection.clone().lock_owned().await;
+        let (reply, mut outcome) = oneshot::channel();
+        let lost = |_| Fault::Unavailable("its thread failed".into());
+        let work = Work { effect, statements, reply };
+        let (mut connection, mut group) = if effect == Effect::Reads {
+            (self.reader.clone().lock_owned().await, vec![work])
+        } else {
+            self.waiting.lock().await.push(work);
+            // Whoever gets the connection next writes for all who are waiting.
+            tokio::select! {
+                biased;
+                result = &mut outcome => return result.map_err(lost)?,
+                writer = self.writer.clone().lock_owned() => {
+                    (writer, std::mem::take(&mut *self.waiting.lock().await))
+                }
+            }
+        };
+        group.retain(|work| !work.reply.is_closed());
         let room = self.room.clone();
-        let task = move || transact(&mut connection, effect, &statements, &room);
-        let finished = tokio::task::spawn_blocking(task).await;
-        finished.map_err(|error| Fault::Unavailable(error.to_string()))?
+        tokio::task::spawn_blocking(move || finish(&mut connection, group, &room));
+        outcome.await.map_err(lost)?
+    }
+}
+
+struct Work {
+    effect: Effect,
+    statements: Vec<Statement>,
+    reply: oneshot::Sender<Result<Vec<Row>, Fault>>,
+}
+
+/// Waiting for the disk is most of a write, so the group shares one commit.
+/// If that fails, each is tried alone, and only the one at fault is refused.
+fn finish(connection: &mut Connection, group: Vec<Work>, room: &Room) {
+    let outcomes: Vec<_> = match transact(connection, &group, room) {
+        Ok(results) => results.into_iter().map(Ok).collect(),
+        Err(fault) if group.len() == 1 => vec![Err(fault)],
+        Err(_) => {
+            group.chunks(1).map(|one| Ok(transact(connection, one, room)?.remove(0))).collect()
+        }
+    };
+    for (work, outcome) in group.into_iter().zip(outcomes) {
+        // Its caller may have left.
+        let _ = work.reply.send(outcome);
     }
 }
 
@@ -85,25 +132,29 @@ fn shared(connection: Connection) -> rusqlite::Result<Arc<Mutex<Connection>>> {
     Ok(Arc::new(Mutex::new(connection)))
 }
 
+/// Gives the rows of each one's last statement.
 fn transact(
     connection: &mut Connection,
-    effect: Effect,
-    statements: &[Statement],
+    group: &[Work],
     room: &Room,
-) -> Result<Vec<Row>, Fault> {
-    let transaction = connection.transaction_with_behavior(match effect {
-        Effect::Reads => TransactionBehavior::Deferred,
-        _ => TransactionBehavior::Immediate,
-    })?;
-    let mut rows = Vec::new();
-    for Statement(sql, parameters) in statements {
-        rows = query(&transaction, sql, parameters)?;
+) -> Result<Vec<Vec<Row>>, Fault> {
+    let writes = group.iter().any(|work| work.effect != Effect::Reads);
+    let behavior =
+        if writes { TransactionBehavior::Immediate } else { TransactionBehavior::Deferred };
+    let transaction = connection.transaction_with_behavior(behavior)?;
+    let mut results = Vec::new();
+    for work in group {
+        let mut rows = Vec::new();
+        for Statement(sql, parameters) in &work.statements {
+            rows = query(&transaction, sql, parameters)?;
+        }
+        results.push(rows);
     }
-    if effect == Effect::Grows {
+    if group.iter().any(|work| work.effect == Effect::Grows) {
         room.check(&transaction)?;
     }
     transaction.commit()?;
-    Ok(rows)
+    Ok(results)
 }
 
 fn query(connection: &Connection, sql: &str, parameters: &[Value]) -> rusqlite::Result<Vec<Row>> {
