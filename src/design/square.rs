@@ -3,6 +3,7 @@
 use faer::{Mat, MatRef};
 
 use super::{Layout, Merge};
+use crate::numeric::matrix;
 
 /// A group's column and value for each row of a block.
 type Entries<'a> = (&'a [u32], &'a [f64]);
@@ -50,20 +51,20 @@ impl Square {
         } else {
             self.grouped
         };
-        for (place, &row) in layout.stored_columns.iter().enumerate() {
-            for (earlier, &column) in layout.stored_columns[..=place].iter().enumerate() {
-                matrix[(row, column)] += self.stored[(place, earlier)];
-            }
-            for column in 0..self.crossed.ncols() {
-                matrix[(row, column)] += self.crossed[(place, column)];
-            }
+        for (place, &column) in layout.stored_columns.iter().enumerate() {
+            let target = matrix.col_as_slice_mut(column);
+            let later =
+                layout.stored_columns.iter().zip(self.stored.col_as_slice(place)).skip(place);
+            later.for_each(|(&row, entry)| target[row] += entry);
+            target
+                .iter_mut()
+                .zip(self.crossed.row(place).iter())
+                .for_each(|(sum, entry)| *sum += entry);
         }
-        for column in 1..layout.width {
-            for row in 0..column {
-                let sum = matrix[(row, column)] + matrix[(column, row)];
-                (matrix[(row, column)], matrix[(column, row)]) = (sum, sum);
-            }
-        }
+        matrix::below_diagonal(layout.width, |row, column| {
+            let sum = matrix[(row, column)] + matrix[(column, row)];
+            (matrix[(row, column)], matrix[(column, row)]) = (sum, sum);
+        });
         matrix
     }
 

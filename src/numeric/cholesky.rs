@@ -2,13 +2,14 @@
 //!
 //! Pivoting would choose which of two dependent columns to keep; users expect it to be the first.
 
-use faer::linalg::{triangular_inverse, triangular_solve};
-use faer::{Mat, Par};
+use faer::linalg::triangular_solve;
+use faer::{Mat, MatMut, MatRef, Par};
 
 use super::{kernels, matrix};
 
 /// Columns finished between two matrix products.
-const PANEL: usize = 32;
+const PANEL: usize = 48;
+const INVERTED_AT_ONCE: usize = 128;
 /// A pivot this small beside its diagonal entry is rounding error.
 const SINGULAR: f64 = 1e-14;
 
@@ -86,9 +87,8 @@ impl Cholesky {
 
     /// The upper triangular `U = L⁻ᵀ`, for which `U Uᵀ` is the inverse of the matrix.
     pub fn inverse_root(&self) -> Mat<f64> {
-        let mut inverse = Mat::zeros(self.lower.nrows(), self.lower.nrows());
-        let target = inverse.as_mut().transpose_mut();
-        triangular_inverse::invert_lower_triangular(target, self.lower.as_ref(), Par::Seq);
+        let mut inverse = Mat::identity(self.lower.nrows(), self.lower.nrows());
+        invert_columns(self.lower.as_ref(), inverse.as_mut().transpose_mut());
         inverse
     }
 
@@ -101,6 +101,19 @@ impl Cholesky {
         let reversed = matrix.reverse_rows_and_cols().to_owned();
         factor(&reversed, is_regular(&reversed)).0.reverse_rows_and_cols().to_owned()
     }
+}
+
+/// Turns the first columns of the identity into those of the inverse of `lower`, a few on each worker.
+fn invert_columns(lower: MatRef<f64>, columns: MatMut<f64>) {
+    if columns.ncols() <= INVERTED_AT_ONCE {
+        return triangular_solve::solve_lower_triangular_in_place(lower, columns, Par::Seq);
+    }
+    let half = columns.ncols() / 2;
+    let (left, right) = columns.split_at_col_mut(half);
+    rayon::join(
+        || invert_columns(lower, left),
+        || invert_columns(lower.get(half.., half..), right.get_mut(half.., ..)),
+    );
 }
 
 fn is_regular(matrix: &Mat<f64>) -> impl Fn(usize, f64) -> bool {

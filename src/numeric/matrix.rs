@@ -1,16 +1,32 @@
-//! The matrix products that we take from faer, on the calling thread.
+//! The matrix products that we take from faer.
+//!
+//! Large ones are halved between our own workers, by their shape alone, so results do not depend on
+//! the number of threads.
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use super::kernels;
 
+/// Multiplications that take about a quarter of a millisecond, and so repay a second thread.
+const SHARED_FROM: usize = 1 << 22;
+/// Fewer rows than this leave a product's kernels half empty.
+const FEWEST_SHARED_ROWS: usize = 192;
+
 /// `target += factor * left * right`.
 pub fn add_product(target: MatMut<f64>, factor: f64, left: MatRef<f64>, right: MatRef<f64>) {
-    faer::linalg::matmul::matmul(target, Accum::Add, left, right, factor, Par::Seq);
+    let rows = target.nrows();
+    if rows < 2 * FEWEST_SHARED_ROWS || rows * target.ncols() * left.ncols() < SHARED_FROM {
+        return faer::linalg::matmul::matmul(target, Accum::Add, left, right, factor, Par::Seq);
+    }
+    let (targets, lefts) = (target.split_at_row_mut(rows / 2), left.split_at_row(rows / 2));
+    rayon::join(
+        || add_product(targets.0, factor, lefts.0, right),
+        || add_product(targets.1, factor, lefts.1, right),
+    );
 }
 
-/// Adds the lower triangle of `left * right`, for a product that is symmetric.
+/// Adds the lower triangle of `left * right`, for a product that is symmetric, on this thread.
 pub fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
     triangular::matmul(target, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
@@ -30,13 +46,20 @@ pub fn outer_square(root: MatRef<f64>) -> Mat<f64> {
     square
 }
 
-/// Copies the lower triangle over the upper.
-pub fn mirror_lower(matrix: &mut Mat<f64>) {
-    for column in 1..matrix.ncols() {
-        for row in 0..column {
-            matrix[(row, column)] = matrix[(column, row)];
+/// Visits each place below the diagonal as (row, column), tile by tile, so that it and its mirror
+/// image both stay in the cache.
+pub fn below_diagonal(size: usize, mut visit: impl FnMut(usize, usize)) {
+    const TILE: usize = 32;
+    for start in (0..size).step_by(TILE) {
+        for row in start + 1..size {
+            (start..row.min(start + TILE)).for_each(|column| visit(row, column));
         }
     }
+}
+
+/// Copies the lower triangle over the upper.
+pub fn mirror_lower(matrix: &mut Mat<f64>) {
+    below_diagonal(matrix.nrows(), |row, column| matrix[(column, row)] = matrix[(row, column)]);
 }
 
 /// The rows and columns with these indices.

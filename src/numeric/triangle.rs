@@ -17,8 +17,18 @@ pub struct Triangle {
 impl Triangle {
     pub fn from_upper(matrix: MatRef<f64>) -> Self {
         let size = matrix.nrows();
-        let row = |row| (row..size).map(move |column| matrix[(row, column)]);
-        Self { size, packed: (0..size).flat_map(row).collect() }
+        let mut triangle = Self { size, packed: vec![0.0; size * (size + 1) / 2] };
+        let mut copy = |column: usize, row: usize| {
+            let place = triangle.start(row) + column - row;
+            triangle.packed[place] = matrix[(row, column)];
+        };
+        (0..size).for_each(|diagonal| copy(diagonal, diagonal));
+        super::matrix::below_diagonal(size, copy);
+        triangle
+    }
+
+    fn start(&self, row: usize) -> usize {
+        row * (2 * self.size + 1 - row) / 2
     }
 
     pub fn size(&self) -> usize {
@@ -27,8 +37,7 @@ impl Triangle {
 
     /// A row's entries from the diagonal on.
     pub fn row(&self, row: usize) -> &[f64] {
-        let start = row * (2 * self.size + 1 - row) / 2;
-        &self.packed[start..start + self.size - row]
+        &self.packed[self.start(row)..][..self.size - row]
     }
 
     pub fn to_matrix(&self) -> Mat<f64> {

@@ -4,6 +4,7 @@ use faer::Mat;
 
 use super::estimate::{Estimate, Findings};
 use super::prepared::Prepared;
+use crate::design::Basis;
 use crate::error::{Code, Error, Result};
 use crate::inference::line::{self, Deming};
 use crate::inference::robust::{Meat, Sandwich};
@@ -48,9 +49,15 @@ pub(super) fn of(
             _ => Inference::default(),
         };
     if squared_error.is_some() && options.penalty().is_none() {
-        let of_gram = bread.filter(|_| options.error_covariance.is_none());
-        inference.uncertainty.inflation =
-            inflation(prepared, &of_gram.unwrap_or_else(|| basis.factor().inverse_root()));
+        let known = &inference.uncertainty;
+        let classical = known.bread.as_ref().or(known.covariance.as_ref().map(|known| &known.root));
+        inference.uncertainty.inflation = match (classical, &estimate.findings) {
+            (Some(root), Findings::Residuals(_)) => inflation(basis, root),
+            _ => {
+                let root = basis.root_to_centred(&basis.factor().inverse_root());
+                inflation(basis, &Triangle::from_upper(root.as_ref()))
+            }
+        };
     }
     Ok(inference)
 }
@@ -166,9 +173,7 @@ fn sandwich(prepared: &Prepared, estimate: &Estimate, bread: &Mat<f64>) -> Resul
 }
 
 /// Each column's variance inflation factor, from the root of the inverse Gram matrix.
-fn inflation(prepared: &Prepared, root: &Mat<f64>) -> Vec<Option<f64>> {
-    let basis = &prepared.basis;
-    let root = Triangle::from_upper(basis.root_to_centred(root).as_ref());
+fn inflation(basis: &Basis, root: &Triangle) -> Vec<Option<f64>> {
     let mut factors = vec![None; basis.spreads.len()];
     for &column in &basis.kept[usize::from(basis.intercept)..] {
         factors[column] =
