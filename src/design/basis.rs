@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::layout::{NO_COLUMN, Placement};
-use super::rank::{Rank, combination, unit_scale};
+use super::rank::{Rank, Relation, combination, unit_scale};
 use super::{Design, Layout, Square};
 use crate::error::{Code, Error, Result};
 use crate::numeric::{Cholesky, Double, kernels, matrix, median};
@@ -13,6 +13,8 @@ use crate::numeric::{Cholesky, Double, kernels, matrix, median};
 const SAMPLED_ROWS: usize = 127;
 /// Each round settles at least a part of one column, and Filip's ten powers need five.
 const MOST_ROUNDS: usize = 100;
+/// What is left of a sum of squares, once its mean is taken out, is rounding below this share of it.
+const CANCELLATION: f64 = 1e-14;
 
 /// Weighted sums over the rows of a basis Z.
 #[derive(Debug)]
@@ -56,7 +58,10 @@ impl Moments {
     /// The weighted sum of a column's squared deviations from its mean.
     pub fn variation(&self, column: usize) -> f64 {
         let mean = self.sums[column] / self.total_weight;
-        (self.gram[(column, column)] - mean * self.sums[column]).max(0.0)
+        let square = self.gram[(column, column)];
+        Some(square - mean * self.sums[column])
+            .filter(|left| *left > CANCELLATION * square)
+            .unwrap_or(0.0)
     }
 
     fn select(self, places: &[usize]) -> Self {
@@ -86,6 +91,8 @@ pub struct Basis {
     pub centres: Vec<f64>,
     pub means: Vec<f64>,
     pub spreads: Vec<f64>,
+    /// Among the collinear columns and those that they repeat.
+    pub relation: Option<Relation>,
     /// The columns of T.
     transform: Vec<Vec<(usize, f64)>>,
 }
@@ -119,6 +126,7 @@ impl Basis {
             lengths.push(length);
             spreads.push(if intercept { spread } else { length });
         }
+        let relation = Relation { weights: vec![Double::default(); typical.len()], tolerance: 0.0 };
         let mut rank = Rank {
             design: plain,
             weights,
@@ -127,6 +135,7 @@ impl Basis {
             standard,
             lengths,
             spreads,
+            relation,
         };
 
         let (mut measured, mut factor) = (rank.placed(), None);
@@ -168,6 +177,7 @@ impl Basis {
                 .collect(),
             centres: typical.iter().map(|&(shift, _)| shift).collect(),
             spreads: rank.spreads,
+            relation: Some(rank.relation).filter(|relation| relation.tolerance > 0.0),
             kept,
             intercept,
             moments,

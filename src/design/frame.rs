@@ -4,9 +4,9 @@ use super::reader::Reader;
 use super::{
     Cells, Encoding, Factor, Input, InputKind, Recurrence, Rows, Selection, Source, Term, Variable,
 };
-use crate::error::{Code, Error, Result, listed, quoted};
+use crate::error::{Code, Error, Result, quoted};
 use crate::pool::Job;
-use crate::table::{CellRules, Label, Numbers, Table};
+use crate::table::{CellRules, Numbers, Table};
 use crate::warning::Warnings;
 
 #[derive(Debug)]
@@ -48,34 +48,15 @@ impl Frame {
     /// Puts the level of a `column:level` pair first.
     pub fn choose_reference(&mut self, pair: &str, rules: &CellRules) -> Result<()> {
         let inputs = self.outline.inputs.iter_mut().zip(&mut self.cells.variables);
-        for (input, cells) in inputs {
-            let (InputKind::Categorical { levels, .. }, Variable::Codes(codes)) =
-                (&mut input.kind, cells)
-            else {
-                continue;
-            };
-            // Both the name and the level may hold colons.
-            let mut splits =
-                pair.match_indices(':').map(|(at, _)| (pair[..at].trim(), &pair[at + 1..]));
-            let name = input.name.trim().to_lowercase();
-            let Some((_, level)) = splits.find(|split| split.0.to_lowercase() == name) else {
-                continue;
-            };
-            let Some(reference) = Label::find(levels, level, rules) else {
-                let known = listed(levels.iter().map(|label| quoted(&label.to_string())));
-                let detail = format!(
-                    "The reference {} names no level. The levels are {known}.",
-                    quoted(pair)
-                );
-                return Err(Error::invalid_option(detail).in_column(&input.name));
-            };
-            levels[..=reference].rotate_right(1);
-            let moved = codes.iter_mut().filter(|code| **code as usize <= reference);
-            moved.for_each(|code| *code = (*code + 1) % (reference as u32 + 1));
-            return Ok(());
+        for (Input { name, kind }, cells) in inputs {
+            if let (InputKind::Categorical { levels, .. }, Variable::Codes(codes)) = (kind, cells)
+                && super::reference::put_first(pair, name, levels, codes, rules)?
+            {
+                return Ok(());
+            }
         }
         Err(Error::invalid_option(format!(
-            "The reference {} must be column:level, for a categorical feature of the model.",
+            "The reference {} must be column:level, for a categorical feature or a multinomial target.",
             quoted(pair)
         )))
     }

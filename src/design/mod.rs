@@ -19,6 +19,7 @@ mod pass;
 mod polynomial;
 mod rank;
 mod reader;
+pub mod reference;
 mod rows;
 mod selection;
 mod source;

@@ -30,6 +30,10 @@ const DECIMAL_ROUNDING: f64 = 1e-14;
 /// Decimal rounding is blamed only for what is tiny beside the column's own spread, as R's `lm`
 /// asks too. So a large offset alone never makes a column collinear.
 const NEGLIGIBLE_SPREAD: f64 = 1e-7;
+/// A new row keeps a relation if it is within this share of the column's spread, plus this many
+/// times the rounding. A constant's spread is taken as that share of its size.
+const KEPT_WITHIN: f64 = 1e-6;
+const KEPT_ROUNDINGS: f64 = 100.0;
 
 pub(super) struct Rank<'a> {
     pub design: Design<'a>,
@@ -41,6 +45,17 @@ pub(super) struct Rank<'a> {
     /// The weighted length of each plain column, and that of its deviations from its mean.
     pub lengths: Vec<f64>,
     pub spreads: Vec<f64>,
+    pub relation: Relation,
+}
+
+/// A combination of the plain columns that is zero in every training row, give or take `tolerance`.
+///
+/// It sums the relations of all the collinear columns, with weights that will not cancel by chance.
+/// A row that breaks one of them has a prediction that depends on which column was left out.
+#[derive(Debug)]
+pub struct Relation {
+    pub weights: Vec<Double>,
+    pub tolerance: f64,
 }
 
 /// A placed column as a combination of plain ones, of which it is itself the last.
@@ -76,11 +91,12 @@ impl Rank<'_> {
             .powi(2)
     }
 
-    /// Drops the columns that do not vary, but for the intercept.
+    /// Drops the columns that only repeat the intercept or, without one, are zero.
     pub fn drop_constants(&mut self, moments: &Moments, intercept: bool) {
         for column in usize::from(intercept)..self.placements.len() {
-            let cancellation = DECIMAL_ROUNDING * moments.gram[(column, column)];
-            if moments.variation(column) <= self.noise(column).max(cancellation) {
+            let left =
+                if intercept { moments.variation(column) } else { moments.gram[(column, column)] };
+            if left <= self.noise(column) {
                 self.placements[column] = Placement::Dropped;
             }
         }
@@ -95,7 +111,7 @@ impl Rank<'_> {
         let factor = Cholesky::keeping(gram, |place, pivot| {
             let diagonal = gram[(place, place)];
             if pivot.max(TRUSTED_PIVOT * diagonal) <= self.noise(placed[place]) {
-                collinear.push(placed[place]);
+                collinear.push(place);
             } else if pivot < weak_below * diagonal {
                 weak.push(place);
             } else {
@@ -103,12 +119,13 @@ impl Rank<'_> {
             }
             false
         });
-        for &place in &weak {
+        for &place in weak.iter().chain(&collinear) {
             self.design.job.check()?;
             let projection = factor.solve(&gram.col_as_slice(place)[..place]);
             self.replace(placed[place], placed.iter().copied().zip(projection));
         }
-        let weak: Vec<usize> = weak.into_iter().map(|place| placed[place]).collect();
+        let [weak, mut collinear] = [weak, collinear]
+            .map(|places| places.into_iter().map(|place| placed[place]).collect::<Vec<_>>());
         let mut settled = true;
         for (&column, square) in weak.iter().zip(self.squared_lengths(&weak)?) {
             if square <= self.noise(column) {
@@ -119,9 +136,23 @@ impl Rank<'_> {
                 settled = false;
             }
         }
-        collinear.iter().for_each(|&column| self.placements[column] = Placement::Dropped);
+        collinear.into_iter().for_each(|column| self.drop_collinear(column));
         let none_orphaned = self.restore_orphans();
         Ok((settled && none_orphaned).then(|| factor.without_skipped()))
+    }
+
+    fn drop_collinear(&mut self, column: usize) {
+        let terms = combination(column, &self.placements[column]);
+        let own = terms.last().map_or(1.0, |(_, weight)| weight.abs());
+        let spread = self.spreads[column].max(KEPT_WITHIN * self.lengths[column]);
+        let size = own * if spread > 0.0 { spread } else { self.total_weight.sqrt() };
+        let share =
+            (1.0 + fastrand::Rng::with_seed(column as u64).f64()) * self.total_weight.sqrt() / size;
+        terms.iter().for_each(|&(plain, weight)| {
+            self.relation.weights[plain] += Double::product(share, weight)
+        });
+        self.relation.tolerance += KEPT_WITHIN + KEPT_ROUNDINGS * self.noise(column).sqrt() / size;
+        self.placements[column] = Placement::Dropped;
     }
 
     /// Takes the `projection` on other placed columns off this one.

@@ -9,6 +9,8 @@ use crate::error::{Code, Error, Result, listed, quoted};
 use crate::table::{CellRules, Column, ColumnType, Levels, Numbers, Reading, Table};
 use crate::warning::{Warning, Warnings};
 
+const INDEX: &str = "an index";
+
 /// Reads each column that a term uses, once for each way that it is used.
 pub(super) struct Reader<'a> {
     table: &'a Table,
@@ -73,6 +75,7 @@ impl<'a> Reader<'a> {
         let column = self.column(position);
         if !self.categorical.contains(&position) {
             if implied && column.is_index() {
+                self.ignored.push((column.name(), INDEX));
                 return Ok(None);
             }
             let reading = column.read(self.rules)?;
@@ -149,7 +152,13 @@ impl<'a> Reader<'a> {
         }
         if !self.ignored.is_empty() {
             let columns = self.ignored.iter().map(|(name, _)| (*name).to_owned()).collect();
-            self.warnings.fall_back(Warning::new(Code::ColumnIgnored, message, columns))?;
+            let warning = Warning::new(Code::ColumnIgnored, message, columns);
+            // Row names are no data, so leaving them out is not a fallback that `strict` refuses.
+            if self.ignored.iter().all(|(_, reason)| *reason == INDEX) {
+                self.warnings.note(warning)
+            } else {
+                self.warnings.fall_back(warning)?
+            }
         }
         Ok((self.inputs, self.variables))
     }

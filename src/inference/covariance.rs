@@ -50,6 +50,12 @@ impl Covariance {
             .collect()
     }
 
+    /// The coefficients whose error is nothing beside the one that `classical` gives.
+    pub fn vanishing_beside(&self, classical: &Self, centres: &[f64]) -> Vec<usize> {
+        let (errors, usual) = (self.standard_errors(centres), classical.standard_errors(centres));
+        (0..errors.len()).filter(|&place| errors[place] < super::VANISHING * usual[place]).collect()
+    }
+
     /// In the user's units.
     pub fn matrix(&self, centres: &[f64]) -> Mat<f64> {
         let mut transposed = Mat::zeros(self.root.size(), self.root.size());

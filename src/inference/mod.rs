@@ -10,3 +10,6 @@ mod wald;
 
 pub use covariance::{Covariance, lengths};
 pub use wald::{WaldTest, wald_statistic};
+
+/// A robust error below this share of the classical one is zero but for rounding.
+const VANISHING: f64 = 1e-6;

@@ -21,6 +21,8 @@ pub enum Meat<'a> {
 pub struct Sandwich<'a> {
     pub problem: Problem<'a>,
     pub fit: &'a Fit,
+    /// What the bread alone would be multiplied by.
+    pub usual_scale: f64,
     /// Of a linear fit. They were computed in doubled precision, so they are used as they are.
     pub residuals: Option<&'a [f64]>,
     /// Each row stands for this many, whose weights add up to its own.
@@ -38,7 +40,8 @@ impl Sandwich<'_> {
             bread.transpose(),
             matrix::product(meat.as_ref(), bread.as_ref()).as_ref(),
         );
-        Ok(matrix::product(bread.as_ref(), Cholesky::upper_root(&whitened).as_ref()))
+        let root = Cholesky::upper_root(&whitened, (super::VANISHING * self.usual_scale).powi(2));
+        Ok(matrix::product(bread.as_ref(), root.as_ref()))
     }
 
     /// Each row's weighted slope and curvature.
@@ -90,7 +93,7 @@ impl Sandwich<'_> {
             return Err(Error::new(
                 Code::NoSolution,
                 format!(
-                    "hc2 and hc3 divide by one minus each row's leverage, and {self_fitted} rows have a leverage of one, as the only row of a level does. Use covariance=hc1, or merge the rare levels."
+                    "hc2 and hc3 divide by one minus each row's leverage, and {self_fitted} rows have a leverage of one, as the only row of a level does. Merge the rare levels, or use covariance=hc1, which takes such rows as free of error."
                 ),
             ));
         }

@@ -8,7 +8,7 @@ use crate::numeric::{distribution, kernels};
 
 /// A row of the root with less than this share outside the span of the others adds no dimension.
 /// That happens when there are fewer clusters than coefficients to test.
-const DEPENDENT: f64 = 1e-13;
+const DEPENDENT: f64 = 1e-12;
 
 /// The test that all of a term's coefficients are zero.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -59,7 +59,7 @@ pub fn wald_statistic(root: &Mat<f64>, coefficients: &[f64], tested: &[usize]) -
     let mut scaled = Vec::new();
     for (place, &coefficient) in tested.iter().enumerate() {
         let row = rows.col_as_slice_mut(place);
-        let length = kernels::norm(row);
+        let length = kernels::norm(row).max(f64::MIN_POSITIVE);
         row.iter_mut().for_each(|entry| *entry /= length);
         scaled.push(coefficients[coefficient] / length);
     }

@@ -47,6 +47,7 @@ pub struct Model {
     columns: Vec<String>,
     /// The least and greatest training value of each numeric input.
     ranges: Vec<Option<(f64, f64)>>,
+    relation: Option<Relation>,
     predictor: Predictor,
     /// In the user's units, one run for each score. `None` for a collinear column.
     estimates: Vec<Option<f64>>,
@@ -60,6 +61,15 @@ pub struct Model {
     warnings: Vec<Warning>,
 }
 
+/// Weights for the centred columns that sum to zero, within `tolerance`, in every training row.
+#[derive(Debug, Serialize, Deserialize)]
+struct Relation {
+    weights: Vec<f64>,
+    tolerance: f64,
+    /// The features whose terms it made collinear.
+    features: Vec<String>,
+}
+
 /// All that is known of a fit's errors. Each part is absent where the method has no right formula.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Uncertainty {
@@ -68,6 +78,8 @@ struct Uncertainty {
     bread: Option<Triangle>,
     /// The estimated standard deviation of a new y of weight one.
     noise: Option<f64>,
+    /// The coefficients whose robust error is zero by construction, and so says nothing.
+    undetermined: Vec<usize>,
     inflation: Vec<Option<f64>>,
     term_tests: Vec<WaldTest>,
 }

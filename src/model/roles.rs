@@ -11,6 +11,9 @@ use crate::warning::Warnings;
 pub const ROW_OPTIONS: &[&str] =
     &["weights", "frequency", "sigma", "sigma_x", "offset", "cluster", "fold_column"];
 
+/// Products and squares of weights of these sizes stay within a double's range.
+const SIZES: std::ops::RangeInclusive<f64> = 1e-50..=1e50;
+
 /// In the order of `ROW_OPTIONS`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
@@ -36,6 +39,11 @@ impl Role {
                 Some("a whole number, zero or more (weights may be fractions)")
             }
             Self::Sigma if value <= 0.0 => Some("above zero"),
+            Self::Weights | Self::Frequency | Self::Sigma | Self::SigmaX
+                if value > 0.0 && !SIZES.contains(&value) =>
+            {
+                Some("from 1e-50 to 1e50")
+            }
             _ => None,
         }
     }
@@ -68,7 +76,14 @@ impl Roles {
         rules: &CellRules,
         warnings: &mut Warnings,
     ) -> Result<()> {
-        let column = table.require(name)?;
+        let column = table.require(name).map_err(|error| {
+            let detail = format!(
+                "{} takes a column's name, or a list with a value for each row. {}",
+                role.option(),
+                error.detail
+            );
+            Error { detail, ..error }
+        })?;
         let cells = if matches!(role, Role::Cluster | Role::Fold) {
             Variable::Codes(column.levels(rules, warnings)?.codes)
         } else {

@@ -76,6 +76,10 @@ impl Model {
             && self.predictor.centres.len() == width
             && [self.predictor.coefficients.len(), self.estimates.len()] == [size; 2]
             && self.roots().all(|root| root.size() == size)
+            && self
+                .relation
+                .iter()
+                .all(|relation| relation.weights.len() == width && !relation.features.is_empty())
             && self.uncertainty.covariance.iter().all(|covariance| {
                 covariance.scale >= 0.0 && covariance.df.is_none_or(|df| df >= 1.0)
             })

@@ -152,8 +152,12 @@ impl Model {
     fn coefficients(&self) -> Vec<Coefficient> {
         let (columns, covariance) =
             (self.predictor.encoding.columns(), self.uncertainty.covariance.as_ref());
-        let errors =
-            covariance.map(|covariance| covariance.standard_errors(&self.predictor.centres));
+        let mut errors = covariance.map_or_else(Vec::new, |covariance| {
+            covariance.standard_errors(&self.predictor.centres)
+        });
+        for &place in &self.uncertainty.undetermined {
+            errors.get_mut(place).into_iter().for_each(|error| *error = f64::NAN);
+        }
         let critical_value = covariance
             .map_or(f64::NAN, |covariance| covariance.critical_value(self.options.confidence()));
         let is_linear = self.kind() == ModelType::Linear;
@@ -161,7 +165,7 @@ impl Model {
         let odds = |value: f64| (!is_linear).then(|| defined(value.exp()).filter(|_| has_odds));
         let row = |(place, &estimate): (usize, &Option<f64>)| {
             let value = estimate.unwrap_or(f64::NAN);
-            let error = errors.as_ref().zip(estimate).map_or(f64::NAN, |(errors, _)| errors[place]);
+            let error = estimate.and(errors.get(place).copied()).unwrap_or(f64::NAN);
             let (lower, upper) = (value - critical_value * error, value + critical_value * error);
             Coefficient {
                 class: self.class_of(place / columns.len()).cloned(),

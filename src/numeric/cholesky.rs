@@ -96,10 +96,12 @@ impl Cholesky {
         matrix::outer_square(self.inverse_root().as_ref())
     }
 
-    /// An upper triangular `U` with `U Uᵀ` equal to a matrix that may be singular.
-    pub fn upper_root(matrix: &Mat<f64>) -> Mat<f64> {
+    /// An upper triangular `U` with `U Uᵀ` equal to a matrix that may be singular, whose pivots
+    /// up to `negligible` are zero.
+    pub fn upper_root(matrix: &Mat<f64>, negligible: f64) -> Mat<f64> {
         let reversed = matrix.reverse_rows_and_cols().to_owned();
-        factor(&reversed, is_regular(&reversed)).0.reverse_rows_and_cols().to_owned()
+        let keep = |column, pivot| pivot > negligible && is_regular(&reversed)(column, pivot);
+        factor(&reversed, keep).0.reverse_rows_and_cols().to_owned()
     }
 }
 

@@ -3,8 +3,8 @@
 use super::flags::{Finding, Flags};
 use crate::design::{Design, Rows, Source, Variable};
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::model::Model;
 use crate::model::roles::{Role, Roles};
+use crate::model::{Missing, Model};
 use crate::pool::Job;
 use crate::table::{CellRules, Field, Numbers, RowResults, Table};
 
@@ -141,7 +141,13 @@ impl<'a> Batch<'a> {
         };
         let findings =
             columns.filter_map(finding).chain(self.roles.columns().filter_map(finding)).collect();
-        self.flags.reject(Code::MissingValue, "No result for a missing value", findings)
+        let what = match self.model.options.missing {
+            Some(Missing::Impute) => {
+                "No result for a missing value that training taught no imputation for"
+            }
+            _ => "No result for a missing value",
+        };
+        self.flags.reject(Code::MissingValue, what, findings)
     }
 
     pub fn remark_on_extrapolation(&mut self, source: &Source) -> Result<()> {
@@ -156,12 +162,30 @@ impl<'a> Batch<'a> {
                 })
             }))
         })?;
-        self.flags.remark(
-            Code::Extrapolation,
-            "Outside the training range",
-            findings.into_iter().flatten().collect(),
-        );
+        let findings =
+            findings.into_iter().flatten().chain(self.broken_relation(source)?).collect();
+        self.flags.remark(Code::Extrapolation, "Outside the training range", findings);
         Ok(())
+    }
+
+    /// The rows in which collinear terms part ways with those that they followed in training.
+    fn broken_relation(&self, source: &Source) -> Result<Option<Finding>> {
+        let Some(relation) = &self.model.relation else { return Ok(None) };
+        let sums = self
+            .design(source)
+            .map_rows(1, |block, sums| block.add_times(&relation.weights, sums))?;
+        let is_broken = |row: &u32| {
+            sums[0][*row as usize].abs() > relation.tolerance
+                && self.flags.unusable.binary_search(row).is_err()
+        };
+        let collinear = listed(relation.features.iter().map(|name| quoted(name)));
+        Ok(Some(Finding {
+            column: relation.features[0].clone(),
+            rows: (0..source.rows as u32).filter(is_broken).collect(),
+            note: format!(
+                " (training had {collinear} fixed by the other features, so the result rests on the order of the terms)"
+            ),
+        }))
     }
 
     pub fn design<'b>(&'b self, source: &'b Source) -> Design<'b> {
@@ -172,22 +196,26 @@ impl<'a> Batch<'a> {
     pub fn scores(&mut self, source: &Source) -> Result<Vec<Vec<f64>>> {
         let offset = self.roles.values(Role::Offset, &self.rows);
         let mut scores = self.model.predictor.scores(self.design(source), offset.as_deref())?;
-        let overflows = |row: &u32| {
-            scores.iter().any(|run| !run[*row as usize].is_finite())
-                && self.flags.unusable.binary_search(row).is_err()
-        };
-        if scores.iter().any(|run| run.iter().fold(false, |any, score| any | !score.is_finite())) {
-            let rows = (0..self.rows.len() as u32).filter(overflows).collect();
-            let finding =
-                Finding { column: self.model.target().to_owned(), rows, note: String::new() };
-            self.flags.reject(
-                Code::InvalidValue,
-                "No result where the features are so large that the score overflows",
-                vec![finding],
-            )?;
-        }
+        scores.iter().try_for_each(|run| self.reject_overflow(run))?;
         scores.iter_mut().for_each(|run| self.flags.blank(run));
         Ok(scores)
+    }
+
+    /// Rejects the rows that had all they needed, and still got a value that is not finite.
+    pub fn reject_overflow(&mut self, values: &[f64]) -> Result<()> {
+        if values.iter().fold(true, |all, value| all & value.is_finite()) {
+            return Ok(());
+        }
+        let overflows = |row: &u32| {
+            !values[*row as usize].is_finite() && self.flags.unusable.binary_search(row).is_err()
+        };
+        let rows = (0..values.len() as u32).filter(overflows).collect();
+        let finding = Finding { column: self.model.target().to_owned(), rows, note: String::new() };
+        self.flags.reject(
+            Code::InvalidValue,
+            "No result where the features are so large that it overflows",
+            vec![finding],
+        )
     }
 
     pub fn results(self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
@@ -208,7 +236,7 @@ impl<'a> Batch<'a> {
 
 pub(super) fn needed(option: &str, column: &str, purpose: &str) -> Error {
     let detail = format!(
-        "The model was fitted with {option}, which {purpose} needs for new rows too. Send the column {}, or give {option} as another column's name or as a list.",
+        "For this model, {purpose} needs each new row's {option}. Send the column {}, or give {option} as another column's name or as a list.",
         quoted(column)
     );
     Error::new(Code::UnknownColumn, detail).in_column(column)

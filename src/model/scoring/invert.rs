@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::flags::Finding;
 use super::interval::{Reach, Request};
 use super::predict::numbers;
-use crate::design::{Source, Variable};
+use crate::design::{Rows, Source, Variable};
 use crate::error::{Code, Error, Result};
 use crate::family::Family;
 use crate::model::check::refuse_first;
@@ -17,8 +17,10 @@ use crate::table::{CellRules, ColumnType, RowResults, Table};
 
 /// Points over the training range at which the curve must keep rising or keep falling.
 const GRID: usize = 256;
-/// A search doubles its step from one of the grid's this often, to 10¹² training ranges.
-const DOUBLINGS: usize = 48;
+/// A search doubles its step from a millionth of the training range to 10¹² times it. A longer first
+/// step could leap over a pole or a turn just outside the range.
+const FIRST_STEP: f64 = 1e-6;
+const DOUBLINGS: usize = 60;
 const HALVINGS: usize = 64;
 
 impl Model {
@@ -48,7 +50,7 @@ impl Model {
             batch.reach(Request { interval, confidence: options.confidence, weights, sigma })?;
         let (name, wanted) = batch.wanted_scores()?;
 
-        let curve = Curve { batch: &batch, range, wanted: &wanted };
+        let curve = Curve::new(&batch, range, &wanted)?;
         let x = curve.solve()?;
         let [mut lower, mut upper] = match &reach {
             Some(reach) => [curve.bound(reach, &x, -1.0)?, curve.bound(reach, &x, 1.0)?],
@@ -74,10 +76,7 @@ impl Model {
         let why =
             "The interval is unbounded, because the slope is too uncertain at this confidence";
         batch.flags.remark(Code::UnboundedInterval, why, finding(unbounded));
-        batch.remark_on_extrapolation(&Source::new(
-            vec![Variable::Numbers(x.clone().into())],
-            x.len(),
-        ))?;
+        batch.remark_on_extrapolation(&batch.source_at(&x)?)?;
         batch.results(
             vec![
                 numbers("x", "x", x),
@@ -90,6 +89,20 @@ impl Model {
 }
 
 impl Batch<'_> {
+    fn source_at(&self, points: &[f64]) -> Result<Source> {
+        let inputs = Source::new(vec![Variable::Numbers(points.to_vec().into())], points.len());
+        self.model.predictor.encoding.derive(inputs, self.job)
+    }
+
+    /// The scores at these values of the feature and, given a reach, half the width of their intervals.
+    fn curve_at(&self, points: &[f64], reach: Option<&Reach>) -> Result<(Vec<f64>, Vec<f64>)> {
+        let (predictor, rows) = (&self.model.predictor, Rows::All(points.len()));
+        let source = self.source_at(points)?;
+        let design = predictor.design(&source, &rows, self.job);
+        let reaches = reach.map(|reach| reach.at(design)).transpose()?;
+        Ok((predictor.scores(design, None)?.remove(0), reaches.unwrap_or_default()))
+    }
+
     /// The column of responses, under the target's name or as `y`, on the scale of the score.
     fn wanted_scores(&mut self) -> Result<(String, Vec<f64>)> {
         let target = &self.model.target;
@@ -127,101 +140,84 @@ impl Batch<'_> {
 
 struct Curve<'a> {
     batch: &'a Batch<'a>,
-    range: (f64, f64),
     wanted: &'a [f64],
+    /// Even steps over the training range, and the scores there.
+    grid: Vec<f64>,
+    heights: Vec<f64>,
+    /// 1 if the score rises with x, and −1 if it falls.
+    rise: f64,
 }
 
-impl Curve<'_> {
-    /// The scores at these points and, given a reach, half the width of their intervals.
-    fn at(&self, points: &[f64], reach: Option<&Reach>) -> Result<(Vec<f64>, Vec<f64>)> {
-        let (predictor, job) = (&self.batch.model.predictor, self.batch.job);
-        let source = predictor.encoding.derive(
-            Source::new(vec![Variable::Numbers(points.to_vec().into())], points.len()),
-            job,
-        )?;
-        let rows = crate::design::Rows::All(points.len());
-        let design = predictor.design(&source, &rows, job);
-        Ok((
-            predictor.scores(design, None)?.remove(0),
-            reach.map(|reach| reach.at(design)).transpose()?.unwrap_or_default(),
-        ))
-    }
-
-    fn grid_step(&self) -> f64 {
-        (self.range.1 - self.range.0) / GRID as f64
-    }
-
-    fn solve(&self) -> Result<Vec<f64>> {
-        let grid: Vec<f64> =
-            (0..=GRID).map(|step| self.range.0 + step as f64 * self.grid_step()).collect();
-        let heights = self.at(&grid, None)?.0;
+impl<'a> Curve<'a> {
+    fn new(batch: &'a Batch<'a>, (least, greatest): (f64, f64), wanted: &'a [f64]) -> Result<Self> {
+        let grid: Vec<f64> = (0..=GRID)
+            .map(|step| least + (greatest - least) * (step as f64 / GRID as f64))
+            .collect();
+        let heights = batch.curve_at(&grid, None)?.0;
         let rise = (heights[GRID] - heights[0]).signum();
         if heights[GRID] == heights[0] || !heights.is_sorted_by(|a, b| rise * (b - a) >= 0.0) {
-            return Err(Error::new(
-                Code::NoSolution,
-                "The model is flat or turns within its training range, so a response does not tell one x.",
-            ));
+            let detail = "The model is flat or turns within its training range, so a response does not tell one x.";
+            return Err(Error::new(Code::NoSolution, detail));
         }
-        let sides: Vec<f64> =
-            self.wanted.iter().map(|wanted| (wanted - heights[GRID / 2]).signum()).collect();
-        let starts = vec![grid[GRID / 2]; sides.len()];
-        self.first_crossing(
-            starts,
-            |row| rise * sides[row],
-            |points| {
-                let scores = self.at(points, None)?.0;
-                Ok((0..scores.len())
-                    .map(|row| sides[row] * (scores[row] - self.wanted[row]))
-                    .collect())
-            },
-        )
+        Ok(Self { batch, wanted, grid, heights, rise })
+    }
+
+    /// Searches from the last point of the grid that is short of each response, or from the first.
+    fn solve(&self) -> Result<Vec<f64>> {
+        let start = |wanted: &f64| match self
+            .heights
+            .partition_point(|height| self.rise * (wanted - height) > 0.0)
+        {
+            0 => (self.grid[0], -1.0),
+            short => (self.grid[short - 1], 1.0),
+        };
+        let (starts, directions): (Vec<f64>, Vec<f64>) = self.wanted.iter().map(start).unzip();
+        self.first_crossing(starts, &directions, None)
     }
 
     fn bound(&self, reach: &Reach, estimates: &[f64], side: f64) -> Result<Vec<f64>> {
-        self.first_crossing(
-            estimates.to_vec(),
-            |_| side,
-            |points| {
-                let (scores, reaches) = self.at(points, Some(reach))?;
-                Ok((0..scores.len())
-                    .map(|row| (scores[row] - self.wanted[row]).abs() - reaches[row])
-                    .collect())
-            },
-        )
+        self.first_crossing(estimates.to_vec(), &vec![side; estimates.len()], Some(reach))
     }
 
-    /// For each row, the first point from its start, in its direction, where `excess` is no longer
-    /// negative. NaN if there is none before the model's domain ends.
+    /// For each row, the first point from its start, in its direction, where the score has passed
+    /// the response by its reach. NaN if the curve ends or turns back before that.
     fn first_crossing(
         &self,
         mut near: Vec<f64>,
-        direction: impl Fn(usize) -> f64,
-        excess: impl Fn(&[f64]) -> Result<Vec<f64>>,
+        directions: &[f64],
+        reach: Option<&Reach>,
     ) -> Result<Vec<f64>> {
-        // Each row's nearest point that is past the crossing or outside the domain, with its excess.
-        let mut far: Vec<Option<(f64, f64)>> = vec![None; near.len()];
-        let mut step = self.grid_step();
+        let at_start = self.batch.curve_at(&near, None)?.0;
+        // Each row's nearest point that is too far, and whether it is past the crossing.
+        let mut far: Vec<Option<(f64, bool)>> = vec![None; near.len()];
+        let mut step = FIRST_STEP * (self.grid[GRID] - self.grid[0]);
         for round in 0..DOUBLINGS + HALVINGS {
             let trial = |row: usize| match far[row] {
                 Some((far, _)) => near[row].midpoint(far),
-                None if round < DOUBLINGS => near[row] + direction(row) * step,
+                None if round < DOUBLINGS => near[row] + directions[row] * step,
                 None => near[row],
             };
             let points: Vec<f64> = (0..near.len()).map(trial).collect();
-            for (row, excess) in excess(&points)?.into_iter().enumerate() {
-                if excess < 0.0 {
-                    near[row] = points[row]
+            let (scores, reaches) = self.batch.curve_at(&points, reach)?;
+            for (row, point) in points.into_iter().enumerate() {
+                let beyond = |height: f64| self.rise * directions[row] * (scores[row] - height);
+                let has_crossed =
+                    beyond(self.wanted[row]) >= reaches.get(row).copied().unwrap_or(0.0);
+                if !has_crossed && beyond(at_start[row]) >= 0.0 {
+                    near[row] = point;
                 } else {
-                    far[row] = Some((points[row], excess))
+                    // A response at the very start is crossed there, whatever the curve does next.
+                    far[row] = Some((
+                        point,
+                        has_crossed || (reach.is_none() && at_start[row] == self.wanted[row]),
+                    ));
                 }
             }
             step *= 2.0;
         }
         Ok(far
             .into_iter()
-            .map(|far| {
-                far.filter(|(_, excess)| !excess.is_nan()).map_or(f64::NAN, |(point, _)| point)
-            })
+            .map(|far| far.filter(|far| far.1).map_or(f64::NAN, |far| far.0))
             .collect())
     }
 }

@@ -44,7 +44,11 @@ impl Model {
 
         let mut fields = match &self.target.classes {
             Some(classes) => self.classify(classes, &scores, threshold),
-            None => vec![numbers("predictions", "prediction", self.responses(&scores[0]))],
+            None => {
+                let predictions = self.responses(&scores[0]);
+                batch.reject_overflow(&predictions)?;
+                vec![numbers("predictions", "prediction", predictions)]
+            }
         };
         if let Some(reach) = reach {
             let reaches = reach.at(batch.design(&source))?;

@@ -1,6 +1,6 @@
 //! The columns of a training table, and the rows that are complete enough to use.
 
-use crate::design::{Frame, Rows, Selection, SelectionOptions, Variable, numbers_of};
+use crate::design::{Frame, Rows, Selection, SelectionOptions, Variable, numbers_of, reference};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Family;
 use crate::model::roles::Roles;
@@ -43,7 +43,7 @@ impl<'a> Data<'a> {
             .try_for_each(|(role, name)| roles.add(role, name, table, rules, warnings))?;
         let column = &table.columns()[selection.target];
         let name = column.name();
-        let (column_type, labels, mut target_cells) = if options.kind() == ModelType::Linear {
+        let (column_type, mut labels, mut target_cells) = if options.kind() == ModelType::Linear {
             let (column_type, numbers) =
                 numbers_of(column, column.read(rules)?, rules).map_err(suggest_classifier)?;
             (column_type, Vec::new(), Variable::Numbers(numbers))
@@ -63,11 +63,17 @@ impl<'a> Data<'a> {
             rules,
             warnings,
         )?;
-        options
-            .reference
-            .iter()
-            .flatten()
-            .try_for_each(|pair| frame.choose_reference(pair, rules))?;
+        for pair in options.reference.iter().flatten() {
+            let is_base_class = match (options.kind(), &mut target_cells) {
+                (ModelType::Multinomial, Variable::Codes(codes)) => {
+                    reference::put_first(pair, name, &mut labels, codes, rules)?
+                }
+                _ => false,
+            };
+            if !is_base_class {
+                frame.choose_reference(pair, rules)?;
+            }
+        }
         let coded = frame.inputs().filter(|(_, cells)| !cells.codes().is_empty()).count();
         job.charge(
             table.rows()

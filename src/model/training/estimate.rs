@@ -104,7 +104,7 @@ fn ascend(prepared: &Prepared, warnings: &mut Warnings) -> Result<Fit> {
     if separating.is_some() || !fit.converged {
         (fit.converged, fit.information) = (false, None);
         let message = format!(
-            "Gradient ascent stopped after {} iterations, short of the maximum, so there are no standard errors. Raise max_iterations, or use method=newton.",
+            "Gradient ascent stopped after {} iterations, short of the maximum, so there are no standard errors. Raise max_iterations, leave out learning_rate for a safe one, or use method=newton.",
             fit.iterations
         );
         warnings.fall_back(Warning::new(Code::NotConverged, message, Vec::new()))?;

@@ -35,13 +35,20 @@ impl Model {
         let prepared = data.prepare(&data.rows, &data.offered)?;
         prepared.warn_of_collinearity(&mut warnings)?;
 
-        let cross_validation = validation::run(&data, &prepared, &mut warnings)?;
-        let alpha = cross_validation.as_ref().and_then(|found| found.alpha).or(options.alpha);
+        // The folds come first only to choose alpha: the fit's own errors and warnings matter more.
+        let search = options
+            .chooses_alpha()
+            .then(|| validation::run(&data, &prepared, &mut warnings))
+            .transpose()?;
+        let alpha = search.iter().flatten().find_map(|found| found.alpha).or(options.alpha);
         let estimate = estimate::run(&prepared, alpha, &mut warnings)?;
+        let cross_validation =
+            search.map_or_else(|| validation::run(&data, &prepared, &mut warnings), Ok)?;
         let (basis, fit) = (&prepared.basis, &estimate.fit);
         let predictor =
             Predictor::new(prepared.encoding.clone(), basis.centres.clone(), centred(basis, fit));
         let description = describe::run(&prepared, &estimate, &predictor)?;
+        prepared.warn_of_undetermined(&description.uncertainty.undetermined, &mut warnings);
 
         let is_kept =
             |place: usize| basis.kept.binary_search(&(place % basis.centres.len())).is_ok();
@@ -61,6 +68,7 @@ impl Model {
             data.roles.columns().map(|(name, _)| name.to_owned()).chain([data.target.name.clone()]);
         let mut model = Self {
             method: estimate.method,
+            relation: prepared.relation(),
             target: data.target.clone(),
             columns: features.iter().cloned().chain(others).collect(),
             features: features.into_iter().collect(),

@@ -1,13 +1,15 @@
 //! Some training rows, encoded and in a basis: everything that a fit to them needs.
 
+use indexmap::IndexSet;
+
 use super::data::Data;
 use crate::design::{Basis, Design, Encoding, InputKind, Layout, MOST_COEFFICIENTS, Rows, Source};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Family;
 use crate::fit::Problem;
 use crate::metrics::Outcomes;
-use crate::model::Missing;
 use crate::model::roles::Role;
+use crate::model::{Missing, Relation};
 use crate::numeric::kernels;
 use crate::pool::Reservation;
 use crate::warning::{Warning, Warnings};
@@ -164,10 +166,35 @@ impl Prepared<'_> {
         Warning::new(code, message(&names), self.encoding.inputs_behind(columns))
     }
 
+    fn collinear(&self) -> Vec<usize> {
+        (0..self.layout.width())
+            .filter(|column| self.basis.kept.binary_search(column).is_err())
+            .collect()
+    }
+
+    pub fn relation(&self) -> Option<Relation> {
+        let found = self.basis.relation.as_ref()?;
+        let (weights, features) =
+            (self.basis.to_centred(&found.weights), self.encoding.inputs_behind(&self.collinear()));
+        weights.iter().all(|weight| weight.is_finite()).then_some(Relation {
+            weights,
+            tolerance: found.tolerance,
+            features,
+        })
+    }
+
+    pub fn warn_of_undetermined(&self, coefficients: &[usize], warnings: &mut Warnings) {
+        let columns: IndexSet<usize> =
+            coefficients.iter().map(|place| place % self.layout.width()).collect();
+        if !columns.is_empty() {
+            warnings.note(self.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
+                format!("These terms rest on one row or one cluster each, which they fit exactly, so they have no robust errors: {names}.")
+            }));
+        }
+    }
+
     pub fn warn_of_collinearity(&self, warnings: &mut Warnings) -> Result<()> {
-        let (width, rows) = (self.layout.width(), self.rows.len());
-        let dropped: Vec<usize> =
-            (0..width).filter(|column| self.basis.kept.binary_search(column).is_err()).collect();
+        let (width, rows, dropped) = (self.layout.width(), self.rows.len(), self.collinear());
         if dropped.is_empty() {
             return Ok(());
         }

@@ -83,7 +83,11 @@ fn from_information(
     if residual_df <= 0.0 && (noise.is_some() || options.is_robust()) {
         return Ok(Inference::default());
     }
-    let robust = options.is_robust().then(|| sandwich(prepared, estimate, bread)).transpose()?;
+    let usual_scale = noise.unwrap_or_else(|| prepared.problem().mean_weight().sqrt());
+    let robust = options
+        .is_robust()
+        .then(|| sandwich(prepared, estimate, bread, usual_scale))
+        .transpose()?;
     let (root, scale, df) = match &robust {
         Some(robust) => (&robust.root, robust.scale, robust.df.unwrap_or(residual_df)),
         None => (bread, noise.unwrap_or(1.0), residual_df),
@@ -111,12 +115,19 @@ fn from_information(
             several.push((prepared.encoding.term_name(term), tested));
         }
     }
+    let covariance = Covariance::new(&root, scale, df);
+    let classical =
+        robust.as_ref().map(|_| Covariance::new(&basis.root_to_centred(bread), usual_scale, df));
     let uncertainty = Uncertainty {
         term_tests: prepared.data.job.map(several.len(), |term| {
             Ok(test(several[term].0.clone(), &root, &coefficients, &several[term].1))
         })?,
-        covariance: Some(Covariance::new(&root, scale, df)),
-        bread: robust.as_ref().map(|_| Triangle::from_upper(basis.root_to_centred(bread).as_ref())),
+        undetermined: classical
+            .as_ref()
+            .map(|classical| covariance.vanishing_beside(classical, &basis.centres))
+            .unwrap_or_default(),
+        covariance: Some(covariance),
+        bread: classical.map(|classical| classical.root),
         inflation: Vec::new(),
         noise,
     };
@@ -131,7 +142,12 @@ struct Robust {
 }
 
 /// With the small-sample factors of R's `vcovHC` and `vcovCL`.
-fn sandwich(prepared: &Prepared, estimate: &Estimate, bread: &Mat<f64>) -> Result<Robust> {
+fn sandwich(
+    prepared: &Prepared,
+    estimate: &Estimate,
+    bread: &Mat<f64>,
+    usual_scale: f64,
+) -> Result<Robust> {
     let residuals = match &estimate.findings {
         Findings::Residuals(residuals) => Some(&residuals[..]),
         _ => None,
@@ -139,6 +155,7 @@ fn sandwich(prepared: &Prepared, estimate: &Estimate, bread: &Mat<f64>) -> Resul
     let sandwich = Sandwich {
         problem: prepared.problem(),
         fit: &estimate.fit,
+        usual_scale,
         residuals,
         frequency: prepared.sample.frequency.as_deref(),
     };

@@ -8,7 +8,7 @@ use super::estimate;
 use super::folds::Folds;
 use super::prepared::Prepared;
 use crate::design::{Design, Encoding, Merge, Rows, Source};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, quoted};
 use crate::metrics::Metrics;
 use crate::model::predictor::centred;
 use crate::model::scoring::Judge;
@@ -45,6 +45,7 @@ struct Fitted {
     candidates: Vec<Vec<f64>>,
     /// Each candidate's summed loss on the held-out rows, when there is a choice.
     losses: Vec<f64>,
+    is_separated: bool,
 }
 
 pub(super) fn run(
@@ -77,6 +78,14 @@ pub(super) fn run(
             },
         })
     })?;
+    let separated = fitted.iter().filter(|fold| fold.is_separated).count();
+    if separated > 0 {
+        let message = format!(
+            "In {separated} of {} folds the classes are separated, so those folds' predictions are Firth's.",
+            folds.count
+        );
+        warnings.fall_back(Warning::new(Code::Separation, message, Vec::new()))?;
+    }
     let mut losses = vec![0.0; alphas.len()];
     fitted.iter().for_each(|fold| losses.merge(fold.losses.clone()));
     let best =
@@ -125,20 +134,23 @@ pub(super) fn run(
 fn fit_fold(data: &Data, (fitting, held_out): &(Rows, Rows), alphas: &[f64]) -> Result<Fitted> {
     let prepared = data.prepare(fitting, fitting)?;
     let (options, problem, basis) = (data.options, prepared.problem(), &prepared.basis);
-    if problem.family.class_weights(problem.response, None).contains(&0.0) {
-        return Err(Error::new(
-            Code::NotEnoughData,
-            "every row of one class is held out. Each class needs rows in at least two folds.",
-        ));
+    let absent =
+        problem.family.class_weights(problem.response, None).iter().position(|&rows| rows == 0.0);
+    if let Some((class, classes)) = absent.zip(data.target.classes.as_ref()) {
+        let label = quoted(&classes.labels[classes.label_of(class)].to_string());
+        let detail = format!(
+            "every row of the class {label} is held out. Each class needs rows in two folds. With a penalty, giving alpha needs no folds."
+        );
+        return Err(Error::new(Code::NotEnoughData, detail).in_column(&data.target.name));
     }
     let centres = basis.centres.clone();
     let Some(penalty) = options.penalty().filter(|_| !alphas.is_empty()) else {
-        // A fold's fallbacks are part of the procedure that is being judged, not news about the model.
         let estimate = estimate::run(&prepared, options.alpha, &mut Warnings::new(false))?;
         return Ok(Fitted {
             centres,
             candidates: vec![centred(basis, &estimate.fit)],
             losses: Vec::new(),
+            is_separated: estimate.method != options.method(),
         });
     };
     let fits = penalty.path(problem, alphas, options.stopping(options.method()))?;
@@ -164,7 +176,7 @@ fn fit_fold(data: &Data, (fitting, held_out): &(Rows, Rows), alphas: &[f64]) -> 
             }
         },
     )?;
-    Ok(Fitted { centres, candidates, losses })
+    Ok(Fitted { centres, candidates, losses, is_separated: false })
 }
 
 /// The held-out rows that a fold's encoding can score.

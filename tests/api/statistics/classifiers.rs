@@ -209,6 +209,21 @@ fn evaluate_finds_the_cheapest_threshold_and_draws_the_curves() {
 }
 
 #[test]
+fn a_separated_fold_is_reported() {
+    let request = json!({"type": "logistic", "x": [1, 2, 3, 4, 5, 6, 7, 8], "y": [0, 0, 0, 1, 0, 1, 1, 1], "fold_column": [1, 1, 2, 1, 2, 2, 1, 2]});
+    assert_close(
+        &Api::new().fit(request.clone()),
+        json!({"method": "newton", "warnings": [{"code": "separation"}]}),
+        0.0,
+    );
+    Api::new().post("/v1/models", with(&request, json!({"strict": true}))).problem(
+        422,
+        "separation",
+        &["2 of 2 folds"],
+    );
+}
+
+#[test]
 fn random_folds_are_seeded_and_stratified() {
     let (api, random) = (Api::new(), &mut Rng::with_seed(2));
     let y: Vec<bool> = (0..60).map(|row| row % 20 == 0).collect();

@@ -169,6 +169,32 @@ fn a_penalty_copes_with_copies_and_more_terms_than_rows() {
 }
 
 #[test]
+fn a_penalty_without_an_intercept_keeps_a_column_of_ones() {
+    for standardize in [true, false] {
+        let request = json!({"type": "linear", "x": [[1, 1], [1, 2], [1, 3], [1, 4]], "y": [11, 13, 12, 15], "intercept": false,
+                             "penalty": "ridge", "alpha": 1e-9, "standardize": standardize, "strict": true});
+        assert_close(&column(&Api::new().fit(request), "estimate"), json!([10, 1.1]), 1e-6);
+    }
+}
+
+#[test]
+fn a_robust_error_that_is_zero_by_construction_is_null() {
+    let api = Api::new();
+    let treated = [0, 0, 0, 0, 1, 1, 1, 1];
+    for (kind, y) in [("linear", [1, 3, 2, 5, 4, 7, 9, 8]), ("logistic", [0, 0, 1, 0, 1, 0, 1, 1])]
+    {
+        let model = api.fit(json!({"type": kind, "x": treated, "y": y, "cluster": treated}));
+        assert_close(&model["coefficients"][1], json!({"std_error": null, "p_value": null}), 0.0);
+        assert!(
+            model["metrics"]["f_statistic"].is_null()
+                && warning(&model, "not_enough_data").is_some()
+        );
+    }
+    let lone = api.fit(json!({"type": "linear", "formula": "y ~ 0 + factor(x)", "x": [1, 1, 2], "y": [1, 3, 7], "covariance": "hc0"}));
+    assert_close(&column(&lone, "std_error"), json!([0.5_f64.sqrt(), null]), 1e-12);
+}
+
+#[test]
 fn the_text_summary_reads_like_r() {
     let request = json!({"type": "linear", "target": "y", "data": {"a\u{1b}[2J": [1, 2, 3, 4], "y": [2, 4, 5, 9]}});
     let reply = Api::new().call("POST", "/v1/models").header("accept", "text/plain").json(request);

@@ -47,6 +47,56 @@ fn a_combination_of_levels_that_training_lacked_is_unseen() {
 }
 
 #[test]
+fn a_row_that_breaks_a_collinear_relation_is_flagged() {
+    let api = Api::new();
+    let data = json!({"g": ["a", "a", "b", "b", "c", "c"], "h": ["u", "u", "u", "u", "v", "v"], "celsius": [3, 8, 14, 21, 27, 9],
+                      "kelvin": [276.15, 281.15, 287.15, 294.15, 300.15, 282.15], "y": [1, 3, 2, 5, 4, 7]});
+    let model = api.fit(json!({"type": "linear", "target": "y", "data": data}));
+    let rows = json!({"g": ["a", "a", "c"], "h": ["u", "v", "v"], "celsius": [10.7, 10, 10], "kelvin": [283.85, 283.15, 290]});
+    assert_close(
+        &api.predict(&model, json!({"data": rows}))["warnings"],
+        json!([{"code": "extrapolation", "rows": [2, 3]}]),
+        0.0,
+    );
+    assert_eq!(api.predict(&model, json!({"data": data}))["warnings"], json!([]));
+}
+
+#[test]
+fn inversion_undoes_prediction_beside_poles_and_turns() {
+    let api = Api::new();
+    let x = [0.1, 0.11, 0.5, 1.0, 10.0, 100.0];
+    for formula in ["y ~ I(1/x)", "y ~ I(x^2)", "y ~ I(x/(1 + x))", "y ~ log(x)", "y ~ x"] {
+        let model =
+            api.fit(json!({"type": "linear", "formula": formula, "x": x, "y": [1, 2, 4, 5, 7, 9]}));
+        let points = json!([0.03, 0.1, 0.2, 7, 100, 130]);
+        let y = &api.predict(&model, json!({"x": points}))["predictions"];
+        assert_close(
+            &api.post(&url(&model, "/invert"), json!({"y": y})).expect(200)["x"],
+            points,
+            1e-8,
+        );
+    }
+}
+
+#[test]
+fn a_prediction_that_overflows_is_null_with_a_warning() {
+    let api = Api::new();
+    let model = api
+        .fit(json!({"type": "linear", "formula": "log(y) ~ x", "x": [0, 1, 2], "y": [1, 10, 100]}));
+    let answer = api.predict(&model, json!({"x": [1, 400, 1e308]}));
+    assert_close(&answer["predictions"], json!([10, null, null]), 1e-13);
+    assert_eq!(
+        answer["warnings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|w| w["code"] == "invalid_value")
+            .count(),
+        2
+    );
+}
+
+#[test]
 fn imputation_is_replayed() {
     let api = Api::new();
     let data = json!({"a": [1, 2, 6, 9, null, 4], "g": ["p", "p", "p", null, "p", null], "y": [1, 2, 6, 109, 4, 104]});
@@ -124,5 +174,11 @@ fn multinomial_probabilities_are_the_shares_of_each_group() {
         1e-12,
     );
     assert!((numbers(&answer["scores"][1])[2] - 3_f64.ln()).abs() < 1e-12);
+    let against_c = api.fit(json!({"type": "multinomial", "formula": "y ~ 1", "data": {"y": ["a", "b", "b", "c"]}, "reference": "y:c"}));
+    assert_close(
+        &against_c,
+        json!({"classes": ["c", "a", "b"], "coefficients": [{"odds_ratio": 1}, {"odds_ratio": 2}]}),
+        1e-12,
+    );
     assert_eq!(model["metrics"]["confusion_matrix"], json!([[2, 0, 1], [1, 0, 1], [1, 0, 3]]));
 }

@@ -1,0 +1,30 @@
+//! The option `reference`, which puts a chosen level first.
+
+use crate::error::{Error, Result, listed, quoted};
+use crate::table::{CellRules, Label};
+
+/// Applies a `column:level` pair to the column with this name. False if it is about another.
+pub fn put_first(
+    pair: &str,
+    name: &str,
+    levels: &mut [Label],
+    codes: &mut [u32],
+    rules: &CellRules,
+) -> Result<bool> {
+    // Both the name and the level may hold colons.
+    let mut splits = pair.match_indices(':').map(|(at, _)| (pair[..at].trim(), &pair[at + 1..]));
+    let folded = name.trim().to_lowercase();
+    let Some((_, level)) = splits.find(|split| split.0.to_lowercase() == folded) else {
+        return Ok(false);
+    };
+    let Some(reference) = Label::find(levels, level, rules) else {
+        let known = listed(levels.iter().map(|label| quoted(&label.to_string())));
+        let detail =
+            format!("The reference {} names no level. The levels are {known}.", quoted(pair));
+        return Err(Error::invalid_option(detail).in_column(name));
+    };
+    levels[..=reference].rotate_right(1);
+    let moved = codes.iter_mut().filter(|code| **code as usize <= reference);
+    moved.for_each(|code| *code = (*code + 1) % (reference as u32 + 1));
+    Ok(true)
+}
