@@ -76,6 +76,7 @@ impl Input {
         (input, cells)
     }
 
+    #[inline]
     fn filled(&self, cells: Variable) -> Variable {
         match (&self.kind, cells) {
             (InputKind::Numeric { fill: Some(fill), .. }, Variable::Numbers(numbers))

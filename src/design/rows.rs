@@ -58,8 +58,8 @@ impl Rows {
     /// The least and the greatest value.
     pub fn extent(&self, numbers: &Numbers) -> (f64, f64) {
         match self {
-            Self::All(count) => {
-                let extents = numbers.slices(0..*count).map(kernels::extent);
+            Self::All(_) => {
+                let extents = numbers.pieces().map(kernels::extent);
                 extents.fold((f64::INFINITY, f64::NEG_INFINITY), |all, one| {
                     (all.0.min(one.0), all.1.max(one.1))
                 })

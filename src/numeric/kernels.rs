@@ -77,6 +77,11 @@ impl WithSimd for Extent<'_> {
 /// Replaces each of `target` by `combine` of it and its partner in `source`.
 #[inline(always)]
 pub fn update(target: &mut [f64], source: &[f64], combine: impl Fn(f64, f64) -> f64) {
+    // A one-row prediction comes here for each column, and dispatching would be most of its cost.
+    if let ([target], [source]) = (&mut *target, source) {
+        *target = combine(*target, *source);
+        return;
+    }
     vectorised(
         #[inline(always)]
         || {

@@ -54,8 +54,12 @@ impl Numbers {
             })
     }
 
+    pub fn pieces(&self) -> impl Iterator<Item = &[f64]> {
+        self.pieces.iter().map(|piece| &piece.values[..])
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = f64> {
-        self.pieces.iter().flat_map(|piece| piece.values.iter().copied())
+        self.pieces().flatten().copied()
     }
 }
 

@@ -6,10 +6,8 @@ use crate::error::{Code, Error, Result, listed, quoted};
 use crate::model::roles::{Role, Roles};
 use crate::model::{Missing, Model};
 use crate::pool::Job;
-use crate::table::{CellRules, Field, Numbers, RowResults, Table};
+use crate::table::{CellRules, Field, RowResults, Table};
 
-/// Values checked against the training range at once. Nearly all such runs pass as a whole.
-const RANGE_RUN: usize = 256;
 /// Numbers held for each row and score while an answer is made.
 const NUMBERS_PER_SCORE: usize = 7;
 
@@ -150,44 +148,6 @@ impl<'a> Batch<'a> {
         self.flags.reject(Code::MissingValue, what, findings)
     }
 
-    pub fn remark_on_extrapolation(&mut self, source: &Source) -> Result<()> {
-        let (ranges, inputs) = (&self.model.ranges, &self.model.predictor.encoding.inputs);
-        let findings = self.job.map(ranges.len(), |input| {
-            Ok(ranges[input].and_then(|range| {
-                let rows = outside(source.variables[input].numbers(), range);
-                (!rows.is_empty()).then(|| Finding {
-                    column: inputs[input].name.clone(),
-                    rows,
-                    note: format!(" (from {} to {})", range.0, range.1),
-                })
-            }))
-        })?;
-        let findings =
-            findings.into_iter().flatten().chain(self.broken_relation(source)?).collect();
-        self.flags.remark(Code::Extrapolation, "Outside the training range", findings);
-        Ok(())
-    }
-
-    /// The rows in which collinear terms part ways with those that they followed in training.
-    fn broken_relation(&self, source: &Source) -> Result<Option<Finding>> {
-        let Some(relation) = &self.model.relation else { return Ok(None) };
-        let sums = self
-            .design(source)
-            .map_rows(1, |block, sums| block.add_times(&relation.weights, sums))?;
-        let is_broken = |row: &u32| {
-            sums[0][*row as usize].abs() > relation.tolerance
-                && self.flags.unusable.binary_search(row).is_err()
-        };
-        let collinear = listed(relation.features.iter().map(|name| quoted(name)));
-        Ok(Some(Finding {
-            column: relation.features[0].clone(),
-            rows: (0..source.rows as u32).filter(is_broken).collect(),
-            note: format!(
-                " (training had {collinear} fixed by the other features, so the result rests on the order of the terms)"
-            ),
-        }))
-    }
-
     pub fn design<'b>(&'b self, source: &'b Source) -> Design<'b> {
         self.model.predictor.design(source, &self.rows, self.job)
     }
@@ -240,18 +200,4 @@ pub(super) fn needed(option: &str, column: &str, purpose: &str) -> Error {
         quoted(column)
     );
     Error::new(Code::UnknownColumn, detail).in_column(column)
-}
-
-fn outside(numbers: &Numbers, (least, greatest): (f64, f64)) -> Vec<u32> {
-    let is_outside = |value: &f64| (*value < least) | (*value > greatest);
-    let (mut rows, mut start) = (Vec::new(), 0);
-    for run in numbers.slices(0..numbers.len()).flat_map(|slice| slice.chunks(RANGE_RUN)) {
-        if run.iter().fold(false, |any, value| any | is_outside(value)) {
-            rows.extend(
-                (start..).zip(run).filter(|(_, value)| is_outside(value)).map(|(row, _)| row),
-            );
-        }
-        start += run.len() as u32;
-    }
-    rows
 }

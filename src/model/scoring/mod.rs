@@ -4,6 +4,7 @@ mod batch;
 mod contributions;
 mod diagnose;
 mod evaluate;
+mod extrapolation;
 mod flags;
 mod interval;
 mod invert;

@@ -1,0 +1,74 @@
+//! Rows that lie where training had none.
+
+use super::batch::Batch;
+use super::flags::Finding;
+use crate::design::Source;
+use crate::error::{Code, Result, listed, quoted};
+use crate::table::Numbers;
+
+/// Values checked against the training range at once. Nearly all such runs pass as a whole.
+const RUN: usize = 256;
+
+impl Batch<'_> {
+    pub fn remark_on_extrapolation(&mut self, source: &Source) -> Result<()> {
+        let inputs = self.model.ranges.len();
+        let mut findings: Vec<Finding> = if source.rows <= RUN {
+            (0..inputs).filter_map(|input| self.left_range(source, input)).collect()
+        } else {
+            self.job
+                .map(inputs, |input| Ok(self.left_range(source, input)))?
+                .into_iter()
+                .flatten()
+                .collect()
+        };
+        findings.extend(self.broken_relation(source)?);
+        self.flags.remark(Code::Extrapolation, "Outside the training range", findings);
+        Ok(())
+    }
+
+    fn left_range(&self, source: &Source, input: usize) -> Option<Finding> {
+        let (least, greatest) = self.model.ranges[input]?;
+        let rows = outside(source.variables[input].numbers(), least, greatest);
+        (!rows.is_empty()).then(|| Finding {
+            column: self.model.predictor.encoding.inputs[input].name.clone(),
+            rows,
+            note: format!(" (from {least} to {greatest})"),
+        })
+    }
+
+    /// The rows in which collinear terms part ways with those that they followed in training.
+    fn broken_relation(&self, source: &Source) -> Result<Option<Finding>> {
+        let Some(relation) = &self.model.relation else { return Ok(None) };
+        let sums = self
+            .design(source)
+            .map_rows(1, |block, sums| block.add_times(&relation.weights, sums))?;
+        let is_broken = |row: &u32| {
+            sums[0][*row as usize].abs() > relation.tolerance
+                && self.flags.unusable.binary_search(row).is_err()
+        };
+        let collinear = listed(relation.features.iter().map(|name| quoted(name)));
+        Ok(Some(Finding {
+            column: relation.features[0].clone(),
+            rows: (0..source.rows as u32).filter(is_broken).collect(),
+            note: format!(
+                " (training had {collinear} fixed by the other features, so the result rests on the order of the terms)"
+            ),
+        }))
+    }
+}
+
+fn outside(numbers: &Numbers, least: f64, greatest: f64) -> Vec<u32> {
+    let is_outside = |value: &f64| (*value < least) | (*value > greatest);
+    let (mut rows, mut start) = (Vec::new(), 0);
+    for piece in numbers.pieces() {
+        for run in piece.chunks(RUN) {
+            if run.iter().fold(false, |any, value| any | is_outside(value)) {
+                rows.extend(
+                    (start..).zip(run).filter(|(_, value)| is_outside(value)).map(|(row, _)| row),
+                );
+            }
+            start += run.len() as u32;
+        }
+    }
+    rows
+}
