@@ -72,10 +72,15 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
+    /// Like `key`, but it must be UTF-8.
     #[inline]
-    pub fn name(&mut self) -> Result<String, Fault> {
+    pub fn name(&mut self) -> Result<Cow<'a, str>, Fault> {
         let at = self.at;
-        String::from_utf8(self.key()?.into_owned()).map_err(|_| Fault::Syntax(at, "UTF-8 text"))
+        let name = match self.key()? {
+            Cow::Borrowed(key) => str::from_utf8(key).ok().map(Cow::from),
+            Cow::Owned(key) => String::from_utf8(key).ok().map(Cow::from),
+        };
+        name.ok_or(Fault::Syntax(at, "UTF-8 text"))
     }
 
     /// Any value, as a cell of this column of `block`.

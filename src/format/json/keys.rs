@@ -23,8 +23,8 @@ pub struct Keys {
 
 impl Keys {
     #[inline]
-    pub fn write(text: &mut Vec<u8>, key: &[u8]) {
-        text.extend_from_slice(key);
+    pub fn write(text: &mut Vec<u8>, key: &str) {
+        text.extend_from_slice(key.as_bytes());
         text.push(END);
     }
 

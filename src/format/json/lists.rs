@@ -92,7 +92,7 @@ impl Lists<'_> {
         let mut template = Template::new(b'.');
         loop {
             template.start_row(cursor.at);
-            let key = if closer == b'}' { Some(cursor.key()?) } else { None };
+            let key = if closer == b'}' { Some(cursor.name()?) } else { None };
             let cell = cursor.noted_cell(block, 0, &mut template)?;
             let goes_on = cursor.goes_on(closer)?;
             block.cells.push(cell);
@@ -113,7 +113,7 @@ impl Lists<'_> {
         let mut cursor: Cursor = self.context.cursor(bytes);
         cursor.at = at;
         cursor.expect(b',', "").ok()?;
-        let name = cursor.name().ok()?;
+        let name = cursor.name().ok()?.into_owned();
         cursor.expect(self.opener, "").ok()?;
         let is_filled = cursor.peek().ok()? != closer_of(self.opener);
         (is_filled && !may_hold_rows(&name)).then_some((name, cursor.at))

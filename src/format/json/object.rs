@@ -78,7 +78,7 @@ impl Object {
                 if !(if is_first { !cursor.take(b'}')? } else { cursor.goes_on(b'}')? }) {
                     return Ok(None);
                 }
-                let name = cursor.name()?;
+                let name = cursor.name()?.into_owned();
                 if let opener @ (b'[' | b'{') = cursor.peek()? {
                     cursor.at += 1;
                     return Ok(Some(Opened { name, opener, first: cursor.peek()? }));

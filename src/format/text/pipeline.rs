@@ -19,8 +19,8 @@ use crate::pool::Job;
 
 /// A run starts on the calling thread, so a body below this size never waits for a worker.
 pub const FIRST_BYTES: usize = 64 << 10;
-/// A block and its cells fit in a core's own cache together.
-const BLOCK_BYTES: usize = 256 << 10;
+/// Measured: larger blocks fall out of the cache, and smaller ones waste more of their allocations.
+const BLOCK_BYTES: usize = 512 << 10;
 /// Blocks of wide tables are larger, so that each column's piece still has hundreds of rows.
 const BLOCK_BYTES_A_COLUMN: usize = 4 << 10;
 const LARGEST_BLOCK_BYTES: usize = 4 << 20;
@@ -118,7 +118,7 @@ impl<R: Run, A: FnMut(R::Rows) -> Result<usize>> Pipeline<'_, '_, R, A> {
                     let flight = Self::launch(self.run, self.input, self.job, size, scope)?;
                     can_cut = flight.as_ref().is_some_and(|flight| !flight.last);
                     flights.extend(flight);
-                    size = largest.min(2 * size);
+                    size = largest.min(size + size / 4);
                 }
                 let Some(flight) = flights.pop_front() else { return Ok(false) };
                 // A worker that panicked sends nothing, and the scope passes its panic on.

@@ -116,4 +116,6 @@ fn broken_json_is_a_bad_request() {
     ] {
         fit(&api, "", body).problem(400, "malformed_body", &[mention]);
     }
+    let bad_key = b"{\"a\":{\"0\xFF\":1,\"1\":2},\"y\":{\"1\":1,\"0\":4}}";
+    fit(&api, "", bad_key).problem(400, "malformed_body", &["UTF-8"]);
 }
