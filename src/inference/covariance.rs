@@ -77,13 +77,12 @@ impl Covariance {
 /// ‖Rᵀx‖ for each row x of a design.
 pub fn lengths(root: &Triangle, design: Design) -> Result<Vec<f64>> {
     let _root = design.job.reserve(root.size().pow(2) * size_of::<f64>())?;
-    let root = root.to_matrix();
+    let columns = root.columns();
     let mut lengths = design.map_rows(1, |block, squares| {
-        let mut image = vec![0.0; block.height()];
-        for column in 0..root.ncols() {
-            image.fill(0.0);
-            block.add_times(root.col_as_slice(column), &mut image);
-            kernels::update(squares, &image, |sum, entry| sum + entry * entry);
+        let mut images = vec![0.0; root.size() * block.height()];
+        block.add_times(&columns, &mut images);
+        for image in images.chunks_exact(block.height()) {
+            kernels::update(squares, image, |sum, entry| sum + entry * entry);
         }
         squares.iter_mut().for_each(|square| *square = square.sqrt());
     })?;

@@ -108,10 +108,13 @@ impl Sandwich<'_> {
             |sums, block| {
                 let (slopes, clusters) = (self.terms(block).0, block.of(of_row));
                 for (score, slopes) in slopes.chunks_exact(block.height()).enumerate() {
-                    block.for_each_entry(|row, column, value| {
-                        sums[clusters[row] as usize * size + score * width + column] +=
-                            slopes[row] * value
-                    });
+                    for (row, (&cluster, &slope)) in clusters.iter().zip(slopes).enumerate() {
+                        block.add_row(
+                            row,
+                            slope,
+                            &mut sums[cluster as usize * size + score * width..],
+                        );
+                    }
                 }
             },
         )?;

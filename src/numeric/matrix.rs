@@ -12,6 +12,8 @@ use super::kernels;
 const SHARED_FROM: usize = 1 << 22;
 /// Fewer rows than this leave a product's kernels half empty.
 const FEWEST_SHARED_ROWS: usize = 192;
+/// Beyond this many columns, faer repays its packing.
+const WIDEST_NARROW: usize = 48;
 
 /// `target += factor * left * right`.
 pub fn add_product(target: MatMut<f64>, factor: f64, left: MatRef<f64>, right: MatRef<f64>) {
@@ -27,9 +29,19 @@ pub fn add_product(target: MatMut<f64>, factor: f64, left: MatRef<f64>, right: M
 }
 
 /// Adds the lower triangle of `left * right`, for a product that is symmetric, on this thread.
-pub fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
+fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
     triangular::matmul(target, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
+}
+
+/// Adds the lower triangle of `leftᵀ * right`. Each holds columns of `height`, one after another.
+pub fn add_gram(target: MatMut<f64>, left: &[f64], right: &[f64], height: usize) {
+    let width = target.ncols();
+    if width <= WIDEST_NARROW {
+        return super::gram::add_lower(target, left, right);
+    }
+    let view = |columns| MatRef::from_column_major_slice(columns, height, width);
+    add_lower_product(target, view(left).transpose(), view(right));
 }
 
 pub fn product(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {

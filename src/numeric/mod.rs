@@ -3,6 +3,7 @@
 mod cholesky;
 pub mod distribution;
 mod double;
+mod gram;
 pub mod kernels;
 pub mod logistic;
 pub mod matrix;

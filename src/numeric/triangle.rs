@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use faer::{Mat, MatRef};
+use faer::MatRef;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// The rows from the diagonal on, one after another.
@@ -40,9 +40,15 @@ impl Triangle {
         &self.packed[self.start(row)..][..self.size - row]
     }
 
-    pub fn to_matrix(&self) -> Mat<f64> {
-        let entry = |row, column| if column < row { 0.0 } else { self.row(row)[column - row] };
-        Mat::from_fn(self.size, self.size, entry)
+    /// The whole matrix, one column after another.
+    pub fn columns(&self) -> Vec<f64> {
+        let mut columns = vec![0.0; self.size * self.size];
+        for row in 0..self.size {
+            (row..)
+                .zip(self.row(row))
+                .for_each(|(column, entry)| columns[column * self.size + row] = *entry);
+        }
+        columns
     }
 
     pub fn is_finite(&self) -> bool {

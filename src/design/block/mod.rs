@@ -4,10 +4,13 @@ mod load;
 
 use std::ops::Range;
 
-use faer::{MatMut, MatRef};
+use faer::{Mat, MatMut, MatRef};
 
 use super::{Layout, Square};
 use crate::numeric::{Double, kernels, matrix, precise};
+
+/// From this many vectors on, one matrix product is quicker than a loop over them.
+const MANY_VECTORS: usize = 16;
 
 pub struct Block<'a> {
     layout: &'a Layout,
@@ -75,35 +78,47 @@ impl<'a> Block<'a> {
     }
 
     /// `target += factor × one row`.
+    #[inline]
     pub fn add_row(&self, row: usize, factor: f64, target: &mut [f64]) {
-        self.stored().for_each(|(column, values)| target[column] += factor * values[row]);
-        self.groups()
-            .for_each(|(columns, values)| target[columns[row] as usize] += factor * values[row]);
+        let (height, stored) = (self.height(), &self.layout.stored_columns);
+        for (run, &column) in stored.iter().enumerate() {
+            target[column] += factor * self.values[run * height + row];
+        }
+        for at in (0..self.layout.groups.len()).map(|group| group * height + row) {
+            target[self.columns[at] as usize] += factor * self.values[stored.len() * height + at];
+        }
     }
 
     /// `target += X v`, for one vector or for several, one run after another.
     pub fn add_times(&self, vectors: &[f64], targets: &mut [f64]) {
-        for (vector, target) in
-            vectors.chunks(self.layout.width).zip(targets.chunks_mut(self.height()))
-        {
-            self.add_entries_times(&self.values, |column| vector[column], target);
+        let (width, height, columns) =
+            (self.layout.width, self.height(), &self.layout.stored_columns);
+        let (stored, grouped) = self.values.split_at(self.stored_length());
+        let count = vectors.len() / width;
+        if count >= MANY_VECTORS {
+            let factors = Mat::from_fn(columns.len(), count, |place, run| {
+                vectors[run * width + columns[place]]
+            });
+            let products = MatMut::from_column_major_slice_mut(targets, height, count);
+            let stored = MatRef::from_column_major_slice(stored, height, columns.len());
+            matrix::add_product(products, 1.0, stored, factors.as_ref());
+        }
+        for (vector, target) in vectors.chunks(width).zip(targets.chunks_mut(height)) {
+            if count < MANY_VECTORS {
+                kernels::add_columns(target, stored, columns.iter().map(|&column| vector[column]));
+            }
+            self.add_grouped_times(grouped, |column| vector[column], target);
         }
     }
 
-    fn add_entries_times(
+    fn add_grouped_times(
         &self,
         entries: &[f64],
         factor: impl Fn(usize) -> f64,
         target: &mut [f64],
     ) {
-        let (stored, grouped) = entries.split_at(self.stored_length());
-        kernels::add_columns(
-            target,
-            stored,
-            self.layout.stored_columns.iter().map(|&column| factor(column)),
-        );
         for (columns, values) in
-            self.columns.chunks_exact(self.height()).zip(grouped.chunks_exact(self.height()))
+            self.columns.chunks_exact(self.height()).zip(entries.chunks_exact(self.height()))
         {
             for ((target, &column), value) in target.iter_mut().zip(columns).zip(values) {
                 *target += factor(column as usize) * value;
@@ -132,10 +147,10 @@ impl<'a> Block<'a> {
                 kernels::product(weighted, values, weights);
             }
         }
-        let view = |entries| MatRef::from_column_major_slice(entries, height, length / height);
-        let stored = view(&self.values[..length]);
-        let weighted = if weights.is_some() { view(&self.scratch) } else { stored };
-        matrix::add_lower_product(target.stored.as_mut(), stored.transpose(), weighted);
+        let stored = &self.values[..length];
+        let weighted = if weights.is_some() { &self.scratch } else { stored };
+        matrix::add_gram(target.stored.as_mut(), stored, weighted, height);
+        let weighted = MatRef::from_column_major_slice(weighted, height, length / height);
         for (place, (columns, values)) in self.groups().enumerate() {
             target.add_crossed(columns, values, weighted);
             for other in self.groups().take(place + 1) {
@@ -176,7 +191,14 @@ impl<'a> Block<'a> {
             }
         }
         if !self.errors.is_empty() {
-            self.add_entries_times(&self.errors, |column| vector[column].high, low);
+            let (stored, grouped) = self.errors.split_at(self.stored_length());
+            let factor = |column: usize| vector[column].high;
+            kernels::add_columns(
+                low,
+                stored,
+                self.layout.stored_columns.iter().copied().map(factor),
+            );
+            self.add_grouped_times(grouped, factor, low);
         }
         precise::normalise(high, low);
     }
