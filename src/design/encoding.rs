@@ -37,15 +37,17 @@ impl Encoding {
     /// Reads any table's cells as the training table's were.
     pub fn read(&self, table: &Table, rules: &CellRules, job: &Job) -> Result<Source> {
         let mut variables = Vec::with_capacity(self.inputs.len());
-        for input in &self.inputs {
-            variables.push(input.read(table, rules)?);
+        for (place, input) in self.inputs.iter().enumerate() {
+            variables.push(input.read(table.require_near(&input.name, place)?, rules)?);
         }
         self.derive(Source::new(variables, table.rows()), job)
     }
 
     /// Completes a source that has the inputs alone.
     pub fn derive(&self, mut source: Source, job: &Job) -> Result<Source> {
-        self.factors.iter().try_for_each(|factor| source.derive(factor, job))?;
+        for factor in self.factors.iter().filter(|factor| factor.derived().is_some()) {
+            source.derive(factor, job)?;
+        }
         Ok(source)
     }
 

@@ -79,7 +79,8 @@ impl Frame {
     ) -> Result<(Encoding, Source)> {
         let imputed_rows = if impute { self.cells.rows } else { 0 };
         let filled = job.reserve(imputed_rows * self.outline.inputs.len() * size_of::<f64>())?;
-        let learned = job.map(self.outline.inputs.len(), |place| {
+        let count = self.outline.inputs.len();
+        let learned = job.map_cells(count, count * rows.len(), |place| {
             let _median = job.reserve(imputed_rows * size_of::<[f64; 4]>())?;
             Ok(self.outline.inputs[place].learn(&self.cells.variables[place], rows, counts, impute))
         })?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Rows, Variable};
 use crate::error::Result;
 use crate::numeric::weighted_median;
-use crate::table::{CellRules, ColumnType, Label, Levels, Numbers, Table};
+use crate::table::{CellRules, Column, ColumnType, Label, Levels, Numbers};
 
 /// The level that imputation gives to a missing cell.
 const MISSING_LEVEL: &str = "(missing)";
@@ -44,14 +44,19 @@ impl Input {
         }
     }
 
-    pub(super) fn read(&self, table: &Table, rules: &CellRules) -> Result<Variable> {
-        let column = table.require(&self.name)?;
-        Ok(self.filled(match &self.kind {
-            InputKind::Numeric { column_type, .. } => {
+    #[inline]
+    pub(super) fn read(&self, column: &Column, rules: &CellRules) -> Result<Variable> {
+        Ok(match &self.kind {
+            InputKind::Numeric { column_type, fill: None } => {
                 Variable::Numbers(column.numbers(column_type, rules)?)
             }
-            InputKind::Categorical { levels, .. } => Variable::Codes(column.codes(levels, rules)?),
-        }))
+            InputKind::Numeric { column_type, .. } => {
+                self.filled(Variable::Numbers(column.numbers(column_type, rules)?))
+            }
+            InputKind::Categorical { levels, .. } => {
+                self.filled(Variable::Codes(column.codes(levels, rules)?))
+            }
+        })
     }
 
     /// Narrows an input that describes a whole column to what these rows show of it.
@@ -76,7 +81,6 @@ impl Input {
         (input, cells)
     }
 
-    #[inline]
     fn filled(&self, cells: Variable) -> Variable {
         match (&self.kind, cells) {
             (InputKind::Numeric { fill: Some(fill), .. }, Variable::Numbers(numbers))

@@ -95,6 +95,9 @@ impl Rows {
         convert: impl Fn(f64) -> f64 + Copy,
     ) {
         let Self::Only(indices) = self else {
+            if let Some(values) = numbers.whole() {
+                return kernels::update(target, &values[places], move |_, value| convert(value));
+            }
             for slice in numbers.slices(places) {
                 let (filled, rest) = target.split_at_mut(slice.len());
                 kernels::update(filled, slice, move |_, value| convert(value));

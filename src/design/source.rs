@@ -18,7 +18,7 @@ pub enum Variable {
     /// Computed in doubled precision: the rounded values, and their rounding errors.
     Computed {
         high: Numbers,
-        low: Numbers,
+        low: Box<Numbers>,
     },
     Codes(Vec<u32>),
 }
@@ -48,6 +48,7 @@ impl Variable {
     }
 
     /// The rows that have no value.
+    #[inline]
     pub fn missing(&self) -> Vec<u32> {
         match self {
             Self::Codes(_) => self.rows_coded(Levels::MISSING),
@@ -61,8 +62,9 @@ impl Variable {
     }
 
     /// The rows whose level the encoding does not know.
+    #[inline]
     pub fn unseen(&self) -> Vec<u32> {
-        self.rows_coded(Levels::UNSEEN)
+        if self.codes().is_empty() { Vec::new() } else { self.rows_coded(Levels::UNSEEN) }
     }
 
     fn rows_coded(&self, wanted: u32) -> Vec<u32> {
@@ -99,8 +101,11 @@ impl Source {
                 }
             }
         }
-        self.variables
-            .extend(variables.into_iter().map(|[high, low]| Variable::Computed { high, low }));
+        self.variables.extend(
+            variables
+                .into_iter()
+                .map(|[high, low]| Variable::Computed { high, low: Box::new(low) }),
+        );
         Ok(())
     }
 

@@ -1,11 +1,11 @@
 //! Maximum likelihood for classes, and Firth's fit.
 
-use super::coordinate::ElasticNet;
 use super::doubtful::Doubtful;
 use super::firth::Firth;
 use super::likelihood::Likelihood;
 use super::newton::{Exact, Newton, Solver};
 use super::secant::Secant;
+use super::start::{self, SAMPLE_ROWS};
 use super::{Fit, Problem, Stopping, separation};
 use crate::error::{Code, Error, Result};
 use crate::family::{Family, Link};
@@ -14,12 +14,6 @@ use crate::family::{Family, Link};
 const TRUSTED_ITERATIONS: usize = 10;
 /// So may one whose information has all but vanished in some direction.
 const TRUSTED_INFORMATION: f64 = 1e-8;
-/// A sample that is fitted first has this many rows, and this many for each coefficient.
-const SAMPLE_ROWS: usize = 16_000;
-const SAMPLE_ROWS_PER_COEFFICIENT: usize = 100;
-/// A sample of more than a quarter saves nothing, and one of less than a sixteenth costs a pass.
-const STRIDES: (usize, usize) = (4, 16);
-const SAMPLE_STOPPING: Stopping = Stopping { max_iterations: 15, tolerance: 1e-2 };
 /// Above this mean loss, too many rows are in doubt for it to be worth a pass to list them.
 const NEARLY_CERTAIN: f64 = 0.03;
 
@@ -33,7 +27,8 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
     let is_canonical =
         matches!(problem.family, Family::Binary(Link::Logit) | Family::Multinomial { .. });
     let solver: &mut dyn Solver = if is_canonical { &mut Exact } else { &mut Secant::default() };
-    let mut newton = Newton::start(Likelihood::exact(problem), start(problem)?, problem.plain.job)?;
+    let (start, early_steps) = start::near_maximum(problem, stopping)?;
+    let mut newton = Newton::start(Likelihood::exact(problem), start, problem.plain.job)?;
     let max_iterations = stopping.max_iterations.min(TRUSTED_ITERATIONS);
     let mut minimum = newton.run(solver, Stopping { max_iterations, ..stopping })?;
 
@@ -51,12 +46,13 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
         }
         minimum = newton.run(solver, stopping)?;
     }
+    newton.iterations += early_steps;
     finish(&problem, &newton, minimum.ok_or_else(|| stopping.failure())?).map(Maximum::Finite)
 }
 
 pub fn firth(problem: Problem, stopping: Stopping) -> Result<Fit> {
     let (newton, minimum) =
-        search_firth(problem, start(problem)?, &mut Secant::default(), stopping)?;
+        search_firth(problem, start::from_sample(problem)?, &mut Secant::default(), stopping)?;
     finish(&problem, &newton, minimum.ok_or_else(|| stopping.failure())?)
 }
 
@@ -101,20 +97,4 @@ fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> 
         return Err(Error::new(Code::NoSolution, detail));
     }
     Ok(problem.fit(minimum, Some(information.clone()), newton.iterations))
-}
-
-/// On many rows, the fit to a sample: most of the steps then cost a fraction of a pass.
-/// A light ridge keeps it finite where the sample is separated or lacks a level.
-fn start(problem: Problem) -> Result<Vec<f64>> {
-    let stride =
-        problem.plain.height() / SAMPLE_ROWS.max(SAMPLE_ROWS_PER_COEFFICIENT * problem.size());
-    if stride < STRIDES.0 {
-        return Ok(problem.null_start());
-    }
-    let sample = Problem { plain: problem.plain.thinned(stride.min(STRIDES.1)), ..problem };
-    let strength = problem.mean_weight() / STRIDES.1 as f64;
-    let mut ridge = ElasticNet::ridge(vec![strength; problem.size()], problem.plain.job);
-    let mut newton =
-        Newton::start(Likelihood::rough(sample), problem.null_start(), problem.plain.job)?;
-    Ok(newton.run(&mut ridge, SAMPLE_STOPPING)?.unwrap_or(newton.point))
 }

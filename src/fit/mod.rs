@@ -16,6 +16,7 @@ pub mod penalised;
 pub mod perpendicular;
 mod secant;
 pub mod separation;
+mod start;
 pub mod york;
 
 pub use newton::Stopping;

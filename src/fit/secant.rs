@@ -26,6 +26,8 @@ struct Change {
 
 #[derive(Default)]
 pub(super) struct Secant {
+    /// The known curvature is only a shape: its size is learned too, and no step goes without history.
+    is_unaided: bool,
     steps: usize,
     last: Option<(Vec<f64>, Vec<f64>)>,
     /// Newest first.
@@ -33,6 +35,10 @@ pub(super) struct Secant {
 }
 
 impl Secant {
+    pub fn unaided() -> Self {
+        Self { is_unaided: true, ..Self::default() }
+    }
+
     fn remember(&mut self, point: &[f64], downhill: &[f64]) {
         let Some((mut moved, mut turned)) = self.last.replace((point.to_vec(), downhill.to_vec()))
         else {
@@ -53,7 +59,7 @@ impl Solver for Secant {
         let scoring = Step::exact(local);
         self.steps += 1;
         let near = (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale);
-        if scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
+        if !self.is_unaided && scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
             (self.last, self.changes) = Default::default();
             return Ok(scoring);
         }
@@ -66,6 +72,11 @@ impl Solver for Secant {
             shares.push(share);
         }
         let mut direction = local.curvature.factor().solve(&rest);
+        if let Some(newest) = self.changes.front().filter(|_| self.is_unaided) {
+            let size = newest.curvature
+                / dot(&newest.turned, &local.curvature.factor().solve(&newest.turned));
+            direction.iter_mut().for_each(|entry| *entry *= size);
+        }
         for (change, share) in self.changes.iter().zip(shares).rev() {
             let correction = share - dot(&change.turned, &direction) / change.curvature;
             add_scaled(&mut direction, correction, &change.moved);

@@ -9,6 +9,9 @@ use serde::Serialize;
 use super::budget::{Budget, Memory, Reservation};
 use crate::error::{Code, Error, Result};
 
+/// Reading fewer cells than this takes about as long as waking another thread.
+const FEWEST_SHARED_CELLS: usize = 1 << 18;
+
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Progress {
@@ -86,8 +89,18 @@ impl Job {
         count: usize,
         task: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        self.map_cells(count, usize::MAX, task)
+    }
+
+    /// Like `map`, for tasks that between them read so many cells once. A few are read on this thread.
+    pub fn map_cells<T: Send>(
+        &self,
+        count: usize,
+        cells: usize,
+        task: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let checked = |index| self.check().and_then(|()| task(index));
-        if count <= 1 || self.inline.load(Relaxed) {
+        if count <= 1 || cells < FEWEST_SHARED_CELLS || self.inline.load(Relaxed) {
             let mut results = Vec::with_capacity(count);
             for index in 0..count {
                 results.push(checked(index)?);

@@ -22,20 +22,24 @@ fn key(name: &str) -> u32 {
 
 /// Positions sorted by the key of their name, each in the low half of a word below its key.
 #[derive(Clone, Debug, Default)]
-pub struct NameIndex(Vec<u64>);
+pub struct NameIndex {
+    entries: Vec<u64>,
+    /// Some names may be the same.
+    has_ties: bool,
+}
 
 impl NameIndex {
     pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
         let entry = |(position, name)| u64::from(key(name)) << 32 | position as u64;
         let mut entries: Vec<u64> = names.enumerate().map(entry).collect();
         entries.sort_unstable();
-        Self(entries)
+        Self { has_ties: entries.windows(2).any(|pair| pair[0] >> 32 == pair[1] >> 32), entries }
     }
 
     /// The positions whose name may be this one, in any case.
     pub fn candidates(&self, name: &str) -> impl ExactSizeIterator<Item = usize> + Clone {
         let key = u64::from(key(name));
-        let rest = &self.0[self.0.partition_point(|entry| entry >> 32 < key)..];
+        let rest = &self.entries[self.entries.partition_point(|entry| entry >> 32 < key)..];
         let count = rest.iter().take_while(|&entry| entry >> 32 == key).count();
         rest[..count].iter().map(|&entry| entry as u32 as usize)
     }
@@ -64,6 +68,15 @@ impl Table {
         match self.position(name)? {
             Some(position) => Ok(&self.columns[position]),
             None => Err(self.absent(name)),
+        }
+    }
+
+    /// Like `require`, with no search if the column is at the position where it is expected.
+    #[inline]
+    pub fn require_near(&self, name: &str, expected: usize) -> Result<&Column> {
+        match self.columns.get(expected) {
+            Some(column) if column.name() == name && !self.names.has_ties => Ok(column),
+            _ => self.require(name),
         }
     }
 

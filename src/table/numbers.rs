@@ -54,6 +54,12 @@ impl Numbers {
             })
     }
 
+    /// All the values, if they are in one piece.
+    #[inline]
+    pub fn whole(&self) -> Option<&[f64]> {
+        if let [piece] = &self.pieces[..] { Some(&piece.values) } else { None }
+    }
+
     pub fn pieces(&self) -> impl Iterator<Item = &[f64]> {
         self.pieces.iter().map(|piece| &piece.values[..])
     }

@@ -123,4 +123,7 @@ ROWS = [
     ),
     _in_logistic_fits("Least absolute deviations", LINEAR, "method=least_absolute"),
     _in_logistic_fits("Firth", LOGISTIC, "method=firth"),
+    _in_logistic_fits(
+        "Firth as a fallback", Data("logistic", 1_000_000, 20, quirk="separated"), ""
+    ),
 ]

@@ -13,7 +13,7 @@ use crate::format::binary::{Tally, whole};
 use crate::format::{Input, ModelColumns, Source};
 use crate::options::Options;
 use crate::pool::Job;
-use crate::table::{ColumnBuilder, Table};
+use crate::table::{Column, ColumnBuilder, Table};
 
 /// Scheduling and decoding hints that Triton's and MLServer's clients add. They change no result.
 const HINTS: [&str; 4] = ["priority", "timeout", "content_type", "headers"];
@@ -88,6 +88,12 @@ pub(in crate::format) fn read(
     for tensor in &request.inputs {
         let (rows, names) = tensor.layout(source.model.filter(|_| request.inputs.len() == 1))?;
         cells.add_cells(rows as u64, names.len())?;
+        if let Some(row) = tensor.lone_row().filter(|row| (rows, row.len()) == (1, names.len())) {
+            columns.extend(
+                names.into_iter().zip(row).map(|(name, value)| Column::of_one(name, value)),
+            );
+            continue;
+        }
         let mut builders: Vec<_> =
             names.into_iter().map(|name| ColumnBuilder::new(name, job)).collect();
         let count = match (tensor.data, tensor.parameters.and_then(|given| given.binary_data_size))
@@ -175,6 +181,13 @@ impl Tensor<'_> {
                 listed(features.map(quoted))
             ))),
         }
+    }
+
+    /// One row of floats, the usual request, whose columns need no builders.
+    fn lone_row(&self) -> Option<Vec<f64>> {
+        let is_floats = matches!(self.datatype, Datatype::Fp32 | Datatype::Fp64);
+        let is_usual = is_floats && self.parameters.is_none() && self.shape.first() == Some(&1);
+        serde_json::from_str(self.data.filter(|_| is_usual)?.get()).ok()
     }
 
     fn invalid(&self, fault: &str) -> Error {

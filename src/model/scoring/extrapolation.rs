@@ -28,7 +28,14 @@ impl Batch<'_> {
 
     fn left_range(&self, source: &Source, input: usize) -> Option<Finding> {
         let (least, greatest) = self.model.ranges[input]?;
-        let rows = outside(source.variables[input].numbers(), least, greatest);
+        let numbers = source.variables[input].numbers();
+        if numbers
+            .whole()
+            .is_some_and(|values| matches!(values, [value] if (least..=greatest).contains(value)))
+        {
+            return None;
+        }
+        let rows = outside(numbers, least, greatest);
         (!rows.is_empty()).then(|| Finding {
             column: self.model.predictor.encoding.inputs[input].name.clone(),
             rows,

@@ -59,7 +59,7 @@ impl Model {
             .map(|(place, value)| is_kept(place).then_some(value.high + 0.0))
             .collect();
         let inputs = &prepared.encoding.inputs;
-        let ranges = job.map(inputs.len(), |input| {
+        let ranges = job.map_cells(inputs.len(), inputs.len() * data.rows.len(), |input| {
             let is_numeric = matches!(inputs[input].kind, InputKind::Numeric { .. });
             Ok(is_numeric.then(|| data.rows.extent(prepared.source.variables[input].numbers())))
         })?;

@@ -186,6 +186,22 @@ fn firth_on_many_separated_rows_equals_firth_on_those_near_the_boundary() {
 }
 
 #[test]
+fn a_wide_fit_reaches_the_closed_form_and_still_finds_separation() {
+    // One 0/1 column for each of 110 groups of four rows.
+    let x: Vec<Vec<u8>> =
+        (0..440).map(|row| (0..110).map(|group| u8::from(row / 4 == group)).collect()).collect();
+    let positives = |group: usize| 1 + group % 3;
+    let mut y: Vec<bool> = (0..440).map(|row| row % 4 < positives(row / 4)).collect();
+    let fit = |y: &[bool]| {
+        Api::new().fit(json!({"type": "logistic", "x": x, "y": y, "intercept": false}))
+    };
+    let odds = (0..110).map(|group| positives(group) as f64 / (4 - positives(group)) as f64);
+    assert_close(&column(&fit(&y), "odds_ratio"), odds.collect(), 1e-10);
+    y[8..12].fill(true);
+    assert_eq!(warning(&fit(&y), "separation").unwrap()["columns"], json!(["x3"]));
+}
+
+#[test]
 fn evaluate_finds_the_cheapest_threshold_and_draws_the_curves() {
     let api = Api::new();
     let (model, rows) =
