@@ -18,6 +18,9 @@ impl Column {
         let distinct = Distinct::of(self, rules)?;
         let value = |&cell: &Cell| Exact::of(cell, distinct.decimal);
         let values: Option<Vec<Exact>> = distinct.cells.iter().map(value).collect();
+        if self.untyped && values.is_none() {
+            self.refuse_lost_spelling(&distinct)?;
+        }
         let typed = values.as_ref().and_then(|values| self.typed_labels(&distinct.cells, values));
         let labels = match typed {
             Some(labels) => labels,
@@ -41,6 +44,16 @@ impl Column {
             places[index] = sorted.len() as u32 - 1;
         }
         Ok(Levels { labels: sorted, codes: distinct.into_codes(&places) })
+    }
+
+    /// A column that starts with numbers alone is parsed as numbers. If it then turns out to be
+    /// text, `1.10` and `1.1` can no longer be told apart.
+    fn refuse_lost_spelling(&self, distinct: &Distinct) -> Result<()> {
+        let is_fraction = |cell: &Cell| matches!(cell, Cell::Number(value) if value.fract() != 0.0);
+        let Some(place) = distinct.cells.iter().position(is_fraction) else { return Ok(()) };
+        let complaint = "which was read as a number before later rows showed that the column is text. \
+                         Name the column in categorical, so that every cell is kept as written.";
+        Err(self.refuse(Code::AmbiguousData, distinct.first_row(place), complaint))
     }
 
     /// Numbers or booleans, unless a cell was sent as text or would lose something as a number.

@@ -83,3 +83,18 @@ fn a_level_is_found_whatever_type_the_format_gives_it() {
     let answer = api.predict(&model, json!({"data": {"x": [1.0, "2", "02", 3, null]}}));
     assert_close(&answer, json!({"predictions": [3, 7, 7, null, null]}), 1e-12);
 }
+
+#[test]
+fn codes_that_look_like_one_number_are_never_merged() {
+    let (api, late) = (Api::new(), [["1.1", "1.10"].repeat(150), vec!["beta"; 200]].concat());
+    let early: Vec<&str> = late.iter().rev().copied().collect();
+    super::fit(&api, "", super::table_of(&late, ',')).problem(
+        422,
+        "ambiguous_data",
+        &["categorical"],
+    );
+    for (query, cells) in [("categorical=x", &late), ("", &early)] {
+        let model = super::fit(&api, query, super::table_of(cells, ',')).expect(201);
+        assert_eq!(model["inputs"][0]["levels"], json!(["1.1", "1.10", "beta"]));
+    }
+}
