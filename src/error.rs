@@ -64,6 +64,13 @@ pub enum Code {
     Internal,
 }
 
+impl Code {
+    /// As the API spells it.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{detail}")]
 pub struct Error {

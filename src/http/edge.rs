@@ -98,7 +98,7 @@ impl Visit<'_> {
                     status = status.as_u16(),
                     ms = answer::millis(self.took),
                     location = response.headers().get(LOCATION).and_then(|url| url.to_str().ok()),
-                    code = error.map(code_name),
+                    code = error.map(|error| error.code.name()),
                     cause = error.and_then(cause),
                     "request"
                 )
@@ -117,14 +117,10 @@ impl Visit<'_> {
 /// Records an error that came after the status line had gone out.
 pub fn note_late_error(app: &App, route: &str, error: &Error) {
     app.metrics.count_error(route, error);
-    tracing::info!(route, code = code_name(error), cause = cause(error), "error event");
+    tracing::info!(route, code = error.code.name(), cause = cause(error), "error event");
 }
 
 /// Only for the server's own errors: the details of the others quote the caller's data.
 fn cause(error: &Error) -> Option<&str> {
     problem::status(error.code).is_server_error().then_some(&error.detail)
-}
-
-pub fn code_name(error: &Error) -> String {
-    serde_json::json!(error.code).as_str().unwrap_or_default().to_owned()
 }

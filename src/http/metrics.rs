@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use prometheus::{Gauge, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder};
 
 use super::App;
-use super::edge::{Visit, code_name};
+use super::edge::Visit;
 use crate::error::Error;
 
 /// From a one-row prediction to a long fit.
@@ -36,7 +36,7 @@ impl Metrics {
     }
 
     pub fn count_error(&self, route: &str, error: &Error) {
-        self.errors.with_label_values(&[route, &code_name(error)]).inc();
+        self.errors.with_label_values(&[route, &error.code.name()]).inc();
     }
 }
 

@@ -13,3 +13,5 @@ pub use wald::{WaldTest, wald_statistic};
 
 /// A robust error below this share of the classical one is zero but for rounding.
 const VANISHING: f64 = 1e-6;
+/// A leverage this close to one belongs to a row that fits itself, whose influence is undefined.
+pub const FULL_LEVERAGE: f64 = 1e-10;

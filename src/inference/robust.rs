@@ -2,13 +2,11 @@
 
 use faer::{Mat, MatRef};
 
+use super::FULL_LEVERAGE;
 use crate::design::{Block, Square};
 use crate::error::{Code, Error, Result};
 use crate::fit::{Fit, Problem};
 use crate::numeric::{Cholesky, kernels, matrix};
-
-/// A leverage this close to one belongs to a row that fits itself.
-const FULL_LEVERAGE: f64 = 1e-10;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Meat<'a> {

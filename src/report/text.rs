@@ -50,7 +50,7 @@ pub fn summary(id: &str, summary: &Summary) -> String {
         )]);
     }
     sections.extend(summary.warnings.iter().map(|warning| {
-        vec![format!("Warning ({}): {}", word(warning.code), plain(&warning.message))]
+        vec![format!("Warning ({}): {}", warning.code.name(), plain(&warning.message))]
     }));
     sections.iter().map(|lines| lines.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }

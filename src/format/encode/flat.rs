@@ -84,8 +84,8 @@ fn warning_levels(rows: usize, flagged: &[(Code, Vec<u32>)]) -> Levels {
     let mut texts: Vec<String> = Vec::new();
     let mut codes = vec![Levels::MISSING; rows];
     for (code, flagged_rows) in flagged {
-        let name = serde_json::to_value(code).unwrap_or_default();
-        let name = name.as_str().unwrap_or_default();
+        let name = code.name();
+        let name = name.as_str();
         let mut with_name = foldhash::HashMap::default();
         for &row in flagged_rows {
             let before = codes[row as usize];

@@ -96,13 +96,10 @@ pub fn write(model: &str, results: RowResults, wanted: &Wanted, job: &Job) -> Re
         outputs.push(Tensor { name: field.key, shape, datatype, parameters, data });
     }
     let has_binary = outputs.iter().any(|tensor| tensor.data.is_none());
-    let lines = results.warnings.iter().map(|warning| {
-        format!(
-            "{}: {}",
-            serde_json::json!(warning.code).as_str().unwrap_or_default(),
-            warning.message
-        )
-    });
+    let lines = results
+        .warnings
+        .iter()
+        .map(|warning| format!("{}: {}", warning.code.name(), warning.message));
     let parameters =
         lines.reduce(|all, line| all + "\n" + &line).map(|warnings| Remarks { warnings });
 

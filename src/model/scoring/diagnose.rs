@@ -4,15 +4,12 @@ use super::batch::Batch;
 use super::predict::numbers;
 use crate::error::Result;
 use crate::family::Family;
-use crate::inference::lengths;
+use crate::inference::{FULL_LEVERAGE, lengths};
 use crate::model::check::refuse_first;
 use crate::model::{DiagnoseOptions, Method, Model, ModelType};
 use crate::numeric::Triangle;
 use crate::pool::Job;
 use crate::table::{CellRules, RowResults, Table};
-
-/// A leverage this close to one belongs to a row that fits itself, whose influence is undefined.
-const FULL_LEVERAGE: f64 = 1e-10;
 
 impl Model {
     pub fn diagnose(
