@@ -64,13 +64,6 @@ pub enum Code {
     Internal,
 }
 
-impl Code {
-    /// As the API spells it.
-    pub fn name(self) -> String {
-        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
-    }
-}
-
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{detail}")]
 pub struct Error {
@@ -105,6 +98,11 @@ impl Error {
     pub fn in_column(self, name: &str) -> Self {
         Self { column: Some(name.to_owned()), ..self }
     }
+}
+
+/// A code, or any other choice from a list, as the API spells it.
+pub fn name_of(choice: impl Serialize) -> String {
+    serde_json::json!(choice).as_str().unwrap_or_default().to_owned()
 }
 
 /// Users' text as a message quotes it: escaped, and short whatever was sent.

@@ -3,10 +3,10 @@
 use faer::Mat;
 
 use super::layout::{NO_COLUMN, Placement};
-use super::rank::{Rank, Relation, combination, unit_scale};
+use super::rank::{Rank, Relation, combination};
 use super::{Design, Layout, Square};
 use crate::error::{Code, Error, Result};
-use crate::numeric::{Cholesky, Double, kernels, matrix, median};
+use crate::numeric::{Cholesky, Double, kernels, matrix, median, unit_scale};
 
 /// Rows from which each column's typical value and spread are taken. Any rough figure will do:
 /// the intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.

@@ -14,7 +14,7 @@ use super::Design;
 use super::basis::Moments;
 use super::layout::Placement;
 use crate::error::Result;
-use crate::numeric::{Cholesky, Double, kernels};
+use crate::numeric::{Cholesky, Double, kernels, unit_scale};
 
 /// A column is replaced when less than this share of its square is new: four digits are at stake.
 const WEAK: f64 = 1e-4;
@@ -66,11 +66,6 @@ pub(super) fn combination(column: usize, placement: &Placement) -> Vec<(usize, f
         Placement::Kept { shift, scale } => vec![(0, -shift * scale), (column, scale)],
         Placement::Combined(ref terms) => terms.clone(),
     }
-}
-
-/// The power of two that brings `size` to about 1, so that scaling rounds nothing.
-pub(super) fn unit_scale(size: f64) -> f64 {
-    if size.is_normal() { (-size.log2().round()).exp2() } else { 1.0 }
 }
 
 impl Rank<'_> {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::formula::Atom;
-use super::selection::position;
 use super::{Expression, Factor, Input, InputKind, Recurrence, Variable};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::table::{CellRules, Column, ColumnType, Levels, Numbers, Reading, Table};
@@ -37,7 +36,7 @@ impl<'a> Reader<'a> {
             warnings,
             categorical: categorical
                 .iter()
-                .map(|name| position(table, name))
+                .map(|name| table.locate(name))
                 .collect::<Result<_>>()?,
             places: HashMap::new(),
             inputs: Vec::new(),

@@ -1,7 +1,7 @@
 //! The option `reference`, which puts a chosen level first.
 
 use crate::error::{Error, Result, listed, quoted};
-use crate::table::{CellRules, Label};
+use crate::table::{CellRules, Label, same_name};
 
 /// Applies a `column:level` pair to the column with this name. False if it is about another.
 pub fn put_first(
@@ -12,9 +12,9 @@ pub fn put_first(
     rules: &CellRules,
 ) -> Result<bool> {
     // Both the name and the level may hold colons.
-    let mut splits = pair.match_indices(':').map(|(at, _)| (pair[..at].trim(), &pair[at + 1..]));
-    let folded = name.trim().to_lowercase();
-    let Some((_, level)) = splits.find(|split| split.0.to_lowercase() == folded) else {
+    let mut splits = pair.match_indices(':').map(|(at, _)| (&pair[..at], &pair[at + 1..]));
+
+    let Some((_, level)) = splits.find(|split| same_name(split.0, name)) else {
         return Ok(false);
     };
     let Some(reference) = Label::find(levels, level, rules) else {

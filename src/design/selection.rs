@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::formula::{self, Atom, Expansion};
 use super::{Expression, Function, MOST_COEFFICIENTS};
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::table::Table;
+use crate::table::{Table, same_name};
 
 /// The fit options that name columns.
 #[derive(Clone, Copy, Debug)]
@@ -61,20 +61,14 @@ impl Selection {
 }
 
 fn positions<'a>(table: &Table, names: impl Iterator<Item = &'a str>) -> Result<Vec<usize>> {
-    names.map(|name| position(table, name)).collect()
-}
-
-pub(super) fn position(table: &Table, name: &str) -> Result<usize> {
-    table.require(name)?;
-    Ok(table.position(name)?.unwrap_or_default())
+    names.map(|name| table.locate(name)).collect()
 }
 
 /// Every column with this name: excluding a repeated name is the way to be rid of it.
 fn named(table: &Table, name: &str) -> Result<Vec<usize>> {
-    match position(table, name) {
+    match table.locate(name) {
         Err(error) if error.code == Code::DuplicateColumn => {
-            let same =
-                |position: &usize| table.columns()[*position].name().eq_ignore_ascii_case(name);
+            let same = |position: &usize| same_name(table.columns()[*position].name(), name);
             Ok((0..table.columns().len()).filter(same).collect())
         }
         found => Ok(vec![found?]),
@@ -92,7 +86,7 @@ fn from_lists(
             "Name the column to predict with the target option, or give a formula. The columns are {names}."
         )));
     };
-    let target = position(table, target)?;
+    let target = table.locate(target)?;
     let features = match options.features {
         Some(names) => positions(table, names.iter().map(String::as_str))?,
         None => (0..table.columns().len()).filter(|&at| at != target && is_default(at)).collect(),

@@ -16,7 +16,7 @@ use utoipa::IntoParams;
 use outputs::{Output, Outputs};
 use sql::Dialect;
 
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result, listed, name_of, quoted};
 use crate::family::Family;
 use crate::model::Model;
 use crate::pool::Job;
@@ -41,7 +41,7 @@ pub fn onnx(model: &Model, job: &Job) -> Result<Vec<u8>> {
     let mut outputs = Outputs::new(&mut graph, model);
     let wires = Output::ALL.map(|output| {
         let values = (0..output.width(model)).map(|place| outputs.value(output, place));
-        (output.name(), values.collect::<Vec<_>>())
+        (name_of(output), values.collect::<Vec<_>>())
     });
     for (name, values) in wires.iter().filter(|(_, values)| !values.is_empty()) {
         graph.output(name, values);
@@ -83,7 +83,7 @@ fn place(model: &Model, output: Output, class: Option<&str>) -> Result<usize> {
                 let labels = listed(labels.iter().map(|label| quoted(&label.to_string())));
                 format!(
                     "One expression gives one class's {}. Set class to one of {labels}.",
-                    output.name()
+                    name_of(output)
                 )
             }
         },

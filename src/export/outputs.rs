@@ -1,6 +1,6 @@
 //! From scores to what `predict` answers, in any language.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::language::Language;
@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::table::Label;
 
 /// A list of the answer of `predict`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Output {
     Predictions,
@@ -22,14 +22,6 @@ pub enum Output {
 
 impl Output {
     pub(super) const ALL: [Self; 3] = [Self::Predictions, Self::Probabilities, Self::Scores];
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Predictions => "predictions",
-            Self::Probabilities => "probabilities",
-            Self::Scores => "scores",
-        }
-    }
 
     /// How many values a row has: none if the model lacks this output.
     pub(super) fn width(self, model: &Model) -> usize {

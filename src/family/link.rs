@@ -31,15 +31,6 @@ struct Side {
 }
 
 impl Link {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Logit => "logit",
-            Self::Probit => "probit",
-            Self::Cauchit => "cauchit",
-            Self::Cloglog => "cloglog",
-        }
-    }
-
     /// The score at which the probability is `p`.
     pub fn score(self, p: f64) -> f64 {
         match self {

@@ -11,7 +11,7 @@ use super::{Input, ReadOptions, Source, grid};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::options::Options;
 use crate::pool::Job;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, Table, days_since_epoch, same_name};
 
 const XLSX: FileKind = FileKind("xlsx");
 /// Memory for each byte of XML: the shortest filled cell takes 15 bytes there and 40 here.
@@ -20,7 +20,6 @@ const MEMORY_PER_XML_BYTE: usize = 3;
 const STEP_BYTES: u64 = 1 << 20;
 /// A header lies within this many rows of the first filled one.
 const PREVIEW_ROWS: u32 = 50;
-const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
 
 type Workbook = Xlsx<Cursor<Bytes>>;
 type Filled<'a> = calamine::Cell<DataRef<'a>>;
@@ -65,7 +64,7 @@ fn inflated_size(file: &[u8], source: &Source, job: &Job) -> Result<usize> {
 
 fn named_sheet(workbook: &Workbook, wanted: &str) -> Result<String> {
     let names = workbook.sheet_names();
-    let by_name = names.iter().find(|name| is_same_name(name, wanted));
+    let by_name = names.iter().find(|name| same_name(name, wanted));
     let by_number = || names.get(wanted.trim().parse::<usize>().ok()?.checked_sub(1)?);
     by_name.or_else(by_number).cloned().ok_or_else(|| {
         let names = listed(names.iter().map(|name| quoted(name)));
@@ -96,7 +95,7 @@ fn data_sheet(
             let cells = filled_cells(workbook, &sheet.name, PREVIEW_ROWS, job)?;
             let values = || cells.iter().map(|cell| as_cell(cell.get_value()));
             let names = |name: &str| {
-                values().any(|cell| matches!(cell, Cell::Text(text) if is_same_name(text, name)))
+                values().any(|cell| matches!(cell, Cell::Text(text) if same_name(text, name)))
             };
             let has_columns = wanted.iter().take(PREVIEW_ROWS as usize).all(|name| names(name));
             let has_numbers = values().any(|cell| matches!(cell, Cell::Number(_)));
@@ -115,11 +114,6 @@ fn data_sheet(
             Err(Error::new(Code::AmbiguousData, detail))
         }
     }
-}
-
-fn is_same_name(left: &str, right: &str) -> bool {
-    let folded = |name| str::trim(name).chars().flat_map(char::to_lowercase);
-    folded(left).eq(folded(right))
 }
 
 /// Only the filled cells are held, so that a stray one in a far corner costs nothing.
@@ -186,7 +180,8 @@ fn as_cell<'a>(value: &'a DataRef) -> Cell<'a> {
         }
         DataRef::DateTime(date) => {
             date.as_datetime().map_or(Cell::Unusable("(a date out of range)"), |date| {
-                Cell::Date(date.and_utc().timestamp_millis() as f64 / MILLISECONDS_PER_DAY)
+                let moment = date.and_utc();
+                Cell::Date(days_since_epoch((moment.timestamp(), moment.timestamp_subsec_nanos())))
             })
         }
         DataRef::DurationIso(text) => Cell::Unusable(text),

@@ -16,7 +16,7 @@ use futures_util::FutureExt;
 use super::access::{self, Need};
 use super::v2::Refusal;
 use super::{App, answer, problem};
-use crate::error::Error;
+use crate::error::{Error, name_of};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_REQUEST_ID: usize = 128;
@@ -98,7 +98,7 @@ impl Visit<'_> {
                     status = status.as_u16(),
                     ms = answer::millis(self.took),
                     location = response.headers().get(LOCATION).and_then(|url| url.to_str().ok()),
-                    code = error.map(|error| error.code.name()),
+                    code = error.map(|error| name_of(error.code)),
                     cause = error.and_then(cause),
                     "request"
                 )
@@ -117,7 +117,7 @@ impl Visit<'_> {
 /// Records an error that came after the status line had gone out.
 pub fn note_late_error(app: &App, route: &str, error: &Error) {
     app.metrics.count_error(route, error);
-    tracing::info!(route, code = error.code.name(), cause = cause(error), "error event");
+    tracing::info!(route, code = name_of(error.code), cause = cause(error), "error event");
 }
 
 /// Only for the server's own errors: the details of the others quote the caller's data.

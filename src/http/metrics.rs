@@ -5,7 +5,7 @@ use prometheus::{Gauge, HistogramOpts, HistogramVec, IntCounterVec, Opts, Regist
 
 use super::App;
 use super::edge::Visit;
-use crate::error::Error;
+use crate::error::{Error, name_of};
 
 /// From a one-row prediction to a long fit.
 const SECONDS: [f64; 12] =
@@ -36,7 +36,7 @@ impl Metrics {
     }
 
     pub fn count_error(&self, route: &str, error: &Error) {
-        self.errors.with_label_values(&[route, &error.code.name()]).inc();
+        self.errors.with_label_values(&[route, &name_of(error.code)]).inc();
     }
 }
 

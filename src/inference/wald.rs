@@ -4,7 +4,7 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::numeric::{distribution, kernels};
+use crate::numeric::{defined, distribution, kernels};
 
 /// A row of the root with less than this share outside the span of the others adds no dimension.
 /// That happens when there are fewer clusters than coefficients to test.
@@ -31,7 +31,7 @@ impl WaldTest {
             }
             None => ("chi_squared", wald, distribution::chi_squared_tail(wald, count)),
         };
-        let defined = |value: f64| value.is_finite().then_some(value);
+
         Self {
             term,
             df,

@@ -17,6 +17,7 @@ use crate::design::Merge;
 use crate::error::Result;
 use crate::numeric::kernels;
 use crate::pool::Job;
+use crate::table::whole_number;
 
 /// Rows that a worker takes at once. Fixed, so that sums do not depend on the number of threads.
 const BATCH_ROWS: usize = 4096;
@@ -58,7 +59,7 @@ impl Metrics {
 
 /// A count, written without a fraction unless weights gave it one.
 pub fn count(value: f64) -> Value {
-    if value == (value as i64) as f64 { (value as i64).into() } else { value.into() }
+    whole_number(value).map_or(value.into(), Value::from)
 }
 
 /// What happened: one item for each row.

@@ -2,6 +2,7 @@
 
 use super::{Coefficient, Model};
 use crate::design::INTERCEPT;
+use crate::error::name_of;
 use crate::family::Family;
 
 /// `value` rounded to so many significant digits, with an exponent only where it is shorter.
@@ -18,7 +19,7 @@ impl Model {
     pub(super) fn equation(&self, coefficients: &[Coefficient]) -> String {
         let line = |run: &[Coefficient]| {
             let left = match (self.family(), &run[0].class, &self.target.classes) {
-                (Family::Binary(link), ..) => format!("{}(p)", link.name()),
+                (Family::Binary(link), ..) => format!("{}(p)", name_of(link)),
                 (_, Some(class), Some(classes)) => {
                     format!("log(p[{class}] / p[{}])", classes.labels[0])
                 }

@@ -143,7 +143,3 @@ impl Model {
         self.options.family(self.target.classes.as_ref())
     }
 }
-
-fn defined(value: f64) -> Option<f64> {
-    value.is_finite().then_some(value)
-}

@@ -6,13 +6,13 @@ use utoipa::ToSchema;
 use super::inputs::InputSummary;
 use super::{
     CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, RowCounts, ViewOptions,
-    ViewPart, defined,
+    ViewPart,
 };
 use crate::design::Factor;
 use crate::family::{Family, Link};
 use crate::inference::WaldTest;
 use crate::metrics::Metrics;
-use crate::numeric::distribution;
+use crate::numeric::{defined, distribution};
 use crate::table::Label;
 use crate::warning::Warning;
 
@@ -100,6 +100,14 @@ pub struct Boundary {
     pub score: Option<f64>,
     /// The value at which a lone numeric feature reaches it.
     pub at: Option<f64>,
+}
+
+impl Summary {
+    /// The distribution that single coefficients are tested on.
+    pub fn statistic_name(&self) -> &'static str {
+        let is_estimated = self.brief.kind == ModelType::Linear && !self.options.has_known_errors();
+        if is_estimated { "t" } else { "z" }
+    }
 }
 
 impl Model {

@@ -18,6 +18,16 @@ pub use order::{median, weighted_median};
 pub use root::find_root;
 pub use triangle::Triangle;
 
+/// What is not finite is undefined, and shown as null.
+pub fn defined(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}
+
+/// The power of two that brings `size` to about 1, so that scaling rounds nothing.
+pub fn unit_scale(size: f64) -> f64 {
+    if size.is_normal() { (-size.log2().round()).exp2() } else { 1.0 }
+}
+
 /// Runs `kernel` compiled for the widest vectors that this processor has.
 ///
 /// Kernels are plain loops with a fixed order of operations, so every width gives the same bits.

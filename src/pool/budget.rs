@@ -83,14 +83,8 @@ impl Memory {
     }
 
     /// Like `Job::check`, for work that holds only the job's memory.
-    pub fn check_job(&self) -> Result<()> {
-        if self.0.as_ref().is_some_and(|account| account.cancelled.load(Relaxed)) {
-            return Err(super::job::cancelled());
-        }
-        self.check()
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
+    #[inline]
+    pub fn check(&self) -> Result<()> {
         self.0.as_ref().map_or(Ok(()), |account| account.check())
     }
 }
@@ -124,6 +118,9 @@ impl Account {
     }
 
     fn check(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) {
+            return Err(Error::new(Code::Cancelled, "The request was cancelled."));
+        }
         if !self.budget.exhausted.load(Relaxed) {
             return Ok(());
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::budget::{Budget, Memory, Reservation};
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 
 /// Reading fewer cells than this takes about as long as waking another thread.
 const FEWEST_SHARED_CELLS: usize = 1 << 18;
@@ -24,7 +24,6 @@ pub struct Progress {
 #[derive(Debug, Default)]
 pub struct Job {
     memory: Memory,
-    cancelled: AtomicBool,
     inline: AtomicBool,
     progress: Mutex<Option<Progress>>,
 }
@@ -38,14 +37,10 @@ impl Job {
     /// Fails once the client has left, the deadline has passed or memory has run out.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) {
-            return Err(cancelled());
-        }
         self.memory.check()
     }
 
     pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
         self.memory.cancel();
     }
 
@@ -110,8 +105,4 @@ impl Job {
         let results: Vec<_> = (0..count).into_par_iter().map(checked).collect();
         results.into_iter().collect()
     }
-}
-
-pub(super) fn cancelled() -> Error {
-    Error::new(Code::Cancelled, "The request was cancelled.")
 }

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use crate::error::name_of;
 use crate::metrics::Metrics;
-use crate::model::{Coefficient, ModelType, Summary, significant};
+use crate::model::{Coefficient, Summary, significant};
 
 const DIGITS: usize = 5;
 /// R's marks, for p-values below each bound.
@@ -50,7 +51,7 @@ pub fn summary(id: &str, summary: &Summary) -> String {
         )]);
     }
     sections.extend(summary.warnings.iter().map(|warning| {
-        vec![format!("Warning ({}): {}", warning.code.name(), plain(&warning.message))]
+        vec![format!("Warning ({}): {}", name_of(warning.code), plain(&warning.message))]
     }));
     sections.iter().map(|lines| lines.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }
@@ -58,7 +59,7 @@ pub fn summary(id: &str, summary: &Summary) -> String {
 fn heading(id: &str, summary: &Summary) -> Vec<String> {
     let (brief, options) = (&summary.brief, &summary.options);
     let mut lines = vec![
-        format!("Model {id}: {}, by {}", word(brief.kind), word(brief.method)),
+        format!("Model {id}: {}, by {}", name_of(brief.kind), name_of(brief.method)),
         format!(
             "Target {}, on {} of {} rows",
             plain(&brief.target),
@@ -73,12 +74,12 @@ fn heading(id: &str, summary: &Summary) -> Vec<String> {
             .map(|class| format!("p is the probability of {}", plain(&class.to_string()))),
     );
     lines.extend(
-        options
-            .penalty
-            .map(|penalty| format!("Penalty {}, alpha {}", word(penalty), number(summary.alpha))),
+        options.penalty.map(|penalty| {
+            format!("Penalty {}, alpha {}", name_of(penalty), number(summary.alpha))
+        }),
     );
     lines.extend(
-        options.covariance.map(|covariance| format!("Standard errors: {}", word(covariance))),
+        options.covariance.map(|covariance| format!("Standard errors: {}", name_of(covariance))),
     );
     lines.extend(
         options
@@ -94,11 +95,7 @@ fn coefficients(run: &[Coefficient], summary: &Summary) -> Vec<String> {
         format!("Coefficients for {}:", plain(&class.to_string()))
     });
     let options = &summary.options;
-    let letter = if summary.brief.kind == ModelType::Linear && !options.has_known_errors() {
-        't'
-    } else {
-        'z'
-    };
+    let letter = summary.statistic_name();
     let [lower, upper] = [-50.0, 50.0]
         .map(|side| format!("{} %", significant(50.0 + side * options.confidence(), DIGITS)));
     let (statistic, tail) = (format!("{letter} value"), format!("Pr(>|{letter}|)"));
@@ -194,11 +191,6 @@ fn plain(text: &str) -> String {
             }
         })
         .collect()
-}
-
-/// The name that the API gives to a choice.
-pub(super) fn word(choice: impl serde::Serialize) -> String {
-    cell(&serde_json::json!(choice))
 }
 
 fn number(value: Option<f64>) -> String {

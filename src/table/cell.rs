@@ -7,6 +7,12 @@ use super::date;
 /// Every integer up to this size is exact as an `f64`.
 pub const LARGEST_EXACT: f64 = 9_007_199_254_740_992.0;
 
+/// The integer that a number is, if a double holds that integer's neighbours too.
+#[inline]
+pub fn whole_number(value: f64) -> Option<i64> {
+    Some(value as i64).filter(|&whole| whole as f64 == value && value.abs() <= LARGEST_EXACT)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
     Missing,
@@ -27,9 +33,7 @@ impl fmt::Display for Cell<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Missing => Ok(()),
-            Self::Number(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT => {
-                (value as i64).fmt(formatter)
-            }
+            Self::Number(value) if let Some(whole) = whole_number(value) => whole.fmt(formatter),
             Self::Number(value) => zmij::Buffer::new().format(value).fmt(formatter),
             Self::Integer(value) => value.fmt(formatter),
             Self::Boolean(value) => value.fmt(formatter),

@@ -136,7 +136,7 @@ impl Column {
     ) -> Result<Vec<T>> {
         // More than a body that is answered on an async thread can hold.
         const MANY_WORDS: usize = 20_000;
-        let checked = |piece| self.memory.check_job().and_then(|()| task(piece));
+        let checked = |piece| self.memory.check().and_then(|()| task(piece));
         if pieces.iter().map(Piece::word_count).sum::<usize>() < MANY_WORDS {
             return pieces.iter().map(checked).collect();
         }

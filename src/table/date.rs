@@ -16,6 +16,9 @@ static TIME_FORMATS: LazyLock<[Vec<Item>; 6]> = LazyLock::new(|| {
         .map(|format| StrftimeItems::new(format).collect())
 });
 
+/// Whole seconds, and the nanoseconds after them.
+type Seconds = (i64, u32);
+
 /// Which of the first two numbers in 03/04/2024 is the day.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -146,9 +149,9 @@ fn split_mark(text: &str) -> Option<(&str, &str)> {
 }
 
 /// The seconds after midnight, in UTC if there is an offset, of what follows a date.
-fn seconds_of(rest: &str) -> Option<f64> {
+fn seconds_of(rest: &str) -> Option<Seconds> {
     if rest.is_empty() {
-        return Some(0.0);
+        return Some((0, 0));
     }
     let time = rest.strip_prefix(['T', ' ', ','])?.trim_start();
     let time =
@@ -161,29 +164,37 @@ fn fields<'f>(text: &str, format: impl Iterator<Item = impl Borrow<Item<'f>>>) -
     chrono::format::parse(&mut parsed, text, format).ok().map(|()| parsed)
 }
 
-fn seconds_in(parsed: &Parsed) -> Option<f64> {
+fn seconds_in(parsed: &Parsed) -> Option<Seconds> {
     let time = parsed.to_naive_time().ok()?;
     let whole =
-        f64::from(time.num_seconds_from_midnight()) - f64::from(parsed.offset().unwrap_or(0));
-    Some(whole + f64::from(time.nanosecond()) / 1e9)
+        i64::from(time.num_seconds_from_midnight()) - i64::from(parsed.offset().unwrap_or(0));
+    Some((whole, time.nanosecond()))
 }
 
-/// Dividing last gives the same bits as a timestamp of a typed format.
-fn days_of(date: NaiveDate, seconds: f64) -> f64 {
-    (f64::from(date.to_epoch_days()) * SECONDS_A_DAY + seconds) / SECONDS_A_DAY
+/// Every format's instants come through here, so that one moment is one number in all of them.
+#[inline]
+pub fn days_since_epoch((seconds, nanoseconds): Seconds) -> f64 {
+    (seconds as f64 + f64::from(nanoseconds) / 1e9) / SECONDS_A_DAY
+}
+
+fn days_of(date: NaiveDate, (seconds, nanoseconds): Seconds) -> f64 {
+    days_since_epoch((
+        i64::from(date.to_epoch_days()) * SECONDS_A_DAY as i64 + seconds,
+        nanoseconds,
+    ))
 }
 
 fn by_format(text: &str, format: &str) -> Option<f64> {
     let mut parsed = fields(text, StrftimeItems::new(format))?;
     if let Some(seconds) = parsed.timestamp() {
-        return Some(seconds as f64 / SECONDS_A_DAY);
+        return Some(days_since_epoch((seconds, 0)));
     }
     // A format may stop at the month or the hour. Setting a field that it has read changes nothing.
     if parsed.month().is_some() {
         let _ = parsed.set_day(1);
     }
     let _ = parsed.set_minute(0);
-    let seconds = if parsed.hour_mod_12().is_some() { seconds_in(&parsed)? } else { 0.0 };
+    let seconds = if parsed.hour_mod_12().is_some() { seconds_in(&parsed)? } else { (0, 0) };
     Some(days_of(parsed.to_naive_date().ok()?, seconds))
 }
 

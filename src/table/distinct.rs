@@ -7,7 +7,9 @@ use super::meaning::boolean;
 use super::spelling::Spelled;
 use super::text::trimmed;
 use super::words::word_index;
-use super::{Cell, CellRules, Column, Decimal, LARGEST_EXACT, Levels, Piece, Plain, WordKind};
+use super::{
+    Cell, CellRules, Column, Decimal, LARGEST_EXACT, Levels, Piece, Plain, WordKind, whole_number,
+};
 use crate::error::Result;
 use crate::pool::Reservation;
 
@@ -29,8 +31,8 @@ pub(super) enum Exact {
 impl Exact {
     pub fn of(cell: Cell, decimal: Decimal) -> Option<Self> {
         match cell {
-            Cell::Number(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT => {
-                Some(Self::Integer(i128::from(value as i64)))
+            Cell::Number(value) if let Some(whole) = whole_number(value) => {
+                Some(Self::Integer(whole.into()))
             }
             Cell::Number(value) => value.is_finite().then(|| Self::Float(value.to_bits())),
             Cell::Integer(value) => Some(Self::Integer(value)),
@@ -87,7 +89,7 @@ impl<'a> Distinct<'a> {
         let mut claim = column.memory.reserve(code_bytes)?;
         let mut codes = Vec::with_capacity(column.rows());
         for piece in &column.pieces {
-            column.memory.check_job()?;
+            column.memory.check()?;
             let words = coder.words_of(piece);
             for cells in piece.cells.chunks(CELLS_PER_CLAIM) {
                 codes.extend(cells.iter().map(|&cell| match word_index(cell) {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::LARGEST_EXACT;
+use super::{Cell, LARGEST_EXACT};
 
 /// A level or a class, in the type that it was sent with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -19,6 +19,18 @@ pub enum Label {
 }
 
 impl Label {
+    #[inline]
+    pub fn cell(&self) -> Cell<'_> {
+        match self {
+            Self::Boolean(value) => Cell::Boolean(*value),
+            Self::Text(text) => Cell::Text(text),
+            Self::Number(number) => match number.as_i128() {
+                Some(integer) => Cell::Integer(integer),
+                None => number.as_f64().map_or(Cell::Missing, Cell::Number),
+            },
+        }
+    }
+
     /// The labels as doubles, unless one is text or an integer that a double would round.
     pub fn exact_numbers(labels: &[Self]) -> Option<Vec<f64>> {
         let number = |label: &Self| match label {

@@ -36,17 +36,6 @@ impl Label {
         Index::new(labels, rules).find(Cell::Text(trimmed(text)), Decimal::LikelyPoint)
     }
 
-    fn cell(&self) -> Cell<'_> {
-        match self {
-            Self::Boolean(value) => Cell::Boolean(*value),
-            Self::Text(text) => Cell::Text(text),
-            Self::Number(number) => match number.as_i128() {
-                Some(integer) => Cell::Integer(integer),
-                None => number.as_f64().map_or(Cell::Missing, Cell::Number),
-            },
-        }
-    }
-
     fn is(&self, cell: Cell) -> bool {
         match (self.cell(), cell) {
             (Cell::Integer(label), Cell::Number(value)) => {

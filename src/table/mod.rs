@@ -29,9 +29,9 @@ mod unit;
 mod words;
 
 pub use builder::ColumnBuilder;
-pub use cell::{Cell, LARGEST_EXACT};
+pub use cell::{Cell, LARGEST_EXACT, whole_number};
 pub use column::Column;
-pub use date::DateOrder;
+pub use date::{DateOrder, days_since_epoch};
 pub use floats::Floats;
 pub use inspect::{ColumnContent, Inspection, inspect};
 pub use levels::{Label, Levels};

@@ -64,11 +64,13 @@ impl Table {
     }
 
     /// Like `position`, but an absent column is an error that suggests the nearest name.
+    pub fn locate(&self, name: &str) -> Result<usize> {
+        self.position(name)?.ok_or_else(|| self.absent(name))
+    }
+
+    /// The column that `locate` finds.
     pub fn require(&self, name: &str) -> Result<&Column> {
-        match self.position(name)? {
-            Some(position) => Ok(&self.columns[position]),
-            None => Err(self.absent(name)),
-        }
+        Ok(&self.columns[self.locate(name)?])
     }
 
     /// Like `require`, with no search if the column is at the position where it is expected.

@@ -17,6 +17,16 @@ pub enum Values {
     Objects(Vec<(String, Vec<f64>)>),
 }
 
+impl Values {
+    /// How many values a row has.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Numbers(_) | Self::Labels(_) => 1,
+            Self::Lists(columns) | Self::Objects(columns) => columns.len(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Field {
     /// Its key in a JSON answer: `predictions`.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use prost::Message;
 
 use super::proto::{self, Attribute, Element, Node, OperatorSet, Port, Property, Tensor};
-use crate::error::{Code, Error, Result, quoted};
+use crate::error::{Code, Error, Result, name_of, quoted};
 use crate::export::Output;
 use crate::pool::Job;
 
@@ -102,7 +102,7 @@ impl<'a> Onnx<'a> {
         let stem = column.trim_start_matches("input_");
         let is_reserved = stem.is_empty()
             || stem.starts_with('/')
-            || Output::ALL.map(Output::name).contains(&stem);
+            || Output::ALL.iter().any(|output| name_of(output) == stem);
         let name = if is_reserved { format!("input_{column}") } else { column.to_owned() };
         let wire = self.wire(name.len(), |graph, output| {
             graph.input.push(Port::new(name.clone(), element, 1));

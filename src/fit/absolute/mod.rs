@@ -13,7 +13,7 @@ use super::newton::{Exact, Newton};
 use super::{Fit, Problem, Stopping};
 use crate::error::{Code, Error, Result};
 use crate::family::Family;
-use crate::numeric::{Double, kernels, median};
+use crate::numeric::{Double, kernels, median, unit_scale};
 
 /// The simplex starts with this many times √(rows × coefficients) rows.
 const NEAREST_ROWS: f64 = 8.0;
@@ -77,7 +77,7 @@ fn centre_and_unit(problem: &Problem) -> (f64, f64) {
     let centre = median(&mut values).filter(|_| problem.basis.intercept).unwrap_or(0.0);
     values.iter_mut().for_each(|value| *value = (*value - centre).abs());
     values.retain(|size| *size > 0.0);
-    (centre, median(&mut values).map_or(1.0, |size| size.log2().round().exp2()))
+    (centre, median(&mut values).map_or(1.0, |size| unit_scale(size).recip()))
 }
 
 fn residuals(problem: &Problem, point: &[f64]) -> Result<Vec<f64>> {

@@ -11,13 +11,12 @@ use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, TimeUnit};
 use crate::error::Result;
 use crate::format::binary::{FileKind, Tally};
 use crate::pool::Job;
-use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain};
+use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain, days_since_epoch};
 
 /// Shorter arrays are copied together, since a column pays for each piece that it is held in.
 const SHORTEST_PIECE: usize = 256;
 /// Every power of ten up to this one is exact as an `f64`.
 const LARGEST_EXACT_POWER: i8 = 22;
-const SECONDS_PER_DAY: i64 = 86_400;
 
 type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
@@ -194,18 +193,17 @@ fn filled_cells(array: &ArrayRef) -> Cells<'_> {
 
 /// Instants with a time zone are stored in UTC, and stay so.
 fn dates(array: &ArrayRef, unit: TimeUnit) -> Cells<'_> {
-    let per_day = SECONDS_PER_DAY
-        * match unit {
-            TimeUnit::Second => 1,
-            TimeUnit::Millisecond => 1_000,
-            TimeUnit::Microsecond => 1_000_000,
-            TimeUnit::Nanosecond => 1_000_000_000,
-        };
+    let per_second: i64 = match unit {
+        TimeUnit::Second => 1,
+        TimeUnit::Millisecond => 1_000,
+        TimeUnit::Microsecond => 1_000_000,
+        TimeUnit::Nanosecond => 1_000_000_000,
+    };
     let data = array.to_data();
     let ticks = ScalarBuffer::<i64>::new(data.buffers()[0].clone(), data.offset(), data.len());
     Box::new(move |row| {
-        let (day, rest) = (ticks[row].div_euclid(per_day), ticks[row].rem_euclid(per_day));
-        Cell::Date(day as f64 + rest as f64 / per_day as f64)
+        let nanoseconds = ticks[row].rem_euclid(per_second) * (1_000_000_000 / per_second);
+        Cell::Date(days_since_epoch((ticks[row].div_euclid(per_second), nanoseconds as u32)))
     })
 }
 

@@ -23,13 +23,9 @@ pub(super) fn table(schema: &Schema, mut columns: Vec<Column>) -> Result<Table> 
     let pandas: Value = pandas.unwrap_or_default();
     let names = pandas["index_columns"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let names: foldhash::HashSet<_> = names.collect();
-    for (position, column) in columns.iter_mut().enumerate() {
-        let name = column.name();
-        // polars passes pandas' unnamed index on without the metadata that explains it.
-        let is_unnamed = name.starts_with("__index_level_") || (position == 0 && name.is_empty());
-        if is_unnamed || names.contains(name) {
-            column.mark_as_index();
-        }
-    }
+    columns
+        .iter_mut()
+        .filter(|column| names.contains(column.name()))
+        .for_each(Column::mark_as_index);
     Table::new(columns)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::value::Value;
-use crate::error::Code;
+use crate::error::{Code, name_of};
 use crate::table::{Column, Label, Levels, RowResults, Values};
 
 /// Always present, so that the columns do not depend on the data and no line is ever empty.
@@ -84,8 +84,7 @@ fn warning_levels(rows: usize, flagged: &[(Code, Vec<u32>)]) -> Levels {
     let mut texts: Vec<String> = Vec::new();
     let mut codes = vec![Levels::MISSING; rows];
     for (code, flagged_rows) in flagged {
-        let name = code.name();
-        let name = name.as_str();
+        let name = name_of(code);
         let mut with_name = foldhash::HashMap::default();
         for &row in flagged_rows {
             let before = codes[row as usize];
@@ -93,7 +92,7 @@ fn warning_levels(rows: usize, flagged: &[(Code, Vec<u32>)]) -> Levels {
                 texts.push(match texts.get(before as usize) {
                     Some(text) if text.split(' ').any(|earlier| earlier == name) => text.clone(),
                     Some(text) => format!("{text} {name}"),
-                    None => name.to_owned(),
+                    None => name.clone(),
                 });
                 texts.len() as u32 - 1
             });

@@ -82,10 +82,7 @@ pub(super) struct Blocks {
 
 impl Blocks {
     pub(super) fn of(results: &RowResults) -> Self {
-        let widths = results.fields.iter().map(|field| match &field.values {
-            Values::Numbers(_) | Values::Labels(_) => 1,
-            Values::Lists(columns) | Values::Objects(columns) => columns.len(),
-        });
+        let widths = results.fields.iter().map(|field| field.values.width());
         let values_per_row = (results.kept.len() + widths.sum::<usize>()).max(1);
         let mut rows_per_block = VALUES_PER_BLOCK.div_ceil(values_per_row);
         if results.rows > 1 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::table::{Cell, Column, LARGEST_EXACT, Label, Levels};
+use crate::table::{Cell, Column, Label, Levels, whole_number};
 
 #[derive(Clone, Debug)]
 pub(super) enum Value<'a> {
@@ -23,14 +23,7 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn label(label: &'a Label) -> Self {
-        match label {
-            Label::Boolean(value) => Self::Boolean(*value),
-            Label::Number(value) => match value.as_i128() {
-                Some(integer) => Self::Integer(integer),
-                None => value.as_f64().map_or(Self::Null, Self::Number),
-            },
-            Label::Text(text) => Self::Text(text.into()),
-        }
+        Self::cell(label.cell())
     }
 
     pub(super) fn level(levels: &'a Levels, row: usize) -> Self {
@@ -39,17 +32,22 @@ impl<'a> Value<'a> {
 
     /// The cells of an input column, as they were sent.
     pub(super) fn kept(column: &'a Column, rows: Range<usize>) -> impl Iterator<Item = Self> {
-        column.cells(rows).map(|cell| match cell {
+        column.cells(rows).map(Self::cell)
+    }
+
+    #[inline]
+    fn cell(cell: Cell<'a>) -> Self {
+        match cell {
             Cell::Missing => Self::Null,
             Cell::Boolean(value) => Self::Boolean(value),
             Cell::Integer(value) => Self::Integer(value),
-            Cell::Number(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT => {
-                Self::Integer((value as i64).into())
+            Cell::Number(value) if let Some(whole) = whole_number(value) => {
+                Self::Integer(whole.into())
             }
             Cell::Number(value) if value.is_finite() => Self::Number(value),
             Cell::Number(_) | Cell::Date(_) => Self::Text(cell.to_string().into()),
             Cell::Text(text) | Cell::Unusable(text) => Self::Text(text.into()),
-        })
+        }
     }
 
     #[inline]

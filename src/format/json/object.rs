@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::format::Input;
 use crate::format::text::{Block, Fault};
 use crate::pool::Job;
-use crate::table::{Cell, Column, Piece};
+use crate::table::{Cell, Column, Piece, whole_number};
 
 /// A request has this many members beside its columns, at most.
 const MOST_OPTIONS: usize = 64;
@@ -172,7 +172,7 @@ pub fn to_value(column: &Column, shape: &Shape, job: &Job) -> Result<Value> {
 fn cell_value(cell: Cell, name: &str, job: &Job) -> Result<Value> {
     Ok(match cell {
         Cell::Missing => Value::Null,
-        Cell::Number(value) if value == value as i64 as f64 => (value as i64).into(),
+        Cell::Number(value) if let Some(whole) = whole_number(value) => whole.into(),
         Cell::Number(value) | Cell::Date(value) => value.into(),
         Cell::Integer(value) => {
             Number::from_i128(value).map_or((value as f64).into(), Value::Number)

@@ -13,7 +13,7 @@ use crate::format::binary::{Tally, whole};
 use crate::format::{Input, ModelColumns, Source};
 use crate::options::Options;
 use crate::pool::Job;
-use crate::table::{Column, ColumnBuilder, Table};
+use crate::table::{Column, ColumnBuilder, Table, same_name};
 
 /// Scheduling and decoding hints that Triton's and MLServer's clients add. They change no result.
 const HINTS: [&str; 4] = ["priority", "timeout", "content_type", "headers"];
@@ -158,7 +158,7 @@ impl Request<'_> {
 impl Tensor<'_> {
     /// Its rows, and the columns that it fills. Only a lone tensor can be the model's matrix.
     fn layout<'a>(&'a self, model: Option<ModelColumns<'a>>) -> Result<(usize, Vec<&'a str>)> {
-        let is_ours = |column: &String| column.trim().eq_ignore_ascii_case(self.name.trim());
+        let is_ours = |column: &String| same_name(column, &self.name);
         let is_one_wide = matches!(self.shape[..], [_] | [_, 1]);
         let is_column = |model: &ModelColumns| {
             model.features.is_empty() || (is_one_wide && model.columns.iter().any(is_ours))

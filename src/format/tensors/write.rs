@@ -6,7 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Datatype, Wanted};
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result, listed, name_of, quoted};
+use crate::numeric::defined;
 use crate::pool::Job;
 use crate::table::{Field, Label, Levels, RowResults, Values};
 
@@ -85,7 +86,8 @@ pub fn write(model: &str, results: RowResults, wanted: &Wanted, job: &Job) -> Re
             Some(names) => names.iter().any(|name| name == field.key),
             None => wanted.binary_data_output == Some(true),
         };
-        let (width, elements) = Elements::of(field.values, results.rows, job)?;
+        let width = field.values.width();
+        let elements = Elements::of(field.values, results.rows, job)?;
         let datatype = match elements {
             Elements::Numbers(_) => Datatype::Fp64,
             Elements::Texts(_) => Datatype::Bytes,
@@ -99,7 +101,7 @@ pub fn write(model: &str, results: RowResults, wanted: &Wanted, job: &Job) -> Re
     let lines = results
         .warnings
         .iter()
-        .map(|warning| format!("{}: {}", warning.code.name(), warning.message));
+        .map(|warning| format!("{}: {}", name_of(warning.code), warning.message));
     let parameters =
         lines.reduce(|all, line| all + "\n" + &line).map(|warnings| Remarks { warnings });
 
@@ -126,22 +128,16 @@ fn chosen(mut fields: Vec<Field>, wanted: &Wanted) -> Result<Vec<Field>> {
 }
 
 impl Elements {
-    /// With how many there are in a row.
-    fn of(values: Values, rows: usize, job: &Job) -> Result<(usize, Self)> {
-        let width = match &values {
-            Values::Lists(columns) | Values::Objects(columns) => columns.len(),
-            Values::Numbers(_) | Values::Labels(_) => 1,
-        };
-        job.charge(rows * width * BYTES_PER_ELEMENT)?;
-        let elements = match values {
+    fn of(values: Values, rows: usize, job: &Job) -> Result<Self> {
+        job.charge(rows * values.width() * BYTES_PER_ELEMENT)?;
+        Ok(match values {
             Values::Numbers(numbers) => Self::Numbers(numbers),
             Values::Lists(columns) | Values::Objects(columns) => {
                 let row = |row: usize| columns.iter().map(move |(_, numbers)| numbers[row]);
                 Self::Numbers((0..rows).flat_map(row).collect())
             }
             Values::Labels(levels) => Self::labels(&levels, job)?,
-        };
-        Ok((width, elements))
+        })
     }
 
     fn labels(Levels { labels, codes }: &Levels, job: &Job) -> Result<Self> {
@@ -163,8 +159,11 @@ impl Elements {
         match self {
             Self::Numbers(numbers) => {
                 // An overflow is no result, as in JSON.
-                let defined = |&number: &f64| if number.is_finite() { number } else { f64::NAN };
-                out.extend(numbers.iter().map(defined).flat_map(f64::to_le_bytes));
+                out.extend(
+                    numbers
+                        .iter()
+                        .flat_map(|&number| defined(number).unwrap_or(f64::NAN).to_le_bytes()),
+                );
             }
             Self::Texts(texts) => {
                 for text in texts.iter().map(|text| text.as_deref().unwrap_or_default()) {

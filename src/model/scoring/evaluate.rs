@@ -74,7 +74,6 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<Evaluation> {
-        table.refuse_totals()?;
         let (threshold, costs) = (self.threshold(options.threshold)?, self.costs(&options)?);
         let EvaluateOptions { weights, frequency, sigma, offset, strict, .. } = options;
         let sampling = SampleOptions { threshold: None, weights, frequency, sigma, offset, strict };

@@ -13,8 +13,8 @@ use crate::metrics::classification::{self, Scored};
 use crate::metrics::regression::Errors;
 use crate::metrics::{Metrics, count};
 use crate::model::roles::Role;
-use crate::model::{OtherRoot, Predictor, Uncertainty, defined};
-use crate::numeric::distribution;
+use crate::model::{OtherRoot, Predictor, Uncertainty};
+use crate::numeric::{defined, distribution};
 
 pub(super) struct Description {
     pub metrics: Metrics,

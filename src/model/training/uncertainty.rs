@@ -11,8 +11,8 @@ use crate::inference::robust::{Meat, Sandwich};
 use crate::inference::{Covariance, WaldTest, wald_statistic};
 use crate::model::predictor::centred;
 use crate::model::roles::Role;
-use crate::model::{CovarianceType, Uncertainty, defined};
-use crate::numeric::{Triangle, kernels};
+use crate::model::{CovarianceType, Uncertainty};
+use crate::numeric::{Triangle, defined, kernels};
 
 #[derive(Default)]
 pub(super) struct Inference {

@@ -10,10 +10,10 @@ use super::prepared::Prepared;
 use crate::design::{Design, Encoding, Merge, Rows, Source};
 use crate::error::{Code, Error, Result, quoted};
 use crate::metrics::Metrics;
+use crate::model::Predictor;
 use crate::model::predictor::centred;
 use crate::model::scoring::Judge;
-use crate::model::{Predictor, defined};
-use crate::numeric::kernels;
+use crate::numeric::{defined, kernels};
 use crate::pool::Progress;
 use crate::warning::{Warning, Warnings};
 

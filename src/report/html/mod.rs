@@ -6,8 +6,7 @@ mod tables;
 use super::figures::{grouped, number};
 use super::markup::{Escaped, put};
 use super::plots::{FeatureOptions, Scene, gallery};
-use super::text::word;
-use crate::error::Result;
+use crate::error::{Result, name_of};
 use crate::model::Summary;
 
 pub const STYLE: &str = include_str!("report.css");
@@ -70,7 +69,7 @@ fn facts(id: &str, summary: &Summary) -> Vec<(String, String)> {
         [brief.rows.used, brief.rows.received].map(|count| grouped(count as u64));
     let facts = [
         ("Id", Some(id.to_owned())),
-        ("Method", Some(metrics::title(&word(brief.method)))),
+        ("Method", Some(metrics::title(&name_of(brief.method)))),
         ("Rows used", Some(format!("{used} of {received}"))),
         ("Converged", Some(if summary.converged { "yes" } else { "no" }.to_owned())),
         ("Positive class", summary.positive_class.as_ref().map(ToString::to_string)),

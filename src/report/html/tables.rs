@@ -1,7 +1,7 @@
 //! The coefficient table and the tests of whole terms.
 
 use crate::inference::WaldTest;
-use crate::model::{Coefficient, ModelType, Summary, significant};
+use crate::model::{Coefficient, Summary, significant};
 use crate::report::figures::number;
 use crate::report::markup::{Escaped, put};
 
@@ -25,13 +25,12 @@ fn figure(value: Option<f64>) -> String {
 
 /// A table for each class that has coefficients, without the columns that are undefined throughout.
 pub fn coefficients(summary: &Summary) -> String {
-    let is_t = summary.brief.kind == ModelType::Linear && !summary.options.has_known_errors();
     let [lower, upper] = ["Lower", "Upper"]
         .map(|end| format!("{end} {}%", number(100.0 * summary.options.confidence())));
     let mut columns: Vec<Column> = vec![
         ("Estimate", |row| figure(row.estimate)),
         ("Std. error", |row| figure(row.std_error)),
-        (if is_t { "t" } else { "z" }, |row| figure(row.statistic)),
+        (summary.statistic_name(), |row| figure(row.statistic)),
         ("p-value", |row| p_value(row.p_value)),
         (&lower, |row| figure(row.lower)),
         (&upper, |row| figure(row.upper)),

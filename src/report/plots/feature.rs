@@ -9,7 +9,7 @@ use crate::error::{Error, Result, listed, quoted};
 use crate::model::{Margins, Sample};
 use crate::report::figures::number;
 use crate::report::svg::{Axis, PALETTE};
-use crate::table::{Cell, ColumnType};
+use crate::table::{Cell, ColumnType, same_name};
 
 /// More levels than this have no room for their names along an axis.
 const MOST_LEVELS: usize = 24;
@@ -105,9 +105,9 @@ impl Scene<'_> {
             let strongest = influences.into_iter().zip(suitable).max_by(|a, b| a.0.total_cmp(&b.0));
             return Ok(strongest.map(|(_, feature)| feature));
         };
-        let loosely = |name: &str| name.trim().to_lowercase();
+
         let exact = suitable.iter().find(|feature| feature.name == asked);
-        let found = exact.or_else(|| suitable.iter().find(|f| loosely(f.name) == loosely(asked)));
+        let found = exact.or_else(|| suitable.iter().find(|f| same_name(f.name, asked)));
         found.map(|feature| Some(*feature)).ok_or_else(|| {
             let choices = match listed(suitable.iter().map(|feature| quoted(feature.name))) {
                 names if names.is_empty() => "This model has none".to_owned(),

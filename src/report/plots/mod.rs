@@ -16,7 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 
 pub use scene::Scene;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, name_of};
 use scene::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -70,10 +70,6 @@ impl PlotKind {
         Self::Coefficients,
     ];
 
-    fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
     /// What the kind needs that this model lacks.
     fn lack(self, scene: &Scene) -> Option<&'static str> {
         use Outcome::{Binary, Classes, Number};
@@ -112,7 +108,7 @@ impl PlotKind {
             let detail = format!(
                 "The {} plot needs rows, with their target, as the request's body: a model holds none. \
                  Only kind=coefficients is drawn without.",
-                self.name()
+                name_of(self)
             );
             Error::new(Code::NotEnoughData, detail)
         })?;
@@ -147,8 +143,8 @@ pub fn plot(scene: &Scene, kind: Option<PlotKind>, options: &FeatureOptions) -> 
         let suitable = PlotKind::ALL.into_iter().filter(|kind| kind.lack(scene).is_none());
         return Err(Error::invalid_option(format!(
             "The {} plot needs {lack}. For this model, kind can be {}.",
-            kind.name(),
-            suitable.map(PlotKind::name).collect::<Vec<_>>().join(", ")
+            name_of(kind),
+            suitable.map(name_of).collect::<Vec<_>>().join(", ")
         )));
     }
     if options.is_given() && !matches!(kind, PlotKind::Fit | PlotKind::Boundary) {
