@@ -1,5 +1,7 @@
 //! The columns that fits work in, and the one way back from them to the user's units.
 
+use std::sync::Arc;
+
 use faer::Mat;
 
 use super::layout::{NO_COLUMN, Placement};
@@ -7,6 +9,7 @@ use super::rank::{Rank, Relation, combination};
 use super::{Design, Layout, Square};
 use crate::error::{Code, Error, Result};
 use crate::numeric::{Cholesky, Double, kernels, matrix, median, unit_scale};
+use crate::pool::Job;
 
 /// Rows from which each column's typical value and spread are taken. Any rough figure will do:
 /// the intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.
@@ -85,7 +88,7 @@ pub struct Basis {
     pub intercept: bool,
     pub moments: Moments,
     /// Of the Gram matrix. `None` for a standardised basis, which may be singular.
-    factor: Option<Cholesky>,
+    factor: Option<Arc<Cholesky>>,
     /// For each plain column: a typical value; its weighted mean; the length of its deviations
     /// from that mean or, without an intercept, from zero.
     pub centres: Vec<f64>,
@@ -143,7 +146,7 @@ impl Basis {
             rank.drop_constants(&moments, intercept);
         }
         for round in (0..).take_while(|_| !standardised) {
-            factor = rank.improve(&moments.gram)?;
+            factor = rank.improve(&moments.gram)?.map(Arc::new);
             if factor.is_some() {
                 break;
             }
@@ -191,11 +194,8 @@ impl Basis {
     }
 
     /// Of the Gram matrix.
-    pub fn factor(&self) -> std::borrow::Cow<'_, Cholesky> {
-        self.factor.as_ref().map_or_else(
-            || std::borrow::Cow::Owned(Cholesky::new(&self.moments.gram)),
-            std::borrow::Cow::Borrowed,
-        )
+    pub fn factor(&self, job: &Job) -> Result<Arc<Cholesky>> {
+        self.factor.clone().map_or_else(|| Cholesky::new(&self.moments.gram, job).map(Arc::new), Ok)
     }
 
     /// How much of its own plain column a column of Z holds.

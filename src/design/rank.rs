@@ -103,7 +103,7 @@ impl Rank<'_> {
         let is_cheap = self.design.height() * self.design.row_entries().pow(2) <= CHEAP_PRODUCTS;
         let weak_below = if is_cheap { WEAK_WHEN_CHEAP } else { WEAK };
         let (mut weak, mut collinear) = (Vec::new(), Vec::new());
-        let factor = Cholesky::keeping(gram, |place, pivot| {
+        let factor = Cholesky::keeping(gram, self.design.job, |place, pivot| {
             let diagonal = gram[(place, place)];
             if pivot.max(TRUSTED_PIVOT * diagonal) <= self.noise(placed[place]) {
                 collinear.push(place);
@@ -113,7 +113,7 @@ impl Rank<'_> {
                 return true;
             }
             false
-        });
+        })?;
         for &place in weak.iter().chain(&collinear) {
             self.design.job.check()?;
             let projection = factor.solve(&gram.col_as_slice(place)[..place]);

@@ -27,9 +27,10 @@ pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> 
                     "Gradient ascent overflowed. Lower learning_rate, or leave it out for a safe one.",
                 ));
             }
-            let factor = local.curvature.factor();
+            let factor = local.curvature.factor(problem.plain.job)?;
             let converged = factor.is_complete()
-                && Step::exact(&local).decrement <= stopping.tolerance.powi(2) * local.scale;
+                && Step::exact(&local, problem.plain.job)?.decrement
+                    <= stopping.tolerance.powi(2) * local.scale;
             if converged || is_last {
                 return Ok(Fit {
                     converged,

@@ -15,12 +15,11 @@ const INNER_MARGIN: f64 = 1e-4;
 const MOST_ROUNDS: usize = 200;
 
 /// Adds `absolute[j] |b[j]| + ½ squared[j] b[j]²`.
-pub(super) struct ElasticNet<'a> {
+pub(super) struct ElasticNet {
     pub absolute: Vec<f64>,
     pub squared: Vec<f64>,
     /// That of the outer loop.
     pub tolerance: f64,
-    pub job: &'a Job,
 }
 
 /// A candidate, and minus the quadratic's gradient there.
@@ -41,9 +40,9 @@ impl State<'_> {
     }
 }
 
-impl<'a> ElasticNet<'a> {
-    pub fn ridge(squared: Vec<f64>, job: &'a Job) -> Self {
-        Self { absolute: vec![0.0; squared.len()], squared, tolerance: 1e-3, job }
+impl ElasticNet {
+    pub fn ridge(squared: Vec<f64>) -> Self {
+        Self { absolute: vec![0.0; squared.len()], squared, tolerance: 1e-3 }
     }
 
     fn sweep(&self, state: &mut State) -> f64 {
@@ -71,7 +70,7 @@ impl<'a> ElasticNet<'a> {
     }
 
     /// Moves towards the minimum for the present signs, as far as the first that would change.
-    fn solve_active(&self, state: &mut State) {
+    fn solve_active(&self, state: &mut State, job: &Job) -> Result<()> {
         let active = self.active(state);
         let mut curvature = matrix::select(state.curvature, &active);
         let mut downhill = Vec::new();
@@ -84,7 +83,7 @@ impl<'a> ElasticNet<'a> {
                     - self.absolute[column].copysign(value),
             );
         }
-        let changes = Cholesky::new(&curvature).solve(&downhill);
+        let changes = Cholesky::new(&curvature, job)?.solve(&downhill);
         let crossing = |(&column, change): (&usize, &f64)| {
             let share = -state.point[column] / change;
             if self.absolute[column] > 0.0 && share > 0.0 { share } else { f64::INFINITY }
@@ -97,23 +96,24 @@ impl<'a> ElasticNet<'a> {
                 if crossing <= share { 0.0 } else { state.point[column] + share * change },
             );
         }
+        Ok(())
     }
 }
 
-impl Solver for ElasticNet<'_> {
-    fn step(&mut self, point: &[f64], local: &Local) -> Result<Step> {
+impl Solver for ElasticNet {
+    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step> {
         let curvature = &local.curvature.matrix;
         let mut state =
             State { curvature, point: point.to_vec(), downhill: local.downhill.clone() };
         let enough = INNER_MARGIN * self.tolerance.powi(2) * local.scale;
         for _ in 0..MOST_ROUNDS {
-            self.job.check()?;
+            job.check()?;
             // About as many sweeps as one solve costs.
             let sweeps = 3 + self.active(&state).len() / 30;
             if (0..sweeps).any(|_| self.sweep(&mut state) <= enough) {
                 break;
             }
-            self.solve_active(&mut state);
+            self.solve_active(&mut state, job)?;
         }
         let mut direction = state.point;
         kernels::add_scaled(&mut direction, -1.0, point);

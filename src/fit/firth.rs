@@ -4,7 +4,7 @@ use super::Problem;
 use super::likelihood::Likelihood;
 use super::newton::{Local, Objective};
 use crate::error::Result;
-use crate::numeric::kernels;
+use crate::numeric::{kernels, matrix};
 
 /// The error of log det I and of the leverages, as a multiple of ε times the condition number.
 /// It matters when millions of separated rows leave all the information in a thin slab.
@@ -25,11 +25,12 @@ impl Objective for Firth<'_> {
     /// The curvature stays that of the likelihood: the penalty's own costs a pass for each coefficient.
     fn at(&mut self, point: &[f64]) -> Result<Local> {
         let (problem, mut local) = (&self.problem, self.likelihood.at(point)?);
-        let factor = local.curvature.factor();
+        let job = problem.plain.job;
+        let factor = local.curvature.factor(job)?;
         if !factor.is_complete() {
             return Ok(Local { loss: f64::INFINITY, ..local });
         }
-        let inverse = factor.inverse();
+        let inverse = matrix::outer_square(factor.inverse_root(job)?.as_ref(), job)?;
         let inflation =
             |column: usize| inverse[(column, column)] * local.curvature.matrix[(column, column)];
         let condition: f64 = (0..point.len()).map(inflation).sum();

@@ -18,7 +18,8 @@ pub struct Generalised {
 /// `covariance` has a row and a column for each row of the table.
 pub fn fit(problem: &Problem, covariance: &[Vec<f64>]) -> Result<Generalised> {
     let (rows, width) = (problem.plain.height(), problem.size());
-    let _matrices = problem.plain.job.reserve((2 * rows + width) * rows * size_of::<f64>())?;
+    let job = problem.plain.job;
+    let _matrices = job.reserve((2 * rows + width) * rows * size_of::<f64>())?;
     let errors = factor(problem, covariance)?;
     let mut columns = Mat::zeros(rows, width + 1);
     problem
@@ -26,9 +27,10 @@ pub fn fit(problem: &Problem, covariance: &[Vec<f64>]) -> Result<Generalised> {
         .block(0..rows)
         .for_each_entry(|row, column, value| columns[(row, column)] += value);
     columns.col_as_slice_mut(width).copy_from_slice(problem.response);
-    errors.whiten(&mut columns);
+    errors.whiten(&mut columns, job)?;
 
-    let information = Cholesky::new(&matrix::outer_square(columns.subcols(0, width).transpose()));
+    let gram = matrix::outer_square(columns.subcols(0, width).transpose(), job)?;
+    let information = Cholesky::new(&gram, job)?;
     if !information.is_complete() {
         return Err(Error::invalid_option(
             "Under this error_covariance the terms cannot be told apart. Use fewer terms.",
@@ -46,7 +48,7 @@ pub fn fit(problem: &Problem, covariance: &[Vec<f64>]) -> Result<Generalised> {
         kernels::add_scaled(&mut residuals, -1.0, &matrix::times(&columns, &step));
     }
     Ok(Generalised {
-        fit: problem.fit(coefficients, Some(information), 1),
+        fit: problem.fit(coefficients, Some(information.into()), 1),
         chi_squared: kernels::dot(&residuals, &residuals),
         log_determinant: errors.log_determinant(),
     })
@@ -73,7 +75,7 @@ fn factor(problem: &Problem, covariance: &[Vec<f64>]) -> Result<Cholesky> {
     let used = Mat::from_fn(rows.len(), rows.len(), |row, column| {
         covariance[rows.index(row)][rows.index(column)]
     });
-    Some(Cholesky::new(&used)).filter(Cholesky::is_complete).ok_or_else(|| {
+    Some(Cholesky::new(&used, problem.plain.job)?).filter(Cholesky::is_complete).ok_or_else(|| {
         Error::invalid_option("error_covariance must be positive definite: as given, some combination of the errors has no variance.")
     })
 }

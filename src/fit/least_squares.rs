@@ -19,7 +19,7 @@ const MOST_CORRECTIONS: usize = 6;
 
 /// The fit and its residuals.
 pub fn fit(problem: &Problem) -> Result<(Fit, Vec<f64>)> {
-    let (basis, factor) = (problem.basis, problem.basis.factor());
+    let (basis, factor) = (problem.basis, problem.basis.factor(problem.plain.job)?);
     let first = factor.solve(&basis.moments.with_response);
     let exact = EXACT * kernels::dot(&first, &basis.moments.with_response).sqrt();
     let mut plain = basis.to_plain(&first);
@@ -47,7 +47,7 @@ pub fn fit(problem: &Problem) -> Result<(Fit, Vec<f64>)> {
             *coefficient = Double::default();
         }
     }
-    Ok((problem.fit_plain(plain, Some(factor.into_owned()), 1), residuals))
+    Ok((problem.fit_plain(plain, Some(factor), 1), residuals))
 }
 
 /// The response less the fit, for any method's coefficients.

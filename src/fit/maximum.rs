@@ -32,15 +32,13 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
     let max_iterations = stopping.max_iterations.min(TRUSTED_ITERATIONS);
     let mut minimum = newton.run(solver, Stopping { max_iterations, ..stopping })?;
 
-    let (gram, curvature) = (&problem.basis.moments.gram, &newton.local.curvature);
+    let gram = &problem.basis.moments.gram;
+    let factor = newton.local.curvature.factor(problem.plain.job)?;
     let is_informed = |column: usize| {
         let place = column % problem.basis.width();
-        curvature.factor().pivot(column) > TRUSTED_INFORMATION * gram[(place, place)]
+        factor.pivot(column) > TRUSTED_INFORMATION * gram[(place, place)]
     };
-    if minimum.is_none()
-        || !curvature.factor().is_complete()
-        || !(0..problem.size()).all(is_informed)
-    {
+    if minimum.is_none() || !factor.is_complete() || !(0..problem.size()).all(is_informed) {
         if let Some(columns) = separation::find(&problem)? {
             return Ok(Maximum::Separated(columns));
         }
@@ -91,7 +89,7 @@ fn search_firth<'a>(
 }
 
 fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> {
-    let information = newton.local.curvature.factor();
+    let information = newton.local.curvature.factor(problem.plain.job)?;
     if !information.is_complete() {
         let detail = "The rows whose class is in any doubt do not determine every coefficient. Use fewer terms, or add a penalty.";
         return Err(Error::new(Code::NoSolution, detail));

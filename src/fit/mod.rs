@@ -19,6 +19,8 @@ pub mod separation;
 mod start;
 pub mod york;
 
+use std::sync::Arc;
+
 pub use newton::Stopping;
 
 use crate::design::{Basis, Block, Design};
@@ -45,7 +47,7 @@ pub struct Fit {
     /// For the plain columns, with zero for those that are collinear.
     pub plain: Vec<Double>,
     /// The factor of the information in the basis, where its inverse is the covariance up to a scale.
-    pub information: Option<Cholesky>,
+    pub information: Option<Arc<Cholesky>>,
     pub iterations: usize,
     pub converged: bool,
 }
@@ -121,7 +123,12 @@ impl<'a> Problem<'a> {
         start
     }
 
-    fn fit(&self, coefficients: Vec<f64>, information: Option<Cholesky>, iterations: usize) -> Fit {
+    fn fit(
+        &self,
+        coefficients: Vec<f64>,
+        information: Option<Arc<Cholesky>>,
+        iterations: usize,
+    ) -> Fit {
         let plain = coefficients
             .chunks(self.basis.width())
             .flat_map(|run| self.basis.to_plain(run))
@@ -132,7 +139,7 @@ impl<'a> Problem<'a> {
     fn fit_plain(
         &self,
         plain: Vec<Double>,
-        information: Option<Cholesky>,
+        information: Option<Arc<Cholesky>>,
         iterations: usize,
     ) -> Fit {
         Fit {

@@ -43,7 +43,7 @@ impl Stopping {
 
 pub(super) struct Curvature {
     pub matrix: Mat<f64>,
-    factor: OnceLock<Cholesky>,
+    factor: OnceLock<Arc<Cholesky>>,
 }
 
 impl Curvature {
@@ -51,8 +51,12 @@ impl Curvature {
         Arc::new(Self { matrix, factor: OnceLock::new() })
     }
 
-    pub fn factor(&self) -> &Cholesky {
-        self.factor.get_or_init(|| Cholesky::new(&self.matrix))
+    pub fn factor(&self, job: &Job) -> Result<&Arc<Cholesky>> {
+        if let Some(factor) = self.factor.get() {
+            return Ok(factor);
+        }
+        let factor = Cholesky::new(&self.matrix, job)?;
+        Ok(self.factor.get_or_init(|| Arc::new(factor)))
     }
 }
 
@@ -89,7 +93,7 @@ pub(super) struct Step {
 }
 
 pub(super) trait Solver {
-    fn step(&mut self, point: &[f64], local: &Local) -> Result<Step>;
+    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step>;
 
     /// A part of the objective that the solver handles itself.
     fn penalty(&self, _point: &[f64]) -> f64 {
@@ -101,15 +105,15 @@ pub(super) trait Solver {
 pub(super) struct Exact;
 
 impl Step {
-    pub fn exact(local: &Local) -> Self {
-        let direction = local.curvature.factor().solve(&local.downhill);
-        Self { decrement: kernels::dot(&direction, &local.downhill), direction }
+    pub fn exact(local: &Local, job: &Job) -> Result<Self> {
+        let direction = local.curvature.factor(job)?.solve(&local.downhill);
+        Ok(Self { decrement: kernels::dot(&direction, &local.downhill), direction })
     }
 }
 
 impl Solver for Exact {
-    fn step(&mut self, _: &[f64], local: &Local) -> Result<Step> {
-        Ok(Step::exact(local))
+    fn step(&mut self, _: &[f64], local: &Local, job: &Job) -> Result<Step> {
+        Step::exact(local, job)
     }
 }
 
@@ -143,7 +147,7 @@ impl<'a> Newton<'a> {
     pub fn run(&mut self, solver: &mut dyn Solver, stopping: Stopping) -> Result<Option<Vec<f64>>> {
         while self.local.loss.is_finite() {
             self.job.check()?;
-            let step = solver.step(&self.point, &self.local)?;
+            let step = solver.step(&self.point, &self.local, self.job)?;
             let enough =
                 (stopping.tolerance.powi(2) * self.local.scale).max(self.local.noise.powi(2));
             if step.decrement <= enough && self.objective.is_settled(&self.point, &step.direction) {

@@ -125,7 +125,7 @@ impl Penalty {
         (0..problem.size()).map(|column| unit(column % basis.width())).collect()
     }
 
-    fn solver<'a>(self, problem: &Problem<'a>, alpha: f64, stopping: Stopping) -> ElasticNet<'a> {
+    fn solver(self, problem: &Problem, alpha: f64, stopping: Stopping) -> ElasticNet {
         // The objective is stated for the mean loss, and the loop works with the sum.
         let (units, strength) = (self.units(problem), alpha * problem.basis.moments.total_weight);
         ElasticNet {
@@ -135,7 +135,6 @@ impl Penalty {
                 .map(|unit| strength * (1.0 - self.l1_ratio) * unit * unit)
                 .collect(),
             tolerance: stopping.tolerance,
-            job: problem.plain.job,
         }
     }
 }

@@ -11,8 +11,6 @@ use super::{Fit, Problem, least_squares};
 use crate::error::{Code, Error, Result};
 use crate::numeric::{Double, kernels, matrix};
 
-/// Two leading eigenvalues this close leave the direction of the plane to rounding.
-const TIED: f64 = 1e-12;
 /// A plane whose fitted values vary this many times more than the target does is vertical.
 const VERTICAL: f64 = 1e12;
 
@@ -26,7 +24,7 @@ pub struct OtherRoot {
 
 /// `variance_ratio` is the variance of the errors in y over that of the errors in each feature.
 pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherRoot>)> {
-    let basis = problem.basis;
+    let (basis, job) = (problem.basis, problem.plain.job);
     let (ordinary, residuals) = least_squares::fit(problem)?;
     let mut weighted = residuals.clone();
     problem.weights.iter().for_each(|weights| kernels::multiply(&mut weighted, weights));
@@ -34,7 +32,7 @@ pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherR
 
     let columns = &basis.kept[usize::from(basis.intercept)..];
     let count = columns.len();
-    let root = basis.root_to_centred(&basis.factor().inverse_root());
+    let root = basis.root_to_centred(&basis.factor(job)?.inverse_root(job)?);
     let inverse_root =
         Mat::from_fn(count + 1, count + 1, |row, column| match (row < count, column < count) {
             (true, true) => squares.sqrt() * root[(columns[row], columns[column])],
@@ -42,18 +40,14 @@ pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherR
             (false, true) => 0.0,
             (false, false) => variance_ratio.sqrt(),
         });
-    let inverse = matrix::outer_square(inverse_root.as_ref());
+
     let no_plane = |why: &str| {
         Error::new(
             Code::NoSolution,
             format!("{why} Use method=least_squares, or exchange the target and a feature."),
         )
     };
-    let (_, normal) = matrix::leading_eigenvector(&inverse)
-        .filter(|(values, _)| values.get(1).is_none_or(|second| values[0] - second > TIED * values[0]))
-        .ok_or_else(|| no_plane("The points scatter equally in several directions, so no perpendicular fit is the best."))?;
-    // One more product gives the small entries their digits too.
-    let normal = matrix::times(&inverse, &normal);
+    let normal = matrix::leading_eigenvector(inverse_root.as_ref(), job)?.ok_or_else(|| no_plane("The points scatter equally in several directions, so no perpendicular fit is the best."))?;
     let slopes: Vec<f64> = normal[..count]
         .iter()
         .map(|entry| -entry / normal[count] * variance_ratio.sqrt())

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use super::newton::{Local, Solver, Step};
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
+use crate::pool::Job;
 
 const REMEMBERED_STEPS: usize = 30;
 /// Further from the minimum than this decrement for each coefficient, or this share of the loss,
@@ -55,8 +56,8 @@ impl Secant {
 }
 
 impl Solver for Secant {
-    fn step(&mut self, point: &[f64], local: &Local) -> Result<Step> {
-        let scoring = Step::exact(local);
+    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step> {
+        let (scoring, factor) = (Step::exact(local, job)?, local.curvature.factor(job)?);
         self.steps += 1;
         let near = (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale);
         if !self.is_unaided && scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
@@ -71,10 +72,9 @@ impl Solver for Secant {
             add_scaled(&mut rest, -share, &change.turned);
             shares.push(share);
         }
-        let mut direction = local.curvature.factor().solve(&rest);
+        let mut direction = factor.solve(&rest);
         if let Some(newest) = self.changes.front().filter(|_| self.is_unaided) {
-            let size = newest.curvature
-                / dot(&newest.turned, &local.curvature.factor().solve(&newest.turned));
+            let size = newest.curvature / dot(&newest.turned, &factor.solve(&newest.turned));
             direction.iter_mut().for_each(|entry| *entry *= size);
         }
         for (change, share) in self.changes.iter().zip(shares).rev() {

@@ -41,7 +41,7 @@ pub(super) fn from_sample(problem: Problem) -> Result<Vec<f64>> {
     }
     let sample = Problem { plain: problem.plain.thinned(stride.min(STRIDES.1)), ..problem };
     let strength = problem.mean_weight() / STRIDES.1 as f64;
-    let mut ridge = ElasticNet::ridge(vec![strength; problem.size()], problem.plain.job);
+    let mut ridge = ElasticNet::ridge(vec![strength; problem.size()]);
     let mut newton =
         Newton::start(Likelihood::rough(sample), problem.null_start(), problem.plain.job)?;
     Ok(newton.run(&mut ridge, SAMPLE_STOPPING)?.unwrap_or(newton.point))

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::design::Design;
 use crate::error::Result;
 use crate::numeric::{Triangle, distribution, kernels, matrix};
+use crate::pool::Job;
 
 /// Of the coefficients for the centred columns: `scale² R Rᵀ`. Collinear columns have zeros.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,13 +58,13 @@ impl Covariance {
     }
 
     /// In the user's units.
-    pub fn matrix(&self, centres: &[f64]) -> Mat<f64> {
+    pub fn matrix(&self, centres: &[f64], job: &Job) -> Result<Mat<f64>> {
         let mut transposed = Mat::zeros(self.root.size(), self.root.size());
         for coefficient in 0..self.root.size() {
             let target = &mut transposed.col_as_slice_mut(coefficient)[coefficient..];
             kernels::add_scaled(target, self.scale, &self.plain_row(coefficient, centres));
         }
-        matrix::outer_square(transposed.transpose())
+        matrix::outer_square(transposed.transpose(), job)
     }
 
     /// The standard error of the score of each row of a centred design.

@@ -34,12 +34,11 @@ impl Sandwich<'_> {
             Meat::Rows { leverage_power } => self.row_meat(bread, leverage_power)?,
             Meat::Clusters { of_row, count } => self.cluster_meat(of_row, count)?,
         };
-        let whitened = matrix::product(
-            bread.transpose(),
-            matrix::product(meat.as_ref(), bread.as_ref()).as_ref(),
-        );
-        let root = Cholesky::upper_root(&whitened, (super::VANISHING * self.usual_scale).powi(2));
-        Ok(matrix::product(bread.as_ref(), root.as_ref()))
+        let (bread, job) = (bread.as_ref(), self.problem.plain.job);
+        let half = matrix::product(meat.as_ref(), bread, job)?;
+        let whitened = matrix::product(bread.transpose(), half.as_ref(), job)?;
+        let negligible = (super::VANISHING * self.usual_scale).powi(2);
+        matrix::product(bread, Cholesky::upper_root(&whitened, negligible, job)?.as_ref(), job)
     }
 
     /// Each row's weighted slope and curvature.
@@ -56,7 +55,9 @@ impl Sandwich<'_> {
     fn row_meat(&self, bread: &Mat<f64>, leverage_power: i32) -> Result<Mat<f64>> {
         let (problem, design) = (&self.problem, self.problem.design());
         let inverse = (leverage_power > 0)
-            .then(|| problem.split(&matrix::outer_square(bread.as_ref())).remove(0));
+            .then(|| matrix::outer_square(bread.as_ref(), design.job))
+            .transpose()?
+            .map(|inverse| problem.split(&inverse).remove(0));
         let start = || {
             (problem.family.pairs().map(|_| Square::zeros(design.layout)).collect::<Vec<_>>(), 0.0)
         };
@@ -116,6 +117,9 @@ impl Sandwich<'_> {
                 }
             },
         )?;
-        Ok(matrix::outer_square(MatRef::from_column_major_slice(&sums, size, count)))
+        matrix::outer_square(
+            MatRef::from_column_major_slice(&sums, size, count),
+            self.problem.plain.job,
+        )
     }
 }

@@ -4,11 +4,15 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::error::Result;
 use crate::numeric::{defined, distribution, kernels};
+use crate::pool::Job;
 
 /// A row of the root with less than this share outside the span of the others adds no dimension.
 /// That happens when there are fewer clusters than coefficients to test.
 const DEPENDENT: f64 = 1e-12;
+/// Columns that stay in the cache together while the triangle passes by.
+const COLUMNS_AT_ONCE: usize = 32;
 
 /// The test that all of a term's coefficients are zero.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -43,34 +47,48 @@ impl WaldTest {
 }
 
 /// bᵀ V⁻¹ b over the ascending `tested` coefficients, where V = R Rᵀ. NaN if that part of V is singular.
-pub fn wald_statistic(root: &Mat<f64>, coefficients: &[f64], tested: &[usize]) -> f64 {
-    let Some(&first) = tested.first() else { return f64::NAN };
-    let spanned: Vec<usize> =
-        (first..root.ncols()).filter(|&column| root[(column, column)] != 0.0).collect();
-    if spanned.len() < tested.len() {
-        return f64::NAN;
-    }
-    // Both reversed, so that the last coefficients, whose rows are triangular already, need no QR.
-    let (tested, spanned): (Vec<_>, Vec<_>) =
-        (tested.iter().rev().copied().collect(), spanned.into_iter().rev().collect());
-    let mut rows = Mat::from_fn(spanned.len(), tested.len(), |column, row| {
-        root[(tested[row], spanned[column])]
-    });
-    let mut scaled = Vec::new();
-    for (place, &coefficient) in tested.iter().enumerate() {
-        let row = rows.col_as_slice_mut(place);
-        let length = kernels::norm(row).max(f64::MIN_POSITIVE);
-        row.iter_mut().for_each(|entry| *entry /= length);
-        scaled.push(coefficients[coefficient] / length);
-    }
-    let triangle = if spanned == tested { rows } else { rows.qr().thin_R().to_owned() };
-    for place in 0..scaled.len() {
-        let column = triangle.col_as_slice(place);
-        if column[place].abs() <= DEPENDENT {
-            return f64::NAN;
+///
+/// The tested rows and columns of R are triangular already. Rotating its other columns into them
+/// gives a root of that part of V, at a cost in proportion to how many others there are.
+pub fn wald_statistic(
+    root: &Mat<f64>,
+    coefficients: &[f64],
+    tested: &[usize],
+    job: &Job,
+) -> Result<f64> {
+    let Some(&first) = tested.first() else { return Ok(f64::NAN) };
+    let mut sizes = vec![0.0; tested.len()];
+    let mut tested_rows = |&column: &usize| {
+        let rows = tested.iter().take_while(|&&row| row <= column);
+        let entries: Vec<f64> = rows.map(|&row| root[(row, column)]).collect();
+        kernels::update(&mut sizes, &entries, |size, entry| entry.abs().max(size));
+        entries
+    };
+    let mut triangle: Vec<_> = tested.iter().map(&mut tested_rows).collect();
+    let others: Vec<_> =
+        (first..root.ncols()).filter(|column| tested.binary_search(column).is_err()).collect();
+    for others in others.chunks(COLUMNS_AT_ONCE) {
+        job.check()?;
+        let mut others: Vec<_> = others.iter().map(&mut tested_rows).collect();
+        for (place, column) in triangle.iter_mut().enumerate().rev() {
+            for other in others
+                .iter_mut()
+                .filter(|other| other.get(place).is_some_and(|entry| *entry != 0.0))
+            {
+                let angle = kernels::clearing(column[place], other[place]);
+                kernels::rotate(column, other, angle);
+            }
         }
-        scaled[place] =
-            (scaled[place] - kernels::dot(&column[..place], &scaled[..place])) / column[place];
     }
-    kernels::dot(&scaled, &scaled)
+
+    let mut solution: Vec<f64> = tested.iter().map(|&place| coefficients[place]).collect();
+    for (place, column) in triangle.iter().enumerate().rev() {
+        if column[place].abs() <= DEPENDENT * sizes[place] {
+            return Ok(f64::NAN);
+        }
+        let value = solution[place] / column[place];
+        kernels::add_scaled(&mut solution[..place], -value, column);
+        solution[place] = value;
+    }
+    Ok(kernels::dot(&solution, &solution))
 }

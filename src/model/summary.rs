@@ -9,10 +9,12 @@ use super::{
     ViewPart,
 };
 use crate::design::Factor;
+use crate::error::Result;
 use crate::family::{Family, Link};
 use crate::inference::WaldTest;
 use crate::metrics::Metrics;
 use crate::numeric::{defined, distribution};
+use crate::pool::Job;
 use crate::table::Label;
 use crate::warning::Warning;
 
@@ -121,11 +123,11 @@ impl Model {
         }
     }
 
-    pub fn summary(&self, view: &ViewOptions) -> Summary {
+    pub fn summary(&self, view: &ViewOptions, job: &Job) -> Result<Summary> {
         let (classes, coefficients) = (self.target.classes.as_ref(), self.coefficients());
         let wants_matrix =
             view.include.as_ref().is_some_and(|parts| parts.contains(&ViewPart::CovarianceMatrix));
-        Summary {
+        Ok(Summary {
             brief: self.brief(),
             inputs: self.input_summaries(),
             classes: classes.map(|classes| classes.labels.clone()),
@@ -140,12 +142,12 @@ impl Model {
             other_root: self.other_root,
             metrics: self.metrics.clone(),
             cross_validation: self.cross_validation.clone(),
-            covariance_matrix: wants_matrix.then(|| self.covariance_matrix()),
+            covariance_matrix: wants_matrix.then(|| self.covariance_matrix(job)).transpose()?,
             converged: self.converged,
             iterations: self.iterations,
             options: self.options.clone(),
             warnings: self.warnings.clone(),
-        }
+        })
     }
 
     /// The class that a multinomial model's score is for.
@@ -197,16 +199,14 @@ impl Model {
         self.estimates.iter().enumerate().map(row).collect()
     }
 
-    fn covariance_matrix(&self) -> Option<Vec<Vec<Option<f64>>>> {
-        let matrix = self.uncertainty.covariance.as_ref()?.matrix(&self.predictor.centres);
+    fn covariance_matrix(&self, job: &Job) -> Result<Option<Vec<Vec<Option<f64>>>>> {
+        let Some(covariance) = &self.uncertainty.covariance else { return Ok(None) };
+        let matrix = covariance.matrix(&self.predictor.centres, job)?;
         let entry = |row: usize, column: usize| {
             self.estimates[row].and(self.estimates[column]).and(defined(matrix[(row, column)]))
         };
-        Some(
-            (0..self.width())
-                .map(|row| (0..self.width()).map(|column| entry(row, column)).collect())
-                .collect(),
-        )
+        let row = |row| (0..self.width()).map(|column| entry(row, column)).collect();
+        Ok(Some((0..self.width()).map(row).collect()))
     }
 
     fn boundary(&self) -> Option<Boundary> {

@@ -2,14 +2,17 @@
 //!
 //! Pivoting would choose which of two dependent columns to keep; users expect it to be the first.
 
-use faer::linalg::triangular_solve;
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
+use faer::{Mat, Par};
 
 use super::{kernels, matrix};
+use crate::error::Result;
+use crate::pool::Job;
 
 /// Columns finished between two matrix products.
 const PANEL: usize = 48;
-const INVERTED_AT_ONCE: usize = 128;
 /// A pivot this small beside its diagonal entry is rounding error.
 const SINGULAR: f64 = 1e-14;
 
@@ -23,18 +26,22 @@ pub struct Cholesky {
 
 impl Cholesky {
     /// Factors a symmetric matrix, and skips the columns that make it singular.
-    pub fn new(matrix: &Mat<f64>) -> Self {
-        Self::keeping(matrix, is_regular(matrix))
+    pub fn new(matrix: &Mat<f64>, job: &Job) -> Result<Self> {
+        Self::keeping(matrix, job, is_regular(matrix))
     }
 
     /// `keep` sees each column's pivot: its squared distance from the columns kept before it.
-    pub fn keeping(matrix: &Mat<f64>, keep: impl FnMut(usize, f64) -> bool) -> Self {
-        let (mut lower, skipped) = factor(matrix, keep);
+    pub fn keeping(
+        matrix: &Mat<f64>,
+        job: &Job,
+        keep: impl FnMut(usize, f64) -> bool,
+    ) -> Result<Self> {
+        let (mut lower, skipped) = factor(matrix, job, keep)?;
         for &j in &skipped {
             lower.row_mut(j).fill(0.0);
             lower[(j, j)] = 1.0;
         }
-        Self { lower, skipped }
+        Ok(Self { lower, skipped })
     }
 
     pub fn is_complete(&self) -> bool {
@@ -80,42 +87,31 @@ impl Cholesky {
     }
 
     /// Multiplies by `L⁻¹`, which makes errors with the factored covariance independent.
-    pub fn whiten(&self, columns: &mut Mat<f64>) {
-        let lower = self.lower.as_ref();
-        triangular_solve::solve_lower_triangular_in_place(lower, columns.as_mut(), Par::Seq);
+    pub fn whiten(&self, columns: &mut Mat<f64>, job: &Job) -> Result<()> {
+        matrix::fill_strips(columns, self.lower.nrows(), job, |_, strip| {
+            solve_lower_triangular_in_place(self.lower.as_ref(), strip, Par::Seq);
+        })
     }
 
     /// The upper triangular `U = L⁻ᵀ`, for which `U Uᵀ` is the inverse of the matrix.
-    pub fn inverse_root(&self) -> Mat<f64> {
-        let mut inverse = Mat::identity(self.lower.nrows(), self.lower.nrows());
-        invert_columns(self.lower.as_ref(), inverse.as_mut().transpose_mut());
-        inverse
-    }
-
-    pub fn inverse(&self) -> Mat<f64> {
-        matrix::outer_square(self.inverse_root().as_ref())
+    pub fn inverse_root(&self, job: &Job) -> Result<Mat<f64>> {
+        let size = self.lower.nrows();
+        let mut inverse = Mat::identity(size, size);
+        matrix::fill_strips(&mut inverse, size, job, |first, strip| {
+            let end = first + strip.ncols();
+            let upper = self.lower.get(..end, ..end).transpose();
+            solve_upper_triangular_in_place(upper, strip.get_mut(..end, ..), Par::Seq);
+        })?;
+        Ok(inverse)
     }
 
     /// An upper triangular `U` with `U Uᵀ` equal to a matrix that may be singular, whose pivots
     /// up to `negligible` are zero.
-    pub fn upper_root(matrix: &Mat<f64>, negligible: f64) -> Mat<f64> {
+    pub fn upper_root(matrix: &Mat<f64>, negligible: f64, job: &Job) -> Result<Mat<f64>> {
         let reversed = matrix.reverse_rows_and_cols().to_owned();
         let keep = |column, pivot| pivot > negligible && is_regular(&reversed)(column, pivot);
-        factor(&reversed, keep).0.reverse_rows_and_cols().to_owned()
+        Ok(factor(&reversed, job, keep)?.0.reverse_rows_and_cols().to_owned())
     }
-}
-
-/// Turns the first columns of the identity into those of the inverse of `lower`, a few on each worker.
-fn invert_columns(lower: MatRef<f64>, columns: MatMut<f64>) {
-    if columns.ncols() <= INVERTED_AT_ONCE {
-        return triangular_solve::solve_lower_triangular_in_place(lower, columns, Par::Seq);
-    }
-    let half = columns.ncols() / 2;
-    let (left, right) = columns.split_at_col_mut(half);
-    rayon::join(
-        || invert_columns(lower, left),
-        || invert_columns(lower.get(half.., half..), right.get_mut(half.., ..)),
-    );
 }
 
 fn is_regular(matrix: &Mat<f64>) -> impl Fn(usize, f64) -> bool {
@@ -123,12 +119,17 @@ fn is_regular(matrix: &Mat<f64>) -> impl Fn(usize, f64) -> bool {
 }
 
 /// The lower factor, with zeros in the skipped columns, and those columns' indices.
-fn factor(matrix: &Mat<f64>, mut keep: impl FnMut(usize, f64) -> bool) -> (Mat<f64>, Vec<usize>) {
+fn factor(
+    matrix: &Mat<f64>,
+    job: &Job,
+    mut keep: impl FnMut(usize, f64) -> bool,
+) -> Result<(Mat<f64>, Vec<usize>)> {
     let size = matrix.nrows();
     let mut lower = matrix.clone();
     let mut skipped = Vec::new();
     let mut column = vec![0.0; size];
     for start in (0..size).step_by(PANEL) {
+        job.check()?;
         let width = PANEL.min(size - start);
         let (done, rest) = lower.as_mut().subrows_mut(start, size - start).split_at_col_mut(start);
         let done = done.as_ref();
@@ -149,5 +150,5 @@ fn factor(matrix: &Mat<f64>, mut keep: impl FnMut(usize, f64) -> bool) -> (Mat<f
             }
         }
     }
-    (lower, skipped)
+    Ok((lower, skipped))
 }

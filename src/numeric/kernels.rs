@@ -130,3 +130,21 @@ pub fn add_columns(target: &mut [f64], columns: &[f64], factors: impl Iterator<I
         },
     );
 }
+
+/// Turns each pair by one angle.
+pub fn rotate(first: &mut [f64], second: &mut [f64], (cos, sin): (f64, f64)) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (a, b) in first.iter_mut().zip(second) {
+                (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a);
+            }
+        },
+    );
+}
+
+/// The cosine and sine with which `rotate` makes this pair's second number zero.
+pub fn clearing(first: f64, second: f64) -> (f64, f64) {
+    let length = first.hypot(second);
+    (first / length, second / length)
+}

@@ -5,13 +5,24 @@
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
 use super::kernels;
+use crate::error::Result;
+use crate::pool::Job;
 
 /// Multiplications that take about a quarter of a millisecond, and so repay a second thread.
 const SHARED_FROM: usize = 1 << 22;
 /// Fewer rows than this leave a product's kernels half empty.
 const FEWEST_SHARED_ROWS: usize = 192;
+/// Multiplications between two looks at whether the job is still wanted: some 10 ms.
+const STRIP_PRODUCTS: usize = 1 << 28;
+const NARROWEST_STRIP: usize = 64;
+/// Each squaring doubles the gap between the leading eigenvalues. One that is still open after this
+/// many was under 1e-12, which leaves the eigenvector to rounding.
+const MOST_SQUARINGS: usize = 45;
+/// The other eigenvalues' share of the trace, whose square is lost in rounding.
+const SPENT: f64 = 1e-12;
 /// Beyond this many columns, faer repays its packing.
 const WIDEST_NARROW: usize = 48;
 
@@ -28,12 +39,6 @@ pub fn add_product(target: MatMut<f64>, factor: f64, left: MatRef<f64>, right: M
     );
 }
 
-/// Adds the lower triangle of `left * right`, for a product that is symmetric, on this thread.
-fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(target, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
-}
-
 /// Adds the lower triangle of `leftᵀ * right`. Each holds columns of `height`, one after another.
 pub fn add_gram(target: MatMut<f64>, left: &[f64], right: &[f64], height: usize) {
     let width = target.ncols();
@@ -41,21 +46,49 @@ pub fn add_gram(target: MatMut<f64>, left: &[f64], right: &[f64], height: usize)
         return super::gram::add_lower(target, left, right);
     }
     let view = |columns| MatRef::from_column_major_slice(columns, height, width);
-    add_lower_product(target, view(left).transpose(), view(right));
+    let (left, right) = (view(left).transpose(), view(right));
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(target, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
 }
 
-pub fn product(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
+/// Calls `fill` with strips of the columns of `target`, each with its first column's place.
+/// An entry takes `depth` multiplications.
+pub(super) fn fill_strips(
+    target: &mut Mat<f64>,
+    depth: usize,
+    job: &Job,
+    fill: impl Fn(usize, MatMut<f64>) + Sync,
+) -> Result<()> {
+    let width = NARROWEST_STRIP.max(STRIP_PRODUCTS / (target.nrows() * depth).max(1));
+    let (mut strips, mut rest) = (Vec::new(), target.as_mut());
+    while rest.ncols() > 0 {
+        let (first, width) = (strips.len() * width, width.min(rest.ncols()));
+        let (strip, after) = rest.split_at_col_mut(width);
+        strips.push((first, strip));
+        rest = after;
+    }
+    let fill = |(first, strip)| job.check().map(|()| fill(first, strip));
+    strips.into_par_iter().with_max_len(1).try_for_each(fill)
+}
+
+pub fn product(left: MatRef<f64>, right: MatRef<f64>, job: &Job) -> Result<Mat<f64>> {
     let mut product = Mat::zeros(left.nrows(), right.ncols());
-    add_product(product.as_mut(), 1.0, left, right);
-    product
+    fill_strips(&mut product, left.ncols(), job, |first, strip| {
+        let right = right.subcols(first, strip.ncols());
+        add_product(strip, 1.0, left, right);
+    })?;
+    Ok(product)
 }
 
 /// `root * rootᵀ`.
-pub fn outer_square(root: MatRef<f64>) -> Mat<f64> {
+pub fn outer_square(root: MatRef<f64>, job: &Job) -> Result<Mat<f64>> {
     let mut square = Mat::zeros(root.nrows(), root.nrows());
-    add_lower_product(square.as_mut(), root, root.transpose());
+    fill_strips(&mut square, root.ncols(), job, |first, strip| {
+        let right = root.subrows(first, strip.ncols()).transpose();
+        add_product(strip.get_mut(first.., ..), 1.0, root.get(first.., ..), right);
+    })?;
     mirror_lower(&mut square);
-    square
+    Ok(square)
 }
 
 /// Visits each place below the diagonal as (row, column), tile by tile, so that it and its mirror
@@ -94,9 +127,21 @@ pub fn quadratic_form(matrix: &Mat<f64>, vector: &[f64]) -> f64 {
     kernels::dot(vector, &times(matrix, vector))
 }
 
-/// The eigenvalues of a symmetric matrix, largest first, and the first one's eigenvector.
-pub fn leading_eigenvector(matrix: &Mat<f64>) -> Option<(Vec<f64>, Vec<f64>)> {
-    let eigen = matrix.self_adjoint_eigen(faer::Side::Lower).ok()?;
-    let values = eigen.S().column_vector().iter().rev().copied().collect();
-    Some((values, eigen.U().col(matrix.ncols() - 1).iter().copied().collect()))
+/// A multiple of the leading eigenvector of `root * rootᵀ`, or `None` if no eigenvalue leads.
+///
+/// Repeated squaring leaves that vector alone in every column. Unlike a full decomposition, it can
+/// be cancelled.
+pub fn leading_eigenvector(root: MatRef<f64>, job: &Job) -> Result<Option<Vec<f64>>> {
+    let mut power = outer_square((root / root.norm_l2()).as_ref(), job)?;
+    for _ in 0..MOST_SQUARINGS {
+        power = outer_square(power.as_ref(), job)?;
+        let trace = power.diagonal().column_vector().sum();
+        power /= trace;
+        if 1.0 - trace <= SPENT {
+            let size = |column: &usize| power[(*column, *column)];
+            let largest = (0..power.ncols()).max_by(|a, b| size(a).total_cmp(&size(b)));
+            return Ok(largest.map(|column| power.col_as_slice(column).to_vec()));
+        }
+    }
+    Ok(None)
 }

@@ -3,7 +3,7 @@
 //! This is Lawson and Hanson's non-negative least squares for the shortest d = c + Σ μ a, μ ≥ 0,
 //! with the QR factors of the binding normals kept up to date.
 
-use crate::numeric::kernels::{add_scaled, dot, norm};
+use crate::numeric::kernels::{add_scaled, clearing, dot, norm, rotate};
 
 /// A normal with less than this outside the span of the binding ones is in that span.
 const DEPENDENT: f64 = 1e-13;
@@ -93,15 +93,14 @@ impl Cone {
         self.multipliers.remove(place);
         self.triangle.remove(place);
         for row in place..self.triangle.len() {
-            let (top, bottom) = (self.triangle[row][row], self.triangle[row][row + 1]);
-            let (cos, sin) = (top / top.hypot(bottom), bottom / top.hypot(bottom));
-            let rotate = |a: f64, b: f64| (cos * a + sin * b, cos * b - sin * a);
+            let angle = clearing(self.triangle[row][row], self.triangle[row][row + 1]);
             for column in &mut self.triangle[row..] {
-                (column[row], column[row + 1]) = rotate(column[row], column[row + 1]);
+                let (above, below) = column.split_at_mut(row + 1);
+                rotate(&mut above[row..], below, angle);
             }
             self.triangle[row].pop();
             let (before, after) = self.orthonormal.split_at_mut(row + 1);
-            before[row].iter_mut().zip(&mut after[0]).for_each(|(a, b)| (*a, *b) = rotate(*a, *b));
+            rotate(&mut before[row], &mut after[0], angle);
         }
         self.orthonormal.pop();
     }

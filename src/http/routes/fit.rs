@@ -122,7 +122,9 @@ impl Unsaved {
         view: &ViewOptions,
         job: &Job,
     ) -> Result<Self> {
+        job.check()?;
         let model = NewModel::new(model)?;
+        job.check()?;
         let rendered = style.render(&model.stored, view, job)?;
         Ok(Self { model, alias, replace, style, rendered })
     }

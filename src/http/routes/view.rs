@@ -51,7 +51,7 @@ impl Style {
         if options.include.is_some() {
             job.charge(stored.model.width().pow(2) * BYTES_PER_COVARIANCE)?;
         }
-        let (id, summary) = (&stored.id, stored.model.summary(options));
+        let (id, summary) = (&stored.id, stored.model.summary(options, job)?);
         if self == Self::Text {
             return Ok(report::text::summary(id, &summary).into());
         }

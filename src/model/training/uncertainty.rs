@@ -28,7 +28,8 @@ pub(super) fn of(
     squared_error: Option<f64>,
 ) -> Result<Inference> {
     let (options, basis, fit) = (prepared.data.options, &prepared.basis, &estimate.fit);
-    let bread = fit.information.as_ref().map(|information| information.inverse_root());
+    let job = prepared.data.job;
+    let bread = fit.information.as_ref().map(|factor| factor.inverse_root(job)).transpose()?;
     let mut inference =
         match (&bread, &estimate.findings, options.variance_ratio.zip(squared_error)) {
             (Some(bread), ..) => from_information(prepared, estimate, bread, squared_error)?,
@@ -54,7 +55,7 @@ pub(super) fn of(
         inference.uncertainty.inflation = match (classical, &estimate.findings) {
             (Some(root), Findings::Residuals(_)) => inflation(basis, root),
             _ => {
-                let root = basis.root_to_centred(&basis.factor().inverse_root());
+                let root = basis.root_to_centred(&basis.factor(job)?.inverse_root(job)?);
                 inflation(basis, &Triangle::from_upper(root.as_ref()))
             }
         };
@@ -94,15 +95,11 @@ fn from_information(
     };
     let df = noise.map(|_| df);
     let test = |term: String, root: &Mat<f64>, coefficients: &[f64], tested: &[usize]| {
-        WaldTest::new(
-            term,
-            wald_statistic(root, coefficients, tested) / (scale * scale),
-            tested.len(),
-            df,
-        )
+        let wald = wald_statistic(root, coefficients, tested, prepared.data.job)?;
+        Ok(WaldTest::new(term, wald / (scale * scale), tested.len(), df))
     };
     let slopes: Vec<usize> = (usize::from(basis.intercept)..basis.width()).collect();
-    let overall = df.map(|_| test(String::new(), root, &fit.coefficients, &slopes));
+    let overall = df.map(|_| test(String::new(), root, &fit.coefficients, &slopes)).transpose()?;
 
     let (root, coefficients) = (basis.root_to_centred(root), centred(basis, fit));
     let mut several = Vec::new();
@@ -115,12 +112,13 @@ fn from_information(
             several.push((prepared.encoding.term_name(term), tested));
         }
     }
+    prepared.data.job.check()?;
     let covariance = Covariance::new(&root, scale, df);
     let classical =
         robust.as_ref().map(|_| Covariance::new(&basis.root_to_centred(bread), usual_scale, df));
     let uncertainty = Uncertainty {
         term_tests: prepared.data.job.map(several.len(), |term| {
-            Ok(test(several[term].0.clone(), &root, &coefficients, &several[term].1))
+            test(several[term].0.clone(), &root, &coefficients, &several[term].1)
         })?,
         undetermined: classical
             .as_ref()

@@ -75,7 +75,7 @@ impl<'a> Scene<'a> {
             let typical = job.map(features.len(), |place| Ok(features[place].typical(&sample)))?;
             Some(Rows { sample, probabilities, typical })
         };
-        let summary = model.summary(&ViewOptions::default());
+        let summary = model.summary(&ViewOptions::default(), job)?;
         Ok(Self { model, job, summary, outcome, classes: model.class_names(), features, rows })
     }
 

@@ -145,7 +145,7 @@ fn the_number_of_threads_changes_no_bit() {
                 .unwrap()
                 .install(train)
                 .unwrap();
-            json!(model.summary(&ViewOptions::default()))
+            json!(model.summary(&ViewOptions::default(), &Job::default()).unwrap())
         });
         assert_eq!(one, five);
     }
