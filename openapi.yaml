@@ -1199,6 +1199,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Evaluation'
+            text/plain:
+              schema:
+                type: string
         '400':
           $ref: '#/components/responses/Malformed'
         '401':
@@ -2912,6 +2915,8 @@ components:
       - unseen_level
       - extrapolation
       - unbounded_interval
+      - imputed
+      - suspect_column
       - unauthorized
       - forbidden
       - not_found
@@ -3651,6 +3656,12 @@ components:
           - 'null'
           format: double
           description: Near the training median. Given for a column that is itself a term, beside an intercept.
+        fill:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'With `missing=impute`: the training median, which a missing cell gets.'
     Inspection:
       type: object
       required:

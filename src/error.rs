@@ -44,6 +44,8 @@ pub enum Code {
     // Warnings only.
     Extrapolation,
     UnboundedInterval,
+    Imputed,
+    SuspectColumn,
 
     // The service.
     Unauthorized,
@@ -90,6 +92,11 @@ impl Error {
         Self::new(Code::Internal, detail)
     }
 
+    /// Adds a sentence to the detail.
+    pub fn advised(self, advice: &str) -> Self {
+        Self { detail: format!("{} {advice}", self.detail), ..self }
+    }
+
     /// Places the error at the row with this zero-based index.
     pub fn at_row(self, index: usize) -> Self {
         Self { row: Some(index + 1), ..self }
@@ -125,8 +132,12 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// The candidate that is spelled most like `name`.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// The candidate that is spelled most like `name`, and whether a slip could account for the rest.
+pub fn nearest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<(&'a str, bool)> {
+    const CLOSE: f64 = 0.85;
     // Comparing is quadratic in the length, and the start of a name is enough to go by.
     let start = |text: &str| text.chars().take(64).collect::<String>().to_lowercase();
     let name = start(name);
@@ -134,5 +145,5 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .into_iter()
         .map(|candidate| (strsim::jaro_winkler(&name, &start(candidate)), candidate))
         .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+        .map(|(likeness, candidate)| (candidate, likeness >= CLOSE))
 }

@@ -36,11 +36,17 @@ pub struct DesignColumn {
 impl Encoding {
     /// Reads any table's cells as the training table's were.
     pub fn read(&self, table: &Table, rules: &CellRules, job: &Job) -> Result<Source> {
-        let mut variables = Vec::with_capacity(self.inputs.len());
+        let mut source = Source::new(Vec::with_capacity(self.inputs.len()), table.rows());
         for (place, input) in self.inputs.iter().enumerate() {
-            variables.push(input.read(table.require_near(&input.name, place)?, rules)?);
+            let cells = input.read(table.require_near(&input.name, place)?, rules)?;
+            if input.imputes() {
+                source.imputed.push((place, cells.missing()));
+                source.variables.push(input.filled(cells));
+            } else {
+                source.variables.push(cells);
+            }
         }
-        self.derive(Source::new(variables, table.rows()), job)
+        self.derive(source, job)
     }
 
     /// Completes a source that has the inputs alone.

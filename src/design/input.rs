@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Rows, Variable};
 use crate::error::Result;
 use crate::numeric::weighted_median;
-use crate::table::{CellRules, Column, ColumnType, Label, Levels, Numbers};
+use crate::table::{Cell, CellRules, Column, ColumnType, Label, Levels, Numbers};
 
 /// The level that imputation gives to a missing cell.
 const MISSING_LEVEL: &str = "(missing)";
@@ -44,19 +44,45 @@ impl Input {
         }
     }
 
+    /// What imputation puts in a missing cell, as a message shows it.
+    pub fn filling(&self) -> Option<String> {
+        match &self.kind {
+            InputKind::Numeric { fill, .. } => fill.map(|fill| self.spell(fill)),
+            InputKind::Categorical { missing_level, .. } => {
+                missing_level.then(|| MISSING_LEVEL.to_owned())
+            }
+        }
+    }
+
+    /// One of its numbers, as a message shows it.
+    pub fn spell(&self, value: f64) -> String {
+        match self.kind {
+            InputKind::Numeric { column_type: ColumnType::Date(_), .. } => Cell::Date(value),
+            _ => Cell::Number(value),
+        }
+        .to_string()
+    }
+
+    /// Before any imputation.
     #[inline]
     pub(super) fn read(&self, column: &Column, rules: &CellRules) -> Result<Variable> {
-        Ok(match &self.kind {
-            InputKind::Numeric { column_type, fill: None } => {
-                Variable::Numbers(column.numbers(column_type, rules)?)
-            }
+        match &self.kind {
             InputKind::Numeric { column_type, .. } => {
-                self.filled(Variable::Numbers(column.numbers(column_type, rules)?))
+                column.numbers(column_type, rules).map(Variable::Numbers)
             }
             InputKind::Categorical { levels, .. } => {
-                self.filled(Variable::Codes(column.codes(levels, rules)?))
+                column.codes(levels, rules).map(Variable::Codes)
             }
-        })
+        }
+    }
+
+    #[inline]
+    pub(super) fn imputes(&self) -> bool {
+        matches!(
+            self.kind,
+            InputKind::Numeric { fill: Some(_), .. }
+                | InputKind::Categorical { missing_level: true, .. }
+        )
     }
 
     /// Narrows an input that describes a whole column to what these rows show of it.
@@ -81,7 +107,7 @@ impl Input {
         (input, cells)
     }
 
-    fn filled(&self, cells: Variable) -> Variable {
+    pub(super) fn filled(&self, cells: Variable) -> Variable {
         match (&self.kind, cells) {
             (InputKind::Numeric { fill: Some(fill), .. }, Variable::Numbers(numbers))
                 if numbers.has_missing() =>

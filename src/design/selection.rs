@@ -86,7 +86,12 @@ fn from_lists(
             "Name the column to predict with the target option, or give a formula. The columns are {names}."
         )));
     };
-    let target = table.locate(target)?;
+    let target = table.locate(target).map_err(|error| match target.ends_with(')') {
+        true => {
+            error.advised("To transform the target, give a formula such as log(y) ~ . instead.")
+        }
+        false => error,
+    })?;
     let features = match options.features {
         Some(names) => positions(table, names.iter().map(String::as_str))?,
         None => (0..table.columns().len()).filter(|&at| at != target && is_default(at)).collect(),

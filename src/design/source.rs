@@ -76,12 +76,14 @@ impl Variable {
 pub struct Source {
     pub variables: Vec<Variable>,
     pub rows: usize,
+    /// Inputs of a new table, each with the rows in which it was filled in.
+    pub imputed: Vec<(usize, Vec<u32>)>,
     pub(super) memory: Vec<Reservation>,
 }
 
 impl Source {
     pub fn new(inputs: Vec<Variable>, rows: usize) -> Self {
-        Self { variables: inputs, rows, memory: Vec::new() }
+        Self { variables: inputs, rows, imputed: Vec::new(), memory: Vec::new() }
     }
 
     /// Appends the variables that a factor computes from the inputs.

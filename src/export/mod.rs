@@ -70,7 +70,7 @@ pub fn sql(model: &Model, options: &SqlOptions, job: &Job) -> Result<String> {
 
 /// Which of an output's values one expression gives.
 fn place(model: &Model, output: Output, class: Option<&str>) -> Result<usize> {
-    let labels = model.response().classes.as_ref().map_or(&[][..], |classes| &classes.labels);
+    let labels = model.response().labels();
     let refusal = match (output.width(model), class) {
         (0, _) => "A linear model has no probabilities. Leave output out.".to_owned(),
         (1, None) => return Ok(0),

@@ -26,6 +26,9 @@ pub struct InputSummary {
     /// Near the training median. Given for a column that is itself a term, beside an intercept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub typical: Option<f64>,
+    /// With `missing=impute`: the training median, which a missing cell gets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fill: Option<f64>,
 }
 
 impl Model {
@@ -33,13 +36,22 @@ impl Model {
     pub(super) fn input_summaries(&self) -> Vec<InputSummary> {
         let summary = |name: &String, content, levels, range: Option<(f64, f64)>| {
             let (min, max) = range.unzip();
-            InputSummary { name: name.clone(), content, levels, min, max, typical: None }
+            InputSummary {
+                name: name.clone(),
+                content,
+                levels,
+                min,
+                max,
+                typical: None,
+                fill: None,
+            }
         };
         let features =
             self.inputs().iter().zip(&self.ranges).map(|(input, &range)| match &input.kind {
-                InputKind::Numeric { column_type, .. } => {
-                    summary(&input.name, column_type.into(), None, range)
-                }
+                InputKind::Numeric { column_type, fill } => InputSummary {
+                    fill: *fill,
+                    ..summary(&input.name, column_type.into(), None, range)
+                },
                 InputKind::Categorical { levels, .. } => {
                     summary(&input.name, ColumnContent::Text, Some(levels.clone()), None)
                 }

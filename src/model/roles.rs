@@ -77,12 +77,10 @@ impl Roles {
         warnings: &mut Warnings,
     ) -> Result<()> {
         let column = table.require(name).map_err(|error| {
-            let detail = format!(
-                "{} takes a column's name, or a list with a value for each row. {}",
-                role.option(),
-                error.detail
-            );
-            Error { detail, ..error }
+            error.advised(&format!(
+                "{} takes one column's name, or a list with a value for each row.",
+                role.option()
+            ))
         })?;
         let cells = if matches!(role, Role::Cluster | Role::Fold) {
             Variable::Codes(column.levels(rules, warnings)?.codes)

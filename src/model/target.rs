@@ -30,6 +30,11 @@ pub struct Classes {
 }
 
 impl Target {
+    /// Empty for a linear model.
+    pub fn labels(&self) -> &[Label] {
+        self.classes.as_ref().map_or(&[], |classes| &classes.labels)
+    }
+
     /// What is fitted, as the formula wrote it.
     pub fn scale_name(&self) -> String {
         self.response.name(|_| &self.name)

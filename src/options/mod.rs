@@ -11,6 +11,23 @@ use lenient::Lenient;
 
 use crate::error::{Code, Error, Result, nearest, quoted};
 
+/// Our options, each with what R, scikit-learn, statsmodels, glmnet or pandas call it.
+const KNOWN_ELSEWHERE: [(&str, &[&str]); 13] = [
+    ("type", &["family", "model"]),
+    ("target", &["y", "label", "response", "outcome"]),
+    ("features", &["x", "columns", "predictors", "usecols"]),
+    ("exclude", &["drop", "ignore"]),
+    ("intercept", &["fit_intercept"]),
+    ("missing", &["na.action", "impute", "dropna"]),
+    ("weights", &["sample_weight"]),
+    ("covariance", &["robust", "vcov", "cov_type"]),
+    ("alpha", &["lambda"]),
+    ("folds", &["cv", "nfolds"]),
+    ("seed", &["random_state"]),
+    ("confidence", &["level"]),
+    ("delimiter", &["sep"]),
+];
+
 /// An option as one source gave it.
 #[derive(Clone, Debug)]
 struct Given {
@@ -87,8 +104,16 @@ impl Options {
     pub fn finish(self) -> Result<()> {
         let Some(given) = self.given.first() else { return Ok(()) };
         let valid = self.known.iter().flat_map(|names| names.iter().copied());
-        let advice = match nearest(&given.name, valid) {
-            Some(name) => format!("The nearest valid name is {name}."),
+        let is_meant = |(ours, theirs): &(&str, &[&str])| {
+            theirs.contains(&given.name.as_str()) && valid.clone().any(|name| name == *ours)
+        };
+        let meant = KNOWN_ELSEWHERE.into_iter().find(is_meant).map(|(ours, _)| (ours, true));
+        let advice = match meant.or_else(|| nearest(&given.name, valid.clone())) {
+            Some((name, true)) => format!("The nearest valid name is {name}."),
+            Some((name, false)) => {
+                let all = valid.collect::<Vec<_>>().join(", ");
+                format!("The nearest valid name is {name}. It takes {all}.")
+            }
             None => "It takes none.".to_owned(),
         };
         let detail = format!("This route has no option {}. {advice}", quoted(&given.name));

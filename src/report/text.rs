@@ -4,14 +4,18 @@ use serde_json::Value;
 
 use crate::error::name_of;
 use crate::metrics::Metrics;
-use crate::model::{Coefficient, Summary, significant};
+use crate::model::{Coefficient, Evaluation, RowCounts, Summary, significant};
+use crate::table::Label;
+use crate::warning::Warning;
 
 const DIGITS: usize = 5;
 /// R's marks, for p-values below each bound.
 const STARS: [(f64, &str); 4] = [(0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, ".")];
 
 pub fn summary(id: &str, summary: &Summary) -> String {
-    let mut sections = vec![heading(id, summary), vec![plain(&summary.equation)]];
+    let mut sections = vec![heading(id, summary)];
+    sections.extend(warnings(&summary.warnings));
+    sections.push(vec![plain(&summary.equation)]);
     for run in summary.coefficients.chunk_by(|a, b| a.class == b.class) {
         sections.push(coefficients(run, summary));
     }
@@ -29,12 +33,11 @@ pub fn summary(id: &str, summary: &Summary) -> String {
         });
         sections.push(table("Terms:", &["", "Df", "Test", "Statistic", "p", ""], rows));
     }
-    sections.push(metrics("Metrics:", &summary.metrics));
+    let classes = summary.classes.as_deref().unwrap_or_default();
+    sections.extend(metrics("Metrics:", &summary.metrics, classes));
     if let Some(validation) = &summary.cross_validation {
-        sections.push(metrics(
-            &format!("Cross-validation, {} folds:", validation.folds),
-            &validation.metrics,
-        ));
+        let title = format!("Cross-validation, {} folds:", validation.folds);
+        sections.extend(metrics(&title, &validation.metrics, classes));
     }
     if let Some(at) = summary.boundary.and_then(|boundary| boundary.at) {
         sections.push(vec![format!(
@@ -50,10 +53,33 @@ pub fn summary(id: &str, summary: &Summary) -> String {
             "Other root: slope {slope}, intercept {intercept}, r_squared {r_squared}"
         )]);
     }
-    sections.extend(summary.warnings.iter().map(|warning| {
-        vec![format!("Warning ({}): {}", name_of(warning.code), plain(&warning.message))]
+    page(&sections)
+}
+
+/// The figures of `evaluate`, without its curves. `classes` name the rows of a confusion matrix.
+pub fn evaluation(evaluation: &Evaluation, classes: &[Label]) -> String {
+    let RowCounts { used, received } = evaluation.rows;
+    let mut sections = vec![vec![format!("Evaluated on {used} of {received} rows")]];
+    sections.extend(warnings(&evaluation.warnings));
+    sections.extend(metrics("Metrics:", &evaluation.metrics, classes));
+    sections.extend(evaluation.best_threshold.map(|best| {
+        vec![format!(
+            "Best threshold {}, at a cost of {}",
+            number(Some(best)),
+            number(evaluation.best_cost)
+        )]
     }));
+    page(&sections)
+}
+
+fn page(sections: &[Vec<String>]) -> String {
     sections.iter().map(|lines| lines.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+}
+
+fn warnings(warnings: &[Warning]) -> impl Iterator<Item = Vec<String>> {
+    warnings.iter().map(|warning| {
+        vec![format!("Warning ({}): {}", name_of(warning.code), plain(&warning.message))]
+    })
 }
 
 fn heading(id: &str, summary: &Summary) -> Vec<String> {
@@ -126,29 +152,37 @@ fn coefficients(run: &[Coefficient], summary: &Summary) -> Vec<String> {
     lines
 }
 
-fn metrics(title: &str, metrics: &Metrics) -> Vec<String> {
-    let mut rows = Vec::new();
+fn metrics(title: &str, metrics: &Metrics, classes: &[Label]) -> Vec<Vec<String>> {
+    let (mut rows, mut matrix) = (Vec::new(), None);
     for (name, value) in metrics.iter() {
         match value {
             Value::Null => {}
             Value::Object(parts) => {
                 rows.extend(parts.iter().map(|(name, value)| vec![name.clone(), cell(value)]))
             }
-            Value::Array(lines) => rows.extend(
-                (1..)
-                    .zip(lines)
-                    .map(|(line, value)| vec![format!("{name}, class {line}"), cell(value)]),
-            ),
+            Value::Array(lines) => matrix = Some(confusion(lines, classes)),
+            _ if name.ends_with("p_value") => {
+                rows.push(vec![name.clone(), p_value(value.as_f64())])
+            }
             _ => rows.push(vec![name.clone(), cell(value)]),
         }
     }
-    table(title, &[], rows.into_iter())
+    [table(title, &[], rows.into_iter())].into_iter().chain(matrix).collect()
+}
+
+fn confusion(lines: &[Value], classes: &[Label]) -> Vec<String> {
+    let names: Vec<_> = classes.iter().map(Label::to_string).collect();
+    let header: Vec<_> = [""].into_iter().chain(names.iter().map(String::as_str)).collect();
+    let rows = names.iter().zip(lines).map(|(name, line)| {
+        let counts = (0..names.len()).map(|class| cell(&line[class]));
+        [name.clone()].into_iter().chain(counts).collect()
+    });
+    table("Observed (down) against predicted (across):", &header, rows)
 }
 
 fn cell(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().map(cell).collect::<Vec<_>>().join(" "),
         Value::Number(value) if value.is_f64() => number(value.as_f64()),
         other => other.to_string(),
     }

@@ -99,8 +99,18 @@ impl Column {
 
     /// One cell as it was sent.
     pub fn cell(&self, row: usize) -> Cell<'_> {
+        let (piece, cell) = self.stored(row);
+        piece.cell(cell)
+    }
+
+    /// Whether a record had this column's key, if only with `null`.
+    pub fn is_given(&self, row: usize) -> bool {
+        self.stored(row).1.to_bits() != f64::NAN.to_bits()
+    }
+
+    fn stored(&self, row: usize) -> (&Piece, f64) {
         let piece = &self.pieces[self.pieces.partition_point(|piece| piece.first_row <= row) - 1];
-        piece.cell(piece.cells[row - piece.first_row])
+        (piece, piece.cells[row - piece.first_row])
     }
 
     /// The cells of these rows as they were sent.

@@ -183,17 +183,22 @@ impl<'a> Converter<'a> {
             ColumnType::Date(_) => "a date such as 2024-03-25, or in the given date_format",
         };
         let advice = match (self.inferred, row) {
-            (false, _) => "Correct it, or add it to na_values if it means missing.",
+            (false, _) => "Correct it, or list it in na_values if it means missing.",
             (true, 0) => {
                 "If the row holds units or a second header, delete it. Otherwise correct the \
-                 cell, add it to na_values, or list the column in categorical."
+                 cell, list it in na_values, or list the column in categorical."
             }
             (true, _) => {
-                "Correct it, add it to na_values if it means missing, or list the column in \
+                "Correct it, list it in na_values if it means missing, or list the column in \
                  categorical."
             }
         };
-        format!("which is not {expected}. {advice}")
+        let replaced = self
+            .rules
+            .na_values
+            .as_ref()
+            .map_or("", |_| " na_values replaces the usual spellings, such as NA.");
+        format!("which is not {expected}. {advice}{replaced}")
     }
 }
 

@@ -59,6 +59,13 @@ struct Index<'a> {
 impl<'a> Index<'a> {
     fn new(labels: &'a [Label], rules: &CellRules) -> Self {
         let mut index = Self::default();
+        // pandas and spreadsheets make 20 of 020, which among codes of one width can be no other.
+        let width = |label: &Label| match label {
+            Label::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Some(text.len()),
+            _ => None,
+        };
+        let are_padded =
+            labels.iter().all(|label| width(label).is_some() && width(label) == width(&labels[0]));
         for (place, label) in labels.iter().enumerate() {
             let value = Exact::of(label.cell(), Decimal::LikelyPoint);
             let Label::Text(text) = label else {
@@ -66,6 +73,7 @@ impl<'a> Index<'a> {
                 continue;
             };
             index.texts.insert(text, place);
+            index.values.extend(value.filter(|_| are_padded).map(|value| (value, place)));
             if rules.folds_case(text) {
                 index.lowercase.insert(text.to_lowercase(), place);
             }

@@ -44,7 +44,7 @@ pub use results::{Field, RowResults, Values};
 pub use rules::CellRules;
 pub use spelling::{Decimal, Mark};
 pub use text::trimmed;
-pub use words::{WordKind, WordsBuilder};
+pub use words::{NULL, WordKind, WordsBuilder};
 
 use crate::error::{Code, Error, Result, quoted};
 use crate::pool::Job;

@@ -4,6 +4,9 @@ use super::text::folded;
 use super::{Column, Table};
 use crate::error::{Code, Error, Result, listed, nearest, quoted};
 
+const HEADERLESS: &str =
+    "If the first row is data, add header=false: the columns are then x1, x2 and so on.";
+
 /// Whether two names are equal but for letter case and outer spaces.
 pub fn same_name(a: &str, b: &str) -> bool {
     let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic());
@@ -53,7 +56,7 @@ impl Table {
         let only = |matches: fn(&str, &str) -> bool| {
             let mut found = candidates.clone().filter(|&at| matches(self.columns[at].name(), name));
             match (found.next(), found.next()) {
-                (Some(first), Some(second)) => Err(repeated(name, first, second)),
+                (Some(first), Some(second)) => Err(self.repeated(name, first, second)),
                 (first, _) => Ok(first),
             }
         };
@@ -82,33 +85,47 @@ impl Table {
         }
     }
 
+    /// The error for a table that lacks several of these columns, which names them all.
+    pub fn lacks(&self, needed: &[String]) -> Option<Error> {
+        let absent: Vec<_> =
+            needed.iter().filter(|name| matches!(self.position(name), Ok(None))).collect();
+        let [first, others @ ..] = &absent[..] else { return None };
+
+        let others = listed(others.iter().map(|name| quoted(name)));
+        (absent.len() > 1).then(|| self.absent(first).advised(&format!("It also lacks {others}.")))
+    }
+
     fn absent(&self, name: &str) -> Error {
         let names = || self.columns.iter().map(Column::name);
-        let numeric = names().filter(|name| name.parse::<f64>().is_ok()).count();
+        let all = listed(names().map(quoted));
         let advice = match nearest(name, names()) {
             None => "It has no columns at all.".to_owned(),
-            Some(_) if 4 * numeric > self.columns.len() && name.parse::<f64>().is_err() => format!(
-                "Its columns are {}. If that row is data, add header=false: the columns are then \
-                 x1, x2 and so on.",
-                listed(names().map(quoted))
-            ),
-            Some(near) => format!(
-                "The nearest name is {}. Its columns are {}.",
-                quoted(near),
-                listed(names().map(quoted))
-            ),
+            _ if self.is_headed_by_data() && name.parse::<f64>().is_err() => {
+                format!("Its columns are {all}. {HEADERLESS}")
+            }
+            Some((near, true)) => {
+                format!("The nearest name is {}. Its columns are {all}.", quoted(near))
+            }
+            Some((_, false)) => format!("Its columns are {all}."),
         };
         let detail = format!("The table has no column {}. {advice}", quoted(name));
         Error::new(Code::UnknownColumn, detail).in_column(name)
     }
-}
 
-fn repeated(name: &str, first: usize, second: usize) -> Error {
-    let detail = format!(
-        "Columns {} and {} are both named {}. Rename or remove one of them.",
-        first + 1,
-        second + 1,
-        quoted(name)
-    );
-    Error::new(Code::DuplicateColumn, detail).in_column(name)
+    fn repeated(&self, name: &str, first: usize, second: usize) -> Error {
+        let advice =
+            if self.is_headed_by_data() { HEADERLESS } else { "Rename or remove one of them." };
+        let detail = format!(
+            "Columns {} and {} are both named {}. {advice}",
+            first + 1,
+            second + 1,
+            quoted(name)
+        );
+        Error::new(Code::DuplicateColumn, detail).in_column(name)
+    }
+
+    fn is_headed_by_data(&self) -> bool {
+        let numeric = self.columns.iter().filter(|column| column.name().parse::<f64>().is_ok());
+        4 * numeric.count() > self.columns.len()
+    }
 }

@@ -38,7 +38,7 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// The cells must be finite, `f64::NAN`, or interned in `words`.
+    /// The cells must be finite, `f64::NAN`, `NULL`, or interned in `words`.
     #[inline]
     pub fn new(cells: Floats, words: Option<WordsBuilder>) -> Self {
         let plain_count = cells.iter().filter(|cell| !cell.is_nan()).count();

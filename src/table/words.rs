@@ -14,6 +14,9 @@ use super::Cell;
 /// A quiet NaN with a bit set that `f64::NAN`, the missing cell, leaves clear.
 const WORD_TAG: u64 = 0x7FFC_0000_0000_0000;
 
+/// A missing cell that was written out, where `f64::NAN` may be one that a record left out.
+pub const NULL: f64 = -f64::NAN;
+
 /// The place in the dictionary that a cell points to, if it is a word.
 #[inline]
 pub(super) fn word_index(cell: f64) -> Option<usize> {

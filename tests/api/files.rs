@@ -1,11 +1,16 @@
 //! Arrow, Parquet and xlsx files as pandas and polars write them. See tests/generate/formats.py.
 
+use std::io::{Cursor, Write};
+use std::sync::Arc;
+
+use arrow_array::{RecordBatch, TimestampMicrosecondArray};
+use arrow_ipc::writer::StreamWriter;
 use serde_json::{Value, json};
 
 use crate::harness::{Api, assert_close, url};
 
 pub const FIT: &str = "/v1/models?type=linear&target=price";
-const HOUSES: [&str; 9] = [
+const HOUSES: [&str; 11] = [
     "pandas.parquet",
     "pandas.feather",
     "pandas.xlsx",
@@ -15,6 +20,8 @@ const HOUSES: [&str; 9] = [
     "pyarrow.arrows",
     "pyarrow-gzip.parquet",
     "pyarrow-brotli.parquet",
+    "pyarrow-delta-1.parquet",
+    "pyarrow-delta-2.parquet",
 ];
 
 pub fn fixture(name: &str) -> Vec<u8> {
@@ -127,6 +134,13 @@ fn decoded_sizes_count_against_the_limits() {
         assert!(fixture(name).len() < 19_000);
         api.upload(FIT, fixture(name)).problem(413, "too_large", &["decoded", "--max-body"]);
     }
+    // The prefixes alone are 299 × 10,000 bytes.
+    let inspect = |limit| {
+        Api::with(&["--max-body", limit]).upload("/v1/inspect", fixture("repeated-prefix.parquet"))
+    };
+    inspect("2990000").problem(413, "too_large", &["decoded"]);
+    assert_eq!(inspect("3020000").expect(200)["columns"][0]["distinct"], 300);
+
     let api = Api::with(&["--max-columns", "5"]);
     for name in HOUSES {
         api.upload(FIT, fixture(name)).problem(413, "too_large", &["--max-columns"]);
@@ -167,4 +181,53 @@ fn kept_columns_come_back_as_sent_and_never_as_formulas() {
     let back = api.upload("/v1/inspect", arrow).expect(200);
     let types = json!([{"type": "text"}, {"type": "number"}, {"missing": 1}, {"missing": 1}]);
     assert_close(&back, json!({"rows": 2, "columns": types}), 0.0);
+}
+
+/// pandas' workbook with `edit` applied to its sheet.
+fn edited_workbook(edit: impl Fn(String) -> String) -> Vec<u8> {
+    let mut old = zip::ZipArchive::new(Cursor::new(fixture("pandas.xlsx"))).unwrap();
+    let mut new = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..old.len() {
+        let part = old.by_index(index).unwrap();
+        let name = part.name().unwrap().into_owned();
+        let xml = std::io::read_to_string(part).unwrap();
+        new.start_file(&name, zip::write::SimpleFileOptions::default()).unwrap();
+        new.write_all(if name.ends_with("sheet1.xml") { edit(xml) } else { xml }.as_bytes())
+            .unwrap();
+    }
+    new.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_sheet_that_is_large_enough_to_share_out_keeps_every_row() {
+    let api = Api::new();
+    let expected = essence(&api.upload(FIT, fixture("houses.csv")).expect(201));
+    let padding = " ".repeat(2000);
+    let decoy = format!(r#"<!--{padding}<row r="9"><c r="B9"><v>1</v></c></row>-->"#);
+    let edits: [&dyn Fn(String) -> String; 4] = [
+        &|xml| xml.replace("</row>", &format!("</row>{padding}")),
+        &|xml| xml.replace("</row>", &format!("</row>{decoy}")),
+        &|xml| xml.replace("<row r=", &format!("{padding}<row spans=")),
+        &|xml| xml.replace("<sheetData>", &format!("<sheetData>{}", padding.repeat(500))),
+    ];
+    for edit in edits {
+        assert_eq!(essence(&api.upload(FIT, edited_workbook(edit)).expect(201)), expected);
+    }
+}
+
+#[test]
+fn an_instant_is_the_same_number_as_text_and_as_a_timestamp() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let api = Api::new();
+    for ticks in (0..40).map(|_| random.i64(-1 << 50..1 << 51)) {
+        let array = Arc::new(TimestampMicrosecondArray::from(vec![ticks]));
+        let text = format!("at\n{:?}\n", array.value_as_datetime(0).unwrap());
+        let batch = RecordBatch::try_from_iter([("at", array as _)]).unwrap();
+        let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+        writer.write(&batch).unwrap();
+        let [typed, written] = [writer.into_inner().unwrap(), text.into()].map(|body| {
+            api.upload("/v1/inspect", body).expect(200)["columns"][0]["min"].as_f64().unwrap()
+        });
+        assert_eq!(typed, written);
+    }
 }

@@ -63,6 +63,15 @@ def write_houses(frame):
         path = FOLDER / f"pyarrow-{codec}.parquet"
         pq.write_table(table, path, 150, compression=codec, data_page_version=version)
 
+    for version, encoding in (("1.0", "DELTA_LENGTH_BYTE_ARRAY"), ("2.0", "DELTA_BYTE_ARRAY")):
+        pq.write_table(
+            table,
+            FOLDER / f"pyarrow-delta-{version[0]}.parquet",
+            use_dictionary=False,
+            column_encoding={"agent": encoding, "district": encoding},
+            data_page_version=version,
+        )
+
     polars = pl.from_pandas(frame).with_columns(pl.col("sold").dt.replace_time_zone("UTC"))
     polars.write_parquet(FOLDER / "polars.parquet")
     polars.write_ipc_stream(FOLDER / "polars.arrows")
@@ -88,6 +97,13 @@ def write_odd_types():
     pq.write_table(table, FOLDER / "odd-types.parquet")
 
 
+def write_repeated_prefix():
+    """3 MB of text in a few kilobytes."""
+    table = pa.table({"text": [f"{'a' * 10_000}{row}" for row in range(300)]})
+    encoding = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pq.write_table(table, FOLDER / "repeated-prefix.parquet", write_statistics=False, **encoding)
+
+
 def write_workbook():
     book = openpyxl.Workbook()
     book.active.title = "Cover"
@@ -103,4 +119,5 @@ def write_workbook():
 
 write_houses(houses())
 write_odd_types()
+write_repeated_prefix()
 write_workbook()

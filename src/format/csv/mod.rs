@@ -30,13 +30,13 @@ pub fn read(input: &mut Input, source: &Source, options: &Options, job: &Job) ->
     let delimiter = reading.delimiter_byte()?.or(declared);
 
     let (bytes, last) = first_lines(input)?;
+    refuse_other_text(bytes, has_header)?;
     let most = source.limits.columns;
     let sample = match delimiter {
         Some(delimiter) => Sample::split(Splitter { bytes, delimiter, last }, most),
         None => Sample::guess(bytes, last, has_header, most),
     };
     sample.lines.iter().try_for_each(|line| source.limits.check_columns(line.fields.len()))?;
-    refuse_other_text(bytes, has_header)?;
     let wanted = Wanted::new(source, options);
     let Layout { start, names, decimal, verbatim } =
         Layout::new(&sample, has_header, reading.decimal_mark()?, &wanted)?;
@@ -86,8 +86,7 @@ fn refuse_other_text(bytes: &[u8], has_header: bool) -> Result<()> {
         "The body is neither text nor a known file format. If it is UTF-16, name that, as in \
          Content-Type: text/csv; charset=utf-16le."
     } else if has_header && memchr::memchr2(b'\n', b'\r', bytes).is_none() {
-        "The body is not JSON, and as CSV it has only one line. curl's -d strips line ends: send \
-         a file with --data-binary @file.csv."
+        "The body is not JSON, and as CSV it has only one line. curl's -d strips line ends, and without @ it sends the name itself: send a file with --data-binary @file.csv."
     } else {
         return Ok(());
     };

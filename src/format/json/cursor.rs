@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::error::{Code, Error};
 use crate::format::text::{Block, Fault, Template, number};
-use crate::table::WordKind;
+use crate::table::{NULL, WordKind};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -144,14 +144,14 @@ impl<'a> Cursor<'a> {
         let (start, rest) = (self.at, &self.bytes[self.at..]);
         if rest.starts_with(b"null") {
             self.at += 4;
-            return Ok(Token::Number(f64::NAN));
+            return Ok(Token::Number(NULL));
         }
         let ends = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'-' | b'.');
         let text = &rest[..rest.iter().position(ends).ok_or(Fault::Short)?];
         self.at += text.len();
         let literal = Token::Word(text.into(), WordKind::Literal);
         match text {
-            b"NaN" => Ok(Token::Number(f64::NAN)),
+            b"NaN" => Ok(Token::Number(NULL)),
             b"true" | b"false" | b"Infinity" | b"-Infinity" => Ok(literal),
             _ if number::extent(text, b'.').is_some_and(|found| found.0 == text.len()) => {
                 Ok(literal)

@@ -10,6 +10,7 @@ mod object;
 mod records;
 mod request;
 mod rows;
+mod spellings;
 
 use cursor::{Cursor, is_space};
 use object::Object;

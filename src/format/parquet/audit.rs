@@ -7,8 +7,9 @@ use std::io::{self, Read};
 
 use ::parquet::basic::{Compression, Type};
 use ::parquet::file::metadata::ColumnChunkMetaData;
+use bytes::Bytes;
 
-use super::{PARQUET, thrift};
+use super::{PARQUET, delta, thrift};
 use crate::error::Result;
 use crate::format::Limits;
 use crate::format::binary::Tally;
@@ -24,7 +25,7 @@ const DICTIONARY_ENTRIES: &[i16] = &[7, 1];
 const V2_ENCODING: &[i16] = &[8, 4];
 const V2_DEFINITION_BYTES: &[i16] = &[8, 5];
 const V2_REPETITION_BYTES: &[i16] = &[8, 6];
-/// DELTA_LENGTH_BYTE_ARRAY and DELTA_BYTE_ARRAY declare their sizes inside the compressed page.
+/// DELTA_LENGTH_BYTE_ARRAY and DELTA_BYTE_ARRAY.
 const DELTA_TEXT_ENCODINGS: [i64; 2] = [6, 7];
 
 /// The library's largest struct for one in the footer, rounded up.
@@ -67,13 +68,14 @@ pub(super) fn footer(file: &[u8], limits: Limits) -> Result<usize> {
     Ok(footer.len() + structs * BYTES_PER_STRUCT)
 }
 
-/// The memory that the largest of a column's chunks takes to decode, unless that cannot be known.
+/// The memory that the largest of a column's chunks takes to decode.
 pub(super) fn chunks<'a>(
-    file: &[u8],
+    file: &Bytes,
+    rows: usize,
     chunks: impl Iterator<Item = &'a ColumnChunkMetaData>,
     inflated: &Tally,
     job: &Job,
-) -> Result<Option<usize>> {
+) -> Result<usize> {
     let unreadable = || PARQUET.damaged("a page cannot be read");
     let mut largest = 0;
     for chunk in chunks {
@@ -84,21 +86,27 @@ pub(super) fn chunks<'a>(
         let (start, length) = chunk.byte_range();
         let pages = file.get(start as usize..).and_then(|rest| rest.get(..length as usize));
         let (mut pages, mut memory) = (pages.ok_or_else(unreadable)?, 0);
+        let mut has_delta_text = false;
         while !pages.is_empty() {
             job.check()?;
             let (page, stored) = Page::split_off(&mut pages).ok_or_else(unreadable)?;
-            if page.has_delta_text {
-                return Ok(None);
-            }
+            has_delta_text |= page.has_delta_text;
             inflated.add(page.inflated.max(page.stored) as u64)?;
             if page.entries > page.inflated || page.overflows(stored, chunk.compression()) {
                 return Err(unreadable());
             }
             memory += page.inflated + page.entries * BYTES_PER_ENTRY;
         }
+        if has_delta_text {
+            let _pages = job.reserve(memory)?;
+            let repeated = delta::repeated_bytes(file, chunk, rows, job)?;
+            inflated.add(repeated)?;
+            // The library lists two lengths for each value of a page.
+            memory += repeated as usize + rows * size_of::<[i32; 2]>();
+        }
         largest = largest.max(memory);
     }
-    Ok(Some(largest))
+    Ok(largest)
 }
 
 #[derive(Default)]

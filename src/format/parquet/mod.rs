@@ -1,6 +1,7 @@
 //! Parquet files, a column on each worker.
 
 mod audit;
+mod delta;
 mod thrift;
 
 use ::parquet::arrow::ProjectionMask;
@@ -99,9 +100,7 @@ impl<'a> File<'a> {
         }
         let groups = self.metadata.metadata().row_groups().iter();
         let chunks = groups.map(|group| group.column(self.leaves[index]));
-        let Some(largest) = audit::chunks(&self.bytes, chunks, &self.inflated, self.job)? else {
-            return sink.unusable("(text in a delta encoding; write it as plain)", self.rows);
-        };
+        let largest = audit::chunks(&self.bytes, self.rows, chunks, &self.inflated, self.job)?;
         let _pages = self.job.reserve(largest)?;
         if *field.data_type() == DataType::Float64 {
             self.job.charge(self.rows * size_of::<f64>())?;

@@ -34,7 +34,7 @@ impl<Visit: FnMut(&[i16], Option<i64>)> Walker<'_, Visit> {
         let mut number: i16 = 0;
         while let header @ 1.. = self.byte()? {
             number = match header >> 4 {
-                0 => self.integer()?.try_into().ok()?,
+                0 => zigzag(&mut self.rest)?.try_into().ok()?,
                 step => number.checked_add(step.into())?,
             };
             // A boolean field's value is its header.
@@ -59,15 +59,16 @@ impl<Visit: FnMut(&[i16], Option<i64>)> Walker<'_, Visit> {
         match kind {
             kind::TRUE | kind::FALSE | kind::BYTE => self.skip(1),
             kind::I16..=kind::I64 => {
-                let value = self.integer()?;
+                let value = zigzag(&mut self.rest)?;
                 (self.visit)(&self.path, Some(value));
                 Some(())
             }
             kind::DOUBLE => self.skip(8),
-            kind::BINARY => self.varint().and_then(|length| self.skip(length)),
+            kind::BINARY => varint(&mut self.rest).and_then(|length| self.skip(length)),
             kind::LIST => {
                 let header = self.byte()?;
-                let count = if header >> 4 == 0xF { self.varint()? } else { (header >> 4).into() };
+                let count =
+                    if header >> 4 == 0xF { varint(&mut self.rest)? } else { (header >> 4).into() };
                 // The items of a list all count as its field 0.
                 (0..count).try_for_each(|_| self.within(0, header & 0xF))
             }
@@ -83,12 +84,12 @@ impl<Visit: FnMut(&[i16], Option<i64>)> Walker<'_, Visit> {
     fn skip(&mut self, length: u64) -> Option<()> {
         self.rest.split_off(..usize::try_from(length).ok()?).map(drop)
     }
+}
 
-    fn varint(&mut self) -> Option<u64> {
-        prost::encoding::decode_varint(&mut self.rest).ok()
-    }
+pub(super) fn varint(rest: &mut &[u8]) -> Option<u64> {
+    prost::encoding::decode_varint(rest).ok()
+}
 
-    fn integer(&mut self) -> Option<i64> {
-        self.varint().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
-    }
+pub(super) fn zigzag(rest: &mut &[u8]) -> Option<i64> {
+    varint(rest).map(|folded| (folded >> 1) as i64 ^ -((folded & 1) as i64))
 }

@@ -6,6 +6,7 @@ use axum::Router;
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use utoipa::openapi::OpenApi;
 use utoipa_swagger_ui::Config;
 
 use crate::http::extract::Name;
@@ -16,7 +17,8 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; \
 /// The viewer's own page, with addresses that work from `/docs` behind any prefix.
 const PAGE: &str = include_str!("docs.html");
 
-static SPEC: LazyLock<String> = LazyLock::new(|| spec::yaml(&super::documented().into_openapi()));
+pub static ANNOTATED: LazyLock<OpenApi> = LazyLock::new(|| super::documented().into_openapi());
+static SPEC: LazyLock<String> = LazyLock::new(|| spec::yaml(&ANNOTATED));
 
 pub fn routes() -> Router<Arc<App>> {
     let page = async || ([(CONTENT_SECURITY_POLICY, POLICY)], axum::response::Html(PAGE));

@@ -14,6 +14,7 @@ mod view;
 
 use std::sync::Arc;
 
+use axum::extract::MatchedPath;
 use axum::http::Method;
 use axum::{Router, middleware};
 use utoipa_axum::router::OpenApiRouter;
@@ -61,7 +62,13 @@ async fn no_route() -> Error {
     Error::new(Code::NotFound, "There is no such route. /docs lists them.")
 }
 
-async fn wrong_method(method: Method) -> Error {
-    let detail = format!("This route does not take {method}. The Allow header says what it takes.");
-    Error::new(Code::MethodNotAllowed, detail)
+async fn wrong_method(method: Method, route: MatchedPath) -> Error {
+    let operations = docs::ANNOTATED.paths.get_path_item(route.as_str()).map(|item| {
+        [("GET", &item.get), ("POST", &item.post), ("PUT", &item.put), ("DELETE", &item.delete)]
+    });
+    let taken = operations.into_iter().flatten().filter(|(_, operation)| operation.is_some());
+    let taken = taken.map(|(name, _)| name.to_owned()).reduce(|all, name| all + " or " + &name);
+    // Only pages are left out of the spec.
+    let taken = taken.as_deref().unwrap_or("GET");
+    Error::new(Code::MethodNotAllowed, format!("This route takes {taken}, not {method}."))
 }

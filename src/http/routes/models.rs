@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::view::{ModelView, Style};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::http::extract::{Found, Name, Query};
 use crate::http::task::Task;
 use crate::http::{App, answer};
@@ -60,8 +60,14 @@ struct ModelEntry {
 )]
 pub async fn list(
     State(app): State<Arc<App>>,
-    Query((paging,)): Query<(Paging,)>,
+    query: Result<Query<(Paging,)>>,
 ) -> Result<Response> {
+    let Query((paging,)) = query.map_err(|error| match error.code {
+        Code::UnknownOption => {
+            error.advised("To fit a model, POST a table, as with curl --data-binary @file.csv.")
+        }
+        _ => error,
+    })?;
     let limit = paging.limit.unwrap_or(DEFAULT_PAGE);
     if !(1..=LARGEST_PAGE).contains(&limit) {
         return Err(Error::invalid_option(format!(

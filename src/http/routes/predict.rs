@@ -2,6 +2,7 @@
 
 use axum::response::Response;
 
+use super::view::Style;
 use crate::error::Result;
 use crate::http::extract::{Found, Name};
 use crate::http::rows::{COST_OF_WRITING, prediction_cost};
@@ -11,6 +12,7 @@ use crate::http::{answer, rows};
 use crate::model::{
     DiagnoseOptions, EvaluateOptions, Evaluation, InvertOptions, Model, PredictOptions,
 };
+use crate::report::text;
 
 /// Roughly, an interval's search for its ends.
 const COST_OF_INVERTING: usize = 1000;
@@ -37,12 +39,22 @@ pub async fn predict(Found(stored): Found, upload: Upload) -> Result<Response> {
 #[utoipa::path(
     post, path = "/v1/models/{id}/evaluate", tag = "predictions", params(Name, EvaluateOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
-    responses((status = 200, description = "The metrics", body = Evaluation))
+    responses((status = 200, description = "The metrics",
+        content((Evaluation = "application/json"), (String = "text/plain"))))
 )]
 pub async fn evaluate(Found(stored): Found, upload: Upload) -> Result<Response> {
+    let style = Style::accepted(upload.headers());
     let upload = upload.for_model(&stored);
     let scored = upload.answer("evaluate", move |input: Input<(EvaluateOptions,)>, job| {
-        Ok(answer::json(&stored.model.evaluate(&input.table, input.options.0, input.rules, job)?))
+        let model = &stored.model;
+        let evaluation = model.evaluate(&input.table, input.options.0, input.rules, job)?;
+        Ok(match style {
+            Style::Text => answer::typed(
+                answer::TEXT,
+                text::evaluation(&evaluation, model.response().labels()),
+            ),
+            _ => answer::json(&evaluation),
+        })
     });
     scored.await
 }

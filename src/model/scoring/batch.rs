@@ -74,21 +74,39 @@ impl<'a> Batch<'a> {
         self.role(Role::Offset, given, Need::Required("every score"))
     }
 
+    /// The outcomes of labelled rows.
+    pub fn targets(&self) -> Result<Variable> {
+        let column = self.table.require(self.model.target()).map_err(|error| {
+            error.advised("This route needs each row's outcome beside its features.")
+        })?;
+        self.model.target.read(column, &self.rules)
+    }
+
     /// Reads the features. `target` is a further column whose gaps leave a row without a result.
     pub fn features(&mut self, target: Option<&Variable>) -> Result<Source> {
         let encoding = &self.model.predictor.encoding;
-        let source = encoding.read(self.table, &self.rules, self.job)?;
-        let inputs =
-            || encoding.inputs.iter().map(|input| input.name.as_str()).zip(&source.variables);
-        self.reject_missing(inputs().chain(target.map(|cells| (self.model.target(), cells))))?;
+        let read = encoding.read(self.table, &self.rules, self.job);
+        let mut source =
+            read.map_err(|error| self.table.lacks(&self.model.features).unwrap_or(error))?;
+        let imputed =
+            source.imputed.drain(..).filter(|(_, rows)| !rows.is_empty()).map(|(input, rows)| {
+                let input = &encoding.inputs[input];
+                let note = format!(" (as {})", input.filling().unwrap_or_default());
+                Finding { column: input.name.clone(), rows, note }
+            });
+        self.flags.remark(Code::Imputed, "Missing cells were filled in", imputed.collect());
+        let inputs = encoding.inputs.iter().map(|input| input.name.as_str()).zip(&source.variables);
+        self.reject_missing(inputs.chain(target.map(|cells| (self.model.target(), cells))))?;
 
         let mut unseen = Vec::new();
-        for (name, cells) in inputs() {
+        for (input, cells) in encoding.inputs.iter().zip(&source.variables) {
             let rows = cells.unseen();
             if let Some(&first) = rows.first() {
-                let note =
-                    format!(" ({})", quoted(&self.table.require(name)?.cell_text(first as usize)));
-                unseen.push(Finding { column: name.to_owned(), rows, note });
+                let sent = quoted(&self.table.require(&input.name)?.cell_text(first as usize));
+                let known =
+                    (0..input.level_count() as u32).map(|code| quoted(&input.level_name(code)));
+                let note = format!(" ({sent}, where training had {})", listed(known));
+                unseen.push(Finding { column: input.name.clone(), rows, note });
             }
         }
         for cells in &encoding.cells {

@@ -35,7 +35,7 @@ impl Model {
         if is_weighed {
             batch.noise(weights, sigma, "a row's influence")?;
         }
-        let cells = self.target.read(table.require(self.target())?, &batch.rules)?;
+        let cells = batch.targets()?;
         let source = batch.features(Some(&cells))?;
         let (scores, rows) = (batch.scores(&source)?.remove(0), table.rows());
         let terms = self.family().derive(&scores, &self.target.responses(&cells, &batch.rows)?);

@@ -36,10 +36,11 @@ impl Batch<'_> {
             return None;
         }
         let rows = outside(numbers, least, greatest);
+        let input = &self.model.inputs()[input];
         (!rows.is_empty()).then(|| Finding {
-            column: self.model.predictor.encoding.inputs[input].name.clone(),
+            column: input.name.clone(),
             rows,
-            note: format!(" (from {least} to {greatest})"),
+            note: format!(" (from {} to {})", input.spell(least), input.spell(greatest)),
         })
     }
 

@@ -72,7 +72,7 @@ impl Model {
         batch.role(Role::Frequency, options.frequency.as_deref(), Need::Optional)?;
         batch.role(Role::Weights, options.weights.as_deref(), Need::Optional)?;
         batch.role(Role::Sigma, options.sigma.as_deref(), Need::Optional)?;
-        let cells = self.target.read(table.require(self.target())?, &batch.rules)?;
+        let cells = batch.targets()?;
         let source = batch.features(Some(&cells))?;
         let mut scores = batch.scores(&source)?;
 

@@ -6,7 +6,7 @@ use crate::family::Family;
 use crate::model::roles::Roles;
 use crate::model::{Classes, FitOptions, Missing, ModelType, Target};
 use crate::pool::Job;
-use crate::table::{CellRules, ColumnType, Levels, Table};
+use crate::table::{CellRules, Column, ColumnType, Levels, Table};
 use crate::warning::{Warning, Warnings};
 
 /// Numbers held for each row at the peak of a plain fit: responses, weights, scores and their order.
@@ -36,16 +36,16 @@ impl<'a> Data<'a> {
             return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
         }
         table.refuse_totals()?;
-        let selection = select(table, options)?;
         let mut roles = Roles::default();
         options
             .roles()
             .try_for_each(|(role, name)| roles.add(role, name, table, rules, warnings))?;
+        let selection = select(table, options)?;
         let column = &table.columns()[selection.target];
         let name = column.name();
         let (column_type, mut labels, mut target_cells) = if options.kind() == ModelType::Linear {
-            let (column_type, numbers) =
-                numbers_of(column, column.read(rules)?, rules).map_err(suggest_classifier)?;
+            let (column_type, numbers) = numbers_of(column, column.read(rules)?, rules)
+                .map_err(|error| suggest_classifier(error, column))?;
             (column_type, Vec::new(), Variable::Numbers(numbers))
         } else if selection.response.as_column().is_none() {
             return Err(Error::new(
@@ -123,17 +123,16 @@ fn select(table: &Table, options: &FitOptions) -> Result<Selection> {
     )
 }
 
-fn suggest_classifier(error: Error) -> Error {
-    match error.row {
-        Some(1) => Error {
-            detail: format!(
-                "{} To predict labels, use type=logistic or type=multinomial.",
-                error.detail
-            ),
-            ..error
-        },
-        _ => error,
+fn suggest_classifier(error: Error, target: &Column) -> Error {
+    if error.row != Some(1) {
+        return error;
     }
+    let detail = format!(
+        "The target {} holds text, such as {}, and a linear model predicts numbers. To predict labels, use type=logistic or type=multinomial.",
+        quoted(target.name()),
+        quoted(&target.cell_text(0))
+    );
+    Error { detail, ..error }
 }
 
 fn complete_rows<'a>(

@@ -5,6 +5,7 @@ mod describe;
 mod estimate;
 mod folds;
 mod prepared;
+mod suspects;
 mod uncertainty;
 mod validation;
 
@@ -33,6 +34,7 @@ impl Model {
         let mut warnings = Warnings::new(options.strict.unwrap_or(false));
         let data = Data::read(table, &options, &rules, &mut warnings, job)?;
         let prepared = data.prepare(&data.rows, &data.offered)?;
+        prepared.note_imputation(&mut warnings);
         prepared.warn_of_collinearity(&mut warnings)?;
 
         // The folds come first only to choose alpha: the fit's own errors and warnings matter more.
@@ -49,6 +51,7 @@ impl Model {
             Predictor::new(prepared.encoding.clone(), basis.centres.clone(), centred(basis, fit));
         let description = describe::run(&prepared, &estimate, &predictor)?;
         prepared.warn_of_undetermined(&description.uncertainty.undetermined, &mut warnings);
+        prepared.warn_of_clustered_levels(&mut warnings);
 
         let is_kept =
             |place: usize| basis.kept.binary_search(&(place % basis.centres.len())).is_ok();
@@ -63,6 +66,7 @@ impl Model {
             let is_numeric = matches!(inputs[input].kind, InputKind::Numeric { .. });
             Ok(is_numeric.then(|| data.rows.extent(prepared.source.variables[input].numbers())))
         })?;
+        prepared.note_suspects(&ranges, &mut warnings);
         let features: IndexSet<String> = inputs.iter().map(|input| input.name.clone()).collect();
         let others =
             data.roles.columns().map(|(name, _)| name.to_owned()).chain([data.target.name.clone()]);

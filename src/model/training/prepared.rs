@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 
 use super::data::Data;
-use crate::design::{Basis, Design, Encoding, InputKind, Layout, MOST_COEFFICIENTS, Rows, Source};
+use crate::design::{
+    Basis, Design, Encoding, Input, InputKind, Layout, MOST_COEFFICIENTS, Rows, Source,
+};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Family;
 use crate::fit::Problem;
@@ -12,6 +14,7 @@ use crate::model::roles::Role;
 use crate::model::{Missing, Relation};
 use crate::numeric::kernels;
 use crate::pool::Reservation;
+use crate::table::same_name;
 use crate::warning::{Warning, Warnings};
 
 /// Square matrices over the coefficients that are alive at once: Gram matrices, factors, roots.
@@ -190,6 +193,35 @@ impl Prepared<'_> {
             warnings.note(self.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
                 format!("These terms rest on one row or one cluster each, which they fit exactly, so they have no robust errors: {names}.")
             }));
+        }
+    }
+
+    pub fn note_imputation(&self, warnings: &mut Warnings) {
+        let inputs = self.encoding.inputs.iter().zip(self.data.frame.inputs());
+        let filled = inputs.filter_map(|(input, (name, cells))| {
+            let filling = input.filling()?;
+            let count = cells.missing().into_iter().filter(|&row| self.rows.contains(row)).count();
+            (count > 0)
+                .then(|| (name.to_owned(), format!("{} {count} (as {filling})", quoted(name))))
+        });
+        let (columns, counts): (Vec<_>, Vec<_>) = filled.unzip();
+        if !columns.is_empty() {
+            let message = format!("Missing cells were filled in: {}.", listed(counts));
+            warnings.note(Warning::new(Code::Imputed, message, columns));
+        }
+    }
+
+    /// A level that is one whole cluster has residuals that sum to zero, so the sandwich sees none of its error.
+    pub fn warn_of_clustered_levels(&self, warnings: &mut Warnings) {
+        let Some(cluster) = &self.data.options.cluster else { return };
+        let is_cluster =
+            |input: &&Input| input.level_count() > 0 && same_name(&input.name, cluster);
+        if let Some(Input { name, .. }) = self.encoding.inputs.iter().find(is_cluster) {
+            let message = format!(
+                "Each level of {} is one cluster, so the errors and tests of those levels and of the intercept are far too small. Read only those of the other terms.",
+                quoted(name)
+            );
+            warnings.note(Warning::new(Code::NotEnoughData, message, vec![name.clone()]));
         }
     }
 

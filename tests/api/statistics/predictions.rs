@@ -105,7 +105,7 @@ fn imputation_is_replayed() {
     assert_eq!(model["coefficients"][2]["term"], "g[(missing)]");
     assert_close(
         &api.predict(&model, json!({"data": {"a": [null, 3], "g": ["p", null]}})),
-        json!({"predictions": [4, 103], "warnings": []}),
+        json!({"predictions": [4, 103], "warnings": [{"code": "imputed", "rows": [1, 2]}]}),
         1e-13,
     );
 }

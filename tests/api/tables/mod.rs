@@ -4,6 +4,7 @@ mod cells;
 mod csv;
 mod json;
 mod levels;
+mod newcomers;
 
 use serde_json::{Value, json};
 

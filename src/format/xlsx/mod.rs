@@ -1,10 +1,14 @@
 //! Excel workbooks: picks the sheet, and hands its cells on as a grid.
 
-use std::io::{self, Cursor, Read};
+mod slices;
 
-use bytes::Bytes;
+use std::io::Cursor;
+
 use calamine::{CellErrorType, DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use rayon::prelude::*;
 use serde::Deserialize;
+
+use slices::Parts;
 
 use super::binary::{FileKind, Tally, whole};
 use super::{Input, ReadOptions, Source, grid};
@@ -16,50 +20,46 @@ use crate::table::{Cell, Table, days_since_epoch, same_name};
 const XLSX: FileKind = FileKind("xlsx");
 /// Memory for each byte of XML: the shortest filled cell takes 15 bytes there and 40 here.
 const MEMORY_PER_XML_BYTE: usize = 3;
-/// Inflated at a time, between looks at the limit and at whether the client is still there.
-const STEP_BYTES: u64 = 1 << 20;
 /// A header lies within this many rows of the first filled one.
 const PREVIEW_ROWS: u32 = 50;
 
-type Workbook = Xlsx<Cursor<Bytes>>;
+type Workbook = Xlsx<Cursor<Vec<u8>>>;
 type Filled<'a> = calamine::Cell<DataRef<'a>>;
 
 pub(super) fn read(input: Input, source: &Source, options: &Options, job: &Job) -> Result<Table> {
     let (file, _claims) = whole(input, source, job)?;
-    let _cells_claim = job.reserve(MEMORY_PER_XML_BYTE * inflated_size(&file, source, job)?)?;
+    let parts = Parts::inflate(&file, source.limits, job)?;
+    let sliced_bytes = parts.bytes() + (parts.slice_count() - 1) * parts.common_bytes();
+    let _slices_claim = job.reserve(sliced_bytes)?;
+    let slices = job.map(parts.slice_count(), |index| {
+        parts.slice(index).map_err(|error| XLSX.damaged(error))
+    })?;
+    drop(parts);
+
+    let _cells_claim = job.reserve(MEMORY_PER_XML_BYTE * sliced_bytes)?;
     XLSX.guarded(|| {
-        let mut workbook = Xlsx::new(Cursor::new(file)).map_err(|error| XLSX.damaged(error))?;
+        let opened = slices.into_par_iter().map(|slice| Xlsx::new(Cursor::new(slice)));
+        let mut workbooks =
+            opened.collect::<Result<Vec<_>, _>>().map_err(|error| XLSX.damaged(error))?;
         let sheet = match options.peek::<ReadOptions>()?.sheet {
-            Some(wanted) => named_sheet(&workbook, &wanted)?,
-            None => data_sheet(&mut workbook, source, options, job)?,
+            Some(wanted) => named_sheet(&workbooks[0], &wanted)?,
+            None => data_sheet(&mut workbooks, source, options, job)?,
         };
-        let mut cells = filled_cells(&mut workbook, &sheet, u32::MAX, job)?;
+        let runs = workbooks.par_iter_mut().map(|workbook| {
+            let mut cells = Vec::new();
+            add_filled_cells(&mut cells, workbook, &sheet, u32::MAX, job)?;
+            Ok::<_, Error>(cells)
+        });
+        let mut cells = runs
+            .try_reduce_with(|mut cells, next| {
+                cells.extend(next);
+                Ok(cells)
+            })
+            .transpose()?
+            .unwrap_or_default();
         cells.sort_by_key(Filled::get_position);
         read_grid(&cells, source, options, job)
     })
-}
-
-/// Inflates every part once: an archive's declared sizes may be false, and the library neither
-/// bounds what it reads nor reads far enough to verify a checksum.
-fn inflated_size(file: &[u8], source: &Source, job: &Job) -> Result<usize> {
-    let mut archive =
-        zip::ZipArchive::new(Cursor::new(file)).map_err(|error| XLSX.damaged(error))?;
-    if archive.index_for_name("[Content_Types].xml").is_none() {
-        let detail = "This zip archive is not an xlsx workbook. Send the table itself, or gzip it.";
-        return Err(Error::new(Code::UnsupportedMediaType, detail));
-    }
-    let mut total = 0;
-    for index in 0..archive.len() {
-        let mut part = archive.by_index(index).map_err(|error| XLSX.damaged(error))?;
-        while let step @ 1.. = io::copy(&mut part.by_ref().take(STEP_BYTES), &mut io::sink())
-            .map_err(|error| XLSX.damaged(error))?
-        {
-            total += step;
-            source.limits.check_bytes(total)?;
-            job.check()?;
-        }
-    }
-    Ok(total as usize)
 }
 
 fn named_sheet(workbook: &Workbook, wanted: &str) -> Result<String> {
@@ -82,7 +82,7 @@ struct Target {
 
 /// The one visible sheet that stands out as the data, from among covers, notes and summaries.
 fn data_sheet(
-    workbook: &mut Workbook,
+    workbooks: &mut [Workbook],
     source: &Source,
     options: &Options,
     job: &Job,
@@ -90,9 +90,12 @@ fn data_sheet(
     let target = options.peek::<Target>()?.target;
     let wanted = source.model.map_or(target.as_slice(), |model| model.features);
     let mut ranked = Vec::new();
-    for sheet in workbook.sheets_metadata().to_vec() {
+    for sheet in workbooks[0].sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
-            let cells = filled_cells(workbook, &sheet.name, PREVIEW_ROWS, job)?;
+            let mut cells = Vec::new();
+            for workbook in &mut *workbooks {
+                add_filled_cells(&mut cells, workbook, &sheet.name, PREVIEW_ROWS, job)?;
+            }
             let values = || cells.iter().map(|cell| as_cell(cell.get_value()));
             let names = |name: &str| {
                 values().any(|cell| matches!(cell, Cell::Text(text) if same_name(text, name)))
@@ -117,14 +120,15 @@ fn data_sheet(
 }
 
 /// Only the filled cells are held, so that a stray one in a far corner costs nothing.
-fn filled_cells<'a>(
+fn add_filled_cells<'a>(
+    cells: &mut Vec<Filled<'a>>,
     workbook: &'a mut Workbook,
     sheet: &str,
     most_rows: u32,
     job: &Job,
-) -> Result<Vec<Filled<'a>>> {
+) -> Result<()> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(|error| XLSX.damaged(error))?;
-    let mut cells: Vec<Filled> = Vec::new();
+
     while let Some(cell) = reader.next_cell().map_err(|error| XLSX.damaged(error))? {
         job.check()?;
         let first_row = cells.first().unwrap_or(&cell).get_position().0;
@@ -135,7 +139,7 @@ fn filled_cells<'a>(
             cells.push(cell);
         }
     }
-    Ok(cells)
+    Ok(())
 }
 
 fn read_grid(cells: &[Filled], source: &Source, options: &Options, job: &Job) -> Result<Table> {

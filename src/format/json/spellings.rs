@@ -1,0 +1,45 @@
+//! Records that spell one key in several ways, as `Age` here and `age` there, fill one column.
+
+use super::Context;
+use crate::error::Result;
+use crate::table::{Cell, Column, ColumnBuilder, NameIndex, same_name};
+
+/// Spellings stay apart if some record has two of them, or the model tells them apart.
+pub fn merge(columns: Vec<Column>, context: Context) -> Result<Vec<Column>> {
+    let index = NameIndex::new(columns.iter().map(Column::name));
+    let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
+    let mut merged = Vec::with_capacity(columns.len());
+    for position in 0..columns.len() {
+        let Some(first) = columns[position].take() else { continue };
+        let is_alike = |name: &str| same_name(name, first.name());
+        let alike = |at: usize| Some((at, columns[at].as_ref().filter(|c| is_alike(c.name()))?));
+        let mut candidates = index.candidates(first.name());
+        let is_first = candidates.next() == Some(position);
+        let (places, mut group): (Vec<_>, Vec<_>) =
+            candidates.take_while(|_| is_first).filter_map(alike).unzip();
+        group.insert(0, &first);
+
+        let known = context.model.iter().flat_map(|model| model.columns);
+        let is_one_name = !places.is_empty() && known.filter(|name| is_alike(name)).count() < 2;
+        match is_one_name.then(|| joined(&group, context)).transpose()?.flatten() {
+            Some(column) => {
+                places.into_iter().for_each(|place| columns[place] = None);
+                merged.push(column);
+            }
+            None => merged.push(first),
+        }
+    }
+    Ok(merged)
+}
+
+fn joined(group: &[&Column], context: Context) -> Result<Option<Column>> {
+    let mut builder = ColumnBuilder::new(group[0].name(), context.job);
+    for row in 0..group[0].rows() {
+        let mut given = group.iter().filter(|column| column.is_given(row));
+        match (given.next(), given.next()) {
+            (only, None) => builder.push(only.map_or(Cell::Missing, |column| column.cell(row)))?,
+            _ => return Ok(None),
+        }
+    }
+    builder.finish().map(Some)
+}

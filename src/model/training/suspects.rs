@@ -1,0 +1,113 @@
+//! Numbers that were fitted as they were sent, but look like something other than measurements.
+
+use super::prepared::Prepared;
+use crate::design::{InputKind, Variable};
+use crate::error::{Code, listed, quoted};
+use crate::table::{ColumnType, Numbers, same_name, whole_number};
+use crate::warning::{Warning, Warnings};
+
+/// Nearer to zero, a negative code cannot be told from the low end of a count.
+const GREATEST_NEGATIVE_CODE: f64 = -9.0;
+const HIGH_CODES: [f64; 6] = [99.0, 999.0, 9_999.0, 99_999.0, 999_999.0, 9_999_999.0];
+/// Enough of the other values to say how far apart they usually lie.
+const SPACED_VALUES: usize = 100;
+/// Fewer whole numbers are all different by chance.
+const FEWEST_ID_ROWS: usize = 20;
+const MOST_ID_ROWS: usize = 10_000;
+
+impl Prepared<'_> {
+    /// `ranges` has the least and greatest value of each numeric input.
+    pub fn note_suspects(&self, ranges: &[Option<(f64, f64)>], warnings: &mut Warnings) {
+        let (data, options) = (self.data, self.data.options);
+        let inputs = self.encoding.inputs.iter().zip(data.frame.inputs()).zip(ranges);
+        let features: Vec<_> = inputs
+            .filter_map(|((input, (name, cells)), range)| match input.kind {
+                InputKind::Numeric { column_type: ColumnType::Date(_), .. } => None,
+                _ => range.map(|range| (name, cells.numbers(), range)),
+            })
+            .collect();
+        let target = match &data.target_cells {
+            Variable::Numbers(numbers) => {
+                Some((data.target.name.as_str(), numbers, data.rows.extent(numbers)))
+            }
+            _ => None,
+        };
+
+        let codes = target.iter().chain(&features).filter_map(|&(name, numbers, range)| {
+            let (code, count) = missing_code(numbers, range)?;
+            Some((name, format!("{} has {code} in {count} rows", quoted(name))))
+        });
+        note(codes, warnings, |found| {
+            format!(
+                "{found}, far from the other values. It was fitted as a number. If it stands for \
+                 a missing cell, give it as na_values."
+            )
+        });
+
+        let is_default = options.features.is_none() && options.formula.is_none();
+        if is_default && self.encoding.inputs.len() > 1 && self.source.rows >= FEWEST_ID_ROWS {
+            let ids = features.iter().filter(|(name, numbers, _)| is_id(name, numbers));
+            note(ids.map(|&(name, ..)| (name, quoted(name))), warnings, |found| {
+                format!(
+                    "These look like ids or row numbers, and were fitted as quantities: {found}. \
+                     Leave them out with exclude, or name the features."
+                )
+            });
+        }
+    }
+}
+
+fn note<'a>(
+    found: impl Iterator<Item = (&'a str, String)>,
+    warnings: &mut Warnings,
+    message: fn(String) -> String,
+) {
+    let (columns, phrases): (Vec<String>, Vec<_>) =
+        found.map(|(name, phrase)| (name.to_owned(), phrase)).unzip();
+    if !columns.is_empty() {
+        warnings.note(Warning::new(Code::SuspectColumn, message(listed(phrases)), columns));
+    }
+}
+
+/// An extreme such as −200 or 999 that is repeated and stands alone, with how often it occurs.
+fn missing_code(numbers: &Numbers, (least, greatest): (f64, f64)) -> Option<(f64, usize)> {
+    let low = (least <= GREATEST_NEGATIVE_CODE && whole_number(least).is_some()).then_some(least);
+    let high = HIGH_CODES.contains(&greatest).then_some(greatest);
+    [low, high].into_iter().flatten().find_map(|code| {
+        // As shares of the code, so that both ends are judged alike.
+        let (mut count, mut farthest, mut nearest) = (0, f64::INFINITY, f64::NEG_INFINITY);
+        let mut distinct = Vec::new();
+        for share in numbers.iter().map(|value| value / code) {
+            if share == 1.0 {
+                count += 1;
+            } else if share > 0.5 {
+                return None;
+            } else if !share.is_nan() {
+                (farthest, nearest) = (farthest.min(share), nearest.max(share));
+                if distinct.len() < SPACED_VALUES && !distinct.contains(&share) {
+                    distinct.push(share);
+                }
+            }
+        }
+        let spacing = (nearest - farthest) / (distinct.len() as f64 - 1.0);
+        (count > 1 && distinct.len() > 2 && 1.0 - nearest > 3.0 * spacing).then_some((code, count))
+    })
+}
+
+/// Whole numbers that count the rows or, under a name such as `PassengerId`, are all different.
+fn is_id(name: &str, numbers: &Numbers) -> bool {
+    let mut counted = numbers.iter().zip(0..).map(|(value, row)| value - f64::from(row));
+    if counted
+        .next()
+        .is_some_and(|start| (start == 0.0 || start == 1.0) && counted.all(|s| s == start))
+    {
+        return true;
+    }
+    let last_word = name.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or(name);
+    let mut seen = foldhash::HashSet::default();
+    (same_name(last_word, "id") || name.ends_with("Id") || name.ends_with("ID"))
+        && numbers
+            .iter()
+            .take(MOST_ID_ROWS)
+            .all(|value| whole_number(value).is_some_and(|id| seen.insert(id)))
+}
