@@ -41,7 +41,7 @@ fn run(config: Config) -> Result<(), StartError> {
         .thread_name(|index| format!("worker-{index}"))
         .start_handler(move |_| lower_priority(niceness))
         .build_global()?;
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(serve(config));
     // Whatever outlasted the drain has no client any more.
     runtime.shutdown_timeout(Duration::from_secs(1));

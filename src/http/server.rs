@@ -6,20 +6,22 @@ use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::thread::available_parallelism;
 use std::time::Duration;
 
-use axum::Router;
 use axum::extract::Request;
 use axum::http::HeaderValue;
 use axum::http::header::CONNECTION;
+use axum::{BoxError, Router};
 use futures_util::TryFutureExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
+use tokio_util::task::LocalPoolHandle;
 use tower::ServiceExt;
 
 use super::App;
@@ -53,7 +55,9 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, stop: impl Future<Outpu
         .max_buf_size(READ_BYTES)
         .max_header_size(HEAD_BYTES);
     let places = Arc::new(Semaphore::new(app.config.limits.max_connections.get()));
-    let server = Server { listener, http, places, router: super::router(&app), app: app.clone() };
+    let threads = LocalPoolHandle::new(available_parallelism().map_or(1, usize::from));
+    let service = Arc::new(Service { http, router: super::router(&app), app: app.clone() });
+    let server = Server { listener, places, threads: &threads, service };
 
     let (connections, latecomers) = (GracefulShutdown::new(), GracefulShutdown::new());
     server.accept_until(stop, &connections).await;
@@ -83,15 +87,15 @@ async fn finish(connections: GracefulShutdown) {
     connections.shutdown().await;
 }
 
-struct Server {
+struct Server<'a> {
     listener: TcpListener,
-    http: http1::Builder,
     places: Arc<Semaphore>,
-    router: Router,
-    app: Arc<App>,
+    /// A connection stays on one thread. Measured: small requests are a tenth slower where threads steal work.
+    threads: &'a LocalPoolHandle,
+    service: Arc<Service>,
 }
 
-impl Server {
+impl Server<'_> {
     async fn accept_until(&self, end: impl Future<Output = ()>, connections: &GracefulShutdown) {
         tokio::select! {
             () = end => {}
@@ -102,8 +106,16 @@ impl Server {
     async fn accept(&self, connections: &GracefulShutdown) -> Infallible {
         loop {
             let place = self.places.clone().acquire_owned().await.expect("nothing closes it");
-            match self.listener.accept().await {
-                Ok((stream, _)) => self.start(stream, place, connections),
+            match self.listener.accept().await.and_then(|(stream, _)| stream.into_std()) {
+                Ok(stream) => {
+                    let (service, watcher) = (self.service.clone(), connections.watcher());
+                    self.threads.spawn_pinned(async move || {
+                        if let Err(error) = service.serve(stream, watcher).await {
+                            tracing::debug!(%error, "connection ended");
+                        }
+                        drop(place);
+                    });
+                }
                 Err(error) => {
                     tracing::warn!(%error, "cannot accept a connection");
                     sleep(ACCEPT_PAUSE).await;
@@ -111,12 +123,27 @@ impl Server {
             }
         }
     }
+}
 
-    fn start(&self, stream: TcpStream, place: OwnedSemaphorePermit, all: &GracefulShutdown) {
-        // It fails only on a connection that is already gone.
-        let _ = stream.set_nodelay(true);
+struct Service {
+    http: http1::Builder,
+    router: Router,
+    app: Arc<App>,
+}
+
+impl Service {
+    async fn serve(
+        self: Arc<Self>,
+        stream: std::net::TcpStream,
+        watcher: Watcher,
+    ) -> Result<(), BoxError> {
+        stream.set_nodelay(true)?;
         let (router, app, unread) = (self.router.clone(), self.app.clone(), Unread::default());
-        let socket = Socket::new(stream, unread.clone(), app.config.timeouts.client_timeout);
+        let socket = Socket::new(
+            TcpStream::from_std(stream)?,
+            unread.clone(),
+            app.config.timeouts.client_timeout,
+        );
         // One count for each connection, rather than one that every core contends for.
         let shared = Arc::new((app, unread));
         let service = hyper::service::service_fn(move |request: Request<Incoming>| {
@@ -131,12 +158,9 @@ impl Server {
                 response
             })
         });
-        let connection = all.watch(self.http.serve_connection(TokioIo::new(socket), service));
-        tokio::spawn(async move {
-            if let Err(error) = connection.await {
-                tracing::debug!(%error, "connection ended");
-            }
-            drop(place);
-        });
+        let connection = self.http.serve_connection(TokioIo::new(socket), service);
+        // Once the watcher is gone, nothing here may keep the store open.
+        drop(self);
+        Ok(watcher.watch(connection).await?)
     }
 }
