@@ -30,7 +30,7 @@ fn places(others: u32, marks: u32, negative: bool) -> (usize, usize) {
 impl Reader for V3 {
     #[inline(always)]
     fn short(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
-        let [bytes, _]: [__m128i; 2] = cast(*window);
+        let bytes = load(&window[..LANES]);
         let (others, marks) = classify(self, bytes, mark);
         let negative = window[0] == b'-';
         let (point, end) = places(others, marks, negative);
@@ -44,7 +44,7 @@ impl Reader for V3 {
 
     #[inline(always)]
     fn long(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
-        let [head, tail]: [__m128i; 2] = cast(*window);
+        let (head, tail) = (load(&window[..LANES]), load(&window[LANES..]));
         let (low, high) = (classify(self, head, mark), classify(self, tail, mark));
         let negative = window[0] == b'-';
         let (point, mut end) = places(low.0 | high.0 << LANES, low.1, negative);
@@ -66,6 +66,12 @@ impl Reader for V3 {
         let bits = scale(mantissa, power)?.to_bits() | u64::from(negative) << 63;
         Some((f64::from_bits(bits), end))
     }
+}
+
+/// Casting a copy of the window instead makes the compiler assemble the vector byte by byte.
+#[inline(always)]
+fn load(bytes: &[u8]) -> __m128i {
+    pulp::bytemuck::pod_read_unaligned(bytes)
 }
 
 /// A bit for each byte that is not a digit, and a bit for each that is `mark`.
