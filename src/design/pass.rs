@@ -18,8 +18,9 @@ const WIDE_FROM: usize = 48;
 const MOST_SEGMENTS: usize = 64;
 /// Less work than this is not worth handing to another thread.
 const FEWEST_SEGMENT_BLOCKS: usize = 4;
-/// Summaries up to this many numbers are always worth four copies.
-const SMALL_SUMMARY: usize = 1 << 22;
+/// Summaries up to this many numbers are always worth four copies. Larger ones are Gram matrices,
+/// whose products are shared out within a block.
+const SMALL_SUMMARY: usize = 1 << 20;
 
 /// A summary of some rows that can take in the summary of the rows after them.
 pub trait Merge: Send {

@@ -46,9 +46,36 @@ pub fn add_gram(target: MatMut<f64>, left: &[f64], right: &[f64], height: usize)
         return super::gram::add_lower(target, left, right);
     }
     let view = |columns| MatRef::from_column_major_slice(columns, height, width);
-    let (left, right) = (view(left).transpose(), view(right));
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(target, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
+    add_lower_product(target, view(left).transpose(), view(right));
+}
+
+fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
+    let half = target.nrows() / 2;
+    if half < 2 * FEWEST_SHARED_ROWS {
+        let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+        return triangular::matmul(
+            target,
+            lower,
+            Accum::Add,
+            left,
+            full,
+            right,
+            full,
+            1.0,
+            Par::Seq,
+        );
+    }
+    let (first, _, crossed, second) = target.split_at_mut(half, half);
+    let ((top, bottom), (near, far)) = (left.split_at_row(half), right.split_at_col(half));
+    rayon::join(
+        || add_product(crossed, 1.0, bottom, near),
+        || {
+            rayon::join(
+                || add_lower_product(first, top, near),
+                || add_lower_product(second, bottom, far),
+            )
+        },
+    );
 }
 
 /// Calls `fill` with strips of the columns of `target`, each with its first column's place.

@@ -1,6 +1,7 @@
 //! An upper triangular matrix as a model stores it.
 
 use base64::Engine;
+use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD;
 use faer::MatRef;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
@@ -59,7 +60,7 @@ impl Triangle {
 impl Serialize for Triangle {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let bytes: Vec<[u8; 8]> = self.packed.iter().map(|entry| entry.to_le_bytes()).collect();
-        serializer.serialize_str(&STANDARD.encode(bytes.as_flattened()))
+        serializer.collect_str(&Base64Display::new(bytes.as_flattened(), &STANDARD))
     }
 }
 

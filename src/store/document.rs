@@ -1,6 +1,6 @@
 //! A model as versioned JSON: the form that is stored, exported and imported.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
@@ -25,8 +25,15 @@ pub struct Document<'a> {
 }
 
 pub fn write(model: &Model) -> Result<String> {
-    let model = serde_json::to_string(model).map_err(|_| Error::internal())?;
-    Ok(format!(r#"{{"format":"{FORMAT}","version":{VERSION},"model":{model}}}"#))
+    #[derive(Serialize)]
+    struct Written<'a> {
+        format: &'a str,
+        version: u32,
+        model: &'a Model,
+    }
+
+    let document = Written { format: FORMAT, version: VERSION, model };
+    serde_json::to_string(&document).map_err(|_| Error::internal())
 }
 
 /// Reads a document from anywhere, and checks all of it.
