@@ -161,7 +161,8 @@ impl Config {
         let Access { api_key, predict_key, no_auth, .. } = &self.access;
         let sendable = |key: &String| !key.is_empty() && key.bytes().all(|b| b.is_ascii_graphic());
         let fault = if !api_key.iter().chain(predict_key).all(sendable) {
-            "A key given to --api-key or --predict-key is empty, or has a space or a character outside ASCII."
+            "A key given to --api-key or --predict-key is empty, or has a space or a character \
+             outside ASCII."
         } else if api_key.is_empty() && !predict_key.is_empty() {
             "--predict-key needs --api-key, or every other route would be open."
         } else if predict_key.iter().any(|key| api_key.contains(key)) {

@@ -11,12 +11,13 @@ use crate::error::{Code, Error, Result};
 use crate::numeric::{Cholesky, Double, kernels, matrix, median, unit_scale};
 use crate::pool::Job;
 
-/// Rows from which each column's typical value and spread are taken. Any rough figure will do:
-/// the intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.
+/// Rows from which each column's typical value and spread are taken. Any rough figure will do: the
+/// intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.
 const SAMPLED_ROWS: usize = 127;
 /// Each round settles at least a part of one column, and Filip's ten powers need five.
 const MOST_ROUNDS: usize = 100;
-/// What is left of a sum of squares, once its mean is taken out, is rounding below this share of it.
+/// What is left of a sum of squares, once its mean is taken out, is rounding below this share of
+/// it.
 const CANCELLATION: f64 = 1e-14;
 
 /// Weighted sums over the rows of a basis Z.
@@ -47,7 +48,8 @@ impl Moments {
             })?;
         let gram = gram.into_matrix(design.layout);
         if !(0..width).all(|column| (gram[(column, column)] + with_response[column]).is_finite()) {
-            let detail = "The squares of the data overflow. Look for a value near 1e300 that stands for a missing one, or rescale the columns.";
+            let detail = "The squares of the data overflow. Look for a value near 1e300 that stands for a \
+                 missing one, or rescale the columns.";
             return Err(Error::new(Code::InvalidValue, detail));
         }
         Ok(Self {
@@ -151,7 +153,8 @@ impl Basis {
                 break;
             }
             if round == MOST_ROUNDS {
-                let detail = "The terms are too nearly collinear to tell apart. Use fewer of them, or a ridge penalty.";
+                let detail = "The terms are too nearly collinear to tell apart. Use fewer of them, or a \
+                     ridge penalty.";
                 return Err(Error::new(Code::NoSolution, detail));
             }
             (measured, moments) = (rank.placed(), measure(&rank.placements)?);
@@ -161,7 +164,8 @@ impl Basis {
         if kept.is_empty() {
             return Err(Error::new(
                 Code::NotEnoughData,
-                "Every term is zero or constant, and there is no intercept: there is nothing to fit.",
+                "Every term is zero or constant, and there is no intercept: there is nothing to \
+                 fit.",
             ));
         }
         if kept.len() < measured.len() {

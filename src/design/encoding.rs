@@ -66,10 +66,7 @@ impl Encoding {
                 next - count..next
             }
             (None, Factor::Categorical { input, .. }) => *input..input + 1,
-            (None, Factor::Numeric(bare)) => {
-                bare.as_column().map_or(0..0, |input| input..input + 1)
-            }
-            (None, _) => 0..0,
+            (None, bare) => bare.as_bare().map_or(0..0, |input| input..input + 1),
         })
     }
 
@@ -195,8 +192,9 @@ impl Encoding {
             )),
             (width, Some(widest)) if width > MOST_COEFFICIENTS => {
                 let detail = format!(
-                    "The model would have {width} coefficients, more than the limit of {MOST_COEFFICIENTS}. \
-                     The widest term is {}, with {}. Leave it out or merge its levels.",
+                    "The model would have {width} coefficients, more than the limit of \
+                     {MOST_COEFFICIENTS}. The widest term is {}, with {}. Leave it out or merge \
+                     its levels.",
                     quoted(&self.term_name(widest)),
                     self.term_width(widest),
                 );

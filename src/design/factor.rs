@@ -51,6 +51,11 @@ impl Factor {
         }
     }
 
+    /// The input, when the factor is one numeric column as it was sent.
+    pub fn as_bare(&self) -> Option<usize> {
+        if let Self::Numeric(expression) = self { expression.as_column() } else { None }
+    }
+
     pub fn inputs(&self) -> Vec<usize> {
         match self {
             Self::Numeric(of) | Self::Powers { of, .. } | Self::Orthogonal { of, .. } => {

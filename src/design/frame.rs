@@ -56,7 +56,8 @@ impl Frame {
             }
         }
         Err(Error::invalid_option(format!(
-            "The reference {} must be column:level, for a categorical feature or a multinomial target. A column of numbers must be in categorical too.",
+            "The reference {} must be column:level, for a categorical feature or a multinomial \
+             target. A column of numbers must be in categorical too.",
             quoted(pair)
         )))
     }

@@ -21,7 +21,8 @@ pub struct Input {
 pub enum InputKind {
     /// `fill` stands in for a missing cell.
     Numeric { column_type: ColumnType, fill: Option<f64> },
-    /// The reference level is first. With `missing_level`, a missing cell has the code after the last.
+    /// The reference level is first. With `missing_level`, a missing cell has the code after the
+    /// last.
     Categorical { levels: Vec<Label>, missing_level: bool },
 }
 

@@ -42,5 +42,6 @@ pub use selection::{Selection, SelectionOptions};
 pub use source::{Source, Variable};
 pub use square::Square;
 
-/// The most coefficients of a model. Its matrices grow with the square and its solves with the cube.
+/// The most coefficients of a model. Its matrices grow with the square and its solves with the
+/// cube.
 pub const MOST_COEFFICIENTS: usize = 5_000;

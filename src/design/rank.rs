@@ -97,7 +97,8 @@ impl Rank<'_> {
         }
     }
 
-    /// One round on the Gram matrix of the placed columns. Gives the factor once nothing is left to do.
+    /// One round on the Gram matrix of the placed columns. Gives the factor once nothing is left to
+    /// do.
     pub fn improve(&mut self, gram: &Mat<f64>) -> Result<Option<Cholesky>> {
         let placed = self.placed();
         let is_cheap = self.design.height() * self.design.row_entries().pow(2) <= CHEAP_PRODUCTS;
@@ -199,7 +200,8 @@ impl Rank<'_> {
             .collect();
         let mut none = true;
         for (placement, standard) in self.placements.iter_mut().zip(&self.standard) {
-            if matches!(placement, Placement::Combined(terms) if terms.iter().any(|&(plain, _)| is_dropped[plain]))
+            if let Placement::Combined(terms) = placement
+                && terms.iter().any(|&(plain, _)| is_dropped[plain])
             {
                 (*placement, none) = (standard.clone(), false);
             }

@@ -83,7 +83,8 @@ fn from_lists(
     let Some(target) = options.target.or(table.is_positional().then_some("y")) else {
         let names = listed(table.columns().iter().map(|column| quoted(column.name())));
         return Err(Error::invalid_option(format!(
-            "Name the column to predict with the target option, or give a formula. The columns are {names}."
+            "Name the column to predict with the target option, or give a formula. The columns \
+             are {names}."
         )));
     };
     let target = table.locate(target).map_err(|error| match target.ends_with(')') {
@@ -98,7 +99,8 @@ fn from_lists(
     };
     if features.len() > MOST_COEFFICIENTS {
         let detail = format!(
-            "{} features are more than the limit of {MOST_COEFFICIENTS} coefficients. Choose some with features.",
+            "{} features are more than the limit of {MOST_COEFFICIENTS} coefficients. Choose some \
+             with features.",
             features.len()
         );
         return Err(Error::new(Code::TooManyTerms, detail));

@@ -1,4 +1,5 @@
-//! The variables that a design's columns are products of: the inputs, then what is computed from them.
+//! The variables that a design's columns are products of: the inputs, then what is computed from
+//! them.
 
 use std::ops::Range;
 

@@ -76,7 +76,8 @@ impl<'a> Sql<'a> {
         // Databases differ on whether a backslash escapes, and drivers end a query at a zero.
         if text.contains('\0') || text.contains(&format!("\\{mark}")) || text.ends_with('\\') {
             let detail = format!(
-                "The name or level {} cannot be quoted safely in SQL. Rename it, or use format=onnx.",
+                "The name or level {} cannot be quoted safely in SQL. Rename it, or use \
+                 format=onnx.",
                 quoted(text)
             );
             self.refusal = Some(Error::new(Code::InvalidValue, detail));
@@ -254,7 +255,7 @@ fn boolean(column: &str) -> String {
 
 fn exp(x: &str, overflow: &str) -> String {
     format!(
-        "CASE WHEN {x} < {SMALLEST_EXPONENT} THEN 0.0 WHEN {x} > {LARGEST_EXPONENT} THEN {overflow} \
-         ELSE exp({x}) END"
+        "CASE WHEN {x} < {SMALLEST_EXPONENT} THEN 0.0 WHEN {x} > {LARGEST_EXPONENT} THEN \
+         {overflow} ELSE exp({x}) END"
     )
 }

@@ -1,4 +1,5 @@
-//! The loss of a row and its derivatives in the row's scores. A family sees slices, never the matrix.
+//! The loss of a row and its derivatives in the row's scores. A family sees slices, never the
+//! matrix.
 //!
 //! Where there are several scores, a slice holds one run of rows for each, one run after another.
 

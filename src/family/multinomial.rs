@@ -54,7 +54,8 @@ pub(super) fn derive(
     }
 }
 
-/// With W = diag p − p pᵀ and S the forms, ½ ∂ tr(S W) / ∂ηₘ = ½ pₘ (qₘ − p·q), where q = diag S − 2 S p.
+/// With W = diag p − p pᵀ and S the forms, ½ ∂ tr(S W) / ∂ηₘ = ½ pₘ (qₘ − p·q), where q = diag S −
+/// 2 S p.
 pub(super) fn jeffreys_slope(family: Family, scores: &[f64], forms: &[f64]) -> Vec<f64> {
     let rows = scores.len() / family.scores();
     let p = &softmax(scores, rows).probabilities[rows..];

@@ -24,7 +24,8 @@ pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> 
             let local = Likelihood::exact(problem).at(&point)?;
             if !local.loss.is_finite() {
                 return Err(Error::invalid_option(
-                    "Gradient ascent overflowed. Lower learning_rate, or leave it out for a safe one.",
+                    "Gradient ascent overflowed. Lower learning_rate, or leave it out for a safe \
+                     one.",
                 ));
             }
             let factor = local.curvature.factor(problem.plain.job)?;

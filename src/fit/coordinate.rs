@@ -1,7 +1,8 @@
-//! The step under an elastic-net penalty: the exact minimum of the local quadratic plus the penalty.
+//! The step under an elastic-net penalty: the exact minimum of the local quadratic plus the
+//! penalty.
 //!
-//! Coordinate descent finds which coefficients are zero. It crawls on correlated columns, so between
-//! sweeps the others are solved for at once.
+//! Coordinate descent finds which coefficients are zero. It crawls on correlated columns, so
+//! between sweeps the others are solved for at once.
 
 use faer::Mat;
 

@@ -22,7 +22,8 @@ impl<'a> Firth<'a> {
 }
 
 impl Objective for Firth<'_> {
-    /// The curvature stays that of the likelihood: the penalty's own costs a pass for each coefficient.
+    /// The curvature stays that of the likelihood: the penalty's own costs a pass for each
+    /// coefficient.
     fn at(&mut self, point: &[f64]) -> Result<Local> {
         let (problem, mut local) = (&self.problem, self.likelihood.at(point)?);
         let job = problem.plain.job;

@@ -76,6 +76,9 @@ fn factor(problem: &Problem, covariance: &[Vec<f64>]) -> Result<Cholesky> {
         covariance[rows.index(row)][rows.index(column)]
     });
     Some(Cholesky::new(&used, problem.plain.job)?).filter(Cholesky::is_complete).ok_or_else(|| {
-        Error::invalid_option("error_covariance must be positive definite: as given, some combination of the errors has no variance.")
+        Error::invalid_option(
+            "error_covariance must be positive definite: as given, some combination of the errors \
+             has no variance.",
+        )
     })
 }

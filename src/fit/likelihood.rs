@@ -18,7 +18,8 @@ const FREE_REACH: f64 = 5.0;
 const SETTLED_MOVE: f64 = 1e-2;
 /// Or by this share of the scores themselves, which a far outlier makes huge.
 const SETTLED_SHARE: f64 = 1e-8;
-/// A curvature is stale once the decrement between its point and a new one is this share of the loss.
+/// A curvature is stale once the decrement between its point and a new one is this share of the
+/// loss.
 const STALE: f64 = 5e-3;
 
 pub(super) struct Likelihood<'a> {

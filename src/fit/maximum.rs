@@ -91,7 +91,8 @@ fn search_firth<'a>(
 fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> {
     let information = newton.local.curvature.factor(problem.plain.job)?;
     if !information.is_complete() {
-        let detail = "The rows whose class is in any doubt do not determine every coefficient. Use fewer terms, or add a penalty.";
+        let detail = "The rows whose class is in any doubt do not determine every coefficient. Use fewer \
+             terms, or add a penalty.";
         return Err(Error::new(Code::NoSolution, detail));
     }
     Ok(problem.fit(minimum, Some(information.clone()), newton.iterations))

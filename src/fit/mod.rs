@@ -46,7 +46,8 @@ pub struct Fit {
     pub coefficients: Vec<f64>,
     /// For the plain columns, with zero for those that are collinear.
     pub plain: Vec<Double>,
-    /// The factor of the information in the basis, where its inverse is the covariance up to a scale.
+    /// The factor of the information in the basis, where its inverse is the covariance up to a
+    /// scale.
     pub information: Option<Arc<Cholesky>>,
     pub iterations: usize,
     pub converged: bool,

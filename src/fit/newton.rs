@@ -25,7 +25,8 @@ const MOST_HALVINGS: usize = 40;
 #[derive(Clone, Copy, Debug)]
 pub struct Stopping {
     pub max_iterations: usize,
-    /// The root of the Newton decrement over the loss: about the error of standardised coefficients.
+    /// The root of the Newton decrement over the loss: about the error of standardised
+    /// coefficients.
     pub tolerance: f64,
 }
 
@@ -34,7 +35,8 @@ impl Stopping {
         Error::new(
             Code::NotConverged,
             format!(
-                "The fit did not converge within {} iterations. Raise max_iterations or tolerance, look for extreme values, or add a penalty.",
+                "The fit did not converge within {} iterations. Raise max_iterations or \
+                 tolerance, look for extreme values, or add a penalty.",
                 self.max_iterations
             ),
         )

@@ -114,7 +114,8 @@ impl Penalty {
         Ok((0..PATH_LENGTH).map(|step| alpha(step) / problem.basis.moments.total_weight).collect())
     }
 
-    /// What turns each coefficient of the basis into the one that is penalised. The intercept's is zero.
+    /// What turns each coefficient of the basis into the one that is penalised. The intercept's is
+    /// zero.
     fn units(self, problem: &Problem) -> Vec<f64> {
         let (basis, moments) = (problem.basis, &problem.basis.moments);
         let unit = |place: usize| match place {

@@ -1,9 +1,9 @@
 //! Total least squares: the plane with the least sum of squared perpendicular distances.
 //!
 //! Its normal is the eigenvector of the scatter matrix of (x, y) with the least eigenvalue. Small
-//! eigenvalues are computed badly, so this takes the greatest of the inverse, which least squares has
-//! all but formed already: with slopes β, residual sum s and V = (XᵀWX)⁻¹, s times the inverse is
-//! [sV + ββᵀ, −β; −βᵀ, 1].
+//! eigenvalues are computed badly, so this takes the greatest of the inverse, which least squares
+//! has all but formed already: with slopes β, residual sum s and V = (XᵀWX)⁻¹, s times the inverse
+//! is [sV + ββᵀ, −β; −βᵀ, 1].
 
 use faer::Mat;
 
@@ -47,7 +47,10 @@ pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherR
             format!("{why} Use method=least_squares, or exchange the target and a feature."),
         )
     };
-    let normal = matrix::leading_eigenvector(inverse_root.as_ref(), job)?.ok_or_else(|| no_plane("The points scatter equally in several directions, so no perpendicular fit is the best."))?;
+    let normal = matrix::leading_eigenvector(inverse_root.as_ref(), job)?;
+    let normal = normal.ok_or_else(|| {
+no_plane("The points scatter equally in several directions, so no perpendicular fit is the best.")
+})?;
     let slopes: Vec<f64> = normal[..count]
         .iter()
         .map(|entry| -entry / normal[count] * variance_ratio.sqrt())

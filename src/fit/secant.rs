@@ -1,4 +1,5 @@
-//! Steps for objectives whose curvature is only roughly known: Firth's, and links other than the logit.
+//! Steps for objectives whose curvature is only roughly known: Firth's, and links other than the
+//! logit.
 //!
 //! Plain scoring converges linearly there, and takes hundreds of steps where the objective is flat.
 //! This corrects the known curvature by the last changes of the gradient (limited-memory BFGS).
@@ -27,7 +28,8 @@ struct Change {
 
 #[derive(Default)]
 pub(super) struct Secant {
-    /// The known curvature is only a shape: its size is learned too, and no step goes without history.
+    /// The known curvature is only a shape: its size is learned too, and no step goes without
+    /// history.
     is_unaided: bool,
     steps: usize,
     last: Option<(Vec<f64>, Vec<f64>)>,

@@ -1,7 +1,8 @@
 //! York's line, for known errors in both variables.
 //!
-//! It minimises χ² = Σ (y − a − b x)² / (σy² + b² σx²). That can have several minima, and York's own
-//! iteration finds whichever is near, or none. So the line is turned through half a circle first.
+//! It minimises χ² = Σ (y − a − b x)² / (σy² + b² σx²). That can have several minima, and York's
+//! own iteration finds whichever is near, or none. So the line is turned through half a circle
+//! first.
 
 use std::f64::consts::PI;
 
@@ -97,7 +98,8 @@ pub fn fit(problem: &Problem, points: &Points) -> Result<(Fit, Line)> {
     let Some((angle, line)) = least.filter(|(angle, _)| angle.cos().abs() > VERTICAL) else {
         return Err(Error::new(
             Code::NoSolution,
-            "York's line is vertical or not unique for these points. Exchange the target and the feature.",
+            "York's line is vertical or not unique for these points. Exchange the target and the \
+             feature.",
         ));
     };
     let slope = unit * angle.tan();

@@ -90,7 +90,8 @@ async fn finish(connections: GracefulShutdown) {
 struct Server<'a> {
     listener: TcpListener,
     places: Arc<Semaphore>,
-    /// A connection stays on one thread. Measured: small requests are a tenth slower where threads steal work.
+    /// A connection stays on one thread. Measured: small requests are a tenth slower where threads
+    /// steal work.
     threads: &'a LocalPoolHandle,
     service: Arc<Service>,
 }

@@ -92,7 +92,9 @@ impl Sandwich<'_> {
             return Err(Error::new(
                 Code::NoSolution,
                 format!(
-                    "hc2 and hc3 divide by one minus each row's leverage, and {self_fitted} rows have a leverage of one, as the only row of a level does. Merge the rare levels, or use covariance=hc1, which takes such rows as free of error."
+                    "hc2 and hc3 divide by one minus each row's leverage, and {self_fitted} rows \
+                     have a leverage of one, as the only row of a level does. Merge the rare \
+                     levels, or use covariance=hc1, which takes such rows as free of error."
                 ),
             ));
         }

@@ -46,7 +46,8 @@ impl WaldTest {
     }
 }
 
-/// bᵀ V⁻¹ b over the ascending `tested` coefficients, where V = R Rᵀ. NaN if that part of V is singular.
+/// bᵀ V⁻¹ b over the ascending `tested` coefficients, where V = R Rᵀ. NaN if that part of V is
+/// singular.
 ///
 /// The tested rows and columns of R are triangular already. Rotating its other columns into them
 /// gives a root of that part of V, at a cost in proportion to how many others there are.

@@ -99,7 +99,8 @@ pub fn metrics(scored: Scored, outcomes: Outcomes, job: &Job) -> Result<Metrics>
     Ok(metrics)
 }
 
-/// The loss of the model with no features. As in R, it keeps the offset, and the intercept if there is one.
+/// The loss of the model with no features. As in R, it keeps the offset, and the intercept if there
+/// is one.
 fn null_loss(scored: Scored, outcomes: Outcomes, class_weights: &[f64], job: &Job) -> Result<f64> {
     let family = scored.family;
     let weight = kernels::sum(class_weights);

@@ -119,7 +119,8 @@ impl FitOptions {
             ),
             (
                 is_ascent && self.link.is_some_and(|link| link != Link::Logit),
-                "gradient_ascent is the textbook's method for the logit link. Use newton with another link.",
+                "gradient_ascent is the textbook's method for the logit link. Use newton with \
+                 another link.",
             ),
             (
                 !is_ascent && self.learning_rate.is_some(),
@@ -164,7 +165,8 @@ impl FitOptions {
         refuse_first([
             (
                 has_sigma && method != Method::LeastSquares && !is_perpendicular,
-                "sigma applies only to linear models, by least_squares or, with sigma_x, perpendicular.",
+                "sigma applies only to linear models, by least_squares or, with sigma_x, \
+                 perpendicular.",
             ),
             (
                 has_sigma && has_weights,
@@ -184,7 +186,8 @@ impl FitOptions {
             ),
             (
                 self.variance_ratio.is_some() && has_weights,
-                "Deming's line has the same errors in every row, so weights do not apply. Give sigma and sigma_x instead.",
+                "Deming's line has the same errors in every row, so weights do not apply. Give \
+                 sigma and sigma_x instead.",
             ),
             (
                 has_matrix && method != Method::LeastSquares,
@@ -192,15 +195,18 @@ impl FitOptions {
             ),
             (
                 has_matrix && (has_sigma || has_weights || self.frequency.is_some()),
-                "error_covariance describes every row's error, so it does not go with sigma, weights or frequency.",
+                "error_covariance describes every row's error, so it does not go with sigma, \
+                 weights or frequency.",
             ),
             (
                 self.has_known_errors() && self.penalty.is_some(),
-                "A penalty gives up the inference that sigma or error_covariance is for. Use weights with a penalty.",
+                "A penalty gives up the inference that sigma or error_covariance is for. Use \
+                 weights with a penalty.",
             ),
             (
                 self.has_known_errors() && self.is_robust(),
-                "sigma and error_covariance say that the errors are known, while covariance and cluster estimate them. Give one or the other.",
+                "sigma and error_covariance say that the errors are known, while covariance and \
+                 cluster estimate them. Give one or the other.",
             ),
             (
                 (self.covariance.is_some() || self.cluster.is_some()) && !has_sandwich,
@@ -213,7 +219,8 @@ impl FitOptions {
             ),
             (
                 needs_leverage && self.kind() == ModelType::Multinomial,
-                "A multinomial row has no single leverage, so covariance can only be classical, hc0 or hc1.",
+                "A multinomial row has no single leverage, so covariance can only be classical, \
+                 hc0 or hc1.",
             ),
             (
                 self.confidence.is_some() && !has_intervals,
@@ -236,7 +243,8 @@ impl FitOptions {
             ),
             (
                 is_plain && self.standardize.is_some(),
-                "standardize applies only with a penalty: no other fit depends on the columns' units.",
+                "standardize applies only with a penalty: no other fit depends on the columns' \
+                 units.",
             ),
             (
                 self.l1_ratio.is_some() && self.penalty != Some(PenaltyType::ElasticNet),
@@ -252,7 +260,8 @@ impl FitOptions {
             ),
             (
                 self.error_covariance.is_some() && (by_column || is_random),
-                "With error_covariance the folds would not be independent, so cross-validation does not apply.",
+                "With error_covariance the folds would not be independent, so cross-validation \
+                 does not apply.",
             ),
         ])
     }

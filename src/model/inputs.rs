@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Model, Predictor};
-use crate::design::{Factor, InputKind};
+use crate::design::InputKind;
 use crate::format::TextLevels;
 use crate::table::{ColumnContent, Label, same_name};
 
@@ -69,8 +69,7 @@ impl Model {
         let Predictor { encoding, centres, .. } = &self.predictor;
         encoding.term_columns().filter(|_| encoding.intercept).filter_map(|(term, columns)| {
             let [part] = &term.0[..] else { return None };
-            let Factor::Numeric(bare) = &encoding.factors[part.factor] else { return None };
-            Some((bare.as_column()?, centres[columns.start]))
+            Some((encoding.factors[part.factor].as_bare()?, centres[columns.start]))
         })
     }
 }

@@ -9,7 +9,8 @@ use crate::error::Result;
 use crate::fit::Fit;
 use crate::pool::Job;
 
-/// score = Σ coefficient × (column − centre), which keeps its digits where a column is far from zero.
+/// score = Σ coefficient × (column − centre), which keeps its digits where a column is far from
+/// zero.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Predictor {
     pub encoding: Encoding,

@@ -8,7 +8,6 @@ use super::{
     CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, RowCounts, ViewOptions,
     ViewPart,
 };
-use crate::design::Factor;
 use crate::error::Result;
 use crate::family::{Family, Link};
 use crate::inference::WaldTest;
@@ -212,7 +211,7 @@ impl Model {
     fn boundary(&self) -> Option<Boundary> {
         let Family::Binary(link) = self.family() else { return None };
         let (score, predictor) = (link.score(self.options.threshold()), &self.predictor);
-        let is_lone = matches!(&predictor.encoding.factors[..], [Factor::Numeric(bare)] if bare.as_column().is_some());
+        let is_lone = matches!(&predictor.encoding.factors[..], [lone] if lone.as_bare().is_some());
         let at = match (&predictor.coefficients[..], &predictor.centres[..]) {
             _ if !is_lone || self.options.offset.is_some() => f64::NAN,
             ([at_centre, slope], [_, centre]) => centre + (score - at_centre) / slope,

@@ -125,13 +125,26 @@ impl Classes {
         let seen: Vec<usize> = (0..labels.len()).filter(|&code| counts[code] > 0).collect();
         let advice = match (options.kind(), seen.len()) {
             (_, 1) => "A classifier needs rows of at least two.".to_owned(),
-            (ModelType::Logistic, 3..) => "A logistic model needs exactly two: mend any misspelling, or use type=multinomial for more classes or type=linear for a quantity.".to_owned(),
-            (_, count) if count > MOST_CLASSES => format!("A multinomial model takes at most {MOST_CLASSES}."),
+            (ModelType::Logistic, 3..) => {
+                "A logistic model needs exactly two: mend any misspelling, or use \
+                 type=multinomial for more classes or type=linear for a quantity."
+                    .to_owned()
+            }
+            (_, count) if count > MOST_CLASSES => {
+                format!("A multinomial model takes at most {MOST_CLASSES}.")
+            }
             _ => {
                 if seen.len() < labels.len() {
-                    codes.iter_mut().for_each(|code| *code = seen.binary_search(&(*code as usize)).map_or(Levels::MISSING, |place| place as u32));
+                    codes.iter_mut().for_each(|code| {
+                        *code = seen
+                            .binary_search(&(*code as usize))
+                            .map_or(Levels::MISSING, |place| place as u32)
+                    });
                 }
-                return Ok(Self { labels: seen.iter().map(|&code| labels[code].clone()).collect(), positive: None });
+                return Ok(Self {
+                    labels: seen.iter().map(|&code| labels[code].clone()).collect(),
+                    positive: None,
+                });
             }
         };
         let shown = listed(

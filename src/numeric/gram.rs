@@ -1,7 +1,7 @@
 //! The lower triangle of Aᵀ B for a few tall columns.
 //!
-//! A general product spends most of its time packing such a shape. Here each entry is a dot product,
-//! and a tile of them shares its loads.
+//! A general product spends most of its time packing such a shape. Here each entry is a dot
+//! product, and a tile of them shares its loads.
 
 use faer::MatMut;
 use pulp::{Arch, Simd, WithSimd};

@@ -87,7 +87,8 @@ impl Job {
         self.map_cells(count, usize::MAX, task)
     }
 
-    /// Like `map`, for tasks that between them read so many cells once. A few are read on this thread.
+    /// Like `map`, for tasks that between them read so many cells once. A few are read on this
+    /// thread.
     pub fn map_cells<T: Send>(
         &self,
         count: usize,

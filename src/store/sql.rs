@@ -10,14 +10,16 @@ const CHANGES_KEPT: i64 = 10_000;
 
 pub fn create_tables() -> Vec<Statement> {
     const SCHEMA: [&str; 7] = [
-        "CREATE TABLE IF NOT EXISTS regressd_models \
-         (id TEXT PRIMARY KEY, brief TEXT NOT NULL, checksum BIGINT NOT NULL, document TEXT NOT NULL)",
+        "CREATE TABLE IF NOT EXISTS regressd_models (id TEXT PRIMARY KEY, brief TEXT NOT NULL, \
+         checksum BIGINT NOT NULL, document TEXT NOT NULL)",
         "CREATE TABLE IF NOT EXISTS regressd_aliases \
          (name TEXT PRIMARY KEY, model TEXT NOT NULL REFERENCES regressd_models (id))",
         "CREATE INDEX IF NOT EXISTS regressd_aliases_by_model ON regressd_aliases (model)",
-        "CREATE TABLE IF NOT EXISTS regressd_changes (revision BIGINT PRIMARY KEY, name TEXT NOT NULL)",
+        "CREATE TABLE IF NOT EXISTS regressd_changes (revision BIGINT PRIMARY KEY, name TEXT NOT \
+         NULL)",
         "CREATE TABLE IF NOT EXISTS regressd_revision (revision BIGINT NOT NULL)",
-        "INSERT INTO regressd_changes SELECT 0, '' WHERE NOT EXISTS (SELECT 1 FROM regressd_revision)",
+        "INSERT INTO regressd_changes SELECT 0, '' WHERE NOT EXISTS (SELECT 1 FROM \
+         regressd_revision)",
         "INSERT INTO regressd_revision SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM regressd_revision)",
     ];
     SCHEMA.map(|sql| Statement(sql, vec![])).into()

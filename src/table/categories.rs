@@ -51,8 +51,8 @@ impl Column {
     fn refuse_lost_spelling(&self, distinct: &Distinct) -> Result<()> {
         let is_fraction = |cell: &Cell| matches!(cell, Cell::Number(value) if value.fract() != 0.0);
         let Some(place) = distinct.cells.iter().position(is_fraction) else { return Ok(()) };
-        let complaint = "which was read as a number before later rows showed that the column is text. \
-                         Name the column in categorical, so that every cell is kept as written.";
+        let complaint = "which was read as a number before later rows showed that the column is text. Name \
+             the column in categorical, so that every cell is kept as written.";
         Err(self.refuse(Code::AmbiguousData, distinct.first_row(place), complaint))
     }
 

@@ -60,7 +60,8 @@ impl<'a> Unit<'a> {
         if unit.is_currency() || COMMON_UNITS.contains(&text) {
             return Some(unit);
         }
-        // `4WD`, `5G`, `4th`, `3 or more` and `9 High St` name a kind of thing rather than an amount.
+        // `4WD`, `5G`, `4th`, `3 or more` and `9 High St` name a kind of thing rather than an
+        // amount.
         let attached = text.len() == suffix.len();
         let is_code = attached && text.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_ordinal =

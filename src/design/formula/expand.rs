@@ -165,7 +165,8 @@ fn limited(terms: Terms) -> Result<Terms> {
 
 fn too_many_terms() -> Error {
     let detail = format!(
-        "The formula expands to more than the limit of {MOST_COEFFICIENTS} terms. Cross fewer columns."
+        "The formula expands to more than the limit of {MOST_COEFFICIENTS} terms. Cross fewer \
+         columns."
     );
     Error::new(Code::TooManyTerms, detail)
 }

@@ -64,11 +64,13 @@ fn next(text: &str) -> Result<(Token<'_>, usize), &'static str> {
             .ok_or("too large a number.");
     }
     match word {
-        "" if "<>!&%".contains(first) => Err(
-            "comparisons and logic are not supported. Compute that column before sending the table, or put a name that has this character in back-ticks.",
-        ),
+        "" if "<>!&%".contains(first) => {
+            Err("comparisons and logic are not supported. Compute that column before sending the \
+             table, or put a name that has this character in back-ticks.")
+        }
         "" if first == '|' => Err(
-            "random and absorbed effects are not supported. Use factor() for a fixed effect, and the option cluster for correlated errors.",
+            "random and absorbed effects are not supported. Use factor() for a fixed effect, and \
+             the option cluster for correlated errors.",
         ),
         "" => Err("this character has no meaning. Put a name that contains it in back-ticks."),
         "." => Ok((Token::Dot, 1)),

@@ -252,7 +252,7 @@ impl<'a> Parser<'a> {
                     _ if TERM_FUNCTIONS.contains(&name) => "this cannot stand inside arithmetic.",
                     _ => {
                         "the functions are I, log, exp, sqrt, abs, sin, cos, poly, factor and C. \
-                          A column whose name has brackets needs back-ticks."
+                         A column whose name has brackets needs back-ticks."
                     }
                 }));
             };

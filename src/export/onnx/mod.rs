@@ -1,6 +1,7 @@
 //! A model as an ONNX graph in double precision, in which NaN is the undefined value.
 //!
-//! ONNX's own linear operators are float32, and onnxruntime's double `Sigmoid` loses the lower tail.
+//! ONNX's own linear operators are float32, and onnxruntime's double `Sigmoid` loses the lower
+//! tail.
 
 mod graph;
 mod proto;

@@ -2,7 +2,8 @@
 //!
 //! The minimum passes through as many rows as there are coefficients, and the simplex method finds
 //! which. Only rows near the fit can change sides, so on many rows a smooth loss finds the
-//! neighbourhood first, and the simplex works on the nearest rows with the rest summed by their sign.
+//! neighbourhood first, and the simplex works on the nearest rows with the rest summed by their
+//! sign.
 
 mod simplex;
 
@@ -24,7 +25,8 @@ const STAGE_STOPPING: Stopping = Stopping { max_iterations: 8, tolerance: 1e-3 }
 /// Ties would stall the simplex, so it sees the response shaken by this share of its size. The
 /// coefficients come from the chosen rows as they were sent.
 const SHAKE: f64 = 1e-10;
-/// A round that moves the fit by less than this only exchanged rows that rounding cannot tell apart.
+/// A round that moves the fit by less than this only exchanged rows that rounding cannot tell
+/// apart.
 const STILL: f64 = 1e-12;
 const MOST_ROUNDS: usize = 100;
 

@@ -63,7 +63,8 @@ impl Cone {
         }
     }
 
-    /// Removes a vector's part in the span, twice for the rounding of the first time. Gives that part.
+    /// Removes a vector's part in the span, twice for the rounding of the first time. Gives that
+    /// part.
     fn orthogonalise(&self, vector: &mut [f64]) -> Vec<f64> {
         let mut parts = vec![0.0; self.orthonormal.len()];
         for _ in 0..2 {

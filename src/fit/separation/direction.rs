@@ -1,8 +1,9 @@
 //! Looks for a separating direction among all the columns.
 //!
-//! Each row and rival class give a constraint a·d ≥ 0. With c the sum of all the a, the point of the
-//! cone of solutions that is nearest to c is zero exactly when the data are not separated (Stiemke's
-//! lemma). Few constraints bind there, so each pass brings in only those that are broken worst.
+//! Each row and rival class give a constraint a·d ≥ 0. With c the sum of all the a, the point of
+//! the cone of solutions that is nearest to c is zero exactly when the data are not separated
+//! (Stiemke's lemma). Few constraints bind there, so each pass brings in only those that are broken
+//! worst.
 
 use super::cone::Cone;
 use crate::error::Result;

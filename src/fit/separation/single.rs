@@ -1,5 +1,6 @@
 //! Columns that separate a class from the others all by themselves: a leak, or a level with one
-//! outcome. They are the usual cause, one pass finds them exactly, and they are what to tell the user.
+//! outcome. They are the usual cause, one pass finds them exactly, and they are what to tell the
+//! user.
 
 use crate::design::Merge;
 use crate::error::Result;

@@ -86,7 +86,8 @@ fn refuse_other_text(bytes: &[u8], has_header: bool) -> Result<()> {
         "The body is neither text nor a known file format. If it is UTF-16, name that, as in \
          Content-Type: text/csv; charset=utf-16le."
     } else if has_header && memchr::memchr2(b'\n', b'\r', bytes).is_none() {
-        "The body is not JSON, and as CSV it has only one line. curl's -d strips line ends, and without @ it sends the name itself: send a file with --data-binary @file.csv."
+        "The body is not JSON, and as CSV it has only one line. curl's -d strips line ends, and \
+         without @ it sends the name itself: send a file with --data-binary @file.csv."
     } else {
         return Ok(());
     };

@@ -6,7 +6,8 @@ use super::Layout;
 use super::flat::Flat;
 use super::value::{Value, separated};
 
-/// What makes a spreadsheet read a cell as a formula, with the full-width forms of East Asian locales.
+/// What makes a spreadsheet read a cell as a formula, with the full-width forms of East Asian
+/// locales.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 /// A spreadsheet set to another locale starts a new cell or line at these, quoted or not.
 const CELL_BREAKS: [char; 4] = [';', '\t', '\r', '\n'];

@@ -10,7 +10,8 @@ use super::Layout;
 use super::value::Value;
 use crate::table::{RowResults, Values};
 
-/// About 600 kB of text: large enough to hide the cost of a task and a write, small enough for cache.
+/// About 600 kB of text: large enough to hide the cost of a task and a write, small enough for
+/// cache.
 const VALUES_PER_BLOCK: usize = 32 * 1024;
 /// A long name or label is written again in every row, so such rows come fewer to a block.
 const MOST_TEXT_PER_BLOCK: usize = 16 << 20;

@@ -1,6 +1,7 @@
 //! Columns: `"a": [1, 2]`, or keyed by row name as pandas writes them, `"a": {"0": 1, "1": 2}`.
 //!
-//! One run goes on through neighbouring columns, so that many short ones are parsed in parallel too.
+//! One run goes on through neighbouring columns, so that many short ones are parsed in parallel
+//! too.
 
 use super::Context;
 use super::cursor::{Cursor, closer_of, commas_from_end};

@@ -52,7 +52,8 @@ pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Result<Response>
 
 /// Get an alias
 #[utoipa::path(
-    get, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "get_alias", params(AliasView),
+    get, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "get_alias",
+    params(AliasView),
     responses((status = 200, description = "The alias", body = AliasView))
 )]
 pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) -> Result<Response> {
@@ -64,7 +65,8 @@ pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) ->
 ///
 /// The switch is atomic: each prediction comes wholly from the old model or the new.
 #[utoipa::path(
-    put, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "put_alias", params(AliasView),
+    put, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "put_alias",
+    params(AliasView),
     request_body = AliasTarget,
     responses((status = 200, description = "The alias", body = AliasView))
 )]

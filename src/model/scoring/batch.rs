@@ -214,7 +214,8 @@ impl<'a> Batch<'a> {
 
 pub(super) fn needed(option: &str, column: &str, purpose: &str) -> Error {
     let detail = format!(
-        "For this model, {purpose} needs each new row's {option}. Send the column {}, or give {option} as another column's name or as a list.",
+        "For this model, {purpose} needs each new row's {option}. Send the column {}, or give \
+         {option} as another column's name or as a list.",
         quoted(column)
     );
     Error::new(Code::UnknownColumn, detail).in_column(column)

@@ -1,4 +1,5 @@
-//! Each row's residual and its influence on the fit, as R's `residuals`, `hatvalues` and `cooks.distance`.
+//! Each row's residual and its influence on the fit, as R's `residuals`, `hatvalues` and
+//! `cooks.distance`.
 
 use super::batch::Batch;
 use super::predict::numbers;

@@ -59,7 +59,8 @@ impl Batch<'_> {
             column: relation.features[0].clone(),
             rows: (0..source.rows as u32).filter(is_broken).collect(),
             note: format!(
-                " (training had {collinear} fixed by the other features, so the result rests on the order of the terms)"
+                " (training had {collinear} fixed by the other features, so the result rests on \
+                 the order of the terms)"
             ),
         }))
     }

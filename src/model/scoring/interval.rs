@@ -40,7 +40,8 @@ impl<'a> Batch<'a> {
             ),
             (
                 is_prediction && model.kind() != ModelType::Linear,
-                "A new label is one class or another, so only interval=confidence applies to a classifier.",
+                "A new label is one class or another, so only interval=confidence applies to a \
+                 classifier.",
             ),
             (
                 request.interval.is_some() && model.kind() == ModelType::Multinomial,
@@ -52,7 +53,8 @@ impl<'a> Batch<'a> {
         }
         let Some(covariance) = &model.uncertainty.covariance else {
             return Err(Error::invalid_option(
-                "This model has no standard errors, so it gives no interval. Fit it by least_squares or newton, without a penalty, on more rows than coefficients.",
+                "This model has no standard errors, so it gives no interval. Fit it by \
+                 least_squares or newton, without a penalty, on more rows than coefficients.",
             ));
         };
         let critical_value =

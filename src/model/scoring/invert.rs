@@ -17,8 +17,8 @@ use crate::table::{CellRules, ColumnType, RowResults, Table};
 
 /// Points over the training range at which the curve must keep rising or keep falling.
 const GRID: usize = 256;
-/// A search doubles its step from a millionth of the training range to 10¹² times it. A longer first
-/// step could leap over a pole or a turn just outside the range.
+/// A search doubles its step from a millionth of the training range to 10¹² times it. A longer
+/// first step could leap over a pole or a turn just outside the range.
 const FIRST_STEP: f64 = 1e-6;
 const DOUBLINGS: usize = 60;
 const HALVINGS: usize = 64;
@@ -94,7 +94,8 @@ impl Batch<'_> {
         self.model.predictor.encoding.derive(inputs, self.job)
     }
 
-    /// The scores at these values of the feature and, given a reach, half the width of their intervals.
+    /// The scores at these values of the feature and, given a reach, half the width of their
+    /// intervals.
     fn curve_at(&self, points: &[f64], reach: Option<&Reach>) -> Result<(Vec<f64>, Vec<f64>)> {
         let (predictor, rows) = (&self.model.predictor, Rows::All(points.len()));
         let source = self.source_at(points)?;
@@ -119,7 +120,8 @@ impl Batch<'_> {
             Family::Binary(link) => {
                 if let Some(row) = cells.numbers().iter().position(|p| p <= 0.0 || p >= 1.0) {
                     let detail = format!(
-                        "For a logistic model y is a probability, above 0 and below 1, and row {} has {}.",
+                        "For a logistic model y is a probability, above 0 and below 1, and row {} \
+                         has {}.",
                         row + 1,
                         column.cell_text(row)
                     );
@@ -156,7 +158,8 @@ impl<'a> Curve<'a> {
         let heights = batch.curve_at(&grid, None)?.0;
         let rise = (heights[GRID] - heights[0]).signum();
         if heights[GRID] == heights[0] || !heights.is_sorted_by(|a, b| rise * (b - a) >= 0.0) {
-            let detail = "The model is flat or turns within its training range, so a response does not tell one x.";
+            let detail = "The model is flat or turns within its training range, so a response does not \
+                 tell one x.";
             return Err(Error::new(Code::NoSolution, detail));
         }
         Ok(Self { batch, wanted, grid, heights, rise })

@@ -27,7 +27,8 @@ impl Model {
         let threshold = self.threshold(options.threshold)?;
         refuse_first([(
             options.interval == Some(Interval::Prediction) && self.method == Method::Perpendicular,
-            "A perpendicular line is about true values, not about y at a measured x, so only interval=confidence applies.",
+            "A perpendicular line is about true values, not about y at a measured x, so only \
+             interval=confidence applies.",
         )])?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref())?;

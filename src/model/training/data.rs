@@ -9,7 +9,8 @@ use crate::pool::Job;
 use crate::table::{CellRules, Column, ColumnType, Levels, Table};
 use crate::warning::{Warning, Warnings};
 
-/// Numbers held for each row at the peak of a plain fit: responses, weights, scores and their order.
+/// Numbers held for each row at the peak of a plain fit: responses, weights, scores and their
+/// order.
 const NUMBERS_PER_ROW: usize = 5;
 
 pub(super) struct Data<'a> {
@@ -128,7 +129,8 @@ fn suggest_classifier(error: Error, target: &Column) -> Error {
         return error;
     }
     let detail = format!(
-        "The target {} holds text, such as {}, and a linear model predicts numbers. To predict labels, use type=logistic or type=multinomial.",
+        "The target {} holds text, such as {}, and a linear model predicts numbers. To predict \
+         labels, use type=logistic or type=multinomial.",
         quoted(target.name()),
         quoted(&target.cell_text(0))
     );
@@ -167,7 +169,8 @@ fn complete_rows<'a>(
     if dropped.len() == offered.len() || (policy.is_none() && 2 * dropped.len() > offered.len()) {
         let advice = match policy {
             None => {
-                "Use missing=impute to fill the gaps, exclude those columns, or use missing=drop to fit the complete rows."
+                "Use missing=impute to fill the gaps, exclude those columns, or use missing=drop \
+                 to fit the complete rows."
             }
             Some(Missing::Drop) => "Use missing=impute to fill the gaps, or exclude those columns.",
             Some(Missing::Impute) => "Only features can be imputed.",

@@ -65,7 +65,10 @@ pub(super) fn run(
 
 fn separated(prepared: &Prepared, columns: &[usize], consequence: &str) -> Warning {
     prepared.warning(Code::Separation, columns, |names| {
-        format!("The classes are separated by {names}, so no finite maximum likelihood exists. {consequence}")
+        format!(
+            "The classes are separated by {names}, so no finite maximum likelihood exists. \
+             {consequence}"
+        )
     })
 }
 
@@ -76,7 +79,8 @@ fn fall_back_to_firth(
 ) -> Result<Estimate> {
     let options = prepared.data.options;
     if options.is_robust() {
-        let why = "Robust errors need one: they shrink to nothing where rows are fitted perfectly. Leave out covariance and cluster to get Firth's fit, or leave out those terms.";
+        let why = "Robust errors need one: they shrink to nothing where rows are fitted perfectly. \
+             Leave out covariance and cluster to get Firth's fit, or leave out those terms.";
         let Warning { code, message, columns, .. } = separated(prepared, columns, why);
         return Err(Error { column: columns.into_iter().next(), ..Error::new(code, message) });
     }
@@ -104,7 +108,9 @@ fn ascend(prepared: &Prepared, warnings: &mut Warnings) -> Result<Fit> {
     if separating.is_some() || !fit.converged {
         (fit.converged, fit.information) = (false, None);
         let message = format!(
-            "Gradient ascent stopped after {} iterations, short of the maximum, so there are no standard errors. Raise max_iterations, leave out learning_rate for a safe one, or use method=newton.",
+            "Gradient ascent stopped after {} iterations, short of the maximum, so there are no \
+             standard errors. Raise max_iterations, leave out learning_rate for a safe one, or \
+             use method=newton.",
             fit.iterations
         );
         warnings.fall_back(Warning::new(Code::NotConverged, message, Vec::new()))?;
@@ -114,10 +120,14 @@ fn ascend(prepared: &Prepared, warnings: &mut Warnings) -> Result<Fit> {
 
 fn with_errors_in_x(prepared: &Prepared) -> Result<(Fit, Findings)> {
     let (data, encoding, problem) = (prepared.data, &prepared.encoding, prepared.problem());
-    let is_measured = |term: &Term| matches!(term.0[..], [part] if matches!(encoding.factors[part.factor], Factor::Numeric(_)));
+    let is_measured = |term: &Term| match term.0[..] {
+        [part] => matches!(encoding.factors[part.factor], Factor::Numeric(_)),
+        _ => false,
+    };
     if let Some(term) = encoding.terms.iter().find(|term| !is_measured(term)) {
         return Err(Error::invalid_option(format!(
-            "method=perpendicular gives every term an independent error of measurement, which {} cannot have. Use plain numeric terms.",
+            "method=perpendicular gives every term an independent error of measurement, which {} \
+             cannot have. Use plain numeric terms.",
             crate::error::quoted(&encoding.term_name(term))
         )));
     }

@@ -39,7 +39,8 @@ impl<'a> Folds<'a> {
         if units < count {
             let unit = if clusters.is_some() { "clusters" } else { "rows" };
             let detail = format!(
-                "Cross-validation with {count} folds needs as many {unit}, and there are {units}. Give fewer folds, or give alpha."
+                "Cross-validation with {count} folds needs as many {unit}, and there are {units}. \
+                 Give fewer folds, or give alpha."
             );
             return Err(Error::new(Code::NotEnoughData, detail));
         }

@@ -96,7 +96,8 @@ impl Model {
         if !model.is_finite() {
             return Err(Error::new(
                 Code::InvalidValue,
-                "The coefficients or their errors overflow. Rescale the columns whose values are extreme.",
+                "The coefficients or their errors overflow. Rescale the columns whose values are \
+                 extreme.",
             ));
         }
         Ok(model)

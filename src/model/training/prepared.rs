@@ -104,7 +104,8 @@ impl<'a> Data<'a> {
                     source.variables[input].numbers().iter().nth(row).unwrap_or(f64::NAN),
                 );
                 let detail = format!(
-                    "{term} has no finite value in row {}, where {} is {value}. Change the term or remove the row.",
+                    "{term} has no finite value in row {}, where {} is {value}. Change the term \
+                     or remove the row.",
                     row + 1,
                     quoted(name)
                 );
@@ -119,7 +120,8 @@ impl<'a> Data<'a> {
         let size = encoding.width() * self.family().scores();
         if size > MOST_COEFFICIENTS {
             let detail = format!(
-                "With its classes the model would have {size} coefficients, more than the limit of {MOST_COEFFICIENTS}. Use fewer terms."
+                "With its classes the model would have {size} coefficients, more than the limit \
+                 of {MOST_COEFFICIENTS}. Use fewer terms."
             );
             return Err(Error::new(Code::TooManyTerms, detail));
         }
@@ -128,7 +130,8 @@ impl<'a> Data<'a> {
         let largest = kernels::largest(sample.fitted_response());
         if largest != 0.0 && !TARGET_SIZES.contains(&largest) {
             let detail = format!(
-                "The target's largest value is {largest:e}, whose square a double cannot hold. Rescale it."
+                "The target's largest value is {largest:e}, whose square a double cannot hold. \
+                 Rescale it."
             );
             return Err(Error::new(Code::InvalidValue, detail).in_column(&self.target.name));
         }
@@ -191,7 +194,10 @@ impl Prepared<'_> {
             coefficients.iter().map(|place| place % self.layout.width()).collect();
         if !columns.is_empty() {
             warnings.note(self.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
-                format!("These terms rest on one row or one cluster each, which they fit exactly, so they have no robust errors: {names}.")
+                format!(
+                    "These terms rest on one row or one cluster each, which they fit exactly, so \
+                     they have no robust errors: {names}."
+                )
             }));
         }
     }
@@ -211,14 +217,16 @@ impl Prepared<'_> {
         }
     }
 
-    /// A level that is one whole cluster has residuals that sum to zero, so the sandwich sees none of its error.
+    /// A level that is one whole cluster has residuals that sum to zero, so the sandwich sees none
+    /// of its error.
     pub fn warn_of_clustered_levels(&self, warnings: &mut Warnings) {
         let Some(cluster) = &self.data.options.cluster else { return };
         let is_cluster =
             |input: &&Input| input.level_count() > 0 && same_name(&input.name, cluster);
         if let Some(Input { name, .. }) = self.encoding.inputs.iter().find(is_cluster) {
             let message = format!(
-                "Each level of {} is one cluster, so the errors and tests of those levels and of the intercept are far too small. Read only those of the other terms.",
+                "Each level of {} is one cluster, so the errors and tests of those levels and of \
+                 the intercept are far too small. Read only those of the other terms.",
                 quoted(name)
             );
             warnings.note(Warning::new(Code::NotEnoughData, message, vec![name.clone()]));
@@ -236,7 +244,10 @@ impl Prepared<'_> {
             String::new()
         };
         warnings.fall_back(self.warning(Code::Collinear, &dropped, |names| {
-            format!("These terms are constant or combinations of earlier ones, and were left out: {names}.{cause}")
+            format!(
+                "These terms are constant or combinations of earlier ones, and were left out: \
+                 {names}.{cause}"
+            )
         }))
     }
 }

@@ -81,7 +81,8 @@ pub(super) fn run(
     let separated = fitted.iter().filter(|fold| fold.is_separated).count();
     if separated > 0 {
         let message = format!(
-            "In {separated} of {} folds the classes are separated, so those folds' predictions are Firth's.",
+            "In {separated} of {} folds the classes are separated, so those folds' predictions \
+             are Firth's.",
             folds.count
         );
         warnings.fall_back(Warning::new(Code::Separation, message, Vec::new()))?;
@@ -139,7 +140,8 @@ fn fit_fold(data: &Data, (fitting, held_out): &(Rows, Rows), alphas: &[f64]) -> 
     if let Some((class, classes)) = absent.zip(data.target.classes.as_ref()) {
         let label = quoted(&classes.labels[classes.label_of(class)].to_string());
         let detail = format!(
-            "every row of the class {label} is held out. Each class needs rows in two folds. With a penalty, giving alpha needs no folds."
+            "every row of the class {label} is held out. Each class needs rows in two folds. With \
+             a penalty, giving alpha needs no folds."
         );
         return Err(Error::new(Code::NotEnoughData, detail).in_column(&data.target.name));
     }
@@ -196,7 +198,8 @@ fn warn_of_unscored(data: &Data, scored: &Rows, warnings: &mut Warnings) -> Resu
     if scored.is_empty() {
         return Err(Error::new(
             Code::NotEnoughData,
-            "Cross-validation can score no row: each has a level that its own fold alone has. Leave out the column that the folds follow.",
+            "Cross-validation can score no row: each has a level that its own fold alone has. \
+             Leave out the column that the folds follow.",
         ));
     }
     if unscored.is_empty() {

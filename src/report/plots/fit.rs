@@ -102,7 +102,10 @@ impl<'a> View<'a> {
             suits: &suits,
         })?;
         let along = along.ok_or_else(|| {
-            Error::invalid_option("The option by needs another feature for the horizontal axis, and this model has none.")
+            Error::invalid_option(
+                "The option by needs another feature for the horizontal axis, and this model has \
+                 none.",
+            )
         })?;
         let is_welcome = |f: &Feature| {
             options.by.is_some()

@@ -106,8 +106,8 @@ impl PlotKind {
         };
         let rows = scene.rows.as_ref().ok_or_else(|| {
             let detail = format!(
-                "The {} plot needs rows, with their target, as the request's body: a model holds none. \
-                 Only kind=coefficients is drawn without.",
+                "The {} plot needs rows, with their target, as the request's body: a model holds \
+                 none. Only kind=coefficients is drawn without.",
                 name_of(self)
             );
             Error::new(Code::NotEnoughData, detail)

@@ -6,7 +6,8 @@ use crate::report::markup::put;
 
 /// Up to this many rows each get a dot of their own.
 pub const MOST_DOTS: usize = 2000;
-/// The spacing of the cells' dots. Each colour has its own corner of a cell, so none covers another.
+/// The spacing of the cells' dots. Each colour has its own corner of a cell, so none covers
+/// another.
 const DOT: f64 = 4.0;
 const SHADES: usize = 8;
 /// The opacity of a cell with one row, which must still be plain to see.
