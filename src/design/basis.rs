@@ -263,25 +263,31 @@ impl Basis {
     /// Maps each column of coefficients for Z, with one run for each score, as `to_centred` does.
     ///
     /// Columns move as rows do, so a triangular root of a covariance stays square and triangular.
-    pub fn root_to_centred(&self, root: &Mat<f64>) -> Mat<f64> {
-        let (width, plain_width) = (self.width(), self.centres.len());
+    pub fn root_to_centred(&self, mut root: Mat<f64>, job: &Job) -> Result<Mat<f64>> {
+        let (width, plain_width, count) = (self.width(), self.centres.len(), root.ncols());
         let transform: Vec<Vec<(usize, f64)>> =
             self.transform.iter().map(|terms| self.centred_terms(terms)).collect();
-        let size = root.nrows() / width * plain_width;
-        let mut mapped = Mat::zeros(size, size);
-        for column in 0..root.ncols() {
+        let size = count / width * plain_width;
+        root.resize_with(size, size, |_, _| 0.0);
+        // In place: a column only ever moves right, where the later ones have already left.
+        for column in (0..count).rev() {
+            job.check()?;
+            let entries = root.col_as_slice(column)[..=column].to_vec();
+            root.col_as_slice_mut(column)[..=column].fill(0.0);
             let target =
-                mapped.col_as_slice_mut(column / width * plain_width + self.kept[column % width]);
-            for (target, run) in target
-                .chunks_exact_mut(plain_width)
-                .zip(root.col_as_slice(column)[..=column].chunks(width))
-            {
+                root.col_as_slice_mut(column / width * plain_width + self.kept[column % width]);
+            for (target, run) in target.chunks_exact_mut(plain_width).zip(entries.chunks(width)) {
                 for (terms, entry) in transform.iter().zip(run) {
                     terms.iter().for_each(|&(row, weight)| target[row] += weight * entry);
                 }
             }
         }
-        mapped
+        Ok(root)
+    }
+
+    /// An upper triangular root of the inverse Gram matrix of the centred columns.
+    pub fn centred_inverse_root(&self, job: &Job) -> Result<Mat<f64>> {
+        self.root_to_centred(self.factor(job)?.inverse_root(job)?, job)
     }
 
     fn centred_terms(&self, terms: &[(usize, f64)]) -> Vec<(usize, f64)> {

@@ -45,7 +45,11 @@ impl Square {
     }
 
     /// The whole matrix, from sums of `Block::add_gram`.
-    pub fn into_matrix(self, layout: &Layout) -> Mat<f64> {
+    pub fn into_matrix(mut self, layout: &Layout) -> Mat<f64> {
+        if layout.stored_columns.iter().copied().eq(0..layout.width) {
+            matrix::mirror_lower(&mut self.stored);
+            return self.stored;
+        }
         let mut matrix = if layout.groups.is_empty() {
             Mat::zeros(layout.width, layout.width)
         } else {

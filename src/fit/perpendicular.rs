@@ -32,7 +32,7 @@ pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherR
 
     let columns = &basis.kept[usize::from(basis.intercept)..];
     let count = columns.len();
-    let root = basis.root_to_centred(&basis.factor(job)?.inverse_root(job)?);
+    let root = basis.centred_inverse_root(job)?;
     let inverse_root =
         Mat::from_fn(count + 1, count + 1, |row, column| match (row < count, column < count) {
             (true, true) => squares.sqrt() * root[(columns[row], columns[column])],

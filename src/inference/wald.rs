@@ -66,6 +66,7 @@ pub fn wald_statistic(
         entries
     };
     let mut triangle: Vec<_> = tested.iter().map(&mut tested_rows).collect();
+    job.check()?;
     let others: Vec<_> =
         (first..root.ncols()).filter(|column| tested.binary_search(column).is_err()).collect();
     for others in others.chunks(COLUMNS_AT_ONCE) {

@@ -5,7 +5,7 @@
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
-use faer::{Mat, Par};
+use faer::{Mat, MatRef, Par};
 
 use super::{kernels, matrix};
 use crate::error::Result;
@@ -27,7 +27,7 @@ pub struct Cholesky {
 impl Cholesky {
     /// Factors a symmetric matrix, and skips the columns that make it singular.
     pub fn new(matrix: &Mat<f64>, job: &Job) -> Result<Self> {
-        Self::keeping(matrix, job, is_regular(matrix))
+        Self::keeping(matrix, job, is_regular(matrix.as_ref()))
     }
 
     /// `keep` sees each column's pivot: its squared distance from the columns kept before it.
@@ -36,7 +36,7 @@ impl Cholesky {
         job: &Job,
         keep: impl FnMut(usize, f64) -> bool,
     ) -> Result<Self> {
-        let (mut lower, skipped) = factor(matrix, job, keep)?;
+        let (mut lower, skipped) = factor(matrix.as_ref(), job, keep)?;
         for &j in &skipped {
             lower.row_mut(j).fill(0.0);
             lower[(j, j)] = 1.0;
@@ -96,7 +96,7 @@ impl Cholesky {
     /// The upper triangular `U = L⁻ᵀ`, for which `U Uᵀ` is the inverse of the matrix.
     pub fn inverse_root(&self, job: &Job) -> Result<Mat<f64>> {
         let size = self.lower.nrows();
-        let mut inverse = Mat::identity(size, size);
+        let mut inverse = matrix::build(size, size, job, |row, column| f64::from(row == column))?;
         matrix::fill_strips(&mut inverse, size, job, |first, strip| {
             let end = first + strip.ncols();
             let upper = self.lower.get(..end, ..end).transpose();
@@ -108,24 +108,26 @@ impl Cholesky {
     /// An upper triangular `U` with `U Uᵀ` equal to a matrix that may be singular, whose pivots
     /// up to `negligible` are zero.
     pub fn upper_root(matrix: &Mat<f64>, negligible: f64, job: &Job) -> Result<Mat<f64>> {
-        let reversed = matrix.reverse_rows_and_cols().to_owned();
-        let keep = |column, pivot| pivot > negligible && is_regular(&reversed)(column, pivot);
-        Ok(factor(&reversed, job, keep)?.0.reverse_rows_and_cols().to_owned())
+        let reversed = matrix.reverse_rows_and_cols();
+        let keep = |column, pivot| pivot > negligible && is_regular(reversed)(column, pivot);
+        let lower = factor(reversed, job, keep)?.0;
+        let upper = lower.reverse_rows_and_cols();
+        matrix::build(upper.nrows(), upper.ncols(), job, |row, column| upper[(row, column)])
     }
 }
 
-fn is_regular(matrix: &Mat<f64>) -> impl Fn(usize, f64) -> bool {
-    |column, pivot| pivot > SINGULAR * matrix[(column, column)]
+fn is_regular(matrix: MatRef<f64>) -> impl Fn(usize, f64) -> bool {
+    move |column, pivot| pivot > SINGULAR * matrix[(column, column)]
 }
 
 /// The lower factor, with zeros in the skipped columns, and those columns' indices.
 fn factor(
-    matrix: &Mat<f64>,
+    matrix: MatRef<f64>,
     job: &Job,
     mut keep: impl FnMut(usize, f64) -> bool,
 ) -> Result<(Mat<f64>, Vec<usize>)> {
     let size = matrix.nrows();
-    let mut lower = matrix.clone();
+    let mut lower = matrix::build(size, size, job, |row, column| matrix[(row, column)])?;
     let mut skipped = Vec::new();
     let mut column = vec![0.0; size];
     for start in (0..size).step_by(PANEL) {

@@ -78,6 +78,21 @@ fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>)
     );
 }
 
+/// A matrix that is made a few columns at a time: touching fresh memory is slow too.
+pub fn build(
+    rows: usize,
+    columns: usize,
+    job: &Job,
+    entry: impl Fn(usize, usize) -> f64,
+) -> Result<Mat<f64>> {
+    let mut matrix = Mat::with_capacity(rows, columns);
+    for end in (0..columns).step_by(NARROWEST_STRIP).chain([columns]) {
+        job.check()?;
+        matrix.resize_with(rows, end, &entry);
+    }
+    Ok(matrix)
+}
+
 /// Calls `fill` with strips of the columns of `target`, each with its first column's place.
 /// An entry takes `depth` multiplications.
 pub(super) fn fill_strips(
@@ -99,7 +114,7 @@ pub(super) fn fill_strips(
 }
 
 pub fn product(left: MatRef<f64>, right: MatRef<f64>, job: &Job) -> Result<Mat<f64>> {
-    let mut product = Mat::zeros(left.nrows(), right.ncols());
+    let mut product = build(left.nrows(), right.ncols(), job, |_, _| 0.0)?;
     fill_strips(&mut product, left.ncols(), job, |first, strip| {
         let right = right.subcols(first, strip.ncols());
         add_product(strip, 1.0, left, right);
@@ -109,7 +124,7 @@ pub fn product(left: MatRef<f64>, right: MatRef<f64>, job: &Job) -> Result<Mat<f
 
 /// `root * rootᵀ`.
 pub fn outer_square(root: MatRef<f64>, job: &Job) -> Result<Mat<f64>> {
-    let mut square = Mat::zeros(root.nrows(), root.nrows());
+    let mut square = build(root.nrows(), root.nrows(), job, |_, _| 0.0)?;
     fill_strips(&mut square, root.ncols(), job, |first, strip| {
         let right = root.subrows(first, strip.ncols()).transpose();
         add_product(strip.get_mut(first.., ..), 1.0, root.get(first.., ..), right);

@@ -30,34 +30,31 @@ pub(super) fn of(
     let (options, basis, fit) = (prepared.data.options, &prepared.basis, &estimate.fit);
     let job = prepared.data.job;
     let bread = fit.information.as_ref().map(|factor| factor.inverse_root(job)).transpose()?;
-    let mut inference =
-        match (&bread, &estimate.findings, options.variance_ratio.zip(squared_error)) {
-            (Some(bread), ..) => from_information(prepared, estimate, bread, squared_error)?,
-            (None, Findings::York(_, sums), _) => {
-                of_line(Some(line::york(sums, basis.centres[1])), None)
-            }
-            (None, _, Some((variance_ratio, residual_squares))) => {
-                let deming = Deming {
-                    variance_ratio,
-                    residual_squares,
-                    slope: fit.plain[1].high,
-                    observations: prepared.sample.observations(),
-                    mean_x: basis.means[1],
-                    x_squares: basis.spreads[1].powi(2),
-                };
-                of_line(deming.covariance(basis.centres[1]), defined(deming.noise()))
-            }
-            _ => Inference::default(),
-        };
+    let mut inference = match (bread, &estimate.findings, options.variance_ratio.zip(squared_error))
+    {
+        (Some(bread), ..) => from_information(prepared, estimate, bread, squared_error)?,
+        (None, Findings::York(_, sums), _) => {
+            of_line(Some(line::york(sums, basis.centres[1])), None)
+        }
+        (None, _, Some((variance_ratio, residual_squares))) => {
+            let deming = Deming {
+                variance_ratio,
+                residual_squares,
+                slope: fit.plain[1].high,
+                observations: prepared.sample.observations(),
+                mean_x: basis.means[1],
+                x_squares: basis.spreads[1].powi(2),
+            };
+            of_line(deming.covariance(basis.centres[1]), defined(deming.noise()))
+        }
+        _ => Inference::default(),
+    };
     if squared_error.is_some() && options.penalty().is_none() {
         let known = &inference.uncertainty;
         let classical = known.bread.as_ref().or(known.covariance.as_ref().map(|known| &known.root));
         inference.uncertainty.inflation = match (classical, &estimate.findings) {
             (Some(root), Findings::Residuals(_)) => inflation(basis, root),
-            _ => {
-                let root = basis.root_to_centred(&basis.factor(job)?.inverse_root(job)?);
-                inflation(basis, &Triangle::from_upper(root.as_ref()))
-            }
+            _ => inflation(basis, &Triangle::from_upper(basis.centred_inverse_root(job)?.as_ref())),
         };
     }
     Ok(inference)
@@ -73,10 +70,11 @@ fn of_line(covariance: Option<Covariance>, noise: Option<f64>) -> Inference {
 fn from_information(
     prepared: &Prepared,
     estimate: &Estimate,
-    bread: &Mat<f64>,
+    bread: Mat<f64>,
     squared_error: Option<f64>,
 ) -> Result<Inference> {
     let (options, basis, fit) = (prepared.data.options, &prepared.basis, &estimate.fit);
+    let job = prepared.data.job;
     let residual_df = prepared.sample.observations() - fit.coefficients.len() as f64;
     let noise = squared_error
         .filter(|_| !options.has_known_errors())
@@ -87,21 +85,21 @@ fn from_information(
     let usual_scale = noise.unwrap_or_else(|| prepared.problem().mean_weight().sqrt());
     let robust = options
         .is_robust()
-        .then(|| sandwich(prepared, estimate, bread, usual_scale))
+        .then(|| sandwich(prepared, estimate, &bread, usual_scale))
         .transpose()?;
-    let (root, scale, df) = match &robust {
-        Some(robust) => (&robust.root, robust.scale, robust.df.unwrap_or(residual_df)),
-        None => (bread, noise.unwrap_or(1.0), residual_df),
+    let (root, scale, df, bread) = match robust {
+        Some(robust) => (robust.root, robust.scale, robust.df.unwrap_or(residual_df), Some(bread)),
+        None => (bread, noise.unwrap_or(1.0), residual_df, None),
     };
     let df = noise.map(|_| df);
     let test = |term: String, root: &Mat<f64>, coefficients: &[f64], tested: &[usize]| {
-        let wald = wald_statistic(root, coefficients, tested, prepared.data.job)?;
+        let wald = wald_statistic(root, coefficients, tested, job)?;
         Ok(WaldTest::new(term, wald / (scale * scale), tested.len(), df))
     };
     let slopes: Vec<usize> = (usize::from(basis.intercept)..basis.width()).collect();
-    let overall = df.map(|_| test(String::new(), root, &fit.coefficients, &slopes)).transpose()?;
+    let overall = df.map(|_| test(String::new(), &root, &fit.coefficients, &slopes)).transpose()?;
 
-    let (root, coefficients) = (basis.root_to_centred(root), centred(basis, fit));
+    let (root, coefficients) = (basis.root_to_centred(root, job)?, centred(basis, fit));
     let mut several = Vec::new();
     for (term, columns) in prepared.encoding.term_columns() {
         let kept = || columns.clone().filter(|column| basis.kept.binary_search(column).is_ok());
@@ -112,12 +110,11 @@ fn from_information(
             several.push((prepared.encoding.term_name(term), tested));
         }
     }
-    prepared.data.job.check()?;
     let covariance = Covariance::new(&root, scale, df);
-    let classical =
-        robust.as_ref().map(|_| Covariance::new(&basis.root_to_centred(bread), usual_scale, df));
+    let bread = bread.map(|bread| basis.root_to_centred(bread, job)).transpose()?;
+    let classical = bread.map(|bread| Covariance::new(&bread, usual_scale, df));
     let uncertainty = Uncertainty {
-        term_tests: prepared.data.job.map(several.len(), |term| {
+        term_tests: job.map(several.len(), |term| {
             test(several[term].0.clone(), &root, &coefficients, &several[term].1)
         })?,
         undetermined: classical

@@ -6,6 +6,7 @@ mod linear;
 mod predictions;
 mod reference;
 mod refusals;
+mod wide;
 
 use fastrand::Rng;
 use serde_json::Value;

@@ -1,0 +1,57 @@
+//! Models so wide that their matrices are worked on in strips, against closed forms.
+
+use fastrand::Rng;
+use serde_json::{Map, Value, json};
+
+use super::{column, normals, numbers, with};
+use crate::harness::{Api, assert_close};
+
+/// With orthogonal columns h of ±1, the features are xⱼ = hⱼ + hⱼ₋₁ and the residual is another h.
+/// The inverse of that mixing is a triangle of ±1, so (XᵀX)⁻¹ has (width − j) / rows on its diagonal.
+#[test]
+fn eight_hundred_correlated_columns_have_their_exact_errors() {
+    let (rows, width) = (1024_usize, 800);
+    let h = |row: usize, j: usize| 1 - 2 * ((row & (j + 1)).count_ones() as i64 % 2);
+    let x = |row, j| h(row, j) + if j > 0 { h(row, j - 1) } else { 0 };
+    let slope = |j: usize| j as i64 % 7 + 1;
+    let y = |row| 5 + h(row, width) + (0..width).map(|j| slope(j) * x(row, j)).sum::<i64>();
+    let table = json!({
+        "type": "linear",
+        "x": (0..rows).map(|row| (0..width).map(|j| x(row, j)).collect::<Value>()).collect::<Value>(),
+        "y": (0..rows).map(y).collect::<Value>(),
+    });
+
+    let classical = rows as f64 / (rows - width - 1) as f64;
+    for (covariance, variance) in [("classical", classical), ("hc0", 1.0)] {
+        let model = Api::new().fit(with(&table, json!({"covariance": covariance})));
+        let estimates = [5].into_iter().chain((0..width).map(slope));
+        assert_close(&column(&model, "estimate"), estimates.collect(), 1e-12);
+        let diagonal = [1].into_iter().chain((0..width).map(|j| width - j));
+        let errors = diagonal.map(|entry| (variance * entry as f64 / rows as f64).sqrt());
+        assert_close(&column(&model, "std_error"), errors.collect(), 1e-8);
+    }
+}
+
+#[test]
+fn a_terms_test_is_the_f_of_dropping_it_wherever_it_stands() {
+    let (api, mut random) = (Api::new(), Rng::with_seed(1));
+    let mut data: Map<_, _> =
+        (0..70).map(|j| (format!("x{j}"), json!(normals(&mut random, 300)))).collect();
+    data.insert("twin".into(), data["x3"].clone());
+    data.insert("y".into(), json!(normals(&mut random, 300)));
+    let level = |value: &f64| format!("l{}", (2.0 * value).round());
+    data.insert("g".into(), numbers(&data["x0"]).iter().map(level).collect());
+    let fit = |formula| api.fit(json!({"type": "linear", "formula": formula, "data": data}));
+    let error = |model: &Value| {
+        let metric = |name: &str| model["metrics"][name].as_f64().unwrap();
+        (metric("residual_std_error").powi(2) * metric("df_residual"), metric("df_residual"))
+    };
+
+    let (without, fewer) = error(&fit("y ~ . - g"));
+    for formula in ["y ~ g + .", "y ~ x1 + x2 + g + .", "y ~ ."] {
+        let model = fit(formula);
+        let (squares, df) = error(&model);
+        let f = (without - squares) / (fewer - df) / (squares / df);
+        assert_close(&model["term_tests"], json!([{"df": fewer - df, "statistic": f}]), 1e-9);
+    }
+}
