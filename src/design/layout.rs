@@ -78,6 +78,20 @@ impl Layout {
         layout
     }
 
+    /// A column for each of so many numeric variables, after any intercept.
+    pub fn of_variables(count: usize, intercept: bool) -> Self {
+        let products =
+            intercept.then(Vec::new).into_iter().chain((0..count).map(|place| vec![place]));
+        let column = |values| Dense { values, levels: Vec::new(), shift: 0.0, scale: 1.0 };
+        let dense: Vec<_> = products.map(column).collect();
+        Self {
+            width: dense.len(),
+            stored_columns: (0..dense.len()).collect(),
+            dense,
+            ..Self::default()
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }

@@ -1,6 +1,6 @@
 //! Gradient ascent as the textbook gives it: from zero, on the unscaled columns, with a fixed step.
 
-use super::likelihood::{Likelihood, sums};
+use super::likelihood::{Aim, Likelihood, sums};
 use super::newton::{Objective, Step};
 use super::{Fit, Problem, Stopping};
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> 
         let point = basis.to_basis(&plain);
         let is_last = iterations == stopping.max_iterations;
         let downhill = if is_last || iterations % CHECK_EVERY == 0 {
-            let local = Likelihood::exact(problem).at(&point)?;
+            let local = Likelihood::new(problem, Aim::Exact).at(&point)?;
             if !local.loss.is_finite() {
                 return Err(Error::invalid_option(
                     "Gradient ascent overflowed. Lower learning_rate, or leave it out for a safe \

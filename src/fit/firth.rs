@@ -1,7 +1,7 @@
 //! Firth's objective: the log-likelihood plus ½ log det I, whose maximum is always finite.
 
 use super::Problem;
-use super::likelihood::Likelihood;
+use super::likelihood::{Aim, Likelihood};
 use super::newton::{Local, Objective};
 use crate::error::Result;
 use crate::numeric::{kernels, matrix};
@@ -17,7 +17,7 @@ pub(super) struct Firth<'a> {
 
 impl<'a> Firth<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        Self { problem, likelihood: Likelihood::exact(problem) }
+        Self { problem, likelihood: Likelihood::new(problem, Aim::Exact) }
     }
 }
 

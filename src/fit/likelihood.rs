@@ -22,21 +22,23 @@ const SETTLED_SHARE: f64 = 1e-8;
 /// loss.
 const STALE: f64 = 5e-3;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Aim {
+    Exact,
+    /// For a start or a path: reuses the curvature while it can, and accepts any last step.
+    Rough,
+}
+
 pub(super) struct Likelihood<'a> {
     problem: Problem<'a>,
-    is_rough: bool,
+    aim: Aim,
     /// The last curvature, with its point and the loss there.
     known: Option<(Vec<f64>, Arc<Curvature>, f64)>,
 }
 
 impl<'a> Likelihood<'a> {
-    pub fn exact(problem: Problem<'a>) -> Self {
-        Self { problem, is_rough: false, known: None }
-    }
-
-    /// For a start or a path: reuses the curvature while it can, and accepts any last step.
-    pub fn rough(problem: Problem<'a>) -> Self {
-        Self { problem, is_rough: true, known: None }
+    pub fn new(problem: Problem<'a>, aim: Aim) -> Self {
+        Self { problem, aim, known: None }
     }
 
     fn reusable(&self, point: &[f64]) -> Option<Arc<Curvature>> {
@@ -62,7 +64,8 @@ impl Objective for Likelihood<'_> {
         let (loss, downhill, fresh) = sums(&self.problem, point, reused.is_none())?;
         let curvature = reused.unwrap_or_else(|| {
             let curvature = Curvature::new(fresh);
-            self.known = self.is_rough.then(|| (point.to_vec(), curvature.clone(), loss));
+            self.known =
+                (self.aim == Aim::Rough).then(|| (point.to_vec(), curvature.clone(), loss));
             curvature
         });
         Ok(Local { loss, downhill, curvature, scale: loss, noise: 0.0 })
@@ -75,7 +78,7 @@ impl Objective for Likelihood<'_> {
     fn is_settled(&self, point: &[f64], step: &[f64]) -> bool {
         let allowed = SETTLED_MOVE.powi(2) * self.problem.mean_weight()
             + SETTLED_SHARE.powi(2) * self.squared_scores(point);
-        self.is_rough || self.squared_scores(step) <= allowed
+        self.aim == Aim::Rough || self.squared_scores(step) <= allowed
     }
 }
 

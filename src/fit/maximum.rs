@@ -2,7 +2,7 @@
 
 use super::doubtful::Doubtful;
 use super::firth::Firth;
-use super::likelihood::Likelihood;
+use super::likelihood::{Aim, Likelihood};
 use super::newton::{Exact, Newton, Solver};
 use super::secant::Secant;
 use super::start::{self, SAMPLE_ROWS};
@@ -28,7 +28,7 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
         matches!(problem.family, Family::Binary(Link::Logit) | Family::Multinomial { .. });
     let solver: &mut dyn Solver = if is_canonical { &mut Exact } else { &mut Secant::default() };
     let (start, early_steps) = start::near_maximum(problem, stopping)?;
-    let mut newton = Newton::start(Likelihood::exact(problem), start, problem.plain.job)?;
+    let mut newton = Newton::start(Likelihood::new(problem, Aim::Exact), start, problem.plain.job)?;
     let max_iterations = stopping.max_iterations.min(TRUSTED_ITERATIONS);
     let mut minimum = newton.run(solver, Stopping { max_iterations, ..stopping })?;
 

@@ -14,6 +14,7 @@ pub mod maximum;
 mod newton;
 pub mod penalised;
 pub mod perpendicular;
+mod row_space;
 mod secant;
 pub mod separation;
 mod start;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::coordinate::ElasticNet;
-use super::likelihood::Likelihood;
+use super::likelihood::{Aim, Likelihood};
 use super::newton::{Curvature, Local, Newton, Objective};
-use super::{Fit, Problem, Stopping};
+use super::{Fit, Problem, Stopping, row_space};
 use crate::error::Result;
 use crate::family::Family;
 use crate::numeric::{kernels, matrix};
@@ -72,15 +72,32 @@ impl Objective for Squares {
 
 impl Penalty {
     pub fn fit(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Fit> {
-        let mut newton = search(problem, Likelihood::exact)?;
-        let minimum = newton.run(&mut self.solver(&problem, alpha, stopping), stopping)?;
-        Ok(problem.fit(minimum.ok_or_else(|| stopping.failure())?, None, newton.iterations))
+        Ok(self.descend(problem, &[alpha], stopping, Aim::Exact)?.remove(0))
     }
 
-    /// The fit at each of the descending `alphas`, each started from the one before.
+    /// The fit at each of the descending `alphas`, accurate enough to rank them.
     pub fn path(self, problem: Problem, alphas: &[f64], stopping: Stopping) -> Result<Vec<Fit>> {
         let stopping = Stopping { tolerance: PATH_TOLERANCE, ..stopping };
-        let mut newton = search(problem, Likelihood::rough)?;
+        self.descend(problem, alphas, stopping, Aim::Rough)
+    }
+
+    /// Starts each fit from the one before.
+    fn descend(
+        self,
+        problem: Problem,
+        alphas: &[f64],
+        stopping: Stopping,
+        aim: Aim,
+    ) -> Result<Vec<Fit>> {
+        let (basis, units) = (problem.basis, self.units(&problem));
+        let slope_units = &units[usize::from(basis.intercept)..basis.width()];
+        let is_wide = slope_units.len() > 2 * problem.plain.height();
+        if self.l1_ratio == 0.0 && is_wide && !slope_units.contains(&0.0) {
+            return row_space::fit_within(problem, slope_units, |narrow| {
+                Self { standardize: false, ..self }.descend(narrow, alphas, stopping, aim)
+            });
+        }
+        let mut newton = search(problem, aim)?;
         let fit = |&alpha: &f64| {
             newton.iterations = 0;
             let minimum = newton.run(&mut self.solver(&problem, alpha, stopping), stopping)?;
@@ -91,7 +108,7 @@ impl Penalty {
 
     /// Evenly spaced in the logarithm, from where every slope is zero or nearly so.
     pub fn alphas(self, problem: Problem) -> Result<Vec<f64>> {
-        let (local, units) = (search(problem, Likelihood::exact)?.local, self.units(&problem));
+        let (local, units) = (search(problem, Aim::Exact)?.local, self.units(&problem));
         let penalised = || (0..units.len()).filter(|&column| units[column] > 0.0);
         let (first, last) = if self.l1_ratio > 0.0 {
             let pull = penalised()
@@ -140,13 +157,10 @@ impl Penalty {
     }
 }
 
-fn search<'a>(
-    problem: Problem<'a>,
-    likelihood: fn(Problem<'a>) -> Likelihood<'a>,
-) -> Result<Newton<'a>> {
+fn search(problem: Problem, aim: Aim) -> Result<Newton> {
     let (start, job) = (problem.null_start(), problem.plain.job);
     match problem.family {
         Family::Gaussian => Newton::start(Squares::new(&problem), start, job),
-        _ => Newton::start(likelihood(problem), start, job),
+        _ => Newton::start(Likelihood::new(problem, aim), start, job),
     }
 }

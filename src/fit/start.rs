@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::coordinate::ElasticNet;
-use super::likelihood::{Likelihood, sums};
+use super::likelihood::{Aim, Likelihood, sums};
 use super::newton::{Curvature, Local, Newton, Objective};
 use super::secant::Secant;
 use super::{Problem, Stopping};
@@ -42,8 +42,11 @@ pub(super) fn from_sample(problem: Problem) -> Result<Vec<f64>> {
     let sample = Problem { plain: problem.plain.thinned(stride.min(STRIDES.1)), ..problem };
     let strength = problem.mean_weight() / STRIDES.1 as f64;
     let mut ridge = ElasticNet::ridge(vec![strength; problem.size()]);
-    let mut newton =
-        Newton::start(Likelihood::rough(sample), problem.null_start(), problem.plain.job)?;
+    let mut newton = Newton::start(
+        Likelihood::new(sample, Aim::Rough),
+        problem.null_start(),
+        problem.plain.job,
+    )?;
     Ok(newton.run(&mut ridge, SAMPLE_STOPPING)?.unwrap_or(newton.point))
 }
 
@@ -78,6 +81,6 @@ impl Objective for Slopes<'_> {
     }
 
     fn reach(&self, point: &[f64], step: &[f64]) -> f64 {
-        Likelihood::exact(self.problem).reach(point, step)
+        Likelihood::new(self.problem, Aim::Exact).reach(point, step)
     }
 }

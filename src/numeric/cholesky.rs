@@ -68,8 +68,8 @@ impl Cholesky {
 
     /// Solves with as many leading columns as `right` is long. Skipped columns get zero.
     pub fn solve(&self, right: &[f64]) -> Vec<f64> {
-        let size = right.len();
-        let mut solution = right.to_vec();
+        let size = after_last_kept(right.len(), &self.skipped);
+        let mut solution = right[..size].to_vec();
         for &column in self.skipped.iter().take_while(|&&column| column < size) {
             solution[column] = 0.0;
         }
@@ -83,6 +83,7 @@ impl Cholesky {
             let known = kernels::dot(&column(j)[1..], &solution[j + 1..]);
             solution[j] = (solution[j] - known) / column(j)[0];
         }
+        solution.resize(right.len(), 0.0);
         solution
     }
 
@@ -116,6 +117,12 @@ impl Cholesky {
     }
 }
 
+/// Of the first `count` columns. With fewer rows than columns, most at the end are skipped.
+fn after_last_kept(count: usize, skipped: &[usize]) -> usize {
+    let earlier = skipped[..skipped.partition_point(|&column| column < count)].iter().rev();
+    count - earlier.zip((0..count).rev()).take_while(|(skipped, last)| *skipped == last).count()
+}
+
 fn is_regular(matrix: MatRef<f64>) -> impl Fn(usize, f64) -> bool {
     move |column, pivot| pivot > SINGULAR * matrix[(column, column)]
 }
@@ -134,12 +141,12 @@ fn factor(
         job.check()?;
         let width = PANEL.min(size - start);
         let (done, rest) = lower.as_mut().subrows_mut(start, size - start).split_at_col_mut(start);
-        let done = done.as_ref();
+        let done = done.as_ref().subcols(0, after_last_kept(start, &skipped));
         let panel = rest.subcols_mut(0, width);
         matrix::add_product(panel, -1.0, done, done.subrows(0, width).transpose());
         for j in start..start + width {
             column.copy_from_slice(lower.col_as_slice(j));
-            for earlier in start..j {
+            for earlier in start..after_last_kept(j, &skipped) {
                 let earlier = &lower.col_as_slice(earlier)[j..];
                 kernels::add_scaled(&mut column[j..], -earlier[0], earlier);
             }

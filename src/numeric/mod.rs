@@ -9,12 +9,14 @@ pub mod logistic;
 pub mod matrix;
 mod order;
 pub mod precise;
+mod reflections;
 mod root;
 mod triangle;
 
 pub use cholesky::Cholesky;
 pub use double::Double;
 pub use order::{median, weighted_median};
+pub use reflections::Reflections;
 pub use root::find_root;
 pub use triangle::Triangle;
 

@@ -72,7 +72,7 @@ impl Written {
 
     fn guess(text: &str) -> Option<Self> {
         let (mut first, mut rest) = Field::split(text)?;
-        if first.text.parse::<Weekday>().is_ok() {
+        if first.word().is_some_and(|word| word.parse::<Weekday>().is_ok()) {
             (first, rest) = Field::split(rest.trim_start_matches([',', ' ']))?;
         }
         let (mark, rest) = split_mark(rest)?;
@@ -123,6 +123,10 @@ impl<'a> Field<'a> {
         (!text.is_empty()).then_some((Self { text }, ordinal.unwrap_or(rest)))
     }
 
+    fn word(self) -> Option<&'a str> {
+        Some(self.text).filter(|text| text.as_bytes()[0].is_ascii_alphabetic())
+    }
+
     fn small(self) -> Option<u32> {
         self.text.parse().ok().filter(|_| self.text.len() <= 2)
     }
@@ -137,7 +141,7 @@ impl<'a> Field<'a> {
     }
 
     fn month(self) -> Option<u32> {
-        let name = if self.text.eq_ignore_ascii_case("sept") { "sep" } else { self.text };
+        let name = if self.word()?.eq_ignore_ascii_case("sept") { "sep" } else { self.text };
         name.parse::<Month>().ok().map(|month| month.number_from_month())
     }
 }

@@ -1,6 +1,9 @@
 //! A column's cells as numbers, once its type is known or has been decided.
 
-use foldhash::HashSet;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
 use super::census::Census;
@@ -10,9 +13,6 @@ use super::text::trimmed;
 use super::words::Word;
 use super::{CellRules, Column, DateOrder, Numbers, Piece, Plain};
 use crate::error::{Code, Result};
-
-/// A hash set's entry, with its spare room and the old table while it grows.
-const BYTES_PER_COUNTED_WORD: usize = 48;
 
 /// What a column of numeric values holds. A model stores it, and reads new rows the same way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,9 +71,10 @@ impl Column {
             matches!(Meaning::of(word, rules), Meaning::Text) && word.count == 1
         });
         let Some(kind) = census.column_type(starts_with_word) else {
-            let words: usize = pieces.iter().map(Piece::word_count).sum();
-            let _sets = self.memory.reserve(words * BYTES_PER_COUNTED_WORD)?;
-            return Ok(Reading::Text { distinct: distinct(&pieces, rules), filled: census.filled });
+            return Ok(Reading::Text {
+                distinct: self.count_distinct(&pieces, rules)?,
+                filled: census.filled,
+            });
         };
         let numbers = Converter::new(self, &kind, &census, rules, true).convert(&pieces)?;
         Ok(Reading::Numbers(kind, numbers))
@@ -117,17 +118,22 @@ impl Column {
         }
         Ok(())
     }
-}
 
-fn distinct(pieces: &[Piece], rules: &CellRules) -> usize {
-    let words = pieces.iter().flat_map(Piece::words).filter(|word| word.count > 0);
-    let texts = words.map(|word| trimmed(word.text)).filter(|text| !rules.means_missing(text));
-    let cells = pieces.iter().filter(|piece| piece.plain_count > 0).flat_map(|p| p.cells.iter());
-    let numbers = cells.filter(|cell| !cell.is_nan()).map(|cell| cell.to_bits());
-    let mut seen = HashSet::with_capacity_and_hasher(
-        pieces.iter().map(Piece::word_count).sum(),
-        Default::default(),
-    );
-    seen.extend(texts);
-    seen.len() + numbers.collect::<HashSet<_>>().len()
+    /// By 64-bit hashes, which sort on all cores. Two ids in a million rows share one once in
+    /// thirty million tables, and the count is then one short.
+    fn count_distinct(&self, pieces: &[Piece], rules: &CellRules) -> Result<usize> {
+        let count: usize = pieces.iter().map(|piece| piece.word_count() + piece.plain_count).sum();
+        let _hashes = self.memory.reserve(2 * count * size_of::<u64>())?;
+        let hashes = self.each_piece(pieces, |piece| {
+            let texts = piece.words().filter(|word| word.count > 0).map(|word| trimmed(word.text));
+            let filled = texts.filter(|text| !rules.means_missing(text));
+            let numbers = piece.cells.iter().filter(|cell| !cell.is_nan()).take(piece.plain_count);
+            let hashes = filled.map(|text| FixedState::default().hash_one(text));
+            Ok(hashes.chain(numbers.map(|number| number.to_bits())).collect::<Vec<_>>())
+        })?;
+        let mut hashes = hashes.concat();
+        hashes.par_sort_unstable();
+        hashes.dedup();
+        Ok(hashes.len())
+    }
 }

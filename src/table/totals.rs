@@ -46,7 +46,12 @@ enum Claim {
 impl Claim {
     fn of(text: &str) -> Option<Self> {
         let text = trimmed(text).trim_end_matches(':');
-        if text.len() > LONGEST_LABEL {
+        // Ids and dates leave here: a label with a digit also has "total", and so an l.
+        let (has_digit, has_l) =
+            text.bytes().take(LONGEST_LABEL).fold((false, false), |(digit, l), byte| {
+                (digit | byte.is_ascii_digit(), l | byte.eq_ignore_ascii_case(&b'l'))
+            });
+        if text.len() > LONGEST_LABEL || (has_digit && !has_l) {
             return None;
         }
         let among =

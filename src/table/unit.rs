@@ -28,7 +28,7 @@ pub(super) struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn split_currency(text: &'a str) -> (Option<Self>, &'a str) {
-        if text.starts_with(|c: char| c.is_ascii_digit()) {
+        if !may_be_currency(text) {
             return (None, text);
         }
         // `CAD12` is a product code, and `CAD 12` a price.
@@ -57,7 +57,7 @@ impl<'a> Unit<'a> {
         if text.len() > LONGEST_UNIT || !(text.starts_with(starts_well) || unit.is_currency()) {
             return None;
         }
-        if unit.is_currency() || COMMON_UNITS.contains(&text) {
+        if unit.is_currency() || (!text.starts_with('/') && COMMON_UNITS.contains(&text)) {
             return Some(unit);
         }
         // `4WD`, `5G`, `4th`, `3 or more` and `9 High St` name a kind of thing rather than an
@@ -74,7 +74,8 @@ impl<'a> Unit<'a> {
     }
 
     pub fn is_currency(self) -> bool {
-        self.text.starts_with(CURRENCY_SIGNS) || CURRENCY_NAMES.contains(&self.text)
+        may_be_currency(self.text)
+            && (self.text.starts_with(CURRENCY_SIGNS) || CURRENCY_NAMES.contains(&self.text))
     }
 
     /// Amounts that start with this sign have a decimal point, so `$1,234` is not ambiguous.
@@ -88,4 +89,11 @@ impl<'a> Unit<'a> {
             |text: &'_ str| text.len() - usize::from(text.len() > 2 && text.ends_with('s'));
         self.text[..singular(self.text)] == other[..singular(other)]
     }
+}
+
+/// A quick test that spares a column of ids the comparison of each with every name.
+fn may_be_currency(text: &str) -> bool {
+    let start = text.as_bytes().first_chunk::<2>();
+    text.starts_with(CURRENCY_SIGNS)
+        || CURRENCY_NAMES.iter().any(|name| name.as_bytes().first_chunk() == start)
 }

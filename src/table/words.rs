@@ -1,4 +1,4 @@
-//! The dictionary of a piece: each distinct cell that is not a plain number, stored once.
+//! The dictionary of a piece: the cells that are not plain numbers, stored once if they repeat.
 //!
 //! A cell is always one `f64`. A word is a NaN whose payload is its place in the dictionary, so a
 //! reader writes every cell the same way, and a column whose only words mean "missing" is already
@@ -16,6 +16,9 @@ const WORD_TAG: u64 = 0x7FFC_0000_0000_0000;
 
 /// A missing cell that was written out, where `f64::NAN` may be one that a record left out.
 pub const NULL: f64 = -f64::NAN;
+
+/// Words that have come this far without a repeat are ids or instants, and not worth looking up.
+const UNREPEATED: usize = 1024;
 
 /// The place in the dictionary that a cell points to, if it is a word.
 #[inline]
@@ -92,32 +95,44 @@ pub struct WordsBuilder {
     entries: Vec<Entry>,
     places: HashTable<u32>,
     hasher: RandomState,
+    has_repeats: bool,
 }
 
 impl WordsBuilder {
     /// The cell that stands for this word.
     #[inline]
     pub fn intern(&mut self, word: &[u8], kind: WordKind) -> f64 {
+        let place = if self.has_repeats || self.entries.len() < UNREPEATED {
+            self.find_or_append(word, kind)
+        } else {
+            self.append(word, kind)
+        };
+        f64::from_bits(WORD_TAG | u64::from(place))
+    }
+
+    #[inline]
+    fn find_or_append(&mut self, word: &[u8], kind: WordKind) -> u32 {
         let hash = self.hasher.hash_one(word);
         let same = |&place: &u32| {
             let entry = &self.entries[place as usize];
             entry.kind == kind && same_bytes(&self.bytes[entry.range()], word)
         };
-        let place = match self.places.find(hash, same) {
-            Some(&place) => place,
-            None => self.insert(hash, word, kind),
-        };
-        f64::from_bits(WORD_TAG | u64::from(place))
-    }
-
-    fn insert(&mut self, hash: u64, word: &[u8], kind: WordKind) -> u32 {
-        let Self { bytes, entries, places, hasher } = self;
-        let place = entries.len() as u32;
-        entries.push(Entry { start: bytes.len(), length: word.len() as u32, count: 0, kind });
-        bytes.extend_from_slice(word);
+        if let Some(&place) = self.places.find(hash, same) {
+            self.has_repeats = true;
+            return place;
+        }
+        let place = self.append(word, kind);
+        let Self { bytes, entries, places, hasher, .. } = self;
         let rehash = |&place: &u32| hasher.hash_one(&bytes[entries[place as usize].range()]);
         places.insert_unique(hash, place, rehash);
         place
+    }
+
+    fn append(&mut self, word: &[u8], kind: WordKind) -> u32 {
+        let (start, length) = (self.bytes.len(), word.len() as u32);
+        self.entries.push(Entry { start, length, count: 0, kind });
+        self.bytes.extend_from_slice(word);
+        self.entries.len() as u32 - 1
     }
 
     /// The memory that the finished dictionary holds.

@@ -9,7 +9,7 @@ mod simplex;
 
 use simplex::Vertex;
 
-use super::likelihood::Likelihood;
+use super::likelihood::{Aim, Likelihood};
 use super::newton::{Exact, Newton};
 use super::{Fit, Problem, Stopping};
 use crate::error::{Code, Error, Result};
@@ -103,7 +103,7 @@ fn approach(problem: Problem, mut point: Vec<f64>) -> Result<Vec<f64>> {
         let family =
             Family::SmoothAbsolute { width: typical * if is_last { WIDTHS.1 } else { WIDTHS.0 } };
         let mut newton = Newton::start(
-            Likelihood::rough(Problem { family, ..problem }),
+            Likelihood::new(Problem { family, ..problem }, Aim::Rough),
             point,
             problem.plain.job,
         )?;

@@ -55,3 +55,34 @@ fn a_terms_test_is_the_f_of_dropping_it_wherever_it_stands() {
         assert_close(&model["term_tests"], json!([{"df": fewer - df, "statistic": f}]), 1e-9);
     }
 }
+
+/// A trace of the lasso takes the elastic net's path through all the columns instead.
+#[test]
+fn ridge_on_few_rows_is_the_limit_of_the_elastic_net() {
+    let (api, mut random) = (Api::new(), Rng::with_seed(2));
+    let mut scaled =
+        |j: i32| normals(&mut random, 40).iter().map(|z| 10f64.powi(j % 3) * z + 3.0).collect();
+    let mut data: Map<_, _> = (0..90).map(|j| (format!("x{j}"), scaled(j))).collect();
+    let cycle = |count: usize| (0..40).map(|row| row % count + 1).collect::<Value>();
+    data.extend([
+        ("g".into(), cycle(7)),
+        ("w".into(), cycle(4)),
+        ("two".into(), cycle(2)),
+        ("three".into(), cycle(3)),
+    ]);
+    // The last row repeats the first, so the rows are not independent.
+    data.values_mut().for_each(|cells| cells[39] = cells[0].clone());
+
+    for options in [
+        json!({"type": "linear", "target": "x0"}),
+        json!({"type": "linear", "target": "x0", "standardize": false, "weights": "w"}),
+        json!({"type": "linear", "target": "x0", "intercept": false, "offset": "w"}),
+        json!({"type": "logistic", "target": "two", "weights": "w", "offset": "three"}),
+        json!({"type": "multinomial", "target": "three"}),
+    ] {
+        let request = with(&options, json!({"data": data, "categorical": ["g"], "alpha": 0.3}));
+        let ridge = api.fit(with(&request, json!({"penalty": "ridge"})));
+        let net = api.fit(with(&request, json!({"penalty": "elastic_net", "l1_ratio": 1e-14})));
+        assert_close(&column(&ridge, "estimate"), column(&net, "estimate"), 1e-6);
+    }
+}

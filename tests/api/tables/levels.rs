@@ -98,3 +98,10 @@ fn codes_that_look_like_one_number_are_never_merged() {
         assert_eq!(model["inputs"][0]["levels"], json!(["1.1", "1.10", "beta"]));
     }
 }
+
+#[test]
+fn levels_that_repeat_only_after_a_long_run_of_new_ones_are_still_one() {
+    let cells: Vec<_> = (0..4500).map(|row| format!("l{}", row % 1500)).collect();
+    let table = table_of(&cells.iter().map(String::as_str).collect::<Vec<_>>(), ',');
+    assert_eq!(first_column(&Api::new(), "", table)["distinct"], 1500);
+}
