@@ -27,8 +27,9 @@ def answer(scope: Message, body: bytes) -> bytes:
     table = codecs.read(body, headers)
     if path == "/v1/models":
         query = dict(parse_qsl(scope["query_string"].decode()))
+        solver, alpha = query.get("solver", "scikit-learn"), float(query.get("alpha", 0))
         name = str(len(models))
-        models[name] = fit(table, query["type"], query.get("solver", "scikit-learn"))
+        models[name] = fit(table, query["type"], solver, alpha)
         return orjson.dumps({"id": name} | models[name].describe())
     return codecs.write(models[path.split("/")[3]].predict(table), headers.get(b"accept"))
 

@@ -51,6 +51,7 @@ class Model:
 
 
 def _features(frame: pl.DataFrame) -> Any:  # noqa: ANN401 (an array, or a pandas frame for glum)
+    frame = frame.drop("id", strict=False)
     if pl.String in frame.dtypes:
         categories = frame.cast({pl.String: pl.Categorical}).to_pandas()
         for name in categories.select_dtypes("category"):
@@ -59,10 +60,20 @@ def _features(frame: pl.DataFrame) -> Any:  # noqa: ANN401 (an array, or a panda
     return frame.to_numpy()
 
 
-def fit(table: Table, family: str, solver: str) -> Model:
+def _ridge(table: Matrix, alpha: float) -> Model:
+    """On standardised columns, with alpha for the mean loss."""
+    scales = table.x.std(axis=0)
+    estimator = Ridge(alpha * len(table.x), solver="cholesky", copy_X=False)
+    estimator.fit(table.x / scales, table.y)
+    return Model("linear", float(estimator.intercept_), estimator.coef_ / scales)
+
+
+def fit(table: Table, family: str, solver: str, alpha: float) -> Model:
     if isinstance(table, pl.DataFrame):
         complete = table.drop_nulls()
         table = Matrix(_features(complete.drop("y")), complete["y"].to_numpy())
+    if alpha:
+        return _ridge(table, alpha)
     if solver == "glum":
         estimator = GeneralizedLinearRegressor(
             family="normal" if family == "linear" else "binomial",

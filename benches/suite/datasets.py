@@ -22,6 +22,7 @@ Quirk = Literal[
     "separated",
     "sparse truth",
     "clusters",
+    "an id column",
 ]
 
 CLASSES = 5
@@ -62,6 +63,9 @@ def generate(data: Data) -> pl.DataFrame:
         frame = frame.with_columns(labels.gather(codes))
     if data.quirk == "clusters":
         frame = frame.with_columns(group=random.integers(CLUSTERS, size=data.rows))
+    if data.quirk == "an id column":
+        ids = [f"user-{number:x}" for number in random.integers(2**62, size=data.rows)]
+        frame = frame.with_columns(id=pl.Series(ids))
     frame = frame.with_columns(y=_outcome(scores, data, random)).fill_nan(None)
     return frame.sort("y") if data.quirk == "sorted classes" else frame
 

@@ -24,7 +24,12 @@ def fit_path(data: Data, form: str, options: str = "") -> str:
 
 
 def fit(
-    data: Data, form: str, target: float, tolerance: float = AGREEMENT, clients: int = 1
+    data: Data,
+    form: str,
+    target: float,
+    tolerance: float = AGREEMENT,
+    clients: int = 1,
+    options: str = "",
 ) -> Row:
     """A fit on both servers, whose models must then predict the same."""
 
@@ -32,8 +37,8 @@ def fit(
         body = bench.bodies.table(data, form)
         sample = bench.bodies.features(data, "Arrow", SAMPLE_ROWS)
 
-        def time_fit(server: Client, options: str) -> tuple[float, list[float]]:
-            send = partial(server.send, fit_path(data, form, options), body)
+        def time_fit(server: Client, more: str) -> tuple[float, list[float]]:
+            send = partial(server.send, fit_path(data, form, options) + more, body)
             time, answer = bench.fastest(send if clients == 1 else partial(_at_once, send, clients))
             model = orjson.loads(answer)["id"]
             return time, _numbers(server.json(f"/v1/models/{model}/predict", sample))
@@ -42,14 +47,15 @@ def fit(
             ours, expected = time_fit(bench.ours, "")
             rivals = []
             for solver in _solvers(data):
-                time, predictions = time_fit(bench.python, f"solver={solver}")
+                time, predictions = time_fit(bench.python, f"&solver={solver}")
                 require_agreement(expected, predictions, tolerance)
                 rivals.append((time, solver))
             return Result("ms", ours, *min(rivals), target)
 
         return measure
 
-    return Row(f"Fit {form}, {data}" + (f", {clients} clients" if clients > 1 else ""), prepare)
+    parts = (f"Fit {form}", str(data), options, f"{clients} clients" if clients > 1 else "")
+    return Row(", ".join(filter(None, parts)), prepare)
 
 
 def predict(data: Data, form: str, target: float, accept: str = JSON) -> Row:

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use faer::Mat;
 
 use super::layout::{NO_COLUMN, Placement};
+use super::moments::Moments;
 use super::rank::{Rank, Relation, combination};
-use super::{Design, Layout, Square};
+use super::{Design, Layout};
 use crate::error::{Code, Error, Result};
-use crate::numeric::{Cholesky, Double, kernels, matrix, median, unit_scale};
+use crate::numeric::{Cholesky, Double, median, unit_scale};
 use crate::pool::Job;
 
 /// Rows from which each column's typical value and spread are taken. Any rough figure will do: the
@@ -16,68 +17,16 @@ use crate::pool::Job;
 const SAMPLED_ROWS: usize = 127;
 /// Each round settles at least a part of one column, and Filip's ten powers need five.
 const MOST_ROUNDS: usize = 100;
-/// What is left of a sum of squares, once its mean is taken out, is rounding below this share of
-/// it.
-const CANCELLATION: f64 = 1e-14;
 
-/// Weighted sums over the rows of a basis Z.
-#[derive(Debug)]
-pub struct Moments {
-    /// Zᵀ W Z.
-    pub gram: Mat<f64>,
-    /// Zᵀ w.
-    pub sums: Vec<f64>,
-    /// Zᵀ W y.
-    pub with_response: Vec<f64>,
-    pub total_weight: f64,
-}
-
-impl Moments {
-    fn of(design: Design, weights: Option<&[f64]>, response: &[f64]) -> Result<Self> {
-        let width = design.width();
-        let start = || (Square::zeros(design.layout), (vec![0.0; width], vec![0.0; width]));
-        let (gram, (sums, with_response)) =
-            design.reduce(width * width, start, |(gram, (sums, with_response)), block| {
-                let weights = weights.map(|weights| block.of(weights));
-                let mut factors =
-                    weights.map_or_else(|| vec![1.0; block.height()], <[f64]>::to_vec);
-                block.add_transposed(&factors, sums);
-                kernels::multiply(&mut factors, block.of(response));
-                block.add_transposed(&factors, with_response);
-                block.add_gram(weights, gram);
-            })?;
-        let gram = gram.into_matrix(design.layout);
-        if !(0..width).all(|column| (gram[(column, column)] + with_response[column]).is_finite()) {
-            let detail = "The squares of the data overflow. Look for a value near 1e300 that stands for a \
-                 missing one, or rescale the columns.";
-            return Err(Error::new(Code::InvalidValue, detail));
-        }
-        Ok(Self {
-            gram,
-            sums,
-            with_response,
-            total_weight: weights.map_or(design.height() as f64, kernels::sum),
-        })
-    }
-
-    /// The weighted sum of a column's squared deviations from its mean.
-    pub fn variation(&self, column: usize) -> f64 {
-        let mean = self.sums[column] / self.total_weight;
-        let square = self.gram[(column, column)];
-        Some(square - mean * self.sums[column])
-            .filter(|left| *left > CANCELLATION * square)
-            .unwrap_or(0.0)
-    }
-
-    fn select(self, places: &[usize]) -> Self {
-        let pick = |values: &[f64]| places.iter().map(|&place| values[place]).collect();
-        Self {
-            gram: matrix::select(&self.gram, places),
-            sums: pick(&self.sums),
-            with_response: pick(&self.with_response),
-            ..self
-        }
-    }
+/// What a fit needs of its basis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Solve,
+    /// Columns are only centred and scaled, and only constant ones are left out: a penalty needs
+    /// the user's columns, and copes with their being collinear.
+    Penalise,
+    /// The same, for a fit that goes on in other columns, and so needs no Gram matrix of these.
+    Rotate,
 }
 
 /// Z = X T, for an upper triangular T: the plain columns X centred, scaled and, where they are
@@ -88,6 +37,7 @@ pub struct Basis {
     /// The plain columns that are not collinear, one for each column of Z.
     pub kept: Vec<usize>,
     pub intercept: bool,
+    pub purpose: Purpose,
     pub moments: Moments,
     /// Of the Gram matrix. `None` for a standardised basis, which may be singular.
     factor: Option<Arc<Cholesky>>,
@@ -103,20 +53,24 @@ pub struct Basis {
 }
 
 impl Basis {
-    /// With `standardised`, columns are only centred and scaled, and only constant ones are left
-    /// out: a penalty needs the user's columns, and copes with their being collinear.
     pub fn learn(
         plain: Design,
         intercept: bool,
         weights: Option<&[f64]>,
         response: &[f64],
-        standardised: bool,
+        purpose: Purpose,
     ) -> Result<Self> {
+        let standardised = purpose != Purpose::Solve;
         let typical = typical_values(plain, intercept);
         let standard: Vec<_> =
             typical.iter().map(|&(shift, scale)| Placement::Kept { shift, scale }).collect();
         let measure = |placements: &[Placement]| {
-            Moments::of(plain.with_layout(&plain.layout.rearranged(placements)), weights, response)
+            Moments::of(
+                plain.with_layout(&plain.layout.rearranged(placements)),
+                weights,
+                response,
+                purpose,
+            )
         };
         let mut moments = measure(&standard)?;
         let total_weight = moments.total_weight;
@@ -187,6 +141,7 @@ impl Basis {
             relation: Some(rank.relation).filter(|relation| relation.tolerance > 0.0),
             kept,
             intercept,
+            purpose,
             moments,
             factor,
             means,

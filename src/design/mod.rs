@@ -15,6 +15,7 @@ pub mod formula;
 mod frame;
 mod input;
 mod layout;
+mod moments;
 mod pass;
 mod polynomial;
 mod rank;
@@ -25,7 +26,7 @@ mod selection;
 mod source;
 mod square;
 
-pub use basis::Basis;
+pub use basis::{Basis, Purpose};
 pub use block::Block;
 pub use cells::Cells;
 pub use encoding::{DesignColumn, Encoding, INTERCEPT};

@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use faer::Mat;
 
 use super::Design;
-use super::basis::Moments;
 use super::layout::Placement;
+use super::moments::Moments;
 use crate::error::Result;
 use crate::numeric::{Cholesky, Double, kernels, unit_scale};
 
@@ -89,8 +89,7 @@ impl Rank<'_> {
     /// Drops the columns that only repeat the intercept or, without one, are zero.
     pub fn drop_constants(&mut self, moments: &Moments, intercept: bool) {
         for column in usize::from(intercept)..self.placements.len() {
-            let left =
-                if intercept { moments.variation(column) } else { moments.gram[(column, column)] };
+            let left = if intercept { moments.variation(column) } else { moments.squares[column] };
             if left <= self.noise(column) {
                 self.placements[column] = Placement::Dropped;
             }

@@ -125,6 +125,13 @@ impl<'a> Problem<'a> {
         start
     }
 
+    /// A row's curvature in two of its scores, when every row has the classes' overall shares.
+    fn null_curvature(&self) -> impl Fn(usize, usize) -> f64 {
+        let class_weights = self.family.class_weights(self.response, self.weights);
+        let pairs = self.family.derive(&self.family.scores_for(&class_weights), &[0.0]).curvature;
+        move |a, b| pairs[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)]
+    }
+
     fn fit(
         &self,
         coefficients: Vec<f64>,

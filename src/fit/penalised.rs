@@ -6,6 +6,7 @@ use super::coordinate::ElasticNet;
 use super::likelihood::{Aim, Likelihood};
 use super::newton::{Curvature, Local, Newton, Objective};
 use super::{Fit, Problem, Stopping, row_space};
+use crate::design::{Design, Purpose};
 use crate::error::Result;
 use crate::family::Family;
 use crate::numeric::{kernels, matrix};
@@ -71,6 +72,16 @@ impl Objective for Squares {
 }
 
 impl Penalty {
+    pub fn purpose(self, plain: Design, intercept: bool) -> Purpose {
+        // Without an intercept, a constant column cannot be standardised, and goes unpenalised.
+        let is_even = self.l1_ratio == 0.0 && (intercept || !self.standardize);
+        if is_even && plain.width() > 2 * plain.height() {
+            Purpose::Rotate
+        } else {
+            Purpose::Penalise
+        }
+    }
+
     pub fn fit(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Fit> {
         Ok(self.descend(problem, &[alpha], stopping, Aim::Exact)?.remove(0))
     }
@@ -89,10 +100,9 @@ impl Penalty {
         stopping: Stopping,
         aim: Aim,
     ) -> Result<Vec<Fit>> {
-        let (basis, units) = (problem.basis, self.units(&problem));
-        let slope_units = &units[usize::from(basis.intercept)..basis.width()];
-        let is_wide = slope_units.len() > 2 * problem.plain.height();
-        if self.l1_ratio == 0.0 && is_wide && !slope_units.contains(&0.0) {
+        let basis = problem.basis;
+        if basis.purpose == Purpose::Rotate {
+            let slope_units = &self.units(&problem)[usize::from(basis.intercept)..basis.width()];
             return row_space::fit_within(problem, slope_units, |narrow| {
                 Self { standardize: false, ..self }.descend(narrow, alphas, stopping, aim)
             });
@@ -108,17 +118,21 @@ impl Penalty {
 
     /// Evenly spaced in the logarithm, from where every slope is zero or nearly so.
     pub fn alphas(self, problem: Problem) -> Result<Vec<f64>> {
-        let (local, units) = (search(problem, Aim::Exact)?.local, self.units(&problem));
+        let units = self.units(&problem);
         let penalised = || (0..units.len()).filter(|&column| units[column] > 0.0);
         let (first, last) = if self.l1_ratio > 0.0 {
+            let local = search(problem, Aim::Exact)?.local;
             let pull = penalised()
                 .map(|column| local.downhill[column].abs() / units[column])
                 .fold(0.0, f64::max);
             let end = if problem.plain.height() > problem.size() { PATH_END.0 } else { PATH_END.1 };
             (pull / self.l1_ratio.max(RIDGE_PATH.0.recip()), pull * end)
         } else {
-            let stiffness = penalised()
-                .map(|column| local.curvature.matrix[(column, column)] / units[column].powi(2));
+            let (squares, of_scores) = (&problem.basis.moments.squares, problem.null_curvature());
+            let stiffness = penalised().map(|column| {
+                let score = column / squares.len();
+                of_scores(score, score) * squares[column % squares.len()] / units[column].powi(2)
+            });
             let (least, greatest) = kernels::extent(&stiffness.collect::<Vec<_>>());
             (greatest * RIDGE_PATH.0, least * RIDGE_PATH.1)
         };

@@ -6,7 +6,7 @@
 use faer::Mat;
 
 use super::{Fit, Problem};
-use crate::design::{Basis, Design, Layout, Rows, Source, Variable};
+use crate::design::{Basis, Design, Layout, Purpose, Rows, Source, Variable};
 use crate::error::Result;
 use crate::numeric::{Reflections, matrix};
 
@@ -31,10 +31,12 @@ pub(super) fn fit_within(
 
     let column =
         |axis| Variable::Numbers(transposed.row(axis).iter().copied().collect::<Vec<_>>().into());
-    let source = Source::new((0..count).map(column).collect(), count);
-    let (rows, layout) = (Rows::All(count), Layout::of_variables(count, intercept));
+    let axes = count.min(units.len());
+    let source = Source::new((0..axes).map(column).collect(), count);
+    let (rows, layout) = (Rows::All(count), Layout::of_variables(axes, intercept));
     let plain = Design::new(&source, &rows, &layout, job);
-    let basis = Basis::learn(plain, intercept, problem.weights, problem.response, true)?;
+    let basis =
+        Basis::learn(plain, intercept, problem.weights, problem.response, Purpose::Penalise)?;
     let fits = fit(Problem { plain, basis: &basis, ..problem })?;
 
     let runs: Vec<_> = fits.iter().flat_map(|fit| fit.plain.chunks(layout.width())).collect();

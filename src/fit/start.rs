@@ -60,12 +60,9 @@ struct Slopes<'a> {
 impl<'a> Slopes<'a> {
     fn new(problem: Problem<'a>) -> Self {
         let (width, gram) = (problem.basis.width(), &problem.basis.moments.gram);
-        let class_weights = problem.family.class_weights(problem.response, problem.weights);
-        let pairs =
-            problem.family.derive(&problem.family.scores_for(&class_weights), &[0.0]).curvature;
+        let of_scores = problem.null_curvature();
         let entry = |row: usize, column: usize| {
-            let (first, second) = (row.max(column) / width, row.min(column) / width);
-            pairs[first * (first + 1) / 2 + second] * gram[(row % width, column % width)]
+            of_scores(row / width, column / width) * gram[(row % width, column % width)]
         };
         Self {
             problem,

@@ -1,4 +1,4 @@
-//! faer's QR factorisation of a tall matrix, a panel at a time so that it can be cancelled.
+//! faer's QR factorisation, a panel at a time so that it can be cancelled.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::householder::{
@@ -18,13 +18,13 @@ const PANEL: usize = 32;
 pub struct Reflections(Vec<Qr<f64>>);
 
 impl Reflections {
-    /// Leaves R in the top rows of `tall`, and zeros below.
-    pub fn factor(tall: &mut Mat<f64>, job: &Job) -> Result<Self> {
-        let mut panels = Vec::new();
-        for start in (0..tall.ncols()).step_by(PANEL) {
+    /// Leaves R in the top rows of `matrix`, and zeros below.
+    pub fn factor(matrix: &mut Mat<f64>, job: &Job) -> Result<Self> {
+        let (mut panels, size) = (Vec::new(), matrix.nrows().min(matrix.ncols()));
+        for start in (0..size).step_by(PANEL) {
             job.check()?;
-            let width = PANEL.min(tall.ncols() - start);
-            let (mut own, later) = tall.get_mut(start.., start..).split_at_col_mut(width);
+            let width = PANEL.min(size - start);
+            let (mut own, later) = matrix.get_mut(start.., start..).split_at_col_mut(width);
             let panel = own.qr();
             own.fill(0.0);
             own.get_mut(..width, ..).copy_from(panel.thin_R());

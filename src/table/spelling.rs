@@ -77,12 +77,13 @@ impl<'a> Spelled<'a> {
             (None, sign, None) | (None, None, sign) => sign.unwrap_or(1.0),
             _ => return None,
         };
-        let value = |mark, other| Some(sign * value_of(digits, exponent, mark, other)?);
-        let with_point = value('.', ',');
-        let point_only = !digits.contains(['.', ',']) || currency.is_some_and(Unit::takes_point);
+        let value = |mark| Some(sign * value_of(digits, exponent, mark)?);
+        let with_point = value(b'.');
+        let has_mark = digits.bytes().any(|byte| matches!(byte, b'.' | b','));
+        let point_only = !has_mark || currency.is_some_and(Unit::takes_point);
         let with_comma = match with_point {
-            Some(_) if point_only => with_point.filter(|_| !digits.contains(['.', ','])),
-            _ => value(',', '.'),
+            Some(_) if point_only => with_point.filter(|_| !has_mark),
+            _ => value(b','),
         };
         with_point.or(with_comma).map(|_| Self { with_point, with_comma, unit })
     }
@@ -145,10 +146,11 @@ fn split_number(text: &str) -> Option<(&str, &str, &str)> {
     Some((digits, &rest[..rest.len() - suffix.len()], suffix))
 }
 
-fn value_of(digits: &str, exponent: &str, mark: char, other: char) -> Option<f64> {
-    let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+fn value_of(digits: &str, exponent: &str, mark: u8) -> Option<f64> {
+    let point = digits.bytes().position(|byte| byte == mark);
+    let (whole, fraction) = point.map_or((digits, ""), |at| (&digits[..at], &digits[at + 1..]));
     let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    if !all_digits(fraction) || !(all_digits(whole) || is_grouped(whole, other)) {
+    if !all_digits(fraction) || !(all_digits(whole) || is_grouped(whole, mark == b'.')) {
         return None;
     }
     let mut plain: SmallVec<[u8; 40]> = whole.bytes().filter(u8::is_ascii_digit).collect();
@@ -159,12 +161,12 @@ fn value_of(digits: &str, exponent: &str, mark: char, other: char) -> Option<f64
 }
 
 /// Groups of three, or of two before the last as in India's `12,34,567`.
-fn is_grouped(whole: &str, mark: char) -> bool {
-    let groups = whole.split(|c| c == mark || GROUP_MARKS.contains(&c));
+fn is_grouped(whole: &str, may_be_indian: bool) -> bool {
+    let groups = whole.split(|c: char| !c.is_ascii_digit());
     let sizes: SmallVec<[usize; 8]> = groups.map(str::len).collect();
     let [first, ref middle @ .., 3] = sizes[..] else { return false };
     let all = |size| middle.iter().all(|&group| group == size) && (1..=size).contains(&first);
-    !whole.starts_with('0') && (all(3) || (mark == ',' && all(2)))
+    !whole.starts_with('0') && (all(3) || (may_be_indian && all(2)))
 }
 
 /// `007` is a name rather than a count.

@@ -73,6 +73,7 @@ SHAPES = [
     fit(Data("linear", 3_000_000, 1), "JSON", 1),
     fit(Data("logistic", 10_000_000, 2), "Arrow", 1),
     fit(Data("linear", 10_000, 2_000), "Arrow", 1),
+    fit(Data("linear", 200, 2_000), "Arrow", 1, options="penalty=ridge&alpha=1"),
     fit(Data("logistic", 20_000, 700), "Arrow", 1),
     fit(Data("linear", 200_000, 3, levels=(1_500,)), "CSV", 1),
     fit(Data("logistic", 200_000, 3, levels=(4,) * 6), "Parquet", 1),
@@ -96,6 +97,7 @@ HARD_DATA = [
     fit(_logistic("rare class"), "Arrow", 1),
     fit(_logistic("separated"), "Arrow", 1, SEPARATED_AGREEMENT),
     fit(_linear("missing cells"), "CSV", 1),
+    fit(_linear("an id column"), "CSV", 1),
     fit(_linear("ill-conditioned"), "Arrow", 1, ILL_CONDITIONED_AGREEMENT),
     fit(_linear("collinear"), "Arrow", 1, COLLINEAR_AGREEMENT),
 ]

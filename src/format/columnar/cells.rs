@@ -13,7 +13,7 @@ use crate::format::binary::{FileKind, Tally};
 use crate::pool::Job;
 use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain, days_since_epoch};
 
-/// Shorter arrays are copied together, since a column pays for each piece that it is held in.
+/// After the first, shorter arrays are copied together, since a column pays for each piece that it is held in.
 const SHORTEST_PIECE: usize = 256;
 /// Every power of ten up to this one is exact as an `f64`.
 const LARGEST_EXACT_POWER: i8 = 22;
@@ -36,11 +36,12 @@ pub(in crate::format) struct Sink<'a> {
     /// Views and dictionaries can repeat a long text any number of times at no cost in the file.
     text: &'a Tally,
     job: &'a Job,
+    has_begun: bool,
 }
 
 impl<'a> Sink<'a> {
     pub fn new(name: &str, kind: FileKind, text: &'a Tally, job: &'a Job) -> Self {
-        Self { builder: ColumnBuilder::new(name, job), kind, text, job }
+        Self { builder: ColumnBuilder::new(name, job), kind, text, job, has_begun: false }
     }
 
     /// Doubles without nulls are shared, not copied: the caller has claimed the array's memory.
@@ -58,7 +59,8 @@ impl<'a> Sink<'a> {
             return self.builder.extend_coded((0..values.len()).map(&cell), codes);
         }
         let array = self.widened(array)?;
-        if (array.len() >= SHORTEST_PIECE || array.data_type().is_temporal())
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if (is_first || array.len() >= SHORTEST_PIECE || array.data_type().is_temporal())
             && let Some((values, plain)) = self.plain(&array)?
         {
             return self.builder.extend(values, plain);

@@ -50,6 +50,7 @@ impl Layout {
         let decimal = mark.map_or_else(|| decimal(data, sample.delimiter), Decimal::Given);
         let is_verbatim = |(column, name): (usize, &String)| {
             wanted.needs_spelling(name)
+                || has_only_words(data, column, wanted)
                 || data.iter().any(|row| needs_spelling(row, column, decimal))
         };
         let verbatim = names.iter().enumerate().map(is_verbatim).collect();
@@ -110,4 +111,11 @@ fn needs_spelling(row: &SampleRow, column: usize, decimal: Decimal) -> bool {
     let dissents =
         || Mark::shown_by(cell.trim()).is_some_and(|mark| Some(mark) != decimal.assumed());
     row.looks[column] == Look::Word || (cell.contains(other) && dissents())
+}
+
+/// Dates, prices and booleans, whose cells it would only waste time to try as plain numbers.
+fn has_only_words(data: &[SampleRow], column: usize, wanted: &Wanted) -> bool {
+    let cells = data.iter().filter_map(|row| row.cells.get(column)).map(|cell| cell.trim());
+    let mut filled = cells.filter(|cell| !wanted.rules.means_missing(cell)).peekable();
+    filled.peek().is_some() && filled.all(|cell| cell.replacen(',', ".", 1).parse::<f64>().is_err())
 }

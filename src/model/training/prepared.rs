@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::data::Data;
 use crate::design::{
-    Basis, Design, Encoding, Input, InputKind, Layout, MOST_COEFFICIENTS, Rows, Source,
+    Basis, Design, Encoding, Input, InputKind, Layout, MOST_COEFFICIENTS, Purpose, Rows, Source,
 };
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Family;
@@ -125,7 +125,6 @@ impl<'a> Data<'a> {
             );
             return Err(Error::new(Code::TooManyTerms, detail));
         }
-        let _matrices = self.job.reserve(MATRICES * size * size * size_of::<f64>())?;
         let (layout, sample) = (Layout::plain(&encoding), self.sample(rows)?);
         let largest = kernels::largest(sample.fitted_response());
         if largest != 0.0 && !TARGET_SIZES.contains(&largest) {
@@ -136,13 +135,22 @@ impl<'a> Data<'a> {
             return Err(Error::new(Code::InvalidValue, detail).in_column(&self.target.name));
         }
         let design = Design::new(&source, rows, &layout, self.job);
-        let standardised = self.options.penalty().is_some();
+        let purpose = self
+            .options
+            .penalty()
+            .map_or(Purpose::Solve, |penalty| penalty.purpose(design, encoding.intercept));
+        let side = if purpose == Purpose::Rotate {
+            (rows.len() + 1) * self.family().scores()
+        } else {
+            size
+        };
+        let _matrices = self.job.reserve(MATRICES * side * side * size_of::<f64>())?;
         let basis = Basis::learn(
             design,
             encoding.intercept,
             sample.weights.as_deref(),
             sample.fitted_response(),
-            standardised,
+            purpose,
         )?;
         Ok(Prepared { data: self, rows, encoding, source, layout, basis, sample, _matrices })
     }

@@ -76,7 +76,7 @@ fn ridge_on_few_rows_is_the_limit_of_the_elastic_net() {
     for options in [
         json!({"type": "linear", "target": "x0"}),
         json!({"type": "linear", "target": "x0", "standardize": false, "weights": "w"}),
-        json!({"type": "linear", "target": "x0", "intercept": false, "offset": "w"}),
+        json!({"type": "linear", "target": "x0", "intercept": false, "standardize": false, "offset": "w"}),
         json!({"type": "logistic", "target": "two", "weights": "w", "offset": "three"}),
         json!({"type": "multinomial", "target": "three"}),
     ] {
@@ -84,5 +84,13 @@ fn ridge_on_few_rows_is_the_limit_of_the_elastic_net() {
         let ridge = api.fit(with(&request, json!({"penalty": "ridge"})));
         let net = api.fit(with(&request, json!({"penalty": "elastic_net", "l1_ratio": 1e-14})));
         assert_close(&column(&ridge, "estimate"), column(&net, "estimate"), 1e-6);
+    }
+
+    // No column is left to rotate, or one alone.
+    for (varied, slope) in [(0, json!(null)), (1, json!(0.5))] {
+        let x = [0, 1, 2].map(|row| [[row * varied], [1], [1], [1], [1], [1], [1]].concat());
+        let model = api
+            .fit(json!({"type": "linear", "penalty": "ridge", "alpha": 1, "x": x, "y": [1, 2, 3]}));
+        assert_close(&model["coefficients"][1]["estimate"], slope, 1e-12);
     }
 }
