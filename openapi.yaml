@@ -493,19 +493,39 @@ paths:
                 hours:
                 - 0.5
                 - 1
+                - 1
+                - 1.5
                 - 1.5
                 - 2
+                - 2
                 - 2.5
+                - 2.5
+                - 3
                 - 3
                 - 3.5
                 - 4
+                - 4
+                - 4.5
+                - 5
+                - 5
+                - 5.5
                 pass:
                 - 0
                 - 0
+                - 0
+                - 0
+                - 1
+                - 0
+                - 0
+                - 1
+                - 0
                 - 1
                 - 0
                 - 1
                 - 0
+                - 1
+                - 1
+                - 1
                 - 1
                 - 1
           multipart/form-data:
@@ -2780,7 +2800,7 @@ components:
         model:
           type: string
           description: A model's id, or another alias for the model that that points to now.
-          example: 0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55
+          example: exams
       additionalProperties: false
     AnyTable:
       anyOf:

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from .. import environment
 from ..bodies import ARROW
+from ..client import HOST
 from ..datasets import Data, Quirk
-from ..measure import Bench, Result, Row
+from ..measure import Bench, Result, Row, require_agreement
 from ..requests import fit, fit_path, fitted, predict
 from .formats import LINEAR as LARGE
 
@@ -54,16 +56,22 @@ def _beside_reading(form: str) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
         body = bench.bodies.table(LARGE, form)
 
+        scanner = environment.release_binary("scan")
+
         def measure() -> Result:
-            whole, reading = (
-                bench.fastest(partial(bench.ours.send, path, body))[0]
-                for path in (fit_path(LARGE, form), "/v1/inspect")
+            whole, _ = bench.fastest(partial(bench.ours.send, fit_path(LARGE, form), body))
+            port = next(bench.servers.ports)
+            with bench.servers.start("scan", [str(scanner), f"{HOST}:{port}"], port, "/") as server:
+                reading, count = bench.fastest(partial(server.send, "/", body))
+            # A CSV header's names hold a few numbers more.
+            require_agreement([int(count)], [LARGE.rows * (LARGE.columns + 1)])
+            return Result(
+                "ms", whole, reading, "receiving and scanning", MOST_TIMES_READING, is_cost=True
             )
-            return Result("ms", whole, reading, "our /v1/inspect", MOST_TIMES_READING, is_cost=True)
 
         return measure
 
-    return Row(f"Fit beside reading alone, {form}, {LARGE}", prepare)
+    return Row(f"Fit beside a bare scan, {form}, {LARGE}", prepare)
 
 
 SHAPES = [

@@ -35,7 +35,7 @@ struct AliasList {
 #[serde(deny_unknown_fields)]
 struct AliasTarget {
     /// A model's id, or another alias for the model that that points to now.
-    #[schema(example = "0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55")]
+    #[schema(example = "exams")]
     model: String,
 }
 

@@ -53,7 +53,10 @@ impl Naming {
     post, path = "/v1/models", tag = "models", params(FitOptions, Naming, ViewOptions),
     request_body(content = AnyTable, example = json!({
         "type": "logistic", "target": "pass", "alias": "exams", "replace": true,
-        "data": {"hours": [0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4], "pass": [0, 0, 1, 0, 1, 0, 1, 1]}
+        "data": {
+            "hours": [0.5, 1, 1, 1.5, 1.5, 2, 2, 2.5, 2.5, 3, 3, 3.5, 4, 4, 4.5, 5, 5, 5.5],
+            "pass": [0, 0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1]
+        }
     })),
     responses(
         (status = 201, description = "The model", headers(("Location" = String)),
