@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn receive(stream: &TcpStream) -> io::Result<usize> {
     let mut reader = BufReader::new(stream);
     let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let length = head.filter_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok()).sum();
+    let length =
+        head.filter_map(|line| line.strip_prefix("Content-Length: ")?.parse::<u64>().ok()).sum();
     let (mut body, count) = (reader.take(length), &AtomicUsize::new(0));
     rayon::in_place_scope(|scope| {
         while body.limit() > 0 {

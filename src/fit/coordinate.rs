@@ -14,6 +14,8 @@ use crate::pool::Job;
 /// A sweep has converged when it gains this much less than the outer loop could notice.
 const INNER_MARGIN: f64 = 1e-4;
 const MOST_ROUNDS: usize = 200;
+/// A pivot this small beside its diagonal entry leaves a coefficient four digits.
+const FAINT: f64 = 1e-12;
 
 /// Adds `absolute[j] |b[j]| + ½ squared[j] b[j]²`.
 pub(super) struct ElasticNet {
@@ -64,27 +66,44 @@ impl ElasticNet {
         (0..self.absolute.len()).map(&mut update).sum()
     }
 
-    fn active(&self, state: &State) -> Vec<usize> {
-        (0..state.point.len())
-            .filter(|&column| state.point[column] != 0.0 || self.absolute[column] == 0.0)
+    fn active(&self, point: &[f64]) -> Vec<usize> {
+        (0..point.len())
+            .filter(|&column| point[column] != 0.0 || self.absolute[column] == 0.0)
             .collect()
+    }
+
+    fn stiffened(&self, curvature: &Mat<f64>, active: &[usize]) -> Mat<f64> {
+        let mut stiffened = matrix::select(curvature, active);
+        for (place, &column) in active.iter().enumerate() {
+            stiffened[(place, place)] += self.squared[column];
+        }
+        stiffened
+    }
+
+    /// Whether the ridge alone must tell some columns apart, and is lost in their rounding.
+    pub fn is_drowned(&self, point: &[f64], curvature: &Mat<f64>, job: &Job) -> Result<bool> {
+        let active = self.active(point);
+        let floor = |column: usize| FAINT * curvature[(column, column)];
+        let is_faint =
+            |column: usize| self.squared[column] > 0.0 && self.squared[column] < floor(column);
+        if !active.iter().any(|&column| is_faint(column)) {
+            return Ok(false);
+        }
+        let is_clear = |place: usize, pivot: f64| pivot > floor(active[place]);
+        Ok(!Cholesky::keeping(&self.stiffened(curvature, &active), job, is_clear)?.is_complete())
     }
 
     /// Moves towards the minimum for the present signs, as far as the first that would change.
     fn solve_active(&self, state: &mut State, job: &Job) -> Result<()> {
-        let active = self.active(state);
-        let mut curvature = matrix::select(state.curvature, &active);
-        let mut downhill = Vec::new();
-        for (place, &column) in active.iter().enumerate() {
+        let active = self.active(&state.point);
+        let downhill = |&column: &usize| {
             let value = state.point[column];
-            curvature[(place, place)] += self.squared[column];
-            downhill.push(
-                state.downhill[column]
-                    - self.squared[column] * value
-                    - self.absolute[column].copysign(value),
-            );
-        }
-        let changes = Cholesky::new(&curvature, job)?.solve(&downhill);
+            state.downhill[column]
+                - self.squared[column] * value
+                - self.absolute[column].copysign(value)
+        };
+        let changes = Cholesky::new(&self.stiffened(state.curvature, &active), job)?
+            .solve(&active.iter().map(downhill).collect::<Vec<_>>());
         let crossing = |(&column, change): (&usize, &f64)| {
             let share = -state.point[column] / change;
             if self.absolute[column] > 0.0 && share > 0.0 { share } else { f64::INFINITY }
@@ -110,7 +129,7 @@ impl Solver for ElasticNet {
         for _ in 0..MOST_ROUNDS {
             job.check()?;
             // About as many sweeps as one solve costs.
-            let sweeps = 3 + self.active(&state).len() / 30;
+            let sweeps = 3 + self.active(&state.point).len() / 30;
             if (0..sweeps).any(|_| self.sweep(&mut state) <= enough) {
                 break;
             }

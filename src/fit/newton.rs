@@ -152,7 +152,10 @@ impl<'a> Newton<'a> {
             let step = solver.step(&self.point, &self.local, self.job)?;
             let enough =
                 (stopping.tolerance.powi(2) * self.local.scale).max(self.local.noise.powi(2));
-            if step.decrement <= enough && self.objective.is_settled(&self.point, &step.direction) {
+            // Rounding can make the decrement of a wild step negative.
+            if step.decrement.abs() <= enough
+                && self.objective.is_settled(&self.point, &step.direction)
+            {
                 return Ok(Some(self.moved(&step, 1.0)));
             }
             if self.iterations >= stopping.max_iterations || !self.search_line(solver, &step)? {

@@ -7,7 +7,7 @@ use super::likelihood::{Aim, Likelihood};
 use super::newton::{Curvature, Local, Newton, Objective};
 use super::{Fit, Problem, Stopping, row_space};
 use crate::design::{Design, Purpose};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::family::Family;
 use crate::numeric::{kernels, matrix};
 
@@ -110,7 +110,14 @@ impl Penalty {
         let mut newton = search(problem, aim)?;
         let fit = |&alpha: &f64| {
             newton.iterations = 0;
-            let minimum = newton.run(&mut self.solver(&problem, alpha, stopping), stopping)?;
+            let mut solver = self.solver(&problem, alpha, stopping);
+            let minimum = newton.run(&mut solver, stopping)?;
+            let (end, job) = (minimum.as_ref().unwrap_or(&newton.point), problem.plain.job);
+            if matches!(aim, Aim::Exact)
+                && solver.is_drowned(end, &newton.local.curvature.matrix, job)?
+            {
+                return Err(too_faint(alpha));
+            }
             Ok(problem.fit(minimum.ok_or_else(|| stopping.failure())?, None, newton.iterations))
         };
         alphas.iter().map(fit).collect()
@@ -169,6 +176,17 @@ impl Penalty {
             tolerance: stopping.tolerance,
         }
     }
+}
+
+fn too_faint(alpha: f64) -> Error {
+    Error::new(
+        Code::Collinear,
+        format!(
+            "Some terms are combinations of others, and beside their size alpha={alpha:e} is too \
+             small to share the effect between them accurately. Raise alpha, or keep standardize \
+             and intercept on."
+        ),
+    )
 }
 
 fn search(problem: Problem, aim: Aim) -> Result<Newton> {

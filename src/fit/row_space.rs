@@ -8,7 +8,7 @@ use faer::Mat;
 use super::{Fit, Problem};
 use crate::design::{Basis, Design, Layout, Purpose, Rows, Source, Variable};
 use crate::error::Result;
-use crate::numeric::{Reflections, matrix};
+use crate::numeric::{Double, Reflections, kernels, matrix};
 
 /// Runs `fit` in the rotated columns, on which the penalty is not standardised, and maps its fits
 /// back. `units` turn the basis's coefficients, after any intercept, into the penalised ones.
@@ -27,11 +27,17 @@ pub(super) fn fit_within(
             transposed[(column, row)] += value / units[column];
         }
     });
+    // An intercept leaves one dimension fewer, which rounding would fill with noise. Measured from
+    // the last row, the rows have exactly none of it.
+    let origin = if intercept { transposed.col_as_slice(count - 1).to_vec() } else { Vec::new() };
+    for row in (0..count).filter(|_| intercept) {
+        kernels::add_scaled(transposed.col_as_slice_mut(row), -1.0, &origin);
+    }
     let rotation = Reflections::factor(&mut transposed, job)?;
 
     let column =
         |axis| Variable::Numbers(transposed.row(axis).iter().copied().collect::<Vec<_>>().into());
-    let axes = count.min(units.len());
+    let axes = (count - first).min(units.len());
     let source = Source::new((0..axes).map(column).collect(), count);
     let (rows, layout) = (Rows::All(count), Layout::of_variables(axes, intercept));
     let plain = Design::new(&source, &rows, &layout, job);
@@ -45,8 +51,10 @@ pub(super) fn fit_within(
     });
     rotation.apply(&mut slopes, job)?;
     let mut lifted = runs.iter().enumerate().flat_map(|(place, run)| {
-        let slopes = slopes.col_as_slice(place).iter().zip(units).map(|(slope, unit)| slope / unit);
-        run[..first].iter().map(|intercept| intercept.high).chain(slopes)
+        let slopes = slopes.col_as_slice(place);
+        let shift = |intercept: &Double| intercept.high - kernels::dot(&origin, slopes);
+        let intercept = run[..first].first().map(shift);
+        intercept.into_iter().chain(slopes.iter().zip(units).map(|(slope, unit)| slope / unit))
     });
     let lift = |fit: &Fit| {
         problem.fit(lifted.by_ref().take(problem.size()).collect(), None, fit.iterations)

@@ -51,15 +51,30 @@ impl<'a> Wanted<'a> {
 
     /// Whether the model or an option refers to this name as a column.
     pub fn is_named(&self, name: &str) -> bool {
+        self.spellings(name).next().is_some()
+    }
+
+    /// Whether this name in another letter case is the same column. `T` and `t` may well be two,
+    /// unless a model has just one of them.
+    pub fn has_one_meaning(&self, name: &str) -> bool {
+        let mut spellings = self.spellings(name);
+        let first = spellings.next();
+        spellings.all(|spelling| Some(spelling) == first)
+            && (self.source.model.is_some() || self.rules.folds_case(name.trim()))
+    }
+
+    fn spellings(&self, name: &str) -> impl Iterator<Item = &str> {
         let Naming { target, formula, features, exclude, categorical, keep } = &self.naming;
         let in_lists = [features, exclude, categorical, keep].into_iter().flatten().flatten();
         let model = self.source.model;
-        let in_model = model.iter().flat_map(|model| model.columns.iter().chain(model.features));
-        let mut names = in_lists.chain(target).chain(in_model).map(String::as_str);
-        let mut in_formula = formula.iter().flat_map(|text| text.split(|c: char| !is_name_part(c)));
-        names.any(|named| same_name(named, name))
-            || model.is_some_and(|model| same_name(model.target, name))
-            || in_formula.any(|named| same_name(named, name))
+        let in_model =
+            model.into_iter().flat_map(|model| model.columns.iter().chain(model.features));
+        let names = in_lists.chain(target).chain(in_model).map(String::as_str);
+        let in_formula = formula.iter().flat_map(|text| text.split(|c: char| !is_name_part(c)));
+        names
+            .chain(model.map(|model| model.target))
+            .chain(in_formula)
+            .filter(move |named| same_name(named, name))
     }
 }
 

@@ -21,7 +21,8 @@ use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
-use tokio_util::task::LocalPoolHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::{LocalPoolHandle, TaskTracker};
 use tower::ServiceExt;
 
 use super::App;
@@ -57,7 +58,9 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, stop: impl Future<Outpu
     let places = Arc::new(Semaphore::new(app.config.limits.max_connections.get()));
     let threads = LocalPoolHandle::new(available_parallelism().map_or(1, usize::from));
     let service = Arc::new(Service { http, router: super::router(&app), app: app.clone() });
-    let server = Server { listener, places, threads: &threads, service };
+    let (tasks, deadline) = (TaskTracker::new(), CancellationToken::new());
+    let server =
+        Server { listener, places, threads: &threads, tasks: &tasks, deadline: &deadline, service };
 
     let (connections, latecomers) = (GracefulShutdown::new(), GracefulShutdown::new());
     server.accept_until(stop, &connections).await;
@@ -77,6 +80,10 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, stop: impl Future<Outpu
     if timeout(timeouts.drain_delay + timeouts.drain_timeout, drain).await.is_err() {
         tracing::warn!("--drain-timeout passed; dropping the remaining connections");
     }
+    // The store closes, and becomes one file again, only when no connection holds it.
+    deadline.cancel();
+    tasks.close();
+    tasks.wait().await;
 }
 
 /// Closes idle connections, and waits for the others' answers.
@@ -93,6 +100,8 @@ struct Server<'a> {
     /// A connection stays on one thread. Measured: small requests are a tenth slower where threads
     /// steal work.
     threads: &'a LocalPoolHandle,
+    tasks: &'a TaskTracker,
+    deadline: &'a CancellationToken,
     service: Arc<Service>,
 }
 
@@ -110,11 +119,13 @@ impl Server<'_> {
             match self.listener.accept().await.and_then(|(stream, _)| stream.into_std()) {
                 Ok(stream) => {
                     let (service, watcher) = (self.service.clone(), connections.watcher());
+                    let (task, deadline) = (self.tasks.token(), self.deadline.child_token());
                     self.threads.spawn_pinned(async move || {
-                        if let Err(error) = service.serve(stream, watcher).await {
+                        let ended = deadline.run_until_cancelled(service.serve(stream, watcher));
+                        if let Some(Err(error)) = ended.await {
                             tracing::debug!(%error, "connection ended");
                         }
-                        drop(place);
+                        drop((place, task));
                     });
                 }
                 Err(error) => {
@@ -160,8 +171,6 @@ impl Service {
             })
         });
         let connection = self.http.serve_connection(TokioIo::new(socket), service);
-        // Once the watcher is gone, nothing here may keep the store open.
-        drop(self);
         Ok(watcher.watch(connection).await?)
     }
 }

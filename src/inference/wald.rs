@@ -9,7 +9,7 @@ use crate::numeric::{defined, distribution, kernels};
 use crate::pool::Job;
 
 /// A row of the root with less than this share outside the span of the others adds no dimension.
-/// That happens when there are fewer clusters than coefficients to test.
+/// That happens when few clusters bear on the coefficients to test.
 const DEPENDENT: f64 = 1e-12;
 /// Columns that stay in the cache together while the triangle passes by.
 const COLUMNS_AT_ONCE: usize = 32;

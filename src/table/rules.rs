@@ -71,7 +71,7 @@ impl CellRules {
 
     /// Whether other spellings of this level, in other letter case, are the same level.
     /// Short codes such as `Aa` and `aa` may well differ, so for them only the caller can say.
-    pub(super) fn folds_case(&self, text: &str) -> bool {
+    pub fn folds_case(&self, text: &str) -> bool {
         const SHORTEST_WORD: usize = 3;
         let is_word = || text.chars().count() >= SHORTEST_WORD || text.eq_ignore_ascii_case("no");
         self.case_sensitive.map_or_else(is_word, |sensitive| !sensitive)

@@ -58,9 +58,12 @@ pub fn read(
         opener @ (b'[' | b'{') => Ok(opener),
         _ => Err(Fault::Syntax(cursor.at, "{ or [ (for a CSV file, send Content-Type: text/csv)")),
     })?;
+    let records = |input: &mut Input, framing: Framing, options: &Options| {
+        spellings::merge(records::read(input, framing, context)?, source, options, job)
+    };
     let start = input.peek(FIRST_BYTES)?;
     if opener == b'{' && (by_lines || has_records_on_lines(start)) {
-        return Table::new(records::read(input, Framing::Lines, context)?.columns);
+        return Table::new(records(input, Framing::Lines, options)?);
     }
     let is_keyed =
         opener == b'{' && has_keyed_records(context.cursor(&start[1..]), source, options);
@@ -71,8 +74,8 @@ pub fn read(
         return request::table(object, source, options, job);
     }
     let columns = match step(input, context, |cursor, _| cursor.peek())? {
-        _ if is_keyed => records::read(input, Framing::Keyed, context)?.columns,
-        b'{' => records::read(input, Framing::List, context)?.columns,
+        _ if is_keyed => records(input, Framing::Keyed, options)?,
+        b'{' => records(input, Framing::List, options)?,
         b'[' => request::numbered(rows::read(input, context)?, options)?,
         b']' => {
             input.advance(1);

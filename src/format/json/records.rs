@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::cursor::{Cursor, commas_from_end};
-use super::{Context, Grid, spellings};
+use super::{Context, Grid};
 use crate::error::{Code, Result};
 use crate::format::Input;
 use crate::format::text::pipeline::{self, Parsed, Run};
@@ -44,9 +44,6 @@ pub fn read(input: &mut Input, framing: Framing, context: Context) -> Result<Gri
         Ok(grid.rows)
     })?;
     grid.columns.iter_mut().try_for_each(|column| column.pad(grid.rows, context.job))?;
-    if grid.rows > 1 {
-        grid.columns = spellings::merge(grid.columns, context)?;
-    }
     Ok(grid)
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::object::{Object, Shape, to_value};
-use super::{Grid, bare};
+use super::{Grid, bare, spellings};
 use crate::error::{Code, Error, Result};
 use crate::format::{ReadOptions, Source};
 use crate::options::Options;
@@ -190,7 +190,7 @@ impl Request<'_> {
             (_, Some(_)) => {
                 return Err(invalid("columns goes only with data that is a list of rows."));
             }
-            (Shape::Records(grid), None) => grid.columns,
+            (Shape::Records(grid), None) => spellings::merge(*grid, source, options, job)?,
             (Shape::Object(object), None) => bare::columns(*object, source, options, job)?,
             _ => super::no_rows(source),
         };

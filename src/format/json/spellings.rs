@@ -1,12 +1,21 @@
 //! Records that spell one key in several ways, as `Age` here and `age` there, fill one column.
 
-use super::Context;
+use super::Grid;
 use crate::error::Result;
+use crate::format::Source;
+use crate::format::wanted::Wanted;
+use crate::options::Options;
+use crate::pool::Job;
 use crate::table::{Cell, Column, ColumnBuilder, NameIndex, same_name};
 
-/// Spellings stay apart if some record has two of them, or the model tells them apart.
-pub fn merge(columns: Vec<Column>, context: Context) -> Result<Vec<Column>> {
+/// Spellings stay apart if some record has two of them, or the request tells them apart.
+pub fn merge(grid: Grid, source: &Source, options: &Options, job: &Job) -> Result<Vec<Column>> {
+    let Grid { columns, rows } = grid;
+    if rows < 2 {
+        return Ok(columns);
+    }
     let index = NameIndex::new(columns.iter().map(Column::name));
+    let wanted = Wanted::new(source, options);
     let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
     let mut merged = Vec::with_capacity(columns.len());
     for position in 0..columns.len() {
@@ -19,9 +28,8 @@ pub fn merge(columns: Vec<Column>, context: Context) -> Result<Vec<Column>> {
             candidates.take_while(|_| is_first).filter_map(alike).unzip();
         group.insert(0, &first);
 
-        let known = context.model.iter().flat_map(|model| model.columns);
-        let is_one_name = !places.is_empty() && known.filter(|name| is_alike(name)).count() < 2;
-        match is_one_name.then(|| joined(&group, context)).transpose()?.flatten() {
+        let is_one_name = !places.is_empty() && wanted.has_one_meaning(first.name());
+        match is_one_name.then(|| joined(&group, job)).transpose()?.flatten() {
             Some(column) => {
                 places.into_iter().for_each(|place| columns[place] = None);
                 merged.push(column);
@@ -32,8 +40,8 @@ pub fn merge(columns: Vec<Column>, context: Context) -> Result<Vec<Column>> {
     Ok(merged)
 }
 
-fn joined(group: &[&Column], context: Context) -> Result<Option<Column>> {
-    let mut builder = ColumnBuilder::new(group[0].name(), context.job);
+fn joined(group: &[&Column], job: &Job) -> Result<Option<Column>> {
+    let mut builder = ColumnBuilder::new(group[0].name(), job);
     for row in 0..group[0].rows() {
         let mut given = group.iter().filter(|column| column.is_given(row));
         match (given.next(), given.next()) {

@@ -87,13 +87,19 @@ fn from_information(
         .is_robust()
         .then(|| sandwich(prepared, estimate, &bread, usual_scale))
         .transpose()?;
+    // The clusters' scores sum to zero, so they span one dimension fewer than their count.
+    let rank = robust.as_ref().and_then(|robust| robust.df).unwrap_or(f64::INFINITY);
     let (root, scale, df, bread) = match robust {
         Some(robust) => (robust.root, robust.scale, robust.df.unwrap_or(residual_df), Some(bread)),
         None => (bread, noise.unwrap_or(1.0), residual_df, None),
     };
     let df = noise.map(|_| df);
     let test = |term: String, root: &Mat<f64>, coefficients: &[f64], tested: &[usize]| {
-        let wald = wald_statistic(root, coefficients, tested, job)?;
+        let wald = if tested.len() as f64 > rank {
+            f64::NAN
+        } else {
+            wald_statistic(root, coefficients, tested, job)?
+        };
         Ok(WaldTest::new(term, wald / (scale * scale), tested.len(), df))
     };
     let slopes: Vec<usize> = (usize::from(basis.intercept)..basis.width()).collect();

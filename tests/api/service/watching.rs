@@ -85,6 +85,17 @@ fn sigterm_fails_readiness_finishes_requests_and_exits_0() {
 }
 
 #[test]
+fn a_stalled_upload_does_not_keep_the_store_open() {
+    let mut server = Server::start(&["--drain-timeout", "0.2"]);
+    let body = csv(200_000);
+    let _stalled = server.begin(FIT_CSV, body.len(), &body.as_bytes()[..100_000]);
+    eventually("its arrival", || server.metric("memory_used_bytes") > 0.0);
+    server.terminate();
+    assert_eq!(server.exit_status().code(), Some(0));
+    assert!(!server.folder().join("regressd.db-wal").exists());
+}
+
+#[test]
 fn draining_ends_at_its_deadline() {
     let mut server = Server::start(&["--drain-timeout", "0.2"]);
     let _endless = server.begin_fit(endless());

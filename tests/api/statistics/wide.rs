@@ -94,3 +94,41 @@ fn ridge_on_few_rows_is_the_limit_of_the_elastic_net() {
         assert_close(&model["coefficients"][1]["estimate"], slope, 1e-12);
     }
 }
+
+/// With two rows d apart, the slopes are d / (|d|² + 4 alpha).
+#[test]
+fn ridge_on_few_large_rows_is_exact_or_refused() {
+    let api = Api::new();
+    let x = json!([[1e7, 2e7, 3e7, 4e7, 5e7], [2e7, 4e7, 7e7, 1e7, 9e7]]);
+    let request = json!({
+        "type": "linear", "penalty": "ridge", "alpha": 1, "standardize": false, "x": x, "y": [0, 1],
+    });
+    let slopes = [1e7, 2e7, 4e7, -3e7, 4e7].map(|d| d / (46e14 + 4.0));
+    let estimates = numbers(&column(&api.fit(request.clone()), "estimate"));
+    assert_close(&json!(estimates[0]), json!(-25.0 / 46.0), 1e-12);
+    for (estimate, slope) in estimates[1..].iter().zip(slopes) {
+        assert_close(&json!(estimate / slope), json!(1), 1e-12);
+    }
+
+    let twins = json!({"x": [[1e8, 3e8], [2e8, 6e8], [5e8, 15e8]], "y": [1, 2, 4]});
+    api.post("/v1/models", with(&request, twins)).problem(422, "collinear", &["alpha"]);
+}
+
+#[test]
+fn no_more_coefficients_are_tested_together_than_the_clusters_can_bear() {
+    let (api, mut random) = (Api::new(), Rng::with_seed(3));
+    for (clusters, is_defined) in [(3, false), (4, true)] {
+        let mut data: Map<_, _> = ["a", "b", "c", "y"]
+            .map(|name| (name.to_owned(), json!(normals(&mut random, 60))))
+            .into_iter()
+            .collect();
+        data["y"] = numbers(&data["a"])
+            .iter()
+            .zip(numbers(&data["y"]))
+            .map(|(a, e)| a + 1e-7 * e)
+            .collect();
+        data.insert("g".into(), (0..60).map(|row| row % clusters).collect());
+        let model = api.fit(json!({"type": "linear", "target": "y", "cluster": "g", "data": data}));
+        assert_eq!(model["metrics"]["f_statistic"].is_number(), is_defined);
+    }
+}

@@ -13,7 +13,7 @@ fn said<'a>(answer: &'a Value, code: &str) -> Option<&'a str> {
 #[test]
 fn records_may_spell_a_key_in_any_case_unless_one_has_both_spellings() {
     let api = Api::new();
-    let mixed = r#"[{"Dose":1,"y":2},{"dose":2,"Y":4},{"DOSE ":3,"y":5},{"Dose":4,"y":9}]"#;
+    let mixed = r#"[{"Dose":1,"y":2},{"dose":2,"y":4},{"DOSE ":3,"y":5},{"Dose":4,"y":9}]"#;
     assert_the_line(&fit(&api, "", mixed), "mixed");
 
     let model = fit(&api, "", mixed).expect(201);
@@ -27,6 +27,21 @@ fn records_may_spell_a_key_in_any_case_unless_one_has_both_spellings() {
     let both = fit(&api, "", "t,T,y\n1,0,1\n0,1,2\n1,1,3\n0,0,0\n").expect(201);
     let answer = predict(&api, &both, "", r#"[{"t":1},{"T":1}]"#).expect(200);
     assert_eq!(answer["predictions"], json!([null, null]));
+}
+
+#[test]
+fn keys_that_may_mean_different_things_are_not_merged() {
+    let api = Api::new();
+    for (first, second, query) in [
+        ("T", "t", ""),
+        ("Temp", "temp", "&case_sensitive=true"),
+        ("Temp", "temp", "&features=Temp,temp"),
+    ] {
+        let record = |row: usize| json!({[first, second][row % 2]: row * row, "y": row % 5});
+        let records = json!((0..12).map(record).collect::<Vec<_>>()).to_string();
+        let model = fit(&api, &format!("missing=impute{query}"), &records).expect(201);
+        assert_eq!(model["features"], json!([first, second]), "{query}");
+    }
 }
 
 #[test]
