@@ -10,6 +10,9 @@ use crate::design::{Basis, Design, Layout, Purpose, Rows, Source, Variable};
 use crate::error::Result;
 use crate::numeric::{Double, Reflections, kernels, matrix};
 
+/// What the rotation may add to an entry, beside the length of its row.
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
+
 /// Runs `fit` in the rotated columns, on which the penalty is not standardised, and maps its fits
 /// back. `units` turn the basis's coefficients, after any intercept, into the penalised ones.
 pub(super) fn fit_within(
@@ -34,6 +37,12 @@ pub(super) fn fit_within(
         kernels::add_scaled(transposed.col_as_slice_mut(row), -1.0, &origin);
     }
     let rotation = Reflections::factor(&mut transposed, job)?;
+    // A repeated row would otherwise gain a dimension of rounding, in which its own target is fitted.
+    for row in 0..count {
+        let entries = &mut transposed.col_as_slice_mut(row)[..units.len().min(row + 1)];
+        let noise = ROUNDING * kernels::norm(entries);
+        entries.iter_mut().filter(|entry| entry.abs() <= noise).for_each(|entry| *entry = 0.0);
+    }
 
     let column =
         |axis| Variable::Numbers(transposed.row(axis).iter().copied().collect::<Vec<_>>().into());

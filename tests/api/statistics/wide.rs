@@ -110,6 +110,15 @@ fn ridge_on_few_large_rows_is_exact_or_refused() {
         assert_close(&json!(estimate / slope), json!(1), 1e-12);
     }
 
+    // With the first row twice, they are d / (⅔ |d|² + 3 alpha).
+    let (first, d) =
+        ([1.1e7, 2.3e7, 3.7e7, 4.1e7, 5.3e7, 6.7e7, 7.1e7], [1e7, 2e7, 4e7, -3e7, 4e7, 1e7, 1e7]);
+    let last: Vec<f64> = first.iter().zip(d).map(|(first, d)| first + d).collect();
+    let model = api.fit(with(&request, json!({"x": [first, first, last], "y": [0, 1, 2]})));
+    for (estimate, d) in numbers(&column(&model, "estimate"))[1..].iter().zip(d) {
+        assert_close(&json!(estimate * (32e14 + 3.0) / d), json!(1), 1e-12);
+    }
+
     let twins = json!({"x": [[1e8, 3e8], [2e8, 6e8], [5e8, 15e8]], "y": [1, 2, 4]});
     api.post("/v1/models", with(&request, twins)).problem(422, "collinear", &["alpha"]);
 }
