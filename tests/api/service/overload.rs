@@ -68,7 +68,7 @@ fn a_body_that_breaks_off_is_never_fitted() {
         let body = csv(bytes);
         let stream = server.begin(FIT_CSV, body.len() + 90, body.as_bytes());
         stream.shutdown(Shutdown::Write).unwrap();
-        assert!(!hear_out(stream).contains("201"));
+        assert!(!hear_out(stream).starts_with("HTTP/1.1 2"));
     }
     server.await_jobs(0);
     assert_eq!(server.api.get("/v1/models").expect(200)["models"], json!([]));
