@@ -32,6 +32,10 @@ pub struct NameIndex {
 }
 
 impl NameIndex {
+    pub fn has_ties(&self) -> bool {
+        self.has_ties
+    }
+
     pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
         let entry = |(position, name)| u64::from(key(name)) << 32 | position as u64;
         let mut entries: Vec<u64> = names.enumerate().map(entry).collect();

@@ -11,10 +11,8 @@ use crate::table::{Cell, Column, ColumnBuilder, NameIndex, same_name};
 /// Spellings stay apart if some record has two of them, or the request tells them apart.
 pub fn merge(grid: Grid, source: &Source, options: &Options, job: &Job) -> Result<Vec<Column>> {
     let Grid { columns, rows } = grid;
-    if rows < 2 {
-        return Ok(columns);
-    }
-    let index = NameIndex::new(columns.iter().map(Column::name));
+    let index = (rows > 1).then(|| NameIndex::new(columns.iter().map(Column::name)));
+    let Some(index) = index.filter(NameIndex::has_ties) else { return Ok(columns) };
     let wanted = Wanted::new(source, options);
     let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
     let mut merged = Vec::with_capacity(columns.len());
