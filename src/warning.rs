@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, listed};
 
 const LISTED_ROWS: usize = 100;
 
@@ -62,6 +62,20 @@ impl Warnings {
     /// Records a remark that `strict` does not refuse.
     pub fn note(&mut self, warning: Warning) {
         self.raised.push(warning);
+    }
+
+    /// One note for all the columns that were `found`, if any. `message` gets their phrases.
+    pub fn note_columns<'a>(
+        &mut self,
+        code: Code,
+        found: impl Iterator<Item = (&'a str, String)>,
+        message: fn(String) -> String,
+    ) {
+        let (columns, phrases): (Vec<String>, Vec<_>) =
+            found.map(|(name, phrase)| (name.to_owned(), phrase)).unzip();
+        if !columns.is_empty() {
+            self.note(Warning::new(code, message(listed(phrases)), columns));
+        }
     }
 
     pub fn into_vec(self) -> Vec<Warning> {

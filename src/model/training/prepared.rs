@@ -215,14 +215,11 @@ impl Prepared<'_> {
         let filled = inputs.filter_map(|(input, (name, cells))| {
             let filling = input.filling()?;
             let count = cells.missing().into_iter().filter(|&row| self.rows.contains(row)).count();
-            (count > 0)
-                .then(|| (name.to_owned(), format!("{} {count} (as {filling})", quoted(name))))
+            (count > 0).then(|| (name, format!("{} {count} (as {filling})", quoted(name))))
         });
-        let (columns, counts): (Vec<_>, Vec<_>) = filled.unzip();
-        if !columns.is_empty() {
-            let message = format!("Missing cells were filled in: {}.", listed(counts));
-            warnings.note(Warning::new(Code::Imputed, message, columns));
-        }
+        warnings.note_columns(Code::Imputed, filled, |counts| {
+            format!("Missing cells were filled in: {counts}.")
+        });
     }
 
     /// A level that is one whole cluster has residuals that sum to zero, so the sandwich sees none

@@ -2,9 +2,9 @@
 
 use super::prepared::Prepared;
 use crate::design::{InputKind, Variable};
-use crate::error::{Code, listed, quoted};
+use crate::error::{Code, quoted};
 use crate::table::{ColumnType, Numbers, same_name, whole_number};
-use crate::warning::{Warning, Warnings};
+use crate::warning::Warnings;
 
 /// Nearer to zero, a negative code cannot be told from the low end of a count.
 const GREATEST_NEGATIVE_CODE: f64 = -9.0;
@@ -37,7 +37,7 @@ impl Prepared<'_> {
             let (code, count) = missing_code(numbers, range)?;
             Some((name, format!("{} has {code} in {count} rows", quoted(name))))
         });
-        note(codes, warnings, |found| {
+        warnings.note_columns(Code::SuspectColumn, codes, |found| {
             format!(
                 "{found}, far from the other values. It was fitted as a number. If it stands for \
                  a missing cell, give it as na_values."
@@ -47,25 +47,14 @@ impl Prepared<'_> {
         let is_default = options.features.is_none() && options.formula.is_none();
         if is_default && self.encoding.inputs.len() > 1 && self.source.rows >= FEWEST_ID_ROWS {
             let ids = features.iter().filter(|(name, numbers, _)| is_id(name, numbers));
-            note(ids.map(|&(name, ..)| (name, quoted(name))), warnings, |found| {
+            let ids = ids.map(|&(name, ..)| (name, quoted(name)));
+            warnings.note_columns(Code::SuspectColumn, ids, |found| {
                 format!(
                     "These look like ids or row numbers, and were fitted as quantities: {found}. \
                      Leave them out with exclude, or name the features."
                 )
             });
         }
-    }
-}
-
-fn note<'a>(
-    found: impl Iterator<Item = (&'a str, String)>,
-    warnings: &mut Warnings,
-    message: fn(String) -> String,
-) {
-    let (columns, phrases): (Vec<String>, Vec<_>) =
-        found.map(|(name, phrase)| (name.to_owned(), phrase)).unzip();
-    if !columns.is_empty() {
-        warnings.note(Warning::new(Code::SuspectColumn, message(listed(phrases)), columns));
     }
 }
 
