@@ -1,22 +1,13 @@
 //! Linear and logistic regression as an HTTP service.
 //!
-//! `docs/architecture.md` follows a request through these modules.
+//! `docs/architecture.md` follows a request through this crate and those that it rests on.
 
 pub mod config;
-pub mod design;
-pub mod error;
-pub mod export;
-pub mod family;
-pub mod fit;
-pub mod format;
 pub mod http;
-pub mod inference;
-pub mod metrics;
-pub mod model;
-pub mod numeric;
-pub mod options;
 pub mod pool;
-pub mod report;
-pub mod store;
-pub mod table;
-pub mod warning;
+mod store;
+
+use regressd_formats::{format, options};
+use regressd_report::{export, report};
+use regressd_stats::{design, document, family, model};
+use regressd_table::{error, job, table};

@@ -1,9 +1,9 @@
 //! Any text can be read as numbers, dates or levels, and a column finds its own levels again.
 #![no_main]
 
-use regressd::pool::Job;
-use regressd::table::{Cell, CellRules, ColumnBuilder, ColumnType, Reading};
-use regressd::warning::Warnings;
+use regressd_table::job::Job;
+use regressd_table::table::{Cell, CellRules, ColumnBuilder, ColumnType, Reading};
+use regressd_table::warning::Warnings;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (date_format, cells) = text.split_once('\t').map_or((None, text), |(a, b)| (Some(a), b));

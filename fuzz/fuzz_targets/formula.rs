@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = regressd::design::formula::parse(text);
+    let _ = regressd_stats::design::formula::parse(text);
 });

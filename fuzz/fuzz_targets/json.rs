@@ -1,7 +1,7 @@
 //! The JSON reader accepts no broken JSON, and reads a list as serde_json does.
 #![no_main]
 
-use regressd::table::Cell;
+use regressd_table::table::Cell;
 use regressd_fuzz::{is_binary, read_table};
 use serde_json::{Value, from_slice};
 

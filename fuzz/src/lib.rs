@@ -1,11 +1,11 @@
 //! What the fuzz targets share.
 
 use bytes::Bytes;
-use regressd::error::Result;
-use regressd::format::{Source, decode};
-use regressd::options::Options;
-use regressd::pool::Job;
-use regressd::table::{CellRules, Table, inspect};
+use regressd_table::error::Result;
+use regressd_formats::format::{Source, decode};
+use regressd_formats::options::Options;
+use regressd_table::job::Job;
+use regressd_table::table::{CellRules, Table, inspect};
 
 /// Decodes a body whole and in small chunks, which must agree, and reads all its columns.
 pub fn read_table(body: &[u8], content_type: &str, query: &str) -> Result<Table> {

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use super::answer;
 use super::problem::Problem;
 use crate::error::Result;
-use crate::pool::{Job, Progress};
+use crate::job::{Job, Progress};
 
 pub const MEDIA_TYPE: &str = "text/event-stream";
 

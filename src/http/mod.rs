@@ -26,7 +26,8 @@ pub use server::{listen, serve};
 
 use crate::config::Config;
 use crate::error::{Code, Error};
-use crate::pool::{self, Budget, Slots, Workers};
+use crate::job::Budget;
+use crate::pool::{self, Slots, Workers};
 use crate::store::Store;
 
 pub type StartError = Box<dyn std::error::Error + Send + Sync>;

@@ -12,8 +12,8 @@ use super::upload::{Input, Upload};
 use super::{App, answer};
 use crate::error::{Error, Result};
 use crate::format::encode::{Format, Pieces, Stream, encode};
+use crate::job::Job;
 use crate::model::{Model, PredictOptions};
-use crate::pool::Job;
 use crate::store::Stored;
 use crate::table::{RowResults, Table};
 

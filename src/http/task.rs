@@ -14,7 +14,8 @@ use super::body::{Reader, cut_short};
 use super::patience::Patience;
 use super::server::READ_BYTES;
 use crate::error::{Code, Error, Result};
-use crate::pool::{Job, Slot};
+use crate::job::Job;
+use crate::pool::Slot;
 
 /// Read before asking for a slot, so that most slow clients never hold one.
 const PRELOAD_BYTES: usize = 256 << 10;

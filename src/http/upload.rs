@@ -16,9 +16,9 @@ use super::task::Task;
 use crate::error::{Error, Result};
 use crate::format::tensors::Framing;
 use crate::format::{self, Limits, ModelColumns, ReadOptions, Source};
+use crate::job::Job;
 use crate::model::ROW_OPTIONS;
 use crate::options::{Options, names};
-use crate::pool::Job;
 use crate::store::Stored;
 use crate::table::{CellRules, Table};
 

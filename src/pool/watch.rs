@@ -5,8 +5,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use super::Budget;
 use crate::config::reported_bytes;
+use crate::job::Budget;
 
 /// Jobs can touch some 20 MB in this time.
 const INTERVAL: Duration = Duration::from_millis(10);

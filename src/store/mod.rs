@@ -3,7 +3,6 @@
 mod aliases;
 mod cache;
 mod database;
-pub mod document;
 mod follow;
 mod models;
 mod names;

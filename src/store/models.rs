@@ -6,7 +6,8 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::database::{Effect, Fault, Row, Statement};
-use super::{Alias, Store, document, names, sql};
+use super::{Alias, Store, names, sql};
+use crate::document;
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::model::{Brief, Model};
 

@@ -7,12 +7,12 @@ use axum::response::Response;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::export::{self, SqlOptions};
 use crate::http::extract::{Found, Name, Query};
 use crate::http::task::Task;
 use crate::http::{App, answer};
-use crate::store::document::{self, Document};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::view::{ModelView, Style};
+use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::http::answer::Timing;
 use crate::http::extract::Query;
@@ -18,9 +19,8 @@ use crate::http::spec::AnyTable;
 use crate::http::task::Task;
 use crate::http::upload::{Input, Upload};
 use crate::http::{App, edge, events};
+use crate::job::Job;
 use crate::model::{FitOptions, Model, ViewOptions};
-use crate::pool::Job;
-use crate::store::document::{self, Document};
 use crate::store::{Alias, NewModel};
 
 /// Reading a model holds its JSON, its parts, and the JSON written for the store.

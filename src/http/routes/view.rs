@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
 use crate::http::{answer, events};
+use crate::job::Job;
 use crate::model::{Summary, ViewOptions};
-use crate::pool::Job;
 use crate::report;
 use crate::store::{Stored, created_at};
 

@@ -10,8 +10,8 @@ use crate::http::answer;
 use crate::http::extract::{Found, Name};
 use crate::http::rows::{is_light, prediction_cost};
 use crate::http::upload::{Input, Upload};
+use crate::job::Job;
 use crate::model::PredictOptions;
-use crate::pool::Job;
 
 const JSON_LENGTH: HeaderName = HeaderName::from_static("inference-header-content-length");
 

@@ -1,10 +1,10 @@
 //! What must not change a fit, on seeded random tables.
 
 use fastrand::Rng;
-use regressd::model::{Model, ViewOptions};
-use regressd::options::Options;
-use regressd::pool::Job;
-use regressd::table::CellRules;
+use regressd_formats::options::Options;
+use regressd_stats::model::{Model, ViewOptions};
+use regressd_table::job::Job;
+use regressd_table::table::CellRules;
 use serde_json::{Value, json};
 
 use super::{column, normal, numbers, outcome, with};
@@ -122,7 +122,7 @@ fn units_and_offsets_do_not_matter() {
 fn the_number_of_threads_changes_no_bit() {
     let body = bytes::Bytes::from(json!(records(6, 9000)).to_string());
     let job = Job::default();
-    let table = regressd::format::decode(
+    let table = regressd_formats::format::decode(
         [Ok(body)].into_iter(),
         &Default::default(),
         &mut Options::default(),

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use regressd::numeric::distribution::f_tail;
+use regressd_stats::numeric::distribution::f_tail;
 use serde_json::{Value, json};
 
 use super::{column, numbers, warning, with};

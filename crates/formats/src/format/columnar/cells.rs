@@ -1,0 +1,223 @@
+//! The values of Arrow arrays as the cells of a column.
+
+use std::rc::Rc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal128Type, Float64Type, Int64Type, UInt64Type};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, PrimitiveArray};
+use arrow_buffer::ScalarBuffer;
+use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, TimeUnit};
+
+use crate::error::Result;
+use crate::format::binary::{FileKind, Tally};
+use crate::job::Job;
+use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain, days_since_epoch};
+
+/// After the first, shorter arrays are copied together, since a column pays for each piece that it is held in.
+const SHORTEST_PIECE: usize = 256;
+/// Every power of ten up to this one is exact as an `f64`.
+const LARGEST_EXACT_POWER: i8 = 22;
+
+type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
+
+pub(in crate::format) fn is_readable(data_type: &DataType) -> bool {
+    use DataType::{Boolean, Date32, Date64, Dictionary, Null, Timestamp};
+    match data_type {
+        Dictionary(_, values) => !matches!(**values, Dictionary(..)) && is_readable(values),
+        Null | Boolean | Date32 | Date64 | Timestamp(..) => true,
+        other => other.is_numeric() || other.is_string(),
+    }
+}
+
+/// One column, filled from arrays of a readable type.
+pub(in crate::format) struct Sink<'a> {
+    builder: ColumnBuilder<'a>,
+    kind: FileKind,
+    /// Views and dictionaries can repeat a long text any number of times at no cost in the file.
+    text: &'a Tally,
+    job: &'a Job,
+    has_begun: bool,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(name: &str, kind: FileKind, text: &'a Tally, job: &'a Job) -> Self {
+        Self { builder: ColumnBuilder::new(name, job), kind, text, job, has_begun: false }
+    }
+
+    /// Doubles without nulls are shared, not copied: the caller has claimed the array's memory.
+    pub fn append(&mut self, array: &ArrayRef) -> Result<()> {
+        self.job.check()?;
+        if let Some(dictionary) = array.as_any_dictionary_opt() {
+            let values = self.widened(dictionary.values())?;
+            let keys = self.cast(dictionary.keys(), &DataType::UInt64)?;
+            let codes = keys.as_primitive::<UInt64Type>().iter().map(|key| Some(key? as usize));
+            let cell = cells(&values);
+            if values.len() > keys.len() {
+                return self.push_all(codes.map(|code| code.map_or(Cell::Missing, &cell)));
+            }
+            self.count_text((0..values.len()).map(&cell))?;
+            return self.builder.extend_coded((0..values.len()).map(&cell), codes);
+        }
+        let array = self.widened(array)?;
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if (is_first || array.len() >= SHORTEST_PIECE || array.data_type().is_temporal())
+            && let Some((values, plain)) = self.plain(&array)?
+        {
+            return self.builder.extend(values, plain);
+        }
+        self.push_all((0..array.len()).map(cells(&array)))
+    }
+
+    /// A column that is an error if it is used, and harmless if not.
+    pub fn unusable(mut self, placeholder: &str, rows: usize) -> Result<Column> {
+        (0..rows).try_for_each(|_| self.builder.push(Cell::Unusable(placeholder)))?;
+        self.finish()
+    }
+
+    pub fn finish(self) -> Result<Column> {
+        self.builder.finish()
+    }
+
+    fn push_all<'c>(&mut self, mut cells: impl Iterator<Item = Cell<'c>> + Clone) -> Result<()> {
+        self.count_text(cells.clone())?;
+        cells.try_for_each(|cell| self.builder.push(cell))
+    }
+
+    fn count_text<'c>(&self, cells: impl Iterator<Item = Cell<'c>>) -> Result<()> {
+        let length = |cell| if let Cell::Text(text) = cell { text.len() as u64 } else { 0 };
+        self.text.add(cells.map(length).sum())
+    }
+
+    fn cast(&self, array: &dyn Array, to: &DataType) -> Result<ArrayRef> {
+        arrow_cast::cast(array, to).map_err(|error| self.kind.damaged(error))
+    }
+
+    /// The same values in the widest type of their family, which leaves `cells` few to know.
+    fn widened(&self, array: &ArrayRef) -> Result<ArrayRef> {
+        use DataType::*;
+        let to = match *array.data_type() {
+            Int8 | Int16 | Int32 | UInt8 | UInt16 | UInt32 | Float16 | Float32 => Float64,
+            Decimal256(..) => Float64,
+            Decimal32(_, scale) | Decimal64(_, scale) => {
+                Decimal128(DECIMAL128_MAX_PRECISION, scale)
+            }
+            Date32 => Date64,
+            _ => return Ok(array.clone()),
+        };
+        self.job.charge(array.len() * to.primitive_width().unwrap_or_default())?;
+        self.cast(array, &to)
+    }
+
+    /// The array as one buffer with NaN for null, unless it holds text or very large integers.
+    fn plain(&self, array: &ArrayRef) -> Result<Option<(ScalarBuffer<f64>, Plain)>> {
+        let is_exact = |size: u64| size <= LARGEST_EXACT as u64;
+        let plain = match array.data_type() {
+            DataType::Float64 if array.null_count() == 0 => {
+                let values = array.as_primitive::<Float64Type>().values();
+                return Ok(Some((values.clone(), Plain::Numbers)));
+            }
+            DataType::Float64 => return self.doubles::<Float64Type>(array, |value| value),
+            DataType::Int64 => {
+                let values = array.as_primitive::<Int64Type>().values();
+                if !is_exact(values.iter().fold(0, |bits, value| bits | value.unsigned_abs())) {
+                    return Ok(None);
+                }
+                return self.doubles::<Int64Type>(array, |value| value as f64);
+            }
+            DataType::Boolean => Plain::Booleans,
+            DataType::Date64 | DataType::Timestamp(..) => Plain::Dates,
+            _ => return Ok(None),
+        };
+        self.job.charge(array.len() * size_of::<f64>())?;
+        let values = (0..array.len()).map(cells(array)).map(|cell| match cell {
+            Cell::Boolean(value) => f64::from(value),
+            Cell::Date(days) => days,
+            _ => f64::NAN,
+        });
+        Ok(Some((values.collect(), plain)))
+    }
+
+    fn doubles<T: ArrowPrimitiveType>(
+        &self,
+        array: &ArrayRef,
+        convert: impl Fn(T::Native) -> f64,
+    ) -> Result<Option<(ScalarBuffer<f64>, Plain)>> {
+        self.job.charge(array.len() * size_of::<f64>())?;
+        let mut values: Vec<f64> =
+            array.as_primitive::<T>().values().iter().copied().map(convert).collect();
+        if let Some(nulls) = array.nulls() {
+            (!nulls.inner()).set_indices().for_each(|row| values[row] = f64::NAN);
+        }
+        Ok(Some((values.into(), Plain::Numbers)))
+    }
+}
+
+/// Looks up a row's cell in a widened array.
+fn cells<'a>(array: &'a ArrayRef) -> impl Fn(usize) -> Cell<'a> + Clone {
+    let filled = Rc::new(filled_cells(array));
+    let nulls = array.nulls();
+    move |row| {
+        if nulls.is_some_and(|nulls| nulls.is_null(row)) { Cell::Missing } else { filled(row) }
+    }
+}
+
+fn filled_cells(array: &ArrayRef) -> Cells<'_> {
+    fn each<'a, A>(array: &'a A, cell: impl Fn(&'a A, usize) -> Cell<'a> + 'a) -> Cells<'a> {
+        Box::new(move |row| cell(array, row))
+    }
+    fn integers<T: ArrowPrimitiveType<Native: Into<i128>>>(array: &PrimitiveArray<T>) -> Cells<'_> {
+        each(array, |array, row| Cell::Integer(array.value(row).into()))
+    }
+    match *array.data_type() {
+        DataType::Float64 => {
+            each(array.as_primitive::<Float64Type>(), |array, row| Cell::Number(array.value(row)))
+        }
+        DataType::Int64 => integers(array.as_primitive::<Int64Type>()),
+        DataType::UInt64 => integers(array.as_primitive::<UInt64Type>()),
+        DataType::Decimal128(_, scale) => {
+            each(array.as_primitive::<Decimal128Type>(), move |array, row| {
+                decimal(array.value(row), scale)
+            })
+        }
+        DataType::Boolean => each(array.as_boolean(), |array, row| Cell::Boolean(array.value(row))),
+        DataType::Date64 => dates(array, TimeUnit::Millisecond),
+        DataType::Timestamp(unit, _) => dates(array, unit),
+        DataType::Utf8 => each(array.as_string::<i32>(), |array, row| Cell::Text(array.value(row))),
+        DataType::LargeUtf8 => {
+            each(array.as_string::<i64>(), |array, row| Cell::Text(array.value(row)))
+        }
+        DataType::Utf8View => {
+            each(array.as_string_view(), |array, row| Cell::Text(array.value(row)))
+        }
+        _ => Box::new(|_| Cell::Missing),
+    }
+}
+
+/// Instants with a time zone are stored in UTC, and stay so.
+fn dates(array: &ArrayRef, unit: TimeUnit) -> Cells<'_> {
+    let per_second: i64 = match unit {
+        TimeUnit::Second => 1,
+        TimeUnit::Millisecond => 1_000,
+        TimeUnit::Microsecond => 1_000_000,
+        TimeUnit::Nanosecond => 1_000_000_000,
+    };
+    let data = array.to_data();
+    let ticks = ScalarBuffer::<i64>::new(data.buffers()[0].clone(), data.offset(), data.len());
+    Box::new(move |row| {
+        let nanoseconds = ticks[row].rem_euclid(per_second) * (1_000_000_000 / per_second);
+        Cell::Date(days_since_epoch((ticks[row].div_euclid(per_second), nanoseconds as u32)))
+    })
+}
+
+/// Rounded once, so that it is the double that the same digits give in a CSV file.
+fn decimal(digits: i128, scale: i8) -> Cell<'static> {
+    if scale == 0 {
+        Cell::Integer(digits)
+    } else if digits.unsigned_abs() <= LARGEST_EXACT as u128
+        && (1..=LARGEST_EXACT_POWER).contains(&scale)
+    {
+        Cell::Number(digits as i64 as f64 / 10_u128.pow(scale as u32) as f64)
+    } else {
+        format!("{digits}e{}", -i32::from(scale)).parse().map_or(Cell::Missing, Cell::Number)
+    }
+}

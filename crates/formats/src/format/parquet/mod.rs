@@ -1,0 +1,124 @@
+//! Parquet files, a column on each worker.
+
+mod audit;
+mod delta;
+mod thrift;
+
+use ::parquet::arrow::ProjectionMask;
+use ::parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use ::parquet::file::metadata::ParquetStatisticsPolicy;
+use arrow_schema::{DataType, Metadata, Schema};
+use bytes::Bytes;
+
+use super::binary::{FileKind, Tally, whole};
+use super::columnar::{self, Sink, is_readable, placeholder};
+use super::{Input, Source};
+use crate::error::Result;
+use crate::job::Job;
+use crate::table::{Column, Table};
+
+const PARQUET: FileKind = FileKind("Parquet");
+/// Half a megabyte of doubles, which is still in cache when the table scans it.
+const BATCH_ROWS: usize = 1 << 16;
+
+pub(super) fn read(input: Input, source: &Source, job: &Job) -> Result<Table> {
+    let (bytes, _claims) = whole(input, source, job)?;
+    let _footer_claim = job.reserve(audit::footer(&bytes, source.limits)?)?;
+    PARQUET.guarded(|| {
+        let file = File::open(bytes, source, job)?;
+        let columns = job.map(file.metadata.schema().fields().len(), |index| file.column(index))?;
+        columnar::table(&Schema::empty().with_metadata(file.key_values()), columns)
+    })
+}
+
+/// Has all text read as views: one costs 16 bytes however long the dictionary's entry is, and
+/// row groups need not share a dictionary.
+fn load_metadata(bytes: &Bytes) -> ::parquet::errors::Result<ArrowReaderMetadata> {
+    let options =
+        ArrowReaderOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
+    let written = ArrowReaderMetadata::load(bytes, options.clone())?;
+    let fields = written.schema().fields().iter().map(|field| {
+        let values = match field.data_type() {
+            DataType::Dictionary(_, values) => values,
+            other => other,
+        };
+        let read_as = if values.is_string() { DataType::Utf8View } else { values.clone() };
+        field.as_ref().clone().with_data_type(read_as)
+    });
+    let schema = Schema::new(fields.collect::<Vec<_>>());
+    ArrowReaderMetadata::try_new(written.metadata().clone(), options.with_schema(schema.into()))
+}
+
+struct File<'a> {
+    bytes: Bytes,
+    metadata: ArrowReaderMetadata,
+    rows: usize,
+    /// For each column, its place among the leaves of the schema.
+    leaves: Vec<usize>,
+    inflated: Tally,
+    text: Tally,
+    job: &'a Job,
+}
+
+impl<'a> File<'a> {
+    fn open(bytes: Bytes, source: &Source, job: &'a Job) -> Result<Self> {
+        let metadata = load_metadata(&bytes).map_err(|error| PARQUET.damaged(error))?;
+        let width = metadata.schema().fields().len();
+        source.limits.check_columns(width)?;
+
+        let declared = metadata.metadata().file_metadata().num_rows();
+        let counts =
+            metadata.metadata().row_groups().iter().map(|group| i128::from(group.num_rows()));
+        let rows =
+            usize::try_from(declared).ok().filter(|_| counts.sum::<i128>() == declared.into());
+        let rows = rows.ok_or_else(|| PARQUET.damaged("its row counts differ"))?;
+        Tally::new(source.limits).add_cells(rows as u64, width)?;
+
+        let schema = metadata.parquet_schema();
+        if schema.root_schema().get_fields().len() != width {
+            return Err(PARQUET.damaged("a column has no type"));
+        }
+        let mut leaves = vec![0; width];
+        (0..schema.num_columns()).for_each(|leaf| leaves[schema.get_column_root_idx(leaf)] = leaf);
+        let (inflated, text) = (Tally::new(source.limits), Tally::new(source.limits));
+        Ok(Self { bytes, metadata, rows, leaves, inflated, text, job })
+    }
+
+    fn key_values(&self) -> Metadata {
+        let pairs = self.metadata.metadata().file_metadata().key_value_metadata();
+        let pairs = pairs.into_iter().flatten();
+        pairs.filter_map(|pair| Some((pair.key.clone(), pair.value.clone()?))).collect()
+    }
+
+    fn column(&self, index: usize) -> Result<Column> {
+        let field = self.metadata.schema().field(index);
+        let mut sink = Sink::new(field.name(), PARQUET, &self.text, self.job);
+        if !is_readable(field.data_type()) {
+            return sink.unusable(&placeholder(field.data_type()), self.rows);
+        }
+        let groups = self.metadata.metadata().row_groups().iter();
+        let chunks = groups.map(|group| group.column(self.leaves[index]));
+        let largest = audit::chunks(&self.bytes, self.rows, chunks, &self.inflated, self.job)?;
+        let _pages = self.job.reserve(largest)?;
+        if *field.data_type() == DataType::Float64 {
+            self.job.charge(self.rows * size_of::<f64>())?;
+        }
+
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+            self.bytes.clone(),
+            self.metadata.clone(),
+        );
+        let only = ProjectionMask::roots(builder.parquet_schema(), [index]);
+        let reader = builder.with_projection(only).with_batch_size(BATCH_ROWS).build();
+        let miscounted = || PARQUET.damaged("a column's length is not the file's row count");
+        let mut left = self.rows;
+        for batch in reader.map_err(|error| PARQUET.damaged(error))? {
+            let batch = batch.map_err(|error| PARQUET.damaged(error))?;
+            left = left.checked_sub(batch.num_rows()).ok_or_else(miscounted)?;
+            sink.append(batch.column(0))?;
+        }
+        if left == 0 { sink.finish() } else { Err(miscounted()) }
+    }
+}

@@ -1,0 +1,208 @@
+//! An inference request as a table: one matrix of the model's features, or one tensor a column.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::{Datatype, Framing, elements};
+use crate::error::{Code, Error, Result, listed, quoted};
+use crate::format::binary::{Tally, whole};
+use crate::format::{Input, ModelColumns, Source};
+use crate::job::Job;
+use crate::options::Options;
+use crate::table::{Column, ColumnBuilder, Table, same_name};
+
+/// Scheduling and decoding hints that Triton's and MLServer's clients add. They change no result.
+const HINTS: [&str; 4] = ["priority", "timeout", "content_type", "headers"];
+/// The memory that a byte of JSON outside the tensors' data can take once it is parsed.
+const MEMORY_PER_JSON_BYTE: usize = 40;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(as = InferenceRequest))]
+pub struct Request<'a> {
+    /// Repeated in the answer.
+    id: Option<String>,
+    /// The options of `predict`, and `binary_data_output`.
+    #[serde(borrow)]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    parameters: Option<&'a RawValue>,
+    /// One `[rows, features]` matrix of any name, or one tensor for each column.
+    #[serde(borrow)]
+    #[cfg_attr(feature = "openapi", schema(inline))]
+    inputs: Vec<Tensor<'a>>,
+    /// All of them by default.
+    #[cfg_attr(feature = "openapi", schema(inline))]
+    outputs: Option<Vec<Output>>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+struct Tensor<'a> {
+    #[serde(borrow)]
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    name: Cow<'a, str>,
+    shape: Vec<usize>,
+    datatype: Datatype,
+    #[cfg_attr(feature = "openapi", schema(inline))]
+    parameters: Option<Transport>,
+    /// The elements by row, flat or nested. `null` is a missing cell.
+    #[serde(borrow)]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<Value>>))]
+    data: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+struct Output {
+    name: String,
+    #[cfg_attr(feature = "openapi", schema(inline))]
+    parameters: Option<Transport>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+struct Transport {
+    /// For an input whose elements follow the JSON: how many bytes they take.
+    binary_data_size: Option<usize>,
+    /// For an output: whether to send its elements after the JSON.
+    binary_data: Option<bool>,
+}
+
+pub(in crate::format) fn read(
+    input: Input,
+    framing: Framing,
+    source: &Source,
+    options: &mut Options,
+    job: &Job,
+) -> Result<Table> {
+    let (body, _claims) = whole(input, source, job)?;
+    let (json, mut binary) = body
+        .split_at_checked(framing.json_bytes.unwrap_or(body.len()))
+        .ok_or_else(|| malformed("Inference-Header-Content-Length is beyond the body's end"))?;
+    // No list parses to more than four bytes for each of its own; `shape` comes closest.
+    let _parsed = job.reserve(4 * json.len())?;
+    let request: Request = serde_json::from_slice(json).map_err(malformed)?;
+    source.limits.check_columns(request.inputs.len())?;
+
+    let (mut columns, cells) = (Vec::new(), Tally::new(source.limits));
+    for tensor in &request.inputs {
+        let (rows, names) = tensor.layout(source.model.filter(|_| request.inputs.len() == 1))?;
+        cells.add_cells(rows as u64, names.len())?;
+        if let Some(row) = tensor.lone_row().filter(|row| (rows, row.len()) == (1, names.len())) {
+            columns.extend(
+                names.into_iter().zip(row).map(|(name, value)| Column::of_one(name, value)),
+            );
+            continue;
+        }
+        let mut builders: Vec<_> =
+            names.into_iter().map(|name| ColumnBuilder::new(name, job)).collect();
+        let count = match (tensor.data, tensor.parameters.and_then(|given| given.binary_data_size))
+        {
+            (Some(data), None) => elements::from_json(data, &mut builders)?,
+            (None, Some(size)) => {
+                let bytes =
+                    binary.split_off(..size).ok_or_else(|| malformed("a tensor is cut short"))?;
+                elements::from_binary(bytes, tensor.datatype, &mut builders)?
+            }
+            _ => return Err(tensor.invalid("needs either data or binary_data_size")),
+        };
+        if count != rows * builders.len() {
+            return Err(tensor.invalid(&format!("has {count} elements, which its shape does not")));
+        }
+        for builder in builders {
+            columns.push(builder.finish()?);
+        }
+    }
+    if !binary.is_empty() {
+        return Err(malformed("more bytes follow the last tensor"));
+    }
+    request.hand_on(options, job)?;
+    Table::new(columns)
+}
+
+impl Request<'_> {
+    fn hand_on(self, options: &mut Options, job: &Job) -> Result<()> {
+        let mut is_binary_by_default = false;
+        if let Some(text) = self.parameters.map(RawValue::get) {
+            job.charge(MEMORY_PER_JSON_BYTE * text.len())?;
+            let parameters: Map<String, Value> = serde_json::from_str(text).map_err(malformed)?;
+            for (name, value) in
+                parameters.into_iter().filter(|(name, _)| !HINTS.contains(&&**name))
+            {
+                is_binary_by_default |= name == "binary_data_output" && value == true;
+                // The protocol's parameters cannot be lists, so they are written as in a query.
+                match value {
+                    Value::String(text) => options.insert_text(&name, &text),
+                    value => options.insert_json(&name, value),
+                }
+            }
+        }
+        if let Some(id) = self.id {
+            options.insert_json("id", id.into());
+        }
+        if let Some(outputs) = self.outputs.filter(|outputs| !outputs.is_empty()) {
+            let is_binary = |output: &&Output| {
+                output
+                    .parameters
+                    .and_then(|given| given.binary_data)
+                    .unwrap_or(is_binary_by_default)
+            };
+            let binary = outputs.iter().filter(is_binary).map(|output| output.name.as_str());
+            options.insert_json("binary_outputs", binary.collect());
+            options.insert_json("outputs", outputs.into_iter().map(|output| output.name).collect());
+        }
+        Ok(())
+    }
+}
+
+impl Tensor<'_> {
+    /// Its rows, and the columns that it fills. Only a lone tensor can be the model's matrix.
+    fn layout<'a>(&'a self, model: Option<ModelColumns<'a>>) -> Result<(usize, Vec<&'a str>)> {
+        let is_ours = |column: &String| same_name(column, &self.name);
+        let is_one_wide = matches!(self.shape[..], [_] | [_, 1]);
+        let is_column = |model: &ModelColumns| {
+            model.features.is_empty() || (is_one_wide && model.columns.iter().any(is_ours))
+        };
+        let Some(model) = model.filter(|model| !is_column(model)) else {
+            return match is_one_wide {
+                true => Ok((self.shape[0], vec![&self.name])),
+                false => {
+                    Err(self.invalid("is one column, so its shape must be [rows] or [rows, 1]"))
+                }
+            };
+        };
+        let (features, width) = (model.features.iter().map(String::as_str), model.features.len());
+        match self.shape[..] {
+            [rows] if width == 1 => Ok((rows, features.collect())),
+            [rows, given] if given == width => Ok((rows, features.collect())),
+            _ => Err(self.invalid(&format!(
+                "must have the shape [rows, {width}], for the features {}. Or send one tensor \
+                 for each, by name",
+                listed(features.map(quoted))
+            ))),
+        }
+    }
+
+    /// One row of floats, the usual request, whose columns need no builders.
+    fn lone_row(&self) -> Option<Vec<f64>> {
+        let is_floats = matches!(self.datatype, Datatype::Fp32 | Datatype::Fp64);
+        let is_usual = is_floats && self.parameters.is_none() && self.shape.first() == Some(&1);
+        serde_json::from_str(self.data.filter(|_| is_usual)?.get()).ok()
+    }
+
+    fn invalid(&self, fault: &str) -> Error {
+        Error::new(Code::InvalidTable, format!("The tensor {} {fault}.", quoted(&self.name)))
+    }
+}
+
+pub(super) fn malformed(cause: impl ToString) -> Error {
+    // serde's messages quote the text that they met, however long it is.
+    const LONGEST_CAUSE: usize = 300;
+    let cause = cause.to_string();
+    let detail =
+        format!("This is not an Open Inference Protocol request: {cause:.LONGEST_CAUSE$}.");
+    Error::new(Code::MalformedBody, detail)
+}

@@ -1,0 +1,62 @@
+//! The cells of a block of text, row by row as they are parsed, then turned into column pieces.
+
+use arrow_buffer::ScalarBuffer;
+
+use crate::error::Result;
+use crate::job::Job;
+use crate::table::{Floats, Piece, WordKind, WordsBuilder};
+
+/// Room for cells as short as this is made at once; shorter ones make the list grow.
+const TYPICAL_CELL_BYTES: usize = 6;
+
+#[derive(Default)]
+pub struct Block {
+    pub cells: Vec<f64>,
+    /// One dictionary a column, as far as the last column that has a word.
+    words: Vec<WordsBuilder>,
+}
+
+impl Block {
+    pub fn for_text(bytes: usize) -> Self {
+        Self { cells: Vec::with_capacity(bytes / TYPICAL_CELL_BYTES), words: Vec::new() }
+    }
+
+    /// The cell that stands for `word` in this column.
+    #[inline]
+    pub fn word(&mut self, column: usize, word: &[u8], kind: WordKind) -> f64 {
+        if column >= self.words.len() {
+            self.words.resize_with(column + 1, WordsBuilder::default);
+        }
+        self.words[column].intern(word, kind)
+    }
+
+    /// Empties the block into one piece a column. Its rows start `stride` cells apart.
+    pub fn drain(
+        &mut self,
+        width: usize,
+        stride: usize,
+        job: &Job,
+    ) -> Result<impl Iterator<Item = Piece>> {
+        let rows = self.cells.chunks_exact(stride.max(1));
+        let count = rows.len();
+        let dictionaries: usize = self.words.iter().map(WordsBuilder::size).sum();
+        job.charge(width * (count * size_of::<f64>() + size_of::<Piece>()) + dictionaries)?;
+        let shared = (count != 1).then(|| {
+            let mut columns = Vec::with_capacity(count * width);
+            match stride {
+                1 => columns.extend_from_slice(&self.cells),
+                _ => (0..width)
+                    .for_each(|column| columns.extend(rows.clone().map(|row| row[column]))),
+            }
+            ScalarBuffer::from(columns)
+        });
+        let (lone_row, mut words) = (self.cells.drain(..), self.words.drain(..));
+        Ok((0..width).map(move |column| {
+            let cells = match &shared {
+                Some(columns) => Floats::Shared(columns.slice(column * count, count)),
+                None => Floats::One([lone_row.as_slice()[column]]),
+            };
+            Piece::new(cells, words.next())
+        }))
+    }
+}

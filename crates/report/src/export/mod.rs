@@ -1,0 +1,92 @@
+//! A model in a form that runs without this service: an ONNX graph or a SQL expression.
+//!
+//! One walk of the model, in `scores` and `outputs`, speaks to either through `Language`.
+
+mod language;
+mod links;
+mod onnx;
+mod outputs;
+mod scores;
+mod sql;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use outputs::{Output, Outputs};
+use sql::Dialect;
+
+use crate::error::{Error, Result, listed, name_of, quoted};
+use crate::family::Family;
+use crate::job::Job;
+use crate::model::Model;
+use crate::table::Label;
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct SqlOptions {
+    /// For `sql`: what the expression gives. Default: `probabilities` for a logistic model, and
+    /// `predictions` for the others.
+    #[cfg_attr(feature = "openapi", param(inline))]
+    output: Option<Output>,
+    /// For `sql`: the class of a multinomial model whose probability or score to give.
+    class: Option<String>,
+    /// For `sql`: how dates are read. Default: `postgresql`.
+    #[cfg_attr(feature = "openapi", param(inline))]
+    dialect: Option<Dialect>,
+}
+
+pub fn onnx(model: &Model, job: &Job) -> Result<Vec<u8>> {
+    let mut graph = onnx::Onnx::new(job);
+    let mut outputs = Outputs::new(&mut graph, model);
+    let wires = Output::ALL.map(|output| {
+        let values = (0..output.width(model)).map(|place| outputs.value(output, place));
+        (name_of(output), values.collect::<Vec<_>>())
+    });
+    for (name, values) in wires.iter().filter(|(_, values)| !values.is_empty()) {
+        graph.output(name, values);
+    }
+    let mut properties = vec![("target", model.target().to_owned())];
+    if let Some(classes) = &model.response().classes {
+        properties.push(("classes", json!(classes.labels).to_string()));
+        let positive = classes.positive.map(|place| json!(classes.labels[place]).to_string());
+        properties.extend(positive.map(|label| ("positive_class", label)));
+    }
+    graph.finish(properties)
+}
+
+pub fn sql(model: &Model, options: &SqlOptions, job: &Job) -> Result<String> {
+    let is_logistic = matches!(model.family(), Family::Binary(_));
+    let output = options.output.unwrap_or(if is_logistic {
+        Output::Probabilities
+    } else {
+        Output::Predictions
+    });
+    let place = place(model, output, options.class.as_deref())?;
+    let mut sql = sql::Sql::new(options.dialect.unwrap_or_default(), job);
+    let expression = Outputs::new(&mut sql, model).value(output, place);
+    sql.finish(&expression)
+}
+
+/// Which of an output's values one expression gives.
+fn place(model: &Model, output: Output, class: Option<&str>) -> Result<usize> {
+    let labels = model.response().labels();
+    let refusal = match (output.width(model), class) {
+        (0, _) => "A linear model has no probabilities. Leave output out.".to_owned(),
+        (1, None) => return Ok(0),
+        (1, Some(_)) => {
+            "class applies only to a multinomial model's probabilities or scores.".to_owned()
+        }
+        _ => match class.and_then(|class| Label::find(labels, class, model.rules())) {
+            Some(place) => return Ok(place),
+            None => {
+                let labels = listed(labels.iter().map(|label| quoted(&label.to_string())));
+                format!(
+                    "One expression gives one class's {}. Set class to one of {labels}.",
+                    name_of(output)
+                )
+            }
+        },
+    };
+    Err(Error::invalid_option(refusal))
+}

@@ -1,0 +1,93 @@
+//! From scores to what `predict` answers, in any language.
+
+use serde::{Deserialize, Serialize};
+
+use super::language::Language;
+use super::links;
+use crate::design::Function;
+use crate::design::Operator::{Add, Multiply, Power};
+use crate::family::Family;
+use crate::model::Model;
+use crate::table::Label;
+
+/// A list of the answer of `predict`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Output {
+    Predictions,
+    Probabilities,
+    Scores,
+}
+
+impl Output {
+    pub(super) const ALL: [Self; 3] = [Self::Predictions, Self::Probabilities, Self::Scores];
+
+    /// How many values a row has: none if the model lacks this output.
+    pub(super) fn width(self, model: &Model) -> usize {
+        match (self, model.family()) {
+            (Self::Predictions, _) | (_, Family::Binary(_)) => 1,
+            (_, Family::Multinomial { classes }) => classes,
+            (Self::Scores, _) => 1,
+            (Self::Probabilities, _) => 0,
+        }
+    }
+}
+
+pub(super) struct Outputs<'a, L: Language> {
+    language: &'a mut L,
+    model: &'a Model,
+    /// A multinomial model's first class has one too.
+    scores: Vec<L::Value>,
+}
+
+impl<'a, L: Language> Outputs<'a, L> {
+    pub fn new(language: &'a mut L, model: &'a Model) -> Self {
+        let mut scores = super::scores::scores(language, model);
+        if let Family::Multinomial { .. } = model.family() {
+            // Zero, and undefined where the others are.
+            scores.insert(0, language.with(&scores[0], Multiply, 0.0));
+        }
+        Self { language, model, scores }
+    }
+
+    /// One of an output's values, by its place.
+    pub fn value(&mut self, output: Output, place: usize) -> L::Value {
+        match (output, self.model.family()) {
+            (Output::Scores, _) => self.scores[place].clone(),
+            (Output::Probabilities, Family::Binary(link)) => {
+                links::probability(self.language, link, &self.scores[0])
+            }
+            (Output::Probabilities, _) => links::softmax(self.language, &self.scores, place),
+            (Output::Predictions, _) => self.prediction(),
+        }
+    }
+
+    fn prediction(&mut self) -> L::Value {
+        let Some(classes) = &self.model.response().classes else { return self.restored() };
+        if classes.positive.is_none() {
+            return self.language.pick(&self.scores, &classes.labels);
+        }
+        let threshold = self.language.number(self.model.options().threshold());
+        let rivals = [threshold, self.value(Output::Probabilities, 0)];
+        let labels: [Label; 2] =
+            [0, 1].map(|class| classes.labels[classes.label_of(class)].clone());
+        self.language.pick(&rivals, &labels)
+    }
+
+    /// The score on the target's own scale.
+    fn restored(&mut self) -> L::Value {
+        let (language, score) = (&mut *self.language, &self.scores[0]);
+        match self.model.response().undone() {
+            None => score.clone(),
+            Some(Function::Log) => language.call(Function::Exp, score),
+            Some(_) => {
+                // A root below zero counts as zero.
+                let size = language.call(Function::Abs, score);
+                let twice = language.binary(Add, score, &size);
+                let root = language.with(&twice, Multiply, 0.5);
+                language.with(&root, Power, 2.0)
+            }
+        }
+    }
+}

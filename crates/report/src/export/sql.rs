@@ -1,0 +1,261 @@
+//! A model as one SQL expression, in which NULL is the undefined value.
+//!
+//! PostgreSQL raises an error where SQLite gives NULL, so every partial function has a guard.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::language::{Categories, Curve, Language};
+use crate::design::{Function, Operator};
+use crate::error::{Code, Error, Result, quoted};
+use crate::job::Job;
+use crate::table::{ColumnType, Label};
+
+/// An expression cannot name its parts, so a guard repeats its operand and nesting multiplies.
+/// This bounds all the text made on the way.
+const MOST_BYTES: usize = 64 << 20;
+/// PostgreSQL refuses an exponential that overflows, or underflows to zero.
+const LARGEST_EXPONENT: f64 = 709.0;
+const SMALLEST_EXPONENT: f64 = -700.0;
+const HUGE: f64 = 1e300;
+
+/// They differ only in how a date becomes a number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Dialect {
+    #[default]
+    Postgresql,
+    Sqlite,
+}
+
+/// Safe to use as an operand as it stands.
+type Text = Rc<str>;
+
+pub(super) struct Sql<'a> {
+    dialect: Dialect,
+    written: usize,
+    refusal: Option<Error>,
+    job: &'a Job,
+}
+
+pub(super) struct Cases {
+    key: String,
+    labels: Vec<String>,
+    is_missing: Option<String>,
+    count: usize,
+}
+
+impl<'a> Sql<'a> {
+    pub fn new(dialect: Dialect, job: &'a Job) -> Self {
+        Self { dialect, written: 0, refusal: None, job }
+    }
+
+    pub fn finish(self, expression: &Text) -> Result<String> {
+        self.refusal.map_or_else(|| Ok(format!("{expression}\n")), Err)
+    }
+
+    /// After a refusal every value is NULL, so that the rest of the walk costs nothing.
+    fn text(&mut self, write: impl FnOnce(&mut Self) -> String) -> Text {
+        if self.refusal.is_some() {
+            return "NULL".into();
+        }
+        let text = write(self);
+        self.written += text.len();
+        if let Err(refusal) = self.job.check().and_then(|()| self.job.charge(text.len())) {
+            self.refusal = Some(refusal);
+        } else if self.written > MOST_BYTES {
+            let detail = "This model is too large for one SQL expression. Use format=onnx.";
+            self.refusal = Some(Error::new(Code::TooLarge, detail));
+        }
+        text.into()
+    }
+
+    fn quote(&mut self, text: &str, mark: &str) -> String {
+        // Databases differ on whether a backslash escapes, and drivers end a query at a zero.
+        if text.contains('\0') || text.contains(&format!("\\{mark}")) || text.ends_with('\\') {
+            let detail = format!(
+                "The name or level {} cannot be quoted safely in SQL. Rename it, or use \
+                 format=onnx.",
+                quoted(text)
+            );
+            self.refusal = Some(Error::new(Code::InvalidValue, detail));
+        }
+        format!("{mark}{}{mark}", text.replace(mark, &mark.repeat(2)))
+    }
+
+    fn literal(&mut self, label: &Label, as_text: bool) -> String {
+        match label {
+            Label::Number(number) if !as_text => number.to_string(),
+            Label::Boolean(value) if !as_text => value.to_string().to_uppercase(),
+            _ => self.quote(&label.to_string(), "'"),
+        }
+    }
+
+    fn cases(&mut self, codes: &[&Cases], table: &[f64]) -> Text {
+        let Some((first, rest)) = codes.split_first() else { return self.number(table[0]) };
+        let entries = table.chunks(table.len() / first.count);
+        let entries: Vec<_> = entries.map(|entries| self.cases(rest, entries)).collect();
+        self.text(|_| {
+            let arms = first.labels.iter().zip(&entries);
+            let arms: String =
+                arms.map(|(label, entry)| format!(" WHEN {label} THEN {entry}")).collect();
+            let known = if arms.is_empty() {
+                "NULL".into()
+            } else {
+                format!("CASE {}{arms} END", first.key)
+            };
+            match (&first.is_missing, entries.last()) {
+                (Some(test), Some(entry)) => {
+                    format!("CASE WHEN {test} THEN {entry} ELSE {known} END")
+                }
+                _ => known,
+            }
+        })
+    }
+}
+
+impl Language for Sql<'_> {
+    type Value = Text;
+    type Codes = Cases;
+
+    fn number(&mut self, value: f64) -> Text {
+        self.text(|_| if value.is_nan() { double("NULL") } else { number(value) })
+    }
+
+    fn column(&mut self, name: &str, kind: &ColumnType, missing: &[f64]) -> Text {
+        self.text(|sql| {
+            let column = sql.quote(name, "\"");
+            let value = match (kind, sql.dialect) {
+                (ColumnType::Boolean, _) => double(&boolean(&column)),
+                (ColumnType::Date(_), Dialect::Postgresql) => {
+                    format!("({} / 86400)", double(&format!("EXTRACT(EPOCH FROM {column})")))
+                }
+                (ColumnType::Date(_), Dialect::Sqlite) => {
+                    format!("(strftime('%s', {column}) / 86400.0)")
+                }
+                // SQLite would cast any text to 0, and PostgreSQL would let NaN through.
+                _ => {
+                    let (lowest, highest) = (double("-1e308"), double("1e308"));
+                    format!(
+                        "CASE WHEN {column} BETWEEN {lowest} AND {highest} THEN {} END",
+                        double(&column)
+                    )
+                }
+            };
+            missing.iter().fold(value, |value, &code| format!("NULLIF({value}, {})", number(code)))
+        })
+    }
+
+    fn or(&mut self, value: &Text, fill: f64) -> Text {
+        self.text(|_| format!("COALESCE({value}, {})", number(fill)))
+    }
+
+    fn codes(&mut self, categories: &Categories) -> Cases {
+        let column = self.quote(categories.name, "\"");
+        let all = |is_kind: fn(&Label) -> bool| categories.labels.iter().all(is_kind);
+        let is_boolean = all(|label| matches!(label, Label::Boolean(_)));
+        let is_text = !is_boolean && !all(|label| matches!(label, Label::Number(_)));
+        let text = format!("trim(CAST({column} AS TEXT))");
+        let is_missing = categories.missing.map(|missing| {
+            let spellings: Vec<_> =
+                missing.texts.iter().map(|text| self.quote(text, "'")).collect();
+            let is_spelled = format!("COALESCE({text}, '') IN ({})", spellings.join(", "));
+            let codes = missing.numbers.iter().filter(|_| !is_text && !is_boolean);
+            codes.fold(is_spelled, |test, &code| format!("{test} OR {column} = {}", number(code)))
+        });
+        let labels = categories.labels.iter().map(|label| match label {
+            Label::Boolean(value) if is_boolean => u8::from(*value).to_string(),
+            _ => self.literal(label, is_text),
+        });
+        let key = if is_boolean {
+            boolean(&column)
+        } else if is_text {
+            text
+        } else {
+            column
+        };
+        Cases { key, labels: labels.collect(), is_missing, count: categories.count() }
+    }
+
+    fn look_up(&mut self, codes: &[&Cases], table: &[f64]) -> Text {
+        let cases = self.cases(codes, table);
+        self.text(|_| double(&cases))
+    }
+
+    fn call(&mut self, function: Function, x: &Text) -> Text {
+        self.text(|_| match function {
+            Function::Identity => x.to_string(),
+            Function::Negate => format!("(-{x})"),
+            Function::Log => format!("CASE WHEN {x} > 0 THEN ln({x}) END"),
+            Function::Sqrt => format!("CASE WHEN {x} >= 0 THEN sqrt({x}) END"),
+            Function::Exp => exp(x, "NULL"),
+            Function::Abs => format!("abs({x})"),
+            Function::Sin => format!("sin({x})"),
+            Function::Cos => format!("cos({x})"),
+        })
+    }
+
+    fn curve(&mut self, curve: Curve, x: &Text) -> Text {
+        self.text(|_| match curve {
+            Curve::SaturatingExp => exp(x, &number(HUGE)),
+            Curve::Tanh => format!("tanh({x})"),
+            Curve::Atan => format!("atan({x})"),
+        })
+    }
+
+    fn binary(&mut self, operator: Operator, a: &Text, b: &Text) -> Text {
+        let is_natural = |power: f64| power.fract() == 0.0;
+        self.text(|_| match operator {
+            Operator::Add => format!("({a} + {b})"),
+            Operator::Subtract => format!("({a} - {b})"),
+            Operator::Multiply => format!("({a} * {b})"),
+            Operator::Divide => format!("({a} / NULLIF({b}, 0))"),
+            // A negative constant is in brackets, and does not parse.
+            Operator::Power if b.parse().is_ok_and(is_natural) => format!("power({a}, {b})"),
+            Operator::Power => format!(
+                "CASE WHEN {a} > 0 OR {a} = 0 AND {b} >= 0 OR {a} < 0 AND {b} = floor({b}) \
+                 THEN power({a}, {b}) END"
+            ),
+        })
+    }
+
+    fn pick(&mut self, values: &[Text], labels: &[Label]) -> Text {
+        let as_text = labels.iter().any(|label| matches!(label, Label::Text(_)));
+        let mut arms = String::new();
+        for (place, (value, label)) in values.iter().zip(labels).enumerate() {
+            // Whoever is reached has beaten all before it, unless the values are NULL.
+            let rivals =
+                if place + 1 == values.len() { &values[..1] } else { &values[place + 1..] };
+            let wins: Vec<_> =
+                rivals.iter().map(|rival| self.text(|_| format!("{value} >= {rival}"))).collect();
+            arms += &format!(" WHEN {} THEN {}", wins.join(" AND "), self.literal(label, as_text));
+        }
+        self.text(|_| format!("CASE{arms} END"))
+    }
+}
+
+/// A negative number is in brackets, since two minus signs would start a comment.
+fn number(value: f64) -> String {
+    let digits = zmij::Buffer::new().format(value).to_owned();
+    if value.is_sign_negative() { format!("({digits})") } else { digits }
+}
+
+fn double(value: &str) -> String {
+    format!("CAST({value} AS DOUBLE PRECISION)")
+}
+
+/// 0 or 1, from a boolean, a number or text.
+fn boolean(column: &str) -> String {
+    let arms = [("true", 1), ("1", 1), ("1.0", 1), ("false", 0), ("0", 0), ("0.0", 0)];
+    let arms = arms.map(|(text, value)| format!(" WHEN '{text}' THEN {value}")).concat();
+    format!("CASE lower(CAST({column} AS TEXT)){arms} END")
+}
+
+fn exp(x: &str, overflow: &str) -> String {
+    format!(
+        "CASE WHEN {x} < {SMALLEST_EXPONENT} THEN 0.0 WHEN {x} > {LARGEST_EXPONENT} THEN \
+         {overflow} ELSE exp({x}) END"
+    )
+}

@@ -1,0 +1,140 @@
+//! A model and some rows, scored once for all of their plots.
+
+use super::feature::Feature;
+use crate::error::{Error, Result};
+use crate::family::Family;
+use crate::job::Job;
+use crate::metrics::classification::predicted;
+use crate::model::{Model, Sample, SampleOptions, Summary, ViewOptions};
+use crate::report::figures::grouped;
+use crate::report::svg::{Chart, PALETTE};
+use crate::table::{CellRules, Table};
+
+/// What the hungriest plot holds for each row, besides the sample.
+const NUMBERS_PER_ROW: usize = 8;
+
+pub(super) enum Outcome {
+    Number,
+    /// The threshold, as a probability and as a score.
+    Binary {
+        threshold: f64,
+        score: f64,
+    },
+    Classes,
+}
+
+pub struct Scene<'a> {
+    pub(super) model: &'a Model,
+    pub(super) job: &'a Job,
+    pub(in crate::report) summary: Summary,
+    pub(super) outcome: Outcome,
+    /// By the values of the response, so a logistic model's positive class is the second.
+    pub(super) classes: Vec<String>,
+    pub(super) features: Vec<Feature<'a>>,
+    pub(super) rows: Option<Rows>,
+}
+
+pub(super) struct Rows {
+    pub sample: Sample,
+    /// Of the positive class, or one run for each of several. Empty for a linear model.
+    pub probabilities: Vec<f64>,
+    /// A value for each feature, to hold it at.
+    pub typical: Vec<f64>,
+}
+
+impl<'a> Scene<'a> {
+    /// A table without columns stands for no rows having been sent.
+    pub fn new(
+        model: &'a Model,
+        table: &Table,
+        options: &SampleOptions,
+        rules: CellRules,
+        job: &'a Job,
+    ) -> Result<Self> {
+        let threshold = model.threshold(options.threshold)?;
+        let outcome = match model.family() {
+            Family::Binary(link) => Outcome::Binary { threshold, score: link.score(threshold) },
+            Family::Multinomial { .. } => Outcome::Classes,
+            _ => Outcome::Number,
+        };
+        let features: Vec<_> = model.inputs().iter().enumerate().map(Feature::new).collect();
+        let rows = if table.columns().is_empty() {
+            if *options != SampleOptions::default() {
+                return Err(Error::invalid_option(
+                    "These options are about rows, and none were sent.",
+                ));
+            }
+            None
+        } else {
+            job.charge(table.rows() * NUMBERS_PER_ROW * size_of::<f64>())?;
+            let sample = model.sample(table, options, rules, job)?;
+            let probabilities = match outcome {
+                Outcome::Number => Vec::new(),
+                _ => model.responses(&sample.scores.concat()),
+            };
+            let typical = job.map(features.len(), |place| Ok(features[place].typical(&sample)))?;
+            Some(Rows { sample, probabilities, typical })
+        };
+        let summary = model.summary(&ViewOptions::default(), job)?;
+        Ok(Self { model, job, summary, outcome, classes: model.class_names(), features, rows })
+    }
+
+    pub fn sample(&self) -> Option<&Sample> {
+        self.rows.as_ref().map(|rows| &rows.sample)
+    }
+
+    /// What a logistic model gives the probability of.
+    pub(super) fn event(&self) -> String {
+        format!("{} = {}", self.model.target(), self.classes[1])
+    }
+
+    pub(super) fn has_colours(&self) -> bool {
+        self.classes.len() <= PALETTE.len()
+    }
+
+    pub(super) fn key_classes(&self, chart: &mut Chart) {
+        self.classes.iter().zip(PALETTE).for_each(|(class, colour)| chart.key(class, colour));
+    }
+
+    pub(super) fn numeric_features(&self) -> usize {
+        self.features.iter().filter(|feature| feature.is_numeric()).count()
+    }
+
+    /// Whether one axis and the colours of the curves are enough for every feature.
+    pub(super) fn is_shown_whole_by_curves(&self) -> bool {
+        let shows = |along: &Feature, by: &Feature| along.fits_an_axis() && by.fits_the_palette();
+        match &self.features[..] {
+            _ if self.summary.options.offset.is_some() => false,
+            [only] => only.fits_an_axis(),
+            [first, second] if !matches!(self.outcome, Outcome::Classes) => {
+                shows(first, second) || shows(second, first)
+            }
+            _ => false,
+        }
+    }
+
+    /// The class that each row is given.
+    pub(super) fn predicted_classes(&self, rows: &Rows) -> impl Iterator<Item = usize> {
+        let threshold =
+            if let Outcome::Binary { threshold, .. } = self.outcome { threshold } else { f64::NAN };
+        let count = rows.sample.len();
+        (0..count).map(move |row| predicted(&rows.probabilities, count, row, threshold))
+    }
+}
+
+impl Rows {
+    pub fn has_two_classes(&self) -> bool {
+        self.sample.response.iter().any(|&class| class != self.sample.response[0])
+    }
+
+    /// Says how many rows a plot shows, and owns up to those that it does not.
+    pub fn account(&self) -> String {
+        let [used, received] =
+            [self.sample.len(), self.sample.received()].map(|count| grouped(count as u64));
+        match self.sample.len() {
+            _ if used != received => format!("{used} of {received} rows."),
+            1 => "One row.".to_owned(),
+            _ => format!("{used} rows."),
+        }
+    }
+}

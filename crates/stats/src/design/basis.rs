@@ -1,0 +1,280 @@
+//! The columns that fits work in, and the one way back from them to the user's units.
+
+use std::sync::Arc;
+
+use faer::Mat;
+
+use super::layout::{NO_COLUMN, Placement};
+use super::moments::Moments;
+use super::rank::{Rank, Relation, combination};
+use super::{Design, Layout};
+use crate::error::{Code, Error, Result};
+use crate::job::Job;
+use crate::numeric::{Cholesky, Double, median, unit_scale};
+
+/// Rows from which each column's typical value and spread are taken. Any rough figure will do: the
+/// intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.
+const SAMPLED_ROWS: usize = 127;
+/// Each round settles at least a part of one column, and Filip's ten powers need five.
+const MOST_ROUNDS: usize = 100;
+
+/// What a fit needs of its basis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Solve,
+    /// Columns are only centred and scaled, and only constant ones are left out: a penalty needs
+    /// the user's columns, and copes with their being collinear.
+    Penalise,
+    /// The same, for a fit that goes on in other columns, and so needs no Gram matrix of these.
+    Rotate,
+}
+
+/// Z = X T, for an upper triangular T: the plain columns X centred, scaled and, where they are
+/// nearly collinear, made orthogonal. Collinear ones are left out.
+#[derive(Debug)]
+pub struct Basis {
+    pub layout: Layout,
+    /// The plain columns that are not collinear, one for each column of Z.
+    pub kept: Vec<usize>,
+    pub intercept: bool,
+    pub purpose: Purpose,
+    pub moments: Moments,
+    /// Of the Gram matrix. `None` for a standardised basis, which may be singular.
+    factor: Option<Arc<Cholesky>>,
+    /// For each plain column: a typical value; its weighted mean; the length of its deviations
+    /// from that mean or, without an intercept, from zero.
+    pub centres: Vec<f64>,
+    pub means: Vec<f64>,
+    pub spreads: Vec<f64>,
+    /// Among the collinear columns and those that they repeat.
+    pub relation: Option<Relation>,
+    /// The columns of T.
+    transform: Vec<Vec<(usize, f64)>>,
+}
+
+impl Basis {
+    pub fn learn(
+        plain: Design,
+        intercept: bool,
+        weights: Option<&[f64]>,
+        response: &[f64],
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let standardised = purpose != Purpose::Solve;
+        let typical = typical_values(plain, intercept);
+        let standard: Vec<_> =
+            typical.iter().map(|&(shift, scale)| Placement::Kept { shift, scale }).collect();
+        let measure = |placements: &[Placement]| {
+            Moments::of(
+                plain.with_layout(&plain.layout.rearranged(placements)),
+                weights,
+                response,
+                purpose,
+            )
+        };
+        let mut moments = measure(&standard)?;
+        let total_weight = moments.total_weight;
+        let (mut means, mut lengths, mut spreads) = (Vec::new(), Vec::new(), Vec::new());
+        for (column, &(shift, scale)) in typical.iter().enumerate() {
+            let (mean, spread) = (
+                shift + moments.sums[column] / total_weight / scale,
+                moments.variation(column).sqrt() / scale,
+            );
+            let length = spread.hypot(mean * total_weight.sqrt());
+            means.push(mean);
+            lengths.push(length);
+            spreads.push(if intercept { spread } else { length });
+        }
+        let relation = Relation { weights: vec![Double::default(); typical.len()], tolerance: 0.0 };
+        let mut rank = Rank {
+            design: plain,
+            weights,
+            total_weight,
+            placements: standard.clone(),
+            standard,
+            lengths,
+            spreads,
+            relation,
+        };
+
+        let (mut measured, mut factor) = (rank.placed(), None);
+        if standardised {
+            rank.drop_constants(&moments, intercept);
+        }
+        for round in (0..).take_while(|_| !standardised) {
+            factor = rank.improve(&moments.gram)?.map(Arc::new);
+            if factor.is_some() {
+                break;
+            }
+            if round == MOST_ROUNDS {
+                let detail = "The terms are too nearly collinear to tell apart. Use fewer of them, or a \
+                     ridge penalty.";
+                return Err(Error::new(Code::NoSolution, detail));
+            }
+            (measured, moments) = (rank.placed(), measure(&rank.placements)?);
+        }
+
+        let kept = rank.placed();
+        if kept.is_empty() {
+            return Err(Error::new(
+                Code::NotEnoughData,
+                "Every term is zero or constant, and there is no intercept: there is nothing to \
+                 fit.",
+            ));
+        }
+        if kept.len() < measured.len() {
+            moments = moments.select(
+                &kept
+                    .iter()
+                    .filter_map(|column| measured.binary_search(column).ok())
+                    .collect::<Vec<_>>(),
+            );
+        }
+        Ok(Self {
+            layout: plain.layout.rearranged(&rank.placements),
+            transform: kept
+                .iter()
+                .map(|&column| combination(column, &rank.placements[column]))
+                .collect(),
+            centres: typical.iter().map(|&(shift, _)| shift).collect(),
+            spreads: rank.spreads,
+            relation: Some(rank.relation).filter(|relation| relation.tolerance > 0.0),
+            kept,
+            intercept,
+            purpose,
+            moments,
+            factor,
+            means,
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.kept.len()
+    }
+
+    /// Of the Gram matrix.
+    pub fn factor(&self, job: &Job) -> Result<Arc<Cholesky>> {
+        self.factor.clone().map_or_else(|| Cholesky::new(&self.moments.gram, job).map(Arc::new), Ok)
+    }
+
+    /// How much of its own plain column a column of Z holds.
+    pub fn scale(&self, place: usize) -> f64 {
+        self.transform[place].last().map_or(0.0, |&(_, weight)| weight)
+    }
+
+    /// T b: coefficients for the plain columns, from coefficients for Z.
+    pub fn to_plain(&self, coefficients: &[f64]) -> Vec<Double> {
+        let mut plain = vec![Double::default(); self.centres.len()];
+        for (terms, &coefficient) in self.transform.iter().zip(coefficients) {
+            terms.iter().for_each(|&(column, weight)| {
+                plain[column] += Double::product(weight, coefficient)
+            });
+        }
+        plain
+    }
+
+    /// T⁻¹ β: the inverse of `to_plain`.
+    pub fn to_basis(&self, plain: &[Double]) -> Vec<f64> {
+        let (mut rest, mut coefficients) = (plain.to_vec(), vec![Double::default(); self.width()]);
+        for place in (0..self.width()).rev() {
+            coefficients[place] = rest[self.kept[place]] / self.scale(place).into();
+            self.transform[place]
+                .iter()
+                .for_each(|&(column, weight)| rest[column] += coefficients[place] * -weight);
+        }
+        coefficients.into_iter().map(|coefficient| coefficient.high).collect()
+    }
+
+    /// Tᵀ g: a gradient for Z, from a gradient for the plain columns.
+    pub fn gradient_to_basis(&self, plain: &[Double]) -> Vec<f64> {
+        let project = |terms: &Vec<(usize, f64)>| {
+            terms.iter().map(|&(column, weight)| plain[column] * weight).sum::<Double>().high
+        };
+        self.transform.iter().map(project).collect()
+    }
+
+    /// T⁻ᵀ g: the inverse of `gradient_to_basis`.
+    pub fn gradient_to_plain(&self, gradient: &[f64]) -> Vec<f64> {
+        let mut plain = vec![0.0; self.centres.len()];
+        for (place, terms) in self.transform.iter().enumerate() {
+            let known: f64 = terms.iter().map(|&(column, weight)| plain[column] * weight).sum();
+            plain[self.kept[place]] = (gradient[place] - known) / self.scale(place);
+        }
+        plain
+    }
+
+    /// Coefficients for the plain columns less their centres. Only the intercept differs.
+    pub fn to_centred(&self, plain: &[Double]) -> Vec<f64> {
+        let mut centred: Vec<f64> = plain.iter().map(|coefficient| coefficient.high).collect();
+        let moved: Double = plain
+            .iter()
+            .zip(&self.centres)
+            .map(|(&coefficient, &centre)| coefficient * centre)
+            .sum();
+        centred[0] = (plain[0] + moved).high;
+        centred
+    }
+
+    /// Maps each column of coefficients for Z, with one run for each score, as `to_centred` does.
+    ///
+    /// Columns move as rows do, so a triangular root of a covariance stays square and triangular.
+    pub fn root_to_centred(&self, mut root: Mat<f64>, job: &Job) -> Result<Mat<f64>> {
+        let (width, plain_width, count) = (self.width(), self.centres.len(), root.ncols());
+        let transform: Vec<Vec<(usize, f64)>> =
+            self.transform.iter().map(|terms| self.centred_terms(terms)).collect();
+        let size = count / width * plain_width;
+        root.resize_with(size, size, |_, _| 0.0);
+        // In place: a column only ever moves right, where the later ones have already left.
+        for column in (0..count).rev() {
+            job.check()?;
+            let entries = root.col_as_slice(column)[..=column].to_vec();
+            root.col_as_slice_mut(column)[..=column].fill(0.0);
+            let target =
+                root.col_as_slice_mut(column / width * plain_width + self.kept[column % width]);
+            for (target, run) in target.chunks_exact_mut(plain_width).zip(entries.chunks(width)) {
+                for (terms, entry) in transform.iter().zip(run) {
+                    terms.iter().for_each(|&(row, weight)| target[row] += weight * entry);
+                }
+            }
+        }
+        Ok(root)
+    }
+
+    /// An upper triangular root of the inverse Gram matrix of the centred columns.
+    pub fn centred_inverse_root(&self, job: &Job) -> Result<Mat<f64>> {
+        self.root_to_centred(self.factor(job)?.inverse_root(job)?, job)
+    }
+
+    fn centred_terms(&self, terms: &[(usize, f64)]) -> Vec<(usize, f64)> {
+        let value = |column: usize| if column == 0 { 1.0 } else { self.centres[column] };
+        let first: Double =
+            terms.iter().map(|&(column, weight)| Double::product(weight, value(column))).sum();
+        terms.iter().copied().filter(|&(column, _)| column != 0).chain([(0, first.high)]).collect()
+    }
+}
+
+/// A shift and a scale for each plain column that bring its usual values near zero and one.
+fn typical_values(plain: Design, intercept: bool) -> Vec<(f64, f64)> {
+    let count = SAMPLED_ROWS.min(plain.height());
+    let rows = plain.rows.at((0..count).map(|sample| sample * plain.height() / count));
+    let block = plain.with_rows(&rows).block(0..count);
+    let scale_about = |values: &[f64], centre: f64| {
+        let mut deviations: Vec<f64> =
+            values.iter().map(|value| (value - centre).abs()).filter(|size| *size > 0.0).collect();
+        unit_scale(median(&mut deviations).unwrap_or(centre.abs()))
+    };
+    let mut typical = vec![(0.0, 1.0); plain.width()];
+    for (column, values) in block.stored().skip(usize::from(intercept)) {
+        let centre = if intercept { median(&mut values.to_vec()).unwrap_or(0.0) } else { 0.0 };
+        typical[column] = (centre, scale_about(values, centre));
+    }
+    for (group, (_, values)) in plain.layout.groups.iter().zip(block.groups()) {
+        let scale = scale_about(values, 0.0);
+        group
+            .columns
+            .iter()
+            .filter(|&&column| column != NO_COLUMN)
+            .for_each(|&column| typical[column as usize].1 = scale);
+    }
+    typical
+}

@@ -1,0 +1,178 @@
+//! The one pass over a design's rows.
+//!
+//! Blocks, and the segments that workers take, are fixed by the design's shape, and summaries merge
+//! in row order. So no result depends on the number of threads or on how the body arrived.
+
+use std::ops::Range;
+
+use super::{Block, Layout, Rows, Source};
+use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::Double;
+
+/// Rows in a block of a narrow and of a wide design. Columns that lay a power of two apart would
+/// compete for the same cache sets.
+const BLOCK_ROWS: (usize, usize) = (528, 272);
+const WIDE_FROM: usize = 48;
+/// Enough to balance many workers.
+const MOST_SEGMENTS: usize = 64;
+/// Less work than this is not worth handing to another thread.
+const FEWEST_SEGMENT_BLOCKS: usize = 4;
+/// Summaries up to this many numbers are always worth four copies. Larger ones are Gram matrices,
+/// whose products are shared out within a block.
+const SMALL_SUMMARY: usize = 1 << 20;
+
+/// A summary of some rows that can take in the summary of the rows after them.
+pub trait Merge: Send {
+    fn merge(&mut self, other: Self);
+}
+
+impl Merge for f64 {
+    fn merge(&mut self, other: Self) {
+        *self += other;
+    }
+}
+
+impl Merge for Double {
+    fn merge(&mut self, other: Self) {
+        *self += other;
+    }
+}
+
+impl<T: Merge> Merge for Vec<T> {
+    fn merge(&mut self, other: Self) {
+        self.iter_mut().zip(other).for_each(|(item, other)| item.merge(other));
+    }
+}
+
+impl<A: Merge, B: Merge> Merge for (A, B) {
+    fn merge(&mut self, other: Self) {
+        self.0.merge(other.0);
+        self.1.merge(other.1);
+    }
+}
+
+/// A matrix that is made block by block, as it is needed.
+#[derive(Clone, Copy)]
+pub struct Design<'a> {
+    pub source: &'a Source,
+    pub rows: &'a Rows,
+    pub layout: &'a Layout,
+    pub job: &'a Job,
+    /// A pass visits one block in this many.
+    stride: usize,
+    /// Blocks carry the rounding errors of computed columns.
+    pub(super) precise: bool,
+}
+
+impl<'a> Design<'a> {
+    pub fn new(source: &'a Source, rows: &'a Rows, layout: &'a Layout, job: &'a Job) -> Self {
+        Self { source, rows, layout, job, stride: 1, precise: false }
+    }
+
+    pub fn with_layout(self, layout: &'a Layout) -> Self {
+        Self { layout, ..self }
+    }
+
+    pub fn with_rows(self, rows: &'a Rows) -> Self {
+        Self { rows, ..self }
+    }
+
+    /// A sample that is spread over all the rows.
+    pub fn thinned(self, stride: usize) -> Self {
+        Self { stride, ..self }
+    }
+
+    /// For the products in doubled precision, on the plain layout.
+    pub fn precisely(self) -> Self {
+        Self { precise: true, ..self }
+    }
+
+    pub fn width(&self) -> usize {
+        self.layout.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The values that a row holds.
+    pub fn row_entries(&self) -> usize {
+        self.layout.row_entries()
+    }
+
+    fn block_rows(&self) -> usize {
+        if self.row_entries() < WIDE_FROM { BLOCK_ROWS.0 } else { BLOCK_ROWS.1 }
+    }
+
+    /// These rows, of which there is at least one, as a single block.
+    pub fn block(&self, places: Range<usize>) -> Block<'a> {
+        let mut block = Block::empty(self.layout);
+        block.load(self, places);
+        block
+    }
+
+    /// Visits every block. Gives each segment's state, of about `state_size` numbers, in row order.
+    pub fn fold<S: Send>(
+        &self,
+        state_size: usize,
+        start: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &mut Block<'a>) + Sync,
+    ) -> Result<Vec<S>> {
+        let spacing = self.block_rows() * self.stride;
+        let blocks = self.height().div_ceil(spacing);
+        // Clearing and merging the states must cost less than reading the rows.
+        let affordable = blocks * self.block_rows() * self.row_entries() / (4 * state_size.max(1));
+        let fewest = if state_size <= SMALL_SUMMARY { 4 } else { 1 };
+        let segments =
+            affordable.clamp(fewest, MOST_SEGMENTS).min(blocks / FEWEST_SEGMENT_BLOCKS).max(1);
+        let segments = 1 << segments.ilog2();
+        let _states = self.job.reserve(segments * state_size * size_of::<f64>())?;
+        self.job.map(segments, |segment| {
+            let (mut state, mut block) = (start(), Block::empty(self.layout));
+            for index in segment * blocks / segments..(segment + 1) * blocks / segments {
+                self.job.check()?;
+                block.load(
+                    self,
+                    index * spacing..self.height().min(index * spacing + self.block_rows()),
+                );
+                visit(&mut state, &mut block);
+            }
+            Ok(state)
+        })
+    }
+
+    /// Like `fold`, with the states merged into one.
+    pub fn reduce<S: Merge>(
+        &self,
+        state_size: usize,
+        start: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &mut Block<'a>) + Sync,
+    ) -> Result<S> {
+        let mut states = self.fold(state_size, &start, visit)?.into_iter();
+        let mut total = states.next().unwrap_or_else(start);
+        states.for_each(|state| total.merge(state));
+        Ok(total)
+    }
+
+    /// Gives `count` values for every row. `visit` fills `count` runs, one after another, of zeros.
+    pub fn map_rows(
+        &self,
+        count: usize,
+        visit: impl Fn(&mut Block<'a>, &mut [f64]) + Sync,
+    ) -> Result<Vec<Vec<f64>>> {
+        let _runs = self.job.reserve(count * self.height() * size_of::<f64>())?;
+        let segments = self.fold(0, Vec::new, |blocks: &mut Vec<Vec<f64>>, block| {
+            let mut runs = vec![0.0; count * block.height()];
+            visit(block, &mut runs);
+            blocks.push(runs);
+        })?;
+        let mut columns: Vec<_> = (0..count).map(|_| Vec::with_capacity(self.height())).collect();
+        for runs in segments.into_iter().flatten() {
+            for (column, run) in columns.iter_mut().zip(runs.chunks_exact(runs.len() / count)) {
+                column.extend_from_slice(run);
+            }
+        }
+        Ok(columns)
+    }
+}

@@ -1,0 +1,142 @@
+//! The variables that a design's columns are products of: the inputs, then what is computed from
+//! them.
+
+use std::ops::Range;
+
+use super::{Expression, Factor};
+use crate::error::Result;
+use crate::job::{Job, Reservation};
+use crate::numeric::Double;
+use crate::table::{Levels, Numbers};
+
+/// Rows computed at once: an expression's intermediate values then stay in the cache.
+const BATCH_ROWS: usize = 4096;
+
+/// One value for each row of the table.
+#[derive(Clone, Debug)]
+pub enum Variable {
+    Numbers(Numbers),
+    /// Computed in doubled precision: the rounded values, and their rounding errors.
+    Computed {
+        high: Numbers,
+        low: Box<Numbers>,
+    },
+    Codes(Vec<u32>),
+}
+
+impl Variable {
+    /// The values of a variable that the encoding knows to be numeric.
+    pub fn numbers(&self) -> &Numbers {
+        match self {
+            Self::Numbers(numbers) | Self::Computed { high: numbers, .. } => numbers,
+            Self::Codes(_) => unreachable!("a validated encoding reads levels only as levels"),
+        }
+    }
+
+    /// Empty unless the variable is categorical.
+    pub fn codes(&self) -> &[u32] {
+        match self {
+            Self::Codes(codes) => codes,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn rounding_errors(&self) -> Option<&Numbers> {
+        match self {
+            Self::Computed { low, .. } => Some(low),
+            _ => None,
+        }
+    }
+
+    /// The rows that have no value.
+    #[inline]
+    pub fn missing(&self) -> Vec<u32> {
+        match self {
+            Self::Codes(_) => self.rows_coded(Levels::MISSING),
+            _ if !self.numbers().has_missing() => Vec::new(),
+            _ => (0..)
+                .zip(self.numbers().iter())
+                .filter(|cell| cell.1.is_nan())
+                .map(|cell| cell.0)
+                .collect(),
+        }
+    }
+
+    /// The rows whose level the encoding does not know.
+    #[inline]
+    pub fn unseen(&self) -> Vec<u32> {
+        if self.codes().is_empty() { Vec::new() } else { self.rows_coded(Levels::UNSEEN) }
+    }
+
+    fn rows_coded(&self, wanted: u32) -> Vec<u32> {
+        (0..).zip(self.codes()).filter(|cell| *cell.1 == wanted).map(|cell| cell.0).collect()
+    }
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub variables: Vec<Variable>,
+    pub rows: usize,
+    /// Inputs of a new table, each with the rows in which it was filled in.
+    pub imputed: Vec<(usize, Vec<u32>)>,
+    pub(super) memory: Vec<Reservation>,
+}
+
+impl Source {
+    pub fn new(inputs: Vec<Variable>, rows: usize) -> Self {
+        Self { variables: inputs, rows, imputed: Vec::new(), memory: Vec::new() }
+    }
+
+    /// Appends the variables that a factor computes from the inputs.
+    pub fn derive(&mut self, factor: &Factor, job: &Job) -> Result<()> {
+        let Some((expression, count)) = factor.derived() else { return Ok(()) };
+        self.memory.push(job.reserve(self.rows * count * size_of::<Double>())?);
+        let batches = job.map(self.rows.div_ceil(BATCH_ROWS), |batch| {
+            let rows = batch * BATCH_ROWS..self.rows.min((batch + 1) * BATCH_ROWS);
+            Ok(expanded(factor, &self.evaluate(expression, rows), count))
+        })?;
+        let mut variables = vec![[Numbers::default(), Numbers::default()]; count];
+        for batch in batches {
+            for (parts, pieces) in variables.iter_mut().zip(batch) {
+                let undefined = pieces[0].iter().any(|value| value.is_nan());
+                for (part, piece) in parts.iter_mut().zip(pieces) {
+                    part.push(piece.into(), undefined);
+                }
+            }
+        }
+        self.variables.extend(
+            variables
+                .into_iter()
+                .map(|[high, low]| Variable::Computed { high, low: Box::new(low) }),
+        );
+        Ok(())
+    }
+
+    pub(super) fn evaluate(&self, expression: &Expression, rows: Range<usize>) -> Vec<Double> {
+        expression.evaluate(|input| self.variables[input].numbers(), rows)
+    }
+}
+
+/// The high and low parts of each of a factor's variables, given its expression's values.
+fn expanded(factor: &Factor, values: &[Double], count: usize) -> Vec<[Vec<f64>; 2]> {
+    let mut variables = vec![[vec![0.0; values.len()], vec![0.0; values.len()]]; count];
+    for (row, &value) in values.iter().enumerate() {
+        let mut write = |([high, low], value): (&mut [Vec<f64>; 2], Double)| {
+            high[row] = if value.high.is_finite() { value.high } else { f64::NAN };
+            low[row] = value.low;
+        };
+        match factor {
+            Factor::Orthogonal { recurrence, .. } => {
+                variables
+                    .iter_mut()
+                    .zip(recurrence.at(value.high).map(Double::from))
+                    .for_each(&mut write);
+            }
+            _ => {
+                let powers = std::iter::successors(Some(value), |power| Some(*power * value));
+                variables.iter_mut().zip(powers).for_each(&mut write);
+            }
+        }
+    }
+    variables
+}

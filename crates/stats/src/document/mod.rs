@@ -1,0 +1,70 @@
+//! A model as versioned JSON: the form that is stored, exported and imported.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::error::{Code, Error, Result};
+use crate::model::Model;
+
+const FORMAT: &str = "regressd-model";
+/// Raise this when `Model` changes shape, and go on reading the earlier versions.
+const VERSION: u32 = 1;
+
+/// A model, complete and exact, for another regressd to import.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(as = Export))]
+pub struct Document<'a> {
+    #[cfg_attr(feature = "openapi", schema(example = "regressd-model"))]
+    format: String,
+    #[cfg_attr(feature = "openapi", schema(example = 1))]
+    version: u32,
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    #[serde(borrow)]
+    model: &'a RawValue,
+}
+
+pub fn write(model: &Model) -> Result<String> {
+    #[derive(Serialize)]
+    struct Written<'a> {
+        format: &'a str,
+        version: u32,
+        model: &'a Model,
+    }
+
+    let document = Written { format: FORMAT, version: VERSION, model };
+    serde_json::to_string(&document).map_err(|_| Error::internal())
+}
+
+/// Reads a document from anywhere, and checks all of it.
+pub fn read(json: &[u8]) -> Result<Model> {
+    let Document { format, version, model } = parse(json)?;
+    if format != FORMAT {
+        return Err(not_an_export(&format!("its format is not {FORMAT:?}")));
+    }
+    if version != VERSION {
+        let detail = format!(
+            "This model is in version {version} of the format, and this regressd reads version \
+             {VERSION}. Use the release that wrote it, or a later one."
+        );
+        return Err(Error::new(Code::InvalidModel, detail));
+    }
+    let model: Model = parse(model.get().as_bytes())?;
+    model.validate()?;
+    Ok(model)
+}
+
+fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|error| match error.classify() {
+        serde_json::error::Category::Data => not_an_export(&format!("{:.300}", error.to_string())),
+        _ => Error::new(Code::MalformedBody, format!("The body is not valid JSON: {error}.")),
+    })
+}
+
+fn not_an_export(cause: &str) -> Error {
+    let detail = format!(
+        "This is not an exported model: {cause}. \
+         Send what GET /v1/models/{{id}}/export returned, unchanged."
+    );
+    Error::new(Code::InvalidModel, detail)
+}

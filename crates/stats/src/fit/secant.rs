@@ -1,0 +1,88 @@
+//! Steps for objectives whose curvature is only roughly known: Firth's, and links other than the
+//! logit.
+//!
+//! Plain scoring converges linearly there, and takes hundreds of steps where the objective is flat.
+//! This corrects the known curvature by the last changes of the gradient (limited-memory BFGS).
+
+use std::collections::VecDeque;
+
+use super::newton::{Local, Solver, Step};
+use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::kernels::{add_scaled, dot};
+
+const REMEMBERED_STEPS: usize = 30;
+/// Further from the minimum than this decrement for each coefficient, or this share of the loss,
+/// the curvature changes too fast for old steps to say anything about it.
+const NEAR_PER_COEFFICIENT: f64 = 0.25;
+const NEAR_SHARE: f64 = 1e-3;
+/// Scoring that is still not near after this many steps is crawling, and any help is better.
+const MOST_PLAIN_STEPS: usize = 40;
+
+/// A step, and the change of the gradient along it.
+struct Change {
+    moved: Vec<f64>,
+    turned: Vec<f64>,
+    curvature: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Secant {
+    /// The known curvature is only a shape: its size is learned too, and no step goes without
+    /// history.
+    is_unaided: bool,
+    steps: usize,
+    last: Option<(Vec<f64>, Vec<f64>)>,
+    /// Newest first.
+    changes: VecDeque<Change>,
+}
+
+impl Secant {
+    pub fn unaided() -> Self {
+        Self { is_unaided: true, ..Self::default() }
+    }
+
+    fn remember(&mut self, point: &[f64], downhill: &[f64]) {
+        let Some((mut moved, mut turned)) = self.last.replace((point.to_vec(), downhill.to_vec()))
+        else {
+            return;
+        };
+        moved.iter_mut().zip(point).for_each(|(old, new)| *old = new - *old);
+        add_scaled(&mut turned, -1.0, downhill);
+        let curvature = dot(&moved, &turned);
+        if curvature > 0.0 {
+            self.changes.push_front(Change { moved, turned, curvature });
+            self.changes.truncate(REMEMBERED_STEPS);
+        }
+    }
+}
+
+impl Solver for Secant {
+    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step> {
+        let (scoring, factor) = (Step::exact(local, job)?, local.curvature.factor(job)?);
+        self.steps += 1;
+        let near = (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale);
+        if !self.is_unaided && scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
+            (self.last, self.changes) = Default::default();
+            return Ok(scoring);
+        }
+        self.remember(point, &local.downhill);
+        let mut rest = local.downhill.clone();
+        let mut shares = Vec::new();
+        for change in &self.changes {
+            let share = dot(&change.moved, &rest) / change.curvature;
+            add_scaled(&mut rest, -share, &change.turned);
+            shares.push(share);
+        }
+        let mut direction = factor.solve(&rest);
+        if let Some(newest) = self.changes.front().filter(|_| self.is_unaided) {
+            let size = newest.curvature / dot(&newest.turned, &factor.solve(&newest.turned));
+            direction.iter_mut().for_each(|entry| *entry *= size);
+        }
+        for (change, share) in self.changes.iter().zip(shares).rev() {
+            let correction = share - dot(&change.turned, &direction) / change.curvature;
+            add_scaled(&mut direction, correction, &change.moved);
+        }
+        Ok(Step { decrement: dot(&direction, &local.downhill), direction })
+    }
+}

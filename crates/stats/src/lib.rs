@@ -1,0 +1,12 @@
+//! Regression: columns in, model out.
+
+pub mod design;
+pub mod document;
+pub mod family;
+mod fit;
+pub mod inference;
+pub mod metrics;
+pub mod model;
+pub mod numeric;
+
+use regressd_table::{error, job, table, warning};

@@ -1,0 +1,234 @@
+//! The options of a fit, and their defaults.
+
+use serde::{Deserialize, Serialize};
+
+use crate::family::{Family, Link};
+use crate::fit::Stopping;
+use crate::fit::penalised::Penalty;
+use crate::model::Classes;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ModelType {
+    Linear,
+    Logistic,
+    Multinomial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    LeastSquares,
+    Perpendicular,
+    LeastAbsolute,
+    Newton,
+    Firth,
+    GradientAscent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    Drop,
+    Impute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum CovarianceType {
+    Classical,
+    Hc0,
+    Hc1,
+    Hc2,
+    Hc3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum PenaltyType {
+    Ridge,
+    Lasso,
+    ElasticNet,
+}
+
+/// What to fit, and how.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct FitOptions {
+    /// Required.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ModelType>,
+    /// The column to predict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// The columns to predict from. Default: all others, less indexes, empty columns and ids.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub features: Option<Vec<String>>,
+    /// Columns to leave out of the default features.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exclude: Option<Vec<String>>,
+    /// An R formula, in place of `target`, `features` and `exclude`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formula: Option<String>,
+    /// Default true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intercept: Option<bool>,
+    /// Numeric columns to treat as levels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub categorical: Option<Vec<String>>,
+    /// Reference levels, as `column:level`. Default: the first level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Vec<String>>,
+    /// Default: drop incomplete rows, unless more than half would go.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Missing>,
+    /// Default `least_squares` for a linear model and `newton` for the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+    /// For Deming's line: the variance of the errors in y over that of the errors in x.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variance_ratio: Option<f64>,
+    /// Default 100; 1,000 for Firth's fit; 10,000 for gradient ascent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_iterations: Option<u32>,
+    /// The distance from the maximum to stop at. Default 1e-10; 1e-7 for gradient ascent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<f64>,
+    /// The step of gradient ascent. Default: one that cannot diverge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learning_rate: Option<f64>,
+    /// Default `logit`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<Link>,
+    /// The label whose probability is modelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive_class: Option<String>,
+    /// A row is positive when its probability is above this. Default 0.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    /// The column of R's weights.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weights: Option<String>,
+    /// The column that says how many times each row counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frequency: Option<String>,
+    /// The column of known standard deviations of y.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sigma: Option<String>,
+    /// The column of known standard deviations of x, for York's line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sigma_x: Option<String>,
+    /// A column that is added to the score with a coefficient of one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<String>,
+    /// The known covariance of the errors in y, n × n, in a JSON request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_covariance: Option<Vec<Vec<f64>>>,
+    /// The kind of standard errors. Default `classical`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub covariance: Option<CovarianceType>,
+    /// The column within whose values errors may be correlated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
+    /// The level of intervals. Default 0.95.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
+    /// Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub penalty: Option<PenaltyType>,
+    /// The penalty's strength. Default: the best in cross-validation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alpha: Option<f64>,
+    /// The lasso's share of an elastic net. Default 0.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub l1_ratio: Option<f64>,
+    /// Penalise the coefficients of columns with unit variance. Default true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standardize: Option<bool>,
+    /// Cross-validate with this many random folds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folds: Option<u32>,
+    /// Cross-validate with one fold for each value of this column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fold_column: Option<String>,
+    /// For the random folds. Default 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
+    /// Refuse with a 422 where the default is to fall back and warn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strict: Option<bool>,
+}
+
+impl FitOptions {
+    pub fn kind(&self) -> ModelType {
+        self.kind.unwrap_or(ModelType::Linear)
+    }
+
+    pub fn method(&self) -> Method {
+        self.method.unwrap_or(if self.kind() == ModelType::Linear {
+            Method::LeastSquares
+        } else {
+            Method::Newton
+        })
+    }
+
+    pub fn threshold(&self) -> f64 {
+        self.threshold.unwrap_or(0.5)
+    }
+
+    pub fn confidence(&self) -> f64 {
+        self.confidence.unwrap_or(0.95)
+    }
+
+    pub(in crate::model) fn family(&self, classes: Option<&Classes>) -> Family {
+        match (self.kind(), classes) {
+            (ModelType::Logistic, _) => Family::Binary(self.link.unwrap_or_default()),
+            (ModelType::Multinomial, Some(classes)) => {
+                Family::Multinomial { classes: classes.labels.len() }
+            }
+            _ => Family::Gaussian,
+        }
+    }
+
+    /// An `alpha` of zero is no penalty.
+    pub(in crate::model) fn penalty(&self) -> Option<Penalty> {
+        let l1_ratio = match self.penalty.filter(|_| self.alpha != Some(0.0))? {
+            PenaltyType::Ridge => 0.0,
+            PenaltyType::Lasso => 1.0,
+            PenaltyType::ElasticNet => self.l1_ratio.unwrap_or(0.5),
+        };
+        Some(Penalty { l1_ratio, standardize: self.standardize.unwrap_or(true) })
+    }
+
+    pub(in crate::model) fn stopping(&self, method: Method) -> Stopping {
+        let (max_iterations, tolerance) = match method {
+            Method::GradientAscent => (10_000, 1e-7),
+            Method::Firth => (1_000, 1e-10),
+            _ => (100, 1e-10),
+        };
+        Stopping {
+            max_iterations: self.max_iterations.unwrap_or(max_iterations) as usize,
+            tolerance: self.tolerance.unwrap_or(tolerance),
+        }
+    }
+
+    pub(in crate::model) fn is_robust(&self) -> bool {
+        self.cluster.is_some()
+            || self.covariance.is_some_and(|kind| kind != CovarianceType::Classical)
+    }
+
+    /// The errors' size is given, not estimated.
+    pub fn has_known_errors(&self) -> bool {
+        self.sigma.is_some() || self.error_covariance.is_some()
+    }
+
+    pub(in crate::model) fn chooses_alpha(&self) -> bool {
+        self.penalty.is_some() && self.alpha.is_none()
+    }
+}

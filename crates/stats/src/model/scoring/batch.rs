@@ -1,0 +1,222 @@
+//! A new table as the model reads it, with the rows that it cannot score set apart.
+
+use super::flags::{Finding, Flags};
+use crate::design::{Design, Rows, Source, Variable};
+use crate::error::{Code, Error, Result, listed, quoted};
+use crate::job::Job;
+use crate::model::roles::{Role, Roles};
+use crate::model::{Missing, Model};
+use crate::table::{CellRules, Field, RowResults, Table};
+
+/// Numbers held for each row and score while an answer is made.
+const NUMBERS_PER_SCORE: usize = 7;
+
+pub(super) struct Batch<'a> {
+    pub model: &'a Model,
+    pub table: &'a Table,
+    pub rules: CellRules,
+    pub job: &'a Job,
+    pub rows: Rows,
+    pub roles: Roles,
+    pub flags: Flags,
+}
+
+/// Whether a column that the model was fitted with must come with new rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Need {
+    Required(&'static str),
+    Optional,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(
+        model: &'a Model,
+        table: &'a Table,
+        rules: CellRules,
+        strict: Option<bool>,
+        job: &'a Job,
+    ) -> Result<Self> {
+        job.charge(table.rows() * model.family().scores() * NUMBERS_PER_SCORE * size_of::<f64>())?;
+        let (rules, rows) = (rules.or(&model.rules), Rows::All(table.rows()));
+        Ok(Self {
+            model,
+            table,
+            rules,
+            job,
+            rows,
+            roles: Roles::default(),
+            flags: Flags::new(strict),
+        })
+    }
+
+    /// Reads the column that the request names for a role, or else the one that the model had.
+    pub fn role(&mut self, role: Role, given: Option<&str>, need: Need) -> Result<()> {
+        let fitted =
+            self.model.options.roles().find(|(known, _)| *known == role).map(|(_, name)| name);
+        let option = role.option();
+        let name = match (given, fitted, need) {
+            (Some(_), None, Need::Required(_)) => {
+                return Err(Error::invalid_option(format!(
+                    "The model was fitted without {option}, so {option} does not apply."
+                )));
+            }
+            (Some(name), ..) => name,
+            (None, Some(name), _) if self.table.position(name)?.is_some() => name,
+            (None, Some(name), Need::Required(purpose)) => {
+                return Err(needed(option, name, purpose));
+            }
+            (None, ..) => return Ok(()),
+        };
+        self.roles.add(role, name, self.table, &self.rules, &mut self.flags.warnings)
+    }
+
+    pub fn offset(&mut self, given: Option<&str>) -> Result<()> {
+        self.role(Role::Offset, given, Need::Required("every score"))
+    }
+
+    /// The outcomes of labelled rows.
+    pub fn targets(&self) -> Result<Variable> {
+        let column = self.table.require(self.model.target()).map_err(|error| {
+            error.advised("This route needs each row's outcome beside its features.")
+        })?;
+        self.model.target.read(column, &self.rules)
+    }
+
+    /// Reads the features. `target` is a further column whose gaps leave a row without a result.
+    pub fn features(&mut self, target: Option<&Variable>) -> Result<Source> {
+        let encoding = &self.model.predictor.encoding;
+        let read = encoding.read(self.table, &self.rules, self.job);
+        let mut source =
+            read.map_err(|error| self.table.lacks(&self.model.features).unwrap_or(error))?;
+        let imputed =
+            source.imputed.drain(..).filter(|(_, rows)| !rows.is_empty()).map(|(input, rows)| {
+                let input = &encoding.inputs[input];
+                let note = format!(" (as {})", input.filling().unwrap_or_default());
+                Finding { column: input.name.clone(), rows, note }
+            });
+        self.flags.remark(Code::Imputed, "Missing cells were filled in", imputed.collect());
+        let inputs = encoding.inputs.iter().map(|input| input.name.as_str()).zip(&source.variables);
+        self.reject_missing(inputs.chain(target.map(|cells| (self.model.target(), cells))))?;
+
+        let mut unseen = Vec::new();
+        for (input, cells) in encoding.inputs.iter().zip(&source.variables) {
+            let rows = cells.unseen();
+            if let Some(&first) = rows.first() {
+                let sent = quoted(&self.table.require(&input.name)?.cell_text(first as usize));
+                let known =
+                    (0..input.level_count() as u32).map(|code| quoted(&input.level_name(code)));
+                let note = format!(" ({sent}, where training had {})", listed(known));
+                unseen.push(Finding { column: input.name.clone(), rows, note });
+            }
+        }
+        for cells in &encoding.cells {
+            let [first, others @ ..] = &cells.inputs[..] else { continue };
+            let others = listed(others.iter().map(|&input| quoted(&encoding.inputs[input].name)));
+            let note = format!(" (in combination with {others})");
+            unseen.push(Finding {
+                column: encoding.inputs[*first].name.clone(),
+                rows: cells.unseen(encoding, &source),
+                note,
+            });
+        }
+        self.flags.reject(
+            Code::UnseenLevel,
+            "No result for a level that training did not see",
+            unseen,
+        )?;
+
+        let undefined = encoding.undefined(&source).map(|(factor, mut rows)| {
+            rows.retain(|row| self.flags.unusable.binary_search(row).is_err());
+            Finding {
+                column: encoding.inputs[factor.inputs()[0]].name.clone(),
+                rows,
+                note: format!(" (for {})", factor.name(&encoding.inputs)),
+            }
+        });
+        let undefined = undefined.collect();
+        self.flags.reject(
+            Code::InvalidValue,
+            "No result where a term has no finite value",
+            undefined,
+        )?;
+        Ok(source)
+    }
+
+    /// Gaps in the columns with a role count too.
+    pub fn reject_missing<'b>(
+        &mut self,
+        columns: impl Iterator<Item = (&'b str, &'b Variable)>,
+    ) -> Result<()> {
+        let finding = |(name, cells): (&str, &Variable)| {
+            let rows = cells.missing();
+            (!rows.is_empty()).then(|| Finding {
+                column: name.to_owned(),
+                rows,
+                note: String::new(),
+            })
+        };
+        let findings =
+            columns.filter_map(finding).chain(self.roles.columns().filter_map(finding)).collect();
+        let what = match self.model.options.missing {
+            Some(Missing::Impute) => {
+                "No result for a missing value that training taught no imputation for"
+            }
+            _ => "No result for a missing value",
+        };
+        self.flags.reject(Code::MissingValue, what, findings)
+    }
+
+    pub fn design<'b>(&'b self, source: &'b Source) -> Design<'b> {
+        self.model.predictor.design(source, &self.rows, self.job)
+    }
+
+    /// A column for each score, with NaN in the rows that can have none.
+    pub fn scores(&mut self, source: &Source) -> Result<Vec<Vec<f64>>> {
+        let offset = self.roles.values(Role::Offset, &self.rows);
+        let mut scores = self.model.predictor.scores(self.design(source), offset.as_deref())?;
+        scores.iter().try_for_each(|run| self.reject_overflow(run))?;
+        scores.iter_mut().for_each(|run| self.flags.blank(run));
+        Ok(scores)
+    }
+
+    /// Rejects the rows that had all they needed, and still got a value that is not finite.
+    pub fn reject_overflow(&mut self, values: &[f64]) -> Result<()> {
+        if values.iter().fold(true, |all, value| all & value.is_finite()) {
+            return Ok(());
+        }
+        let overflows = |row: &u32| {
+            !values[*row as usize].is_finite() && self.flags.unusable.binary_search(row).is_err()
+        };
+        let rows = (0..values.len() as u32).filter(overflows).collect();
+        let finding = Finding { column: self.model.target().to_owned(), rows, note: String::new() };
+        self.flags.reject(
+            Code::InvalidValue,
+            "No result where the features are so large that it overflows",
+            vec![finding],
+        )
+    }
+
+    pub fn results(self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
+        let names: indexmap::IndexSet<&String> = keep.into_iter().flatten().collect();
+        Ok(RowResults {
+            rows: self.table.rows(),
+            heading: Vec::new(),
+            kept: names
+                .into_iter()
+                .map(|name| self.table.require(name).cloned())
+                .collect::<Result<_>>()?,
+            fields,
+            warnings: self.flags.warnings.into_vec(),
+            flagged: self.flags.flagged,
+        })
+    }
+}
+
+pub(super) fn needed(option: &str, column: &str, purpose: &str) -> Error {
+    let detail = format!(
+        "For this model, {purpose} needs each new row's {option}. Send the column {}, or give \
+         {option} as another column's name or as a list.",
+        quoted(column)
+    );
+    Error::new(Code::UnknownColumn, detail).in_column(column)
+}

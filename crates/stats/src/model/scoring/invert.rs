@@ -1,0 +1,226 @@
+//! Inverse prediction: the feature's value at which the model gives a response.
+//!
+//! The interval is every x whose own interval holds the response (Fieller's). It is found by
+//! bisection on the model itself, so a curve is inverted just as a line is.
+
+use super::batch::Batch;
+use super::flags::Finding;
+use super::interval::{Reach, Request};
+use super::predict::numbers;
+use crate::design::{Rows, Source, Variable};
+use crate::error::{Code, Error, Result};
+use crate::family::Family;
+use crate::job::Job;
+use crate::model::check::refuse_first;
+use crate::model::{Interval, InvertOptions, Model, ModelType};
+use crate::table::{CellRules, ColumnType, RowResults, Table};
+
+/// Points over the training range at which the curve must keep rising or keep falling.
+const GRID: usize = 256;
+/// A search doubles its step from a millionth of the training range to 10¹² times it. A longer
+/// first step could leap over a pole or a turn just outside the range.
+const FIRST_STEP: f64 = 1e-6;
+const DOUBLINGS: usize = 60;
+const HALVINGS: usize = 64;
+
+impl Model {
+    pub fn invert(
+        &self,
+        table: &Table,
+        options: InvertOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<RowResults> {
+        let (&[Some(range)], false) = (&self.ranges[..], self.kind() == ModelType::Multinomial)
+        else {
+            return Err(Error::invalid_option(
+                "invert needs a linear or logistic model with one numeric feature.",
+            ));
+        };
+        refuse_first([(self.options.offset.is_some(), "invert needs a model without an offset.")])?;
+        let mut batch = Batch::new(self, table, rules, options.strict, job)?;
+        let usual = if self.kind() == ModelType::Linear {
+            Interval::Prediction
+        } else {
+            Interval::Confidence
+        };
+        let interval = options.interval.or(self.uncertainty.covariance.as_ref().map(|_| usual));
+        let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
+        let reach =
+            batch.reach(Request { interval, confidence: options.confidence, weights, sigma })?;
+        let (name, wanted) = batch.wanted_scores()?;
+
+        let curve = Curve::new(&batch, range, &wanted)?;
+        let x = curve.solve()?;
+        let [mut lower, mut upper] = match &reach {
+            Some(reach) => [curve.bound(reach, &x, -1.0)?, curve.bound(reach, &x, 1.0)?],
+            None => [(); 2].map(|()| vec![f64::NAN; x.len()]),
+        };
+        let rows_where = |test: &dyn Fn(usize) -> bool| {
+            (0..x.len() as u32).filter(|&row| test(row as usize)).collect::<Vec<_>>()
+        };
+        let unreached = rows_where(&|row| x[row].is_nan() && !wanted[row].is_nan());
+        let unbounded = rows_where(&|row| {
+            reach.is_some() && !x[row].is_nan() && (lower[row] + upper[row]).is_nan()
+        });
+        // One finite end would mislead: the set is then two half-lines, not an interval.
+        unbounded
+            .iter()
+            .for_each(|&row| (lower[row as usize], upper[row as usize]) = (f64::NAN, f64::NAN));
+        let finding = |rows| vec![Finding { column: name.clone(), rows, note: String::new() }];
+        batch.flags.reject(
+            Code::NoSolution,
+            "No result for a response that the model never reaches",
+            finding(unreached),
+        )?;
+        let why =
+            "The interval is unbounded, because the slope is too uncertain at this confidence";
+        batch.flags.remark(Code::UnboundedInterval, why, finding(unbounded));
+        batch.remark_on_extrapolation(&batch.source_at(&x)?)?;
+        batch.results(
+            vec![
+                numbers("x", "x", x),
+                numbers("lower", "lower", lower),
+                numbers("upper", "upper", upper),
+            ],
+            options.keep.as_deref(),
+        )
+    }
+}
+
+impl Batch<'_> {
+    fn source_at(&self, points: &[f64]) -> Result<Source> {
+        let inputs = Source::new(vec![Variable::Numbers(points.to_vec().into())], points.len());
+        self.model.predictor.encoding.derive(inputs, self.job)
+    }
+
+    /// The scores at these values of the feature and, given a reach, half the width of their
+    /// intervals.
+    fn curve_at(&self, points: &[f64], reach: Option<&Reach>) -> Result<(Vec<f64>, Vec<f64>)> {
+        let (predictor, rows) = (&self.model.predictor, Rows::All(points.len()));
+        let source = self.source_at(points)?;
+        let design = predictor.design(&source, &rows, self.job);
+        let reaches = reach.map(|reach| reach.at(design)).transpose()?;
+        Ok((predictor.scores(design, None)?.remove(0), reaches.unwrap_or_default()))
+    }
+
+    /// The column of responses, under the target's name or as `y`, on the scale of the score.
+    fn wanted_scores(&mut self) -> Result<(String, Vec<f64>)> {
+        let target = &self.model.target;
+        let column = self.table.require(if self.table.position(&target.name)?.is_some() {
+            &target.name
+        } else {
+            "y"
+        })?;
+        let column_type =
+            if target.classes.is_some() { &ColumnType::Number } else { &target.column_type };
+        let cells = Variable::Numbers(column.numbers(column_type, &self.rules)?);
+        self.reject_missing([(column.name(), &cells)].into_iter())?;
+        let mut scores = match self.model.family() {
+            Family::Binary(link) => {
+                if let Some(row) = cells.numbers().iter().position(|p| p <= 0.0 || p >= 1.0) {
+                    let detail = format!(
+                        "For a logistic model y is a probability, above 0 and below 1, and row {} \
+                         has {}.",
+                        row + 1,
+                        column.cell_text(row)
+                    );
+                    return Err(Error::new(Code::InvalidValue, detail)
+                        .at_row(row)
+                        .in_column(column.name()));
+                }
+                cells.numbers().iter().map(|p| if p.is_nan() { p } else { link.score(p) }).collect()
+            }
+            // Predictions stay on the scale of any transform that they do not undo.
+            _ if target.undone().is_none() => cells.numbers().iter().collect(),
+            _ => target.transformed(cells.numbers(), &self.rows)?,
+        };
+        self.flags.blank(&mut scores);
+        Ok((column.name().to_owned(), scores))
+    }
+}
+
+struct Curve<'a> {
+    batch: &'a Batch<'a>,
+    wanted: &'a [f64],
+    /// Even steps over the training range, and the scores there.
+    grid: Vec<f64>,
+    heights: Vec<f64>,
+    /// 1 if the score rises with x, and −1 if it falls.
+    rise: f64,
+}
+
+impl<'a> Curve<'a> {
+    fn new(batch: &'a Batch<'a>, (least, greatest): (f64, f64), wanted: &'a [f64]) -> Result<Self> {
+        let grid: Vec<f64> = (0..=GRID)
+            .map(|step| least + (greatest - least) * (step as f64 / GRID as f64))
+            .collect();
+        let heights = batch.curve_at(&grid, None)?.0;
+        let rise = (heights[GRID] - heights[0]).signum();
+        if heights[GRID] == heights[0] || !heights.is_sorted_by(|a, b| rise * (b - a) >= 0.0) {
+            let detail = "The model is flat or turns within its training range, so a response does not \
+                 tell one x.";
+            return Err(Error::new(Code::NoSolution, detail));
+        }
+        Ok(Self { batch, wanted, grid, heights, rise })
+    }
+
+    /// Searches from the last point of the grid that is short of each response, or from the first.
+    fn solve(&self) -> Result<Vec<f64>> {
+        let start = |wanted: &f64| match self
+            .heights
+            .partition_point(|height| self.rise * (wanted - height) > 0.0)
+        {
+            0 => (self.grid[0], -1.0),
+            short => (self.grid[short - 1], 1.0),
+        };
+        let (starts, directions): (Vec<f64>, Vec<f64>) = self.wanted.iter().map(start).unzip();
+        self.first_crossing(starts, &directions, None)
+    }
+
+    fn bound(&self, reach: &Reach, estimates: &[f64], side: f64) -> Result<Vec<f64>> {
+        self.first_crossing(estimates.to_vec(), &vec![side; estimates.len()], Some(reach))
+    }
+
+    /// For each row, the first point from its start, in its direction, where the score has passed
+    /// the response by its reach. NaN if the curve ends or turns back before that.
+    fn first_crossing(
+        &self,
+        mut near: Vec<f64>,
+        directions: &[f64],
+        reach: Option<&Reach>,
+    ) -> Result<Vec<f64>> {
+        let at_start = self.batch.curve_at(&near, None)?.0;
+        // Each row's nearest point that is too far, and whether it is past the crossing.
+        let mut far: Vec<Option<(f64, bool)>> = vec![None; near.len()];
+        let mut step = FIRST_STEP * (self.grid[GRID] - self.grid[0]);
+        for round in 0..DOUBLINGS + HALVINGS {
+            let trial = |row: usize| match far[row] {
+                Some((far, _)) => near[row].midpoint(far),
+                None if round < DOUBLINGS => near[row] + directions[row] * step,
+                None => near[row],
+            };
+            let points: Vec<f64> = (0..near.len()).map(trial).collect();
+            let (scores, reaches) = self.batch.curve_at(&points, reach)?;
+            for (row, point) in points.into_iter().enumerate() {
+                let beyond = |height: f64| self.rise * directions[row] * (scores[row] - height);
+                let has_crossed =
+                    beyond(self.wanted[row]) >= reaches.get(row).copied().unwrap_or(0.0);
+                if !has_crossed && beyond(at_start[row]) >= 0.0 {
+                    near[row] = point;
+                } else {
+                    // A response at the very start is crossed there, whatever the curve does next.
+                    far[row] = Some((
+                        point,
+                        has_crossed || (reach.is_none() && at_start[row] == self.wanted[row]),
+                    ));
+                }
+            }
+            step *= 2.0;
+        }
+        Ok(far
+            .into_iter()
+            .map(|far| far.filter(|far| far.1).map_or(f64::NAN, |far| far.0))
+            .collect())
+    }
+}

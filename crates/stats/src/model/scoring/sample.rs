@@ -1,0 +1,136 @@
+//! The labelled rows of a table that can be scored: what metrics and plots are made from.
+
+use serde::Deserialize;
+
+use super::batch::{Batch, Need};
+use crate::design::{Rows, Source, Variable};
+use crate::error::{Code, Error, Result};
+use crate::job::Job;
+use crate::model::check::refuse_first;
+use crate::model::roles::Role;
+use crate::model::{Model, ModelType};
+use crate::table::{CellRules, Table};
+use crate::warning::Warning;
+
+/// The options that `plot` and `report` share with `evaluate`.
+#[derive(Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct SampleOptions {
+    /// A row is positive when its probability is above this. By default, the model's.
+    pub threshold: Option<f64>,
+    /// The column of weights. By default the model's own, if the table has it.
+    pub weights: Option<String>,
+    /// Likewise, the column that says how often each row occurred.
+    pub frequency: Option<String>,
+    /// Likewise, the column of known standard deviations.
+    pub sigma: Option<String>,
+    /// The column of offsets, for a model that was fitted with one.
+    pub offset: Option<String>,
+    /// Refuses rows that cannot be scored, instead of leaving them out.
+    pub strict: Option<bool>,
+}
+
+/// Each list has an item for each usable row. There is at least one.
+pub struct Sample {
+    /// On the fitted scale, or the class's number.
+    pub response: Vec<f64>,
+    /// A list for each score.
+    pub scores: Vec<Vec<f64>>,
+    /// Of all the occurrences of a row together.
+    pub weights: Option<Vec<f64>>,
+    pub sigma: Option<Vec<f64>>,
+    pub warnings: Vec<Warning>,
+    pub(super) offset: Option<Vec<f64>>,
+    frequency: Option<Vec<f64>>,
+    source: Source,
+    rows: Rows,
+}
+
+impl Model {
+    pub fn sample(
+        &self,
+        table: &Table,
+        options: &SampleOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<Sample> {
+        let has_weights = options.weights.is_some() || self.options.weights.is_some();
+        refuse_first([
+            (
+                options.sigma.is_some() && self.kind() != ModelType::Linear,
+                "sigma applies only to a linear model.",
+            ),
+            (
+                options.sigma.is_some() && has_weights,
+                "sigma sets each row's weight, so it does not go with weights.",
+            ),
+        ])?;
+        table.refuse_totals()?;
+        let mut batch = Batch::new(self, table, rules, options.strict, job)?;
+        batch.offset(options.offset.as_deref())?;
+        batch.role(Role::Frequency, options.frequency.as_deref(), Need::Optional)?;
+        batch.role(Role::Weights, options.weights.as_deref(), Need::Optional)?;
+        batch.role(Role::Sigma, options.sigma.as_deref(), Need::Optional)?;
+        let cells = batch.targets()?;
+        let source = batch.features(Some(&cells))?;
+        let mut scores = batch.scores(&source)?;
+
+        let Batch { roles, flags, .. } = batch;
+        let (rows, warnings) =
+            (roles.counted(table.rows()).without(&flags.unusable), flags.warnings.into_vec());
+        if rows.is_empty() {
+            let causes: String =
+                warnings.iter().map(|warning| format!(" {}", warning.message)).collect();
+            return Err(Error::new(
+                Code::NotEnoughData,
+                format!("There is no row to evaluate.{causes}"),
+            ));
+        }
+        if rows.len() < table.rows() {
+            scores.iter_mut().for_each(|run| *run = rows.iter().map(|row| run[row]).collect());
+        }
+        let [sigma, offset, frequency] =
+            [Role::Sigma, Role::Offset, Role::Frequency].map(|role| roles.values(role, &rows));
+        let (response, weights) = (self.target.responses(&cells, &rows)?, roles.weights(&rows));
+        Ok(Sample { response, scores, weights, sigma, warnings, offset, frequency, source, rows })
+    }
+}
+
+#[expect(clippy::len_without_is_empty, reason = "a sample is never empty")]
+impl Sample {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The rows of the table, usable or not.
+    pub fn received(&self) -> usize {
+        self.source.rows
+    }
+
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// How often the row occurred.
+    pub fn count(&self, row: usize) -> f64 {
+        self.frequency.as_ref().map_or(1.0, |frequency| frequency[row])
+    }
+
+    /// An input's numbers, or the codes of its levels.
+    pub fn values(&self, input: usize) -> Vec<f64> {
+        self.values_in(input, &self.rows)
+    }
+
+    /// The same, at some ascending places alone.
+    pub fn values_at(&self, input: usize, places: impl Iterator<Item = usize>) -> Vec<f64> {
+        self.values_in(input, &self.rows.at(places))
+    }
+
+    fn values_in(&self, input: usize, rows: &Rows) -> Vec<f64> {
+        match &self.source.variables[input] {
+            Variable::Codes(codes) => rows.iter().map(|row| codes[row].into()).collect(),
+            numeric => rows.values(numeric.numbers()),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Scores where no row lies: along a curve or over a plane, with the other inputs held still.
+
+use super::interval::Reach;
+use crate::design::{Input, InputKind, Rows, Source, Variable};
+use crate::error::Result;
+use crate::job::Job;
+use crate::model::Model;
+
+/// Cells that are made up at once, which bounds the memory whatever the number of inputs.
+const CELLS_AT_ONCE: usize = 1 << 18;
+/// With fewer rows than this, setting up a pass costs more than the pass.
+const FEWEST_ROWS: usize = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Margins {
+    Wanted,
+    Unwanted,
+}
+
+pub struct Response {
+    /// One run for each score. NaN where a term has no value.
+    pub scores: Vec<f64>,
+    /// Half the width of each score's confidence interval, if wanted. NaN if the model has none.
+    pub margins: Vec<f64>,
+}
+
+/// What the target is called on each of its two scales.
+pub struct ScaleNames {
+    pub fitted: String,
+    pub predicted: String,
+}
+
+impl Model {
+    /// Scores rows that have the `held` value of each input, but for the `varied` ones, which have
+    /// a list of values each. A level is given by its code, and any offset is zero.
+    pub fn respond(
+        &self,
+        held: &[f64],
+        varied: &[(usize, &[f64])],
+        margins: Margins,
+        job: &Job,
+    ) -> Result<Response> {
+        let count = varied.first().map_or(0, |(_, values)| values.len());
+        let step = FEWEST_ROWS.max(CELLS_AT_ONCE / held.len().max(self.width()));
+        let passes = job.map(count.div_ceil(step), |pass| {
+            let (start, rows) = (pass * step, step.min(count - pass * step));
+            let _cells = job.reserve(rows * held.len() * size_of::<f64>())?;
+            let values = |input: usize| match varied.iter().find(|(place, _)| *place == input) {
+                Some((_, values)) => values[start..start + rows].to_vec(),
+                None => vec![held[input]; rows],
+            };
+            let variables = self
+                .inputs()
+                .iter()
+                .enumerate()
+                .map(|(place, input)| variable(input, values(place)));
+            self.score_made_up(Source::new(variables.collect(), rows), margins, job)
+        })?;
+        let run = |score: usize| passes.iter().flat_map(move |pass| &pass.0[score]);
+        let scores = (0..self.family().scores()).flat_map(run).copied().collect();
+        Ok(Response { scores, margins: passes.into_iter().flat_map(|pass| pass.1).collect() })
+    }
+
+    fn score_made_up(
+        &self,
+        source: Source,
+        margins: Margins,
+        job: &Job,
+    ) -> Result<(Vec<Vec<f64>>, Vec<f64>)> {
+        let rows = Rows::All(source.rows);
+        let source = self.predictor.encoding.derive(source, job)?;
+        let design = || self.predictor.design(&source, &rows, job);
+        let margins = match &self.uncertainty.covariance {
+            _ if margins == Margins::Unwanted => Vec::new(),
+            Some(covariance) => {
+                Reach::of_mean(covariance, self.options.confidence()).at(design())?
+            }
+            None => vec![f64::NAN; rows.len()],
+        };
+        Ok((self.predictor.scores(design(), None)?, margins))
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        &self.predictor.encoding.inputs
+    }
+
+    /// The names of the inputs that these coefficients multiply.
+    pub fn inputs_behind(&self, coefficients: impl Iterator<Item = usize>) -> Vec<String> {
+        let columns: Vec<_> =
+            coefficients.map(|place| place % self.predictor.centres.len()).collect();
+        self.predictor.encoding.inputs_behind(&columns)
+    }
+
+    /// In the order of the classes' numbers. Empty for a linear model.
+    pub fn class_names(&self) -> Vec<String> {
+        let Some(classes) = &self.target.classes else { return Vec::new() };
+        (0..classes.labels.len())
+            .map(|class| classes.labels[classes.label_of(class)].to_string())
+            .collect()
+    }
+
+    pub fn scale_names(&self) -> ScaleNames {
+        let fitted = self.target.scale_name();
+        let predicted =
+            self.target.undone().map_or_else(|| fitted.clone(), |_| self.target.name.clone());
+        ScaleNames { fitted, predicted }
+    }
+}
+
+fn variable(input: &Input, values: Vec<f64>) -> Variable {
+    match input.kind {
+        InputKind::Numeric { .. } => Variable::Numbers(values.into()),
+        InputKind::Categorical { .. } => {
+            Variable::Codes(values.into_iter().map(|code| code as u32).collect())
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! A model as the API shows it.
+
+use serde::{Deserialize, Serialize};
+
+use super::inputs::InputSummary;
+use super::{
+    CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, RowCounts, ViewOptions,
+    ViewPart,
+};
+use crate::error::Result;
+use crate::family::{Family, Link};
+use crate::inference::WaldTest;
+use crate::job::Job;
+use crate::metrics::Metrics;
+use crate::numeric::{defined, distribution};
+use crate::table::Label;
+use crate::warning::Warning;
+
+/// A model's entry in a list.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Brief {
+    #[serde(rename = "type")]
+    pub kind: ModelType,
+    pub method: Method,
+    pub target: String,
+    pub features: Vec<String>,
+    pub rows: RowCounts,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Summary {
+    #[serde(flatten)]
+    pub brief: Brief,
+    pub inputs: Vec<InputSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classes: Option<Vec<Label>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive_class: Option<Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    /// The penalty's strength, as given or as cross-validation chose it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alpha: Option<f64>,
+    /// Rounded, for reading. Compute with the coefficients.
+    pub equation: String,
+    pub coefficients: Vec<Coefficient>,
+    pub term_tests: Vec<WaldTest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<Boundary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_root: Option<OtherRoot>,
+    pub metrics: Metrics,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cross_validation: Option<CrossValidation>,
+    /// On request, in the order of `coefficients`. Null for a method without standard errors.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub covariance_matrix: Option<Option<Vec<Vec<Option<f64>>>>>,
+    pub converged: bool,
+    pub iterations: usize,
+    pub options: FitOptions,
+    pub warnings: Vec<Warning>,
+}
+
+/// One row of the coefficient table. What is undefined is null.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Coefficient {
+    /// Of a multinomial model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<Label>,
+    pub term: String,
+    pub estimate: Option<f64>,
+    pub std_error: Option<f64>,
+    /// t or z.
+    pub statistic: Option<f64>,
+    pub p_value: Option<f64>,
+    pub lower: Option<f64>,
+    pub upper: Option<f64>,
+    /// Of a linear model: the variance inflation factor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vif: Option<Option<f64>>,
+    #[serde(flatten)]
+    pub odds: OddsRatio,
+}
+
+/// Of a classifier. Null unless the link is the logit.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct OddsRatio {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub odds_ratio: Option<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub odds_ratio_lower: Option<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub odds_ratio_upper: Option<Option<f64>>,
+}
+
+/// Where a logistic model changes its answer.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Boundary {
+    /// The linear predictor at the threshold.
+    pub score: Option<f64>,
+    /// The value at which a lone numeric feature reaches it.
+    pub at: Option<f64>,
+}
+
+impl Summary {
+    /// The distribution that single coefficients are tested on.
+    pub fn statistic_name(&self) -> &'static str {
+        let is_estimated = self.brief.kind == ModelType::Linear && !self.options.has_known_errors();
+        if is_estimated { "t" } else { "z" }
+    }
+}
+
+impl Model {
+    pub fn brief(&self) -> Brief {
+        Brief {
+            kind: self.kind(),
+            method: self.method,
+            target: self.target.name.clone(),
+            features: self.features.clone(),
+            rows: self.rows,
+        }
+    }
+
+    pub fn summary(&self, view: &ViewOptions, job: &Job) -> Result<Summary> {
+        let (classes, coefficients) = (self.target.classes.as_ref(), self.coefficients());
+        let wants_matrix =
+            view.include.as_ref().is_some_and(|parts| parts.contains(&ViewPart::CovarianceMatrix));
+        Ok(Summary {
+            brief: self.brief(),
+            inputs: self.input_summaries(),
+            classes: classes.map(|classes| classes.labels.clone()),
+            positive_class: classes
+                .and_then(|classes| Some(classes.labels[classes.positive?].clone())),
+            threshold: (self.kind() == ModelType::Logistic).then(|| self.options.threshold()),
+            alpha: self.options.alpha,
+            equation: self.equation(&coefficients),
+            coefficients,
+            term_tests: self.uncertainty.term_tests.clone(),
+            boundary: self.boundary(),
+            other_root: self.other_root,
+            metrics: self.metrics.clone(),
+            cross_validation: self.cross_validation.clone(),
+            covariance_matrix: wants_matrix.then(|| self.covariance_matrix(job)).transpose()?,
+            converged: self.converged,
+            iterations: self.iterations,
+            options: self.options.clone(),
+            warnings: self.warnings.clone(),
+        })
+    }
+
+    /// The class that a multinomial model's score is for.
+    pub(super) fn class_of(&self, score: usize) -> Option<&Label> {
+        self.target
+            .classes
+            .as_ref()
+            .filter(|classes| classes.positive.is_none())
+            .map(|classes| &classes.labels[score + 1])
+    }
+
+    fn coefficients(&self) -> Vec<Coefficient> {
+        let (columns, covariance) =
+            (self.predictor.encoding.columns(), self.uncertainty.covariance.as_ref());
+        let mut errors = covariance.map_or_else(Vec::new, |covariance| {
+            covariance.standard_errors(&self.predictor.centres)
+        });
+        for &place in &self.uncertainty.undetermined {
+            errors.get_mut(place).into_iter().for_each(|error| *error = f64::NAN);
+        }
+        let critical_value = covariance
+            .map_or(f64::NAN, |covariance| covariance.critical_value(self.options.confidence()));
+        let is_linear = self.kind() == ModelType::Linear;
+        let has_odds = self.options.link.unwrap_or_default() == Link::Logit;
+        let odds = |value: f64| (!is_linear).then(|| defined(value.exp()).filter(|_| has_odds));
+        let row = |(place, &estimate): (usize, &Option<f64>)| {
+            let value = estimate.unwrap_or(f64::NAN);
+            let error = estimate.and(errors.get(place).copied()).unwrap_or(f64::NAN);
+            let (lower, upper) = (value - critical_value * error, value + critical_value * error);
+            Coefficient {
+                class: self.class_of(place / columns.len()).cloned(),
+                term: columns[place % columns.len()].name.clone(),
+                estimate,
+                std_error: defined(error),
+                statistic: defined(value / error),
+                p_value: covariance.and_then(|covariance| {
+                    defined(distribution::two_sided_p(value / error, covariance.df))
+                }),
+                lower: defined(lower),
+                upper: defined(upper),
+                vif: is_linear.then(|| self.uncertainty.inflation.get(place).copied().flatten()),
+                odds: OddsRatio {
+                    odds_ratio: odds(value),
+                    odds_ratio_lower: odds(lower),
+                    odds_ratio_upper: odds(upper),
+                },
+            }
+        };
+        self.estimates.iter().enumerate().map(row).collect()
+    }
+
+    fn covariance_matrix(&self, job: &Job) -> Result<Option<Vec<Vec<Option<f64>>>>> {
+        let Some(covariance) = &self.uncertainty.covariance else { return Ok(None) };
+        let matrix = covariance.matrix(&self.predictor.centres, job)?;
+        let entry = |row: usize, column: usize| {
+            self.estimates[row].and(self.estimates[column]).and(defined(matrix[(row, column)]))
+        };
+        let row = |row| (0..self.width()).map(|column| entry(row, column)).collect();
+        Ok(Some((0..self.width()).map(row).collect()))
+    }
+
+    fn boundary(&self) -> Option<Boundary> {
+        let Family::Binary(link) = self.family() else { return None };
+        let (score, predictor) = (link.score(self.options.threshold()), &self.predictor);
+        let is_lone = matches!(&predictor.encoding.factors[..], [lone] if lone.as_bare().is_some());
+        let at = match (&predictor.coefficients[..], &predictor.centres[..]) {
+            _ if !is_lone || self.options.offset.is_some() => f64::NAN,
+            ([at_centre, slope], [_, centre]) => centre + (score - at_centre) / slope,
+            (slopes, _) => score / slopes[0],
+        };
+        Some(Boundary { score: defined(score), at: defined(at) })
+    }
+}

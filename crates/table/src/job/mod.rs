@@ -1,0 +1,112 @@
+//! What running work sees of the pool: cancellation, memory, progress and parallel loops.
+
+mod budget;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use budget::{Budget, Memory, Reservation};
+
+use crate::error::Result;
+
+/// Reading fewer cells than this takes about as long as waking another thread.
+const FEWEST_SHARED_CELLS: usize = 1 << 18;
+
+/// How far a job has come.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Progress {
+    pub stage: &'static str,
+    pub done: u64,
+    pub total: Option<u64>,
+}
+
+/// One request's work. The default job has no limits and is never cancelled.
+#[derive(Debug, Default)]
+pub struct Job {
+    memory: Memory,
+    inline: AtomicBool,
+    progress: Mutex<Option<Progress>>,
+}
+
+impl Job {
+    /// A job whose memory counts against `budget`.
+    pub fn within(budget: &Arc<Budget>) -> Self {
+        Self { memory: Memory::within(budget), ..Self::default() }
+    }
+
+    /// Fails once the client has left, the deadline has passed or memory has run out.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        self.memory.check()
+    }
+
+    pub fn cancel(&self) {
+        self.memory.cancel();
+    }
+
+    /// Claims memory before it is allocated.
+    pub fn reserve(&self, bytes: usize) -> Result<Reservation> {
+        self.memory.reserve(bytes)
+    }
+
+    /// Claims memory until the job ends.
+    pub fn charge(&self, bytes: usize) -> Result<()> {
+        self.memory.charge(bytes)
+    }
+
+    /// For what outlives a borrow of the job, and still allocates on its behalf.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    pub fn report(&self, progress: Progress) {
+        if let Ok(mut latest) = self.progress.lock() {
+            *latest = Some(progress);
+        }
+    }
+
+    /// The latest report.
+    pub fn progress(&self) -> Option<Progress> {
+        *self.progress.lock().ok()?
+    }
+
+    /// Runs `work` with `map` kept on this thread, so that it never queues behind another job.
+    pub fn inline<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.inline.store(true, Relaxed);
+        let result = work();
+        self.inline.store(false, Relaxed);
+        result
+    }
+
+    /// Runs `task` for each index on all workers. Results, and the first error, keep index order.
+    pub fn map<T: Send>(
+        &self,
+        count: usize,
+        task: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.map_cells(count, usize::MAX, task)
+    }
+
+    /// Like `map`, for tasks that between them read so many cells once. A few are read on this
+    /// thread.
+    pub fn map_cells<T: Send>(
+        &self,
+        count: usize,
+        cells: usize,
+        task: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let checked = |index| self.check().and_then(|()| task(index));
+        if count <= 1 || cells < FEWEST_SHARED_CELLS || self.inline.load(Relaxed) {
+            let mut results = Vec::with_capacity(count);
+            for index in 0..count {
+                results.push(checked(index)?);
+            }
+            return Ok(results);
+        }
+        let results: Vec<_> = (0..count).into_par_iter().map(checked).collect();
+        results.into_iter().collect()
+    }
+}

@@ -1,0 +1,108 @@
+//! Builds a column from typed cells, one at a time or in whole buffers.
+
+use arrow_buffer::ScalarBuffer;
+
+use super::cell::LARGEST_EXACT;
+use super::{Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
+use crate::error::Result;
+use crate::job::Job;
+
+/// Cells in one piece: memory is claimed, and cancellation noticed, this often.
+const PIECE_ROWS: usize = 1 << 16;
+/// A piece also ends when its dictionary is this large, so that long text is claimed in time.
+const PIECE_TEXT_BYTES: usize = 4 << 20;
+
+pub struct ColumnBuilder<'a> {
+    column: Column,
+    cells: Vec<f64>,
+    words: WordsBuilder,
+    job: &'a Job,
+}
+
+impl<'a> ColumnBuilder<'a> {
+    pub fn new(name: impl Into<String>, job: &'a Job) -> Self {
+        Self { column: Column::new(name), cells: Vec::new(), words: WordsBuilder::default(), job }
+    }
+
+    #[inline]
+    pub fn push(&mut self, cell: Cell) -> Result<()> {
+        let value = self.encode(cell);
+        self.cells.push(value);
+        if self.cells.len() >= PIECE_ROWS || self.words.size() >= PIECE_TEXT_BYTES {
+            self.seal()?;
+        }
+        Ok(())
+    }
+
+    /// Appends a buffer without copying it; NaN is missing. The caller has claimed its memory.
+    pub fn extend(&mut self, values: ScalarBuffer<f64>, plain: Plain) -> Result<()> {
+        let finite = values.iter().filter(|value| value.abs() < f64::INFINITY).count();
+        if finite < values.len() && values.iter().any(|value| value.is_infinite()) {
+            return values.iter().try_for_each(|&value| self.push(plain.cell(value)));
+        }
+        self.seal()?;
+        let piece = Piece {
+            cells: Floats::Shared(values),
+            words: None,
+            plain_count: finite,
+            plain,
+            first_row: 0,
+        };
+        self.column.append(piece);
+        Ok(())
+    }
+
+    /// Appends dictionary-coded cells: each code is a place in `values`, and any other is missing.
+    pub fn extend_coded<'c>(
+        &mut self,
+        values: impl Iterator<Item = Cell<'c>>,
+        codes: impl Iterator<Item = Option<usize>>,
+    ) -> Result<()> {
+        self.seal()?;
+        let values: Vec<f64> = values.map(|cell| self.encode(cell)).collect();
+        let cell =
+            |code: Option<usize>| *code.and_then(|code| values.get(code)).unwrap_or(&f64::NAN);
+        self.cells.extend(codes.map(cell));
+        self.seal()
+    }
+
+    pub fn finish(mut self) -> Result<Column> {
+        self.seal()?;
+        Ok(self.column)
+    }
+
+    #[inline]
+    fn encode(&mut self, cell: Cell) -> f64 {
+        let mut intern = |text: &str, kind| self.words.intern(text.as_bytes(), kind);
+        match cell {
+            Cell::Missing => f64::NAN,
+            Cell::Number(value) | Cell::Date(value) if value.is_nan() => f64::NAN,
+            Cell::Number(value) if value.is_finite() => value,
+            Cell::Integer(value) if value.unsigned_abs() <= LARGEST_EXACT as u128 => {
+                value as i64 as f64
+            }
+            Cell::Number(_) | Cell::Integer(_) => intern(&cell.to_string(), WordKind::Literal),
+            Cell::Boolean(value) => intern(if value { "true" } else { "false" }, WordKind::Literal),
+            Cell::Date(_) => intern(&cell.to_string(), WordKind::Text),
+            Cell::Text(text) => intern(text, WordKind::Text),
+            Cell::Unusable(text) => intern(text, WordKind::Unusable),
+        }
+    }
+
+    fn seal(&mut self) -> Result<()> {
+        if self.cells.is_empty() {
+            return Ok(());
+        }
+        let (mut cells, words) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.words));
+        self.job.check()?;
+        self.job.charge(size_of_val(cells.as_slice()) + words.size())?;
+        let cells = if let [only] = cells[..] {
+            Floats::One([only])
+        } else {
+            cells.shrink_to_fit();
+            cells.into()
+        };
+        self.column.append(Piece::new(cells, Some(words)));
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! The options that decide what a cell's text means.
+
+use chrono::format::StrftimeItems;
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{Mark, Spelled};
+use crate::error::{Error, Result, quoted};
+
+const MISSING_SPELLINGS: [&str; 6] = ["NA", "N/A", "NaN", "null", "#N/A", "?"];
+
+/// How cells are read. A model remembers these and applies them at predict.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct CellRules {
+    /// Replaces the default spellings of a missing cell. Numbers match by value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub na_values: Option<Vec<String>>,
+    /// How dates are written, such as `%d/%m/%Y`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_format: Option<String>,
+    /// Whether levels that differ only in letter case are different levels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case_sensitive: Option<bool>,
+}
+
+impl CellRules {
+    /// These rules, with any that are unset taken from `remembered`.
+    pub fn or(self, remembered: &Self) -> Self {
+        Self {
+            na_values: self.na_values.or_else(|| remembered.na_values.clone()),
+            date_format: self.date_format.or_else(|| remembered.date_format.clone()),
+            case_sensitive: self.case_sensitive.or(remembered.case_sensitive),
+        }
+    }
+
+    /// Every cell is compared with every one of `na_values`, so there may be only so many.
+    pub fn check(&self) -> Result<()> {
+        const MOST: usize = 100;
+        if self.na_values.as_ref().is_some_and(|values| values.len() > MOST) {
+            return Err(Error::invalid_option(format!("Give at most {MOST} na_values.")));
+        }
+        let is_valid =
+            |format: &String| StrftimeItems::new(format).parse().is_ok() && format.contains('%');
+        match self.date_format.as_ref().filter(|format| format.len() > MOST || !is_valid(format)) {
+            Some(format) => Err(Error::invalid_option(format!(
+                "The option date_format must be a format such as %d/%m/%Y, not {}. In a URL, \
+                 write % as %25.",
+                quoted(format)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether this trimmed text stands for a missing cell.
+    pub fn means_missing(&self, text: &str) -> bool {
+        text.is_empty() || self.missing_spellings().any(|known| known.eq_ignore_ascii_case(text))
+    }
+
+    /// What stands for a missing cell, in any letter case, beside an empty one.
+    pub fn missing_spellings(&self) -> impl Iterator<Item = &str> {
+        let defaults = MISSING_SPELLINGS.into_iter().filter(|_| self.na_values.is_none());
+        defaults.chain(self.na_values.iter().flatten().map(|spelling| spelling.trim()))
+    }
+
+    /// The `na_values` that are numbers.
+    pub fn missing_numbers(&self) -> Vec<f64> {
+        let value = |text: &String| Spelled::parse(text.trim())?.bare(Mark::Point);
+        self.na_values.iter().flatten().filter_map(value).collect()
+    }
+
+    /// Whether other spellings of this level, in other letter case, are the same level.
+    /// Short codes such as `Aa` and `aa` may well differ, so for them only the caller can say.
+    pub fn folds_case(&self, text: &str) -> bool {
+        const SHORTEST_WORD: usize = 3;
+        let is_word = || text.chars().count() >= SHORTEST_WORD || text.eq_ignore_ascii_case("no");
+        self.case_sensitive.map_or_else(is_word, |sensitive| !sensitive)
+    }
+}
