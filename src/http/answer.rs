@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
+use super::problem::Failure;
 use crate::error::Error;
 
 pub const JSON: &str = "application/json";
@@ -32,7 +33,7 @@ pub fn json(value: &impl Serialize) -> Response {
 pub fn json_as(media_type: &'static str, value: &impl Serialize) -> Response {
     match serde_json::to_vec(value) {
         Ok(body) => typed(media_type, body),
-        Err(_) => Error::internal().into_response(),
+        Err(_) => Failure(Error::internal()).into_response(),
     }
 }
 

@@ -14,6 +14,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 
 use super::access::{self, Need};
+use super::problem::Failure;
 use super::v2::Refusal;
 use super::{App, answer, problem};
 use crate::error::{Error, name_of};
@@ -33,8 +34,8 @@ pub async fn around(State(app): State<Arc<App>>, request: Request, next: Next) -
         Ok(()) => AssertUnwindSafe(next.run(request))
             .catch_unwind()
             .await
-            .unwrap_or_else(|_| Error::internal().into_response()),
-        Err(refusal) => refusal.into_response(),
+            .unwrap_or_else(|_| Failure(Error::internal()).into_response()),
+        Err(refusal) => Failure(refusal).into_response(),
     };
 
     let error = response.extensions_mut().remove::<Error>();

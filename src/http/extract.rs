@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::App;
+use super::problem::{Failure, Handled};
 use crate::error::{Code, Error, Result};
 use crate::options::{Options, names};
 use crate::store::Stored;
@@ -37,9 +38,9 @@ option_sets!(()(A)(A, B)(A, B, C));
 pub struct Query<O>(pub O);
 
 impl<O: OptionSet> FromRequestParts<Arc<App>> for Query<O> {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Arc<App>) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &Arc<App>) -> Handled<Self> {
         let mut options = Options::from_query(parts.uri.query().unwrap_or_default());
         let taken = O::take(&mut options)?;
         options.finish()?;
@@ -57,12 +58,12 @@ pub struct Name(
 );
 
 impl FromRequestParts<Arc<App>> for Name {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Handled<Self> {
         let name = Path::from_request_parts(parts, app).await;
         let garbled = |_| Error::new(Code::NotFound, "The name in the path is not valid UTF-8.");
-        name.map(|Path(name)| Self(name)).map_err(garbled)
+        Ok(Self(name.map_err(garbled)?.0))
     }
 }
 
@@ -70,10 +71,10 @@ impl FromRequestParts<Arc<App>> for Name {
 pub struct Found(pub Arc<Stored>);
 
 impl FromRequestParts<Arc<App>> for Found {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Handled<Self> {
         let Name(name) = Name::from_request_parts(parts, app).await?;
-        app.store.get(&name).await.map(Self)
+        Ok(Self(app.store.get(&name).await?))
     }
 }

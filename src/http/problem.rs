@@ -64,10 +64,23 @@ pub fn status(code: Code) -> StatusCode {
     }
 }
 
-impl IntoResponse for Error {
+/// An error on its way to the client.
+pub struct Failure(pub Error);
+
+/// What a handler or an extractor gives.
+pub type Handled<T = Response> = Result<T, Failure>;
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let mut response = answer::json_as(MEDIA_TYPE, &Problem::from(&self));
-        *response.status_mut() = status(self.code);
+        let Self(error) = self;
+        let mut response = answer::json_as(MEDIA_TYPE, &Problem::from(&error));
+        *response.status_mut() = status(error.code);
         let header = match response.status() {
             StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "1")),
             StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer")),
@@ -77,7 +90,7 @@ impl IntoResponse for Error {
             response.headers_mut().insert(name, HeaderValue::from_static(value));
         }
         // For the log and the metrics.
-        response.extensions_mut().insert(self);
+        response.extensions_mut().insert(error);
         response
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::response::Response;
 use futures_util::stream;
 use tokio::sync::mpsc;
 
 use super::extract::OptionSet;
+use super::problem::Handled;
 use super::upload::{Input, Upload};
 use super::{App, answer};
 use crate::error::{Error, Result};
@@ -31,7 +31,7 @@ pub async fn answer<O: OptionSet>(
     upload: Upload,
     row_cost: fn(&Model, &O) -> usize,
     work: fn(&Model, Input<O>, &Job) -> Result<RowResults>,
-) -> Result<Response> {
+) -> Handled {
     let format = answer::negotiate(upload.headers(), Format::from_media_type);
     let (app, job) = (upload.task.app.clone(), upload.task.job.clone());
     let (upload, called) = (upload.for_model(&stored), stored.clone());

@@ -12,6 +12,7 @@ use tokio::time::timeout;
 use super::App;
 use super::body::{Reader, cut_short};
 use super::patience::Patience;
+use super::problem::{Failure, Handled};
 use super::server::READ_BYTES;
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
@@ -37,10 +38,10 @@ pub struct Task {
 }
 
 impl FromRequest<Arc<App>> for Task {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
-        Self::receive(app.clone(), request.into_body()).await
+    async fn from_request(request: Request, app: &Arc<App>) -> Handled<Self> {
+        Ok(Self::receive(app.clone(), request.into_body()).await?)
     }
 }
 

@@ -12,8 +12,9 @@ use smallvec::SmallVec;
 use super::App;
 use super::answer::Timing;
 use super::extract::OptionSet;
+use super::problem::{Failure, Handled};
 use super::task::Task;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::tensors::Framing;
 use crate::format::{self, Limits, ModelColumns, ReadOptions, Source};
 use crate::job::Job;
@@ -51,9 +52,9 @@ struct Envelope {
 }
 
 impl FromRequest<Arc<App>> for Upload {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+    async fn from_request(request: Request, app: &Arc<App>) -> Handled<Self> {
         let (parts, body) = request.into_parts();
         let task = Task::receive(app.clone(), body).await?;
         let limits = &app.config.limits;
@@ -102,7 +103,7 @@ impl Upload {
         self,
         step: &'static str,
         work: impl FnOnce(Input<O>, &Job) -> Result<Response> + Send + 'static,
-    ) -> Result<Response> {
+    ) -> Handled {
         let (response, timing) = self.run(step, work).await?;
         Ok(timing.attach(response))
     }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cache::Cache;
 use database::{Database, Effect, Fault, Row, Statement};
-pub use models::{NewModel, Page, Stored};
+pub use models::{NewModel, Stored};
 pub use names::{Alias, created_at};
 use tokio::sync::Semaphore;
 

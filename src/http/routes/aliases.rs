@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error};
 use crate::http::extract::{Name, Query};
+use crate::http::problem::Handled;
 use crate::http::task::Task;
 use crate::http::{App, answer};
 use crate::store::Alias;
@@ -44,7 +44,7 @@ struct AliasTarget {
     get, path = "/v1/aliases", tag = "aliases", operation_id = "list_aliases",
     responses((status = 200, description = "Every alias, by name", body = AliasList))
 )]
-pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Result<Response> {
+pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Handled {
     let pairs = app.store.aliases().await?.into_iter();
     let aliases = pairs.map(|(name, model)| AliasView { name, model }).collect();
     Ok(answer::json(&AliasList { aliases }))
@@ -56,7 +56,7 @@ pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Result<Response>
     params(AliasView),
     responses((status = 200, description = "The alias", body = AliasView))
 )]
-pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) -> Result<Response> {
+pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) -> Handled {
     let model = app.store.alias(&name).await?;
     Ok(answer::json(&AliasView { name, model }))
 }
@@ -70,7 +70,7 @@ pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) ->
     request_body = AliasTarget,
     responses((status = 200, description = "The alias", body = AliasView))
 )]
-pub async fn put(Name(name): Name, _: Query<()>, task: Task) -> Result<Response> {
+pub async fn put(Name(name): Name, _: Query<()>, task: Task) -> Handled {
     let alias = Alias::new(&name)?;
     let body = task.whole().map_or(&[][..], |body| body);
     let target: AliasTarget = serde_json::from_slice(body).map_err(|error| {
@@ -92,6 +92,7 @@ pub async fn delete(
     State(app): State<Arc<App>>,
     Name(name): Name,
     _: Query<()>,
-) -> Result<StatusCode> {
-    app.store.delete_alias(&name).await.map(|()| StatusCode::NO_CONTENT)
+) -> Handled<StatusCode> {
+    app.store.delete_alias(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

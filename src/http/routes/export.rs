@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::response::Response;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::document::{self, Document};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::export::{self, SqlOptions};
 use crate::http::extract::{Found, Name, Query};
+use crate::http::problem::Handled;
 use crate::http::task::Task;
 use crate::http::{App, answer};
 
@@ -42,10 +42,12 @@ pub async fn export(
     State(app): State<Arc<App>>,
     Found(stored): Found,
     Query((options, sql)): Query<(ExportOptions, SqlOptions)>,
-) -> Result<Response> {
+) -> Handled {
     let format = options.format.unwrap_or_default();
     if format != ExportFormat::Sql && sql != SqlOptions::default() {
-        return Err(Error::invalid_option("output, class and dialect apply only to format=sql."));
+        return Err(
+            Error::invalid_option("output, class and dialect apply only to format=sql.").into()
+        );
     }
     let written = Task::new(app).run(move |_, job| {
         job.charge(stored.bytes)?;
@@ -57,5 +59,5 @@ pub async fn export(
             }
         })
     });
-    written.await
+    Ok(written.await?)
 }

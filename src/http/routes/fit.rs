@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::header::LOCATION;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use bytes::Bytes;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -15,6 +15,7 @@ use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::http::answer::Timing;
 use crate::http::extract::Query;
+use crate::http::problem::Handled;
 use crate::http::spec::AnyTable;
 use crate::http::task::Task;
 use crate::http::upload::{Input, Upload};
@@ -64,7 +65,7 @@ impl Naming {
         (status = 200, description = "Progress events", content(("text/event-stream"))),
     )
 )]
-pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Result<Response> {
+pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
     let (style, job) = (Style::accepted(upload.headers()), upload.task.job.clone());
     let train = move |input: Input<(FitOptions, Naming, ViewOptions)>, job: &Job| {
         let (options, naming, view) = input.options;
@@ -95,7 +96,7 @@ pub async fn import(
     Query((naming, view)): Query<(Naming, ViewOptions)>,
     headers: HeaderMap,
     task: Task,
-) -> Result<Response> {
+) -> Handled {
     let (app, style, naming) = (task.app.clone(), Style::accepted(&headers), naming.check()?);
     let mut timing = Timing::start();
     let unsaved = task.run(move |pieces, job| {
@@ -137,7 +138,7 @@ impl Unsaved {
         Ok(self.rendered)
     }
 
-    async fn created(self, app: &App, mut timing: Timing) -> Result<Response> {
+    async fn created(self, app: &App, mut timing: Timing) -> Handled {
         let (location, style) = (format!("/v1/models/{}", self.model.stored.id), self.style);
         let response = style.respond(self.save(app).await?);
         timing.step("store");

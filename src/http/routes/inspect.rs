@@ -1,9 +1,7 @@
 //! A table as the server reads it.
 
-use axum::response::Response;
-
-use crate::error::Result;
 use crate::http::answer;
+use crate::http::problem::Handled;
 use crate::http::spec::AnyTable;
 use crate::http::upload::{Input, Upload};
 use crate::table::Inspection;
@@ -18,7 +16,7 @@ use crate::table::Inspection;
     ])),
     responses((status = 200, description = "The columns", body = Inspection))
 )]
-pub async fn inspect(upload: Upload) -> Result<Response> {
+pub async fn inspect(upload: Upload) -> Handled {
     let described = upload.answer("inspect", |input: Input<()>, job| {
         Ok(answer::json(&crate::table::inspect(&input.table, &input.rules, job)?))
     });

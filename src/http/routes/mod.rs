@@ -22,6 +22,7 @@ use utoipa_axum::routes;
 
 use super::{App, access, edge, spec, v2};
 use crate::error::{Code, Error};
+use crate::http::problem::Failure;
 
 fn documented() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::with_openapi(spec::outline())
@@ -58,11 +59,11 @@ pub fn router(app: &Arc<App>) -> Router {
     }
 }
 
-async fn no_route() -> Error {
-    Error::new(Code::NotFound, "There is no such route. /docs lists them.")
+async fn no_route() -> Failure {
+    Error::new(Code::NotFound, "There is no such route. /docs lists them.").into()
 }
 
-async fn wrong_method(method: Method, route: MatchedPath) -> Error {
+async fn wrong_method(method: Method, route: MatchedPath) -> Failure {
     let operations = docs::ANNOTATED.paths.get_path_item(route.as_str()).map(|item| {
         [("GET", &item.get), ("POST", &item.post), ("PUT", &item.put), ("DELETE", &item.delete)]
     });
@@ -70,5 +71,5 @@ async fn wrong_method(method: Method, route: MatchedPath) -> Error {
     let taken = taken.map(|(name, _)| name.to_owned()).reduce(|all, name| all + " or " + &name);
     // Only pages are left out of the spec.
     let taken = taken.as_deref().unwrap_or("GET");
-    Error::new(Code::MethodNotAllowed, format!("This route takes {taken}, not {method}."))
+    Error::new(Code::MethodNotAllowed, format!("This route takes {taken}, not {method}.")).into()
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::view::{ModelView, Style};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error};
 use crate::http::extract::{Found, Name, Query};
+use crate::http::problem::{Failure, Handled};
 use crate::http::task::Task;
 use crate::http::{App, answer};
 use crate::model::{Brief, ViewOptions};
@@ -58,11 +58,8 @@ struct ModelEntry {
     get, path = "/v1/models", tag = "models", operation_id = "list_models", params(Paging),
     responses((status = 200, description = "A page of models", body = ModelList))
 )]
-pub async fn list(
-    State(app): State<Arc<App>>,
-    query: Result<Query<(Paging,)>>,
-) -> Result<Response> {
-    let Query((paging,)) = query.map_err(|error| match error.code {
+pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging,)>>) -> Handled {
+    let Query((paging,)) = query.map_err(|Failure(error)| match error.code {
         Code::UnknownOption => {
             error.advised("To fit a model, POST a table, as with curl --data-binary @file.csv.")
         }
@@ -72,7 +69,8 @@ pub async fn list(
     if !(1..=LARGEST_PAGE).contains(&limit) {
         return Err(Error::invalid_option(format!(
             "The option limit must be 1 to {LARGEST_PAGE}."
-        )));
+        ))
+        .into());
     }
     let page = app.store.list(paging.cursor.as_deref(), limit as usize).await?;
     let entry = |(id, brief): (String, _)| ModelEntry { created_at: created_at(&id), id, brief };
@@ -92,7 +90,7 @@ pub async fn get(
     Found(stored): Found,
     Query((view,)): Query<(ViewOptions,)>,
     headers: HeaderMap,
-) -> Result<Response> {
+) -> Handled {
     let (style, task) = (Style::accepted(&headers), Task::new(app));
     let rendered = if stored.model.width() <= INLINE_WIDTH {
         style.render(&stored, &view, &task.job)?
@@ -113,6 +111,7 @@ pub async fn delete(
     State(app): State<Arc<App>>,
     Name(name): Name,
     _: Query<()>,
-) -> Result<StatusCode> {
-    app.store.delete(&name).await.map(|()| StatusCode::NO_CONTENT)
+) -> Handled<StatusCode> {
+    app.store.delete(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

@@ -4,9 +4,9 @@ use axum::http::HeaderValue;
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::Response;
 
-use crate::error::Result;
 use crate::http::answer;
 use crate::http::extract::{Found, Name};
+use crate::http::problem::Handled;
 use crate::http::spec::AnyTable;
 use crate::http::upload::{Input, Upload};
 use crate::model::SampleOptions;
@@ -22,7 +22,7 @@ use crate::report::plots::{self, FeatureOptions, PlotOptions, Scene};
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The plot", content(("image/svg+xml"))))
 )]
-pub async fn plot(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
     let drawn = upload.answer(
         "plot",
@@ -45,7 +45,7 @@ pub async fn plot(Found(stored): Found, upload: Upload) -> Result<Response> {
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The report", content(("text/html"))))
 )]
-pub async fn report(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn report(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
     let written =
         upload.answer("report", move |input: Input<(FeatureOptions, SampleOptions)>, job| {

@@ -1,10 +1,8 @@
 //! Applying a model to new rows.
 
-use axum::response::Response;
-
 use super::view::Style;
-use crate::error::Result;
 use crate::http::extract::{Found, Name};
+use crate::http::problem::Handled;
 use crate::http::rows::{COST_OF_WRITING, prediction_cost};
 use crate::http::spec::{AnyTable, PerRow};
 use crate::http::upload::{Input, Upload};
@@ -25,7 +23,7 @@ const COST_OF_INVERTING: usize = 1000;
     request_body(content = AnyTable, example = json!([{"hours": 1}, {"hours": 3.5}])),
     responses(PerRow)
 )]
-pub async fn predict(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn predict(Found(stored): Found, upload: Upload) -> Handled {
     let row_cost = |model: &Model, (options,): &(PredictOptions,)| prediction_cost(model, options);
     rows::answer("predict", stored, upload, row_cost, |model, input, job| {
         model.predict(&input.table, input.options.0, input.rules, job)
@@ -42,7 +40,7 @@ pub async fn predict(Found(stored): Found, upload: Upload) -> Result<Response> {
     responses((status = 200, description = "The metrics",
         content((Evaluation = "application/json"), (String = "text/plain"))))
 )]
-pub async fn evaluate(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn evaluate(Found(stored): Found, upload: Upload) -> Handled {
     let style = Style::accepted(upload.headers());
     let upload = upload.for_model(&stored);
     let scored = upload.answer("evaluate", move |input: Input<(EvaluateOptions,)>, job| {
@@ -67,7 +65,7 @@ pub async fn evaluate(Found(stored): Found, upload: Upload) -> Result<Response> 
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses(PerRow)
 )]
-pub async fn diagnose(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn diagnose(Found(stored): Found, upload: Upload) -> Handled {
     let row_cost = |model: &Model, _: &(DiagnoseOptions,)| COST_OF_WRITING + model.width().pow(2);
     rows::answer("diagnose", stored, upload, row_cost, |model, input, job| {
         model.diagnose(&input.table, input.options.0, input.rules, job)
@@ -83,7 +81,7 @@ pub async fn diagnose(Found(stored): Found, upload: Upload) -> Result<Response> 
     request_body(content = AnyTable, example = json!({"y": [0.5]})),
     responses(PerRow)
 )]
-pub async fn invert(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn invert(Found(stored): Found, upload: Upload) -> Handled {
     let row_cost = |_: &Model, _: &(InvertOptions,)| COST_OF_INVERTING;
     rows::answer("invert", stored, upload, row_cost, |model, input, job| {
         model.invert(&input.table, input.options.0, input.rules, job)

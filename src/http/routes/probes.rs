@@ -7,7 +7,8 @@ use axum::response::Response;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::error::{Error, Result};
+use crate::error::Error;
+use crate::http::problem::Handled;
 use crate::http::{self, App, answer};
 
 #[derive(Serialize, ToSchema)]
@@ -33,7 +34,7 @@ pub async fn health() -> Response {
     get, path = "/readyz", tag = "operations",
     responses((status = 200, description = "Send it requests", body = Health))
 )]
-pub async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
+pub async fn ready(State(app): State<Arc<App>>) -> Handled {
     app.check_ready()?;
     Ok(health().await)
 }
@@ -43,7 +44,7 @@ pub async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
     get, path = "/metrics", tag = "operations",
     responses((status = 200, description = "The text exposition format", body = String))
 )]
-pub async fn metrics(State(app): State<Arc<App>>) -> Result<Response> {
+pub async fn metrics(State(app): State<Arc<App>>) -> Handled {
     let text = http::metrics::render(&app).map_err(|_| Error::internal())?;
     Ok(answer::typed("text/plain; version=0.0.4; charset=utf-8", text))
 }

@@ -1,13 +1,13 @@
 //! `predict`, with tensors in and out.
 
 use axum::http::{HeaderMap, HeaderName};
-use axum::response::Response;
 
 use super::Refusal;
 use crate::error::{Code, Error, Result};
 use crate::format::tensors::{self, Answer, Framing, Request, Wanted, Written};
 use crate::http::answer;
 use crate::http::extract::{Found, Name};
+use crate::http::problem::Handled;
 use crate::http::rows::{is_light, prediction_cost};
 use crate::http::upload::{Input, Upload};
 use crate::job::Job;
@@ -33,7 +33,7 @@ type Inference = Input<(PredictOptions, Wanted)>;
         Refusal
     )
 )]
-pub async fn infer(Found(stored): Found, upload: Upload) -> Result<Response> {
+pub async fn infer(Found(stored): Found, upload: Upload) -> Handled {
     let framing = framing(upload.headers())?;
     let (upload, called) = (upload.for_model(&stored).of_tensors(framing), stored.clone());
     let light = |input: &Inference| {

@@ -10,10 +10,10 @@ use utoipa::ToSchema;
 
 use super::Refusal;
 use crate::design::InputKind;
-use crate::error::Result;
 use crate::family::Family;
 use crate::format::tensors::{Datatype, label_type};
 use crate::http::extract::{Found, Name};
+use crate::http::problem::Handled;
 use crate::http::{App, answer};
 use crate::model::Model;
 use crate::table::ColumnType;
@@ -78,8 +78,9 @@ pub async fn live() -> Response {
     get, path = "/v2/health/ready", tag = "inference protocol", operation_id = "v2_ready",
     responses((status = 200, description = "Send it requests", body = Ready), Refusal)
 )]
-pub async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
-    app.check_ready().map(|()| answer::json(&Ready { name: None, ready: true }))
+pub async fn ready(State(app): State<Arc<App>>) -> Handled {
+    app.check_ready()?;
+    Ok(answer::json(&Ready { name: None, ready: true }))
 }
 
 /// Model readiness
