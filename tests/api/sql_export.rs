@@ -32,6 +32,30 @@ fn sqlite_agrees_with_predict_and_gives_null_where_that_does() {
 }
 
 #[test]
+fn a_column_that_sqlite_lacks_is_never_imputed() {
+    let api = Api::new();
+    let data =
+        json!({"a`ge": [1, 2, null, 3], "g": ["g", "h", "g", "h"], "y": [2.0, 4.5, 4.0, 6.0]});
+    let model =
+        api.fit(json!({"type": "linear", "target": "y", "missing": "impute", "data": data}));
+    let database = rusqlite::Connection::open_in_memory().unwrap();
+    let score = |query: &str, row: &str| {
+        let sql = api.get(&url(&model, &format!("/export?format=sql{query}")));
+        let select = format!("SELECT {} FROM (SELECT {row})", sql.text());
+        database.query_row(&select, (), |row| row.get::<_, Option<f64>>(0))
+    };
+    let imputed = &api.predict(&model, json!([{"a`ge": null, "g": "g"}]))["predictions"][0];
+    for query in ["", "&dialect=sqlite"] {
+        let got = score(query, "NULL AS \"a`ge\", 'g' AS g").unwrap();
+        assert_close(&json!(got), imputed.clone(), 1e-12);
+    }
+    for row in ["2 AS age, 'g' AS g", "2 AS \"a`ge\", 'g' AS gg"] {
+        assert!(score("&dialect=sqlite", row).unwrap_err().to_string().contains("no such column"));
+    }
+    assert_eq!(score("", "2 AS age, 'g' AS g").unwrap(), None);
+}
+
+#[test]
 fn what_one_safe_expression_cannot_say_is_refused() {
     let api = Api::new();
     let export = |model: &Value, query: &str| api.get(&url(model, &format!("/export?{query}")));

@@ -59,8 +59,8 @@ pub(super) trait Language {
     /// A numeric column, undefined where it is missing or one of `missing`.
     fn column(&mut self, name: &str, kind: &ColumnType, missing: &[f64]) -> Self::Value;
 
-    /// `value`, or `fill` where that is undefined.
-    fn or(&mut self, value: &Self::Value, fill: f64) -> Self::Value;
+    /// The `value` of the column `name`, or `fill` where that is undefined.
+    fn impute(&mut self, name: &str, value: &Self::Value, fill: f64) -> Self::Value;
 
     fn codes(&mut self, categories: &Categories) -> Self::Codes;
 

@@ -31,7 +31,7 @@ pub struct SqlOptions {
     output: Option<Output>,
     /// For `sql`: the class of a multinomial model whose probability or score to give.
     class: Option<String>,
-    /// For `sql`: how dates are read. Default: `postgresql`.
+    /// For `sql`: how columns are quoted and dates are read. Default: `postgresql`.
     #[cfg_attr(feature = "openapi", param(inline))]
     dialect: Option<Dialect>,
 }

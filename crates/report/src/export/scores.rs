@@ -54,9 +54,8 @@ impl<L: Language> Walk<'_, L> {
             self.variables.push(match &input.kind {
                 InputKind::Numeric { column_type, fill } => {
                     let value = self.language.column(&input.name, column_type, &missing.numbers);
-                    Variable::Numbers(
-                        fill.map_or(value.clone(), |fill| self.language.or(&value, fill)),
-                    )
+                    let imputed = fill.map(|fill| self.language.impute(&input.name, &value, fill));
+                    Variable::Numbers(imputed.unwrap_or(value))
                 }
                 InputKind::Categorical { levels, missing_level } => {
                     let missing = missing_level.then_some(missing);

@@ -20,7 +20,7 @@ const LARGEST_EXPONENT: f64 = 709.0;
 const SMALLEST_EXPONENT: f64 = -700.0;
 const HUGE: f64 = 1e300;
 
-/// They differ only in how a date becomes a number.
+/// They differ in how a column is quoted, and in how a date becomes a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -85,6 +85,14 @@ impl<'a> Sql<'a> {
         format!("{mark}{}{mark}", text.replace(mark, &mark.repeat(2)))
     }
 
+    /// SQLite takes a double-quoted name that no column has for a string. In backticks it is an error.
+    fn identifier(&mut self, name: &str) -> String {
+        match self.dialect {
+            Dialect::Postgresql => self.quote(name, "\""),
+            Dialect::Sqlite => self.quote(name, "`"),
+        }
+    }
+
     fn literal(&mut self, label: &Label, as_text: bool) -> String {
         match label {
             Label::Number(number) if !as_text => number.to_string(),
@@ -126,7 +134,7 @@ impl Language for Sql<'_> {
 
     fn column(&mut self, name: &str, kind: &ColumnType, missing: &[f64]) -> Text {
         self.text(|sql| {
-            let column = sql.quote(name, "\"");
+            let column = sql.identifier(name);
             let value = match (kind, sql.dialect) {
                 (ColumnType::Boolean, _) => double(&boolean(&column)),
                 (ColumnType::Date(_), Dialect::Postgresql) => {
@@ -148,12 +156,21 @@ impl Language for Sql<'_> {
         })
     }
 
-    fn or(&mut self, value: &Text, fill: f64) -> Text {
-        self.text(|_| format!("COALESCE({value}, {})", number(fill)))
+    fn impute(&mut self, name: &str, value: &Text, fill: f64) -> Text {
+        self.text(|sql| match sql.dialect {
+            Dialect::Sqlite => format!("COALESCE({value}, {})", number(fill)),
+            // SQLite runs this dialect too, and reads an absent column as its name in every row.
+            Dialect::Postgresql => format!(
+                "COALESCE({value}, CASE CAST({} AS TEXT) WHEN {} THEN NULL ELSE {} END)",
+                sql.identifier(name),
+                sql.quote(name, "'"),
+                number(fill)
+            ),
+        })
     }
 
     fn codes(&mut self, categories: &Categories) -> Cases {
-        let column = self.quote(categories.name, "\"");
+        let column = self.identifier(categories.name);
         let all = |is_kind: fn(&Label) -> bool| categories.labels.iter().all(is_kind);
         let is_boolean = all(|label| matches!(label, Label::Boolean(_)));
         let is_text = !is_boolean && !all(|label| matches!(label, Label::Number(_)));

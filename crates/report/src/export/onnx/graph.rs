@@ -136,7 +136,7 @@ impl<'a> Onnx<'a> {
         let property = |(key, value): (&str, String)| Property { key: key.into(), value };
         let model = proto::Model {
             ir_version: IR_VERSION,
-            producer_name: env!("CARGO_PKG_NAME").into(),
+            producer_name: "regressd".into(),
             producer_version: env!("CARGO_PKG_VERSION").into(),
             graph: proto::Graph { name: "regression".into(), ..self.graph },
             opset_import: OPERATOR_SETS.map(operator_set).into(),

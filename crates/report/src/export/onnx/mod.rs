@@ -28,6 +28,11 @@ impl Onnx<'_> {
         self.node("Add", &[value, doubt])
     }
 
+    fn or(&mut self, value: Wire, fill: f64) -> Wire {
+        let (is_missing, fill) = (self.node("IsNaN", &[value]), self.number(fill));
+        self.node("Where", &[is_missing, fill, value])
+    }
+
     fn finite(&mut self, operator: &str, inputs: &[Wire]) -> Wire {
         let value = self.node(operator, inputs);
         self.unless_undefined(value, value)
@@ -42,12 +47,21 @@ impl Onnx<'_> {
         self.node("Gather", &[table, index])
     }
 
+    /// As 1 − 2 sin²(x / 2), since onnxruntime up to 1.28 has `Cos` in float32 only.
+    fn cos(&mut self, x: Wire) -> Wire {
+        let half = self.with(&x, Operator::Multiply, 0.5);
+        let sin = self.node("Sin", &[half]);
+        let square = self.node("Mul", &[sin, sin]);
+        let drop = self.with(&square, Operator::Multiply, -2.0);
+        self.with(&drop, Operator::Add, 1.0)
+    }
+
     /// Runtimes have it in float32 only. One step by tan(a − b) restores the other digits.
     fn atan(&mut self, x: Wire) -> Wire {
         let narrow = self.cast(x, Element::Float);
         let rough = self.node("Atan", &[narrow]);
         let rough = self.cast(rough, Element::Double);
-        let (sin, cos) = (self.node("Sin", &[rough]), self.node("Cos", &[rough]));
+        let (sin, cos) = (self.node("Sin", &[rough]), self.cos(rough));
         let (x_cos, x_sin) = (self.node("Mul", &[x, cos]), self.node("Mul", &[x, sin]));
         let (above, below) = (self.node("Sub", &[x_cos, sin]), self.node("Add", &[cos, x_sin]));
         let correction = self.node("Div", &[above, below]);
@@ -73,9 +87,8 @@ impl Language for Onnx<'_> {
         })
     }
 
-    fn or(&mut self, &value: &Wire, fill: f64) -> Wire {
-        let (is_missing, fill) = (self.node("IsNaN", &[value]), self.number(fill));
-        self.node("Where", &[is_missing, fill, value])
+    fn impute(&mut self, _: &str, &value: &Wire, fill: f64) -> Wire {
+        self.or(value, fill)
     }
 
     fn codes(&mut self, categories: &Categories) -> Codes {
@@ -125,7 +138,7 @@ impl Language for Onnx<'_> {
             Function::Sqrt => self.node("Sqrt", &[x]),
             Function::Abs => self.node("Abs", &[x]),
             Function::Sin => self.node("Sin", &[x]),
-            Function::Cos => self.node("Cos", &[x]),
+            Function::Cos => self.cos(x),
         }
     }
 
@@ -160,7 +173,7 @@ impl Language for Onnx<'_> {
             place = self.node("Where", &[wins, next, place]);
             place = self.unless_undefined(place, value);
         }
-        let place = self.or(&place, labels.len() as f64);
+        let place = self.or(place, labels.len() as f64);
         let place = self.cast(place, Element::Int64);
         match Label::exact_numbers(labels) {
             Some(numbers) => {

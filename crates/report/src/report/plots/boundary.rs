@@ -1,14 +1,15 @@
 //! The plane of two features, coloured by the class that the model predicts.
 
 use super::FeatureOptions;
-use super::feature::{Feature, Role};
-use super::scene::{Outcome, Rows, Scene};
+use super::feature::Feature;
+use super::role::Role;
+use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Error, Result};
 use crate::model::Margins;
 use crate::report::figures::number;
 use crate::report::svg::{Chart, PALETTE, Point};
 
-pub fn draw(scene: &Scene, rows: &Rows, options: &FeatureOptions) -> Result<Chart> {
+pub fn draw(scene: &Scene, rows: &ScoredRows, options: &FeatureOptions) -> Result<Chart> {
     let [across, up] = choose(scene, rows, options)?;
     let (x, y) = (rows.sample.values(across.place), rows.sample.values(up.place));
     let title = format!("Decision boundary for {}", scene.model.target());
@@ -43,7 +44,7 @@ pub fn draw(scene: &Scene, rows: &Rows, options: &FeatureOptions) -> Result<Char
 
 fn choose<'a>(
     scene: &'a Scene,
-    rows: &Rows,
+    rows: &ScoredRows,
     options: &FeatureOptions,
 ) -> Result<[&'a Feature<'a>; 2]> {
     let cast = |option, asked: &Option<String>, taken: Option<&str>| {

@@ -1,6 +1,6 @@
 //! A classifier's predictions beside what happened.
 
-use super::scene::{Outcome, Rows, Scene};
+use super::scene::{Outcome, Scene, ScoredRows};
 use super::{FeatureOptions, bins};
 use crate::error::Result;
 use crate::report::figures::number;
@@ -15,7 +15,7 @@ const MOST_CLASSES: usize = 10;
 const DARKEST_CELL: f64 = 0.65;
 
 /// A histogram of the probabilities for each observed class.
-pub fn probabilities(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn probabilities(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart> {
     let mut counts = [[0.0; HISTOGRAM_BINS]; 2];
     for (row, (probability, &class)) in
         rows.probabilities.iter().zip(&rows.sample.response).enumerate()
@@ -43,8 +43,8 @@ pub fn probabilities(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<C
 }
 
 /// Single residuals of a 0/1 outcome lie on two curves whatever the fit, so they are averaged.
-pub fn binned_residuals(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<Chart> {
-    let Rows { sample, probabilities, .. } = rows;
+pub fn binned_residuals(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart> {
+    let ScoredRows { sample, probabilities, .. } = rows;
     let terms = |row: usize| {
         let p = probabilities[row];
         [sample.response[row] - p, p * (1.0 - p)]
@@ -69,7 +69,7 @@ pub fn binned_residuals(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Resul
 }
 
 /// How often each class is taken for each other.
-pub fn confusion(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn confusion(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart> {
     let sample = &rows.sample;
     let mut totals = vec![0.0; scene.classes.len()];
     (0..sample.len()).for_each(|row| totals[sample.response[row] as usize] += sample.weight(row));

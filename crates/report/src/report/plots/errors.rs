@@ -2,7 +2,7 @@
 
 use rayon::slice::ParallelSliceMut;
 
-use super::scene::{Rows, Scene};
+use super::scene::{Scene, ScoredRows};
 use super::{FeatureOptions, bins};
 use crate::error::Result;
 use crate::model::Sample;
@@ -15,7 +15,11 @@ const TREND_BIN_ROWS: usize = 40;
 /// In a long Q-Q plot, a point closer than this share of the frame to the last adds nothing.
 const RESOLUTION: f64 = 0.004;
 
-pub fn predicted(scene: &Scene, Rows { sample, .. }: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn predicted(
+    scene: &Scene,
+    ScoredRows { sample, .. }: &ScoredRows,
+    _: &FeatureOptions,
+) -> Result<Chart> {
     let (x, y) = (&sample.scores[0], &sample.response);
     let axis = |side: &str| {
         Axis::spanning(
@@ -42,7 +46,11 @@ fn scaled_residuals(sample: &Sample) -> (Vec<f64>, &'static str) {
     )
 }
 
-pub fn residuals(scene: &Scene, Rows { sample, .. }: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn residuals(
+    scene: &Scene,
+    ScoredRows { sample, .. }: &ScoredRows,
+    _: &FeatureOptions,
+) -> Result<Chart> {
     let (x, (y, name)) = (&sample.scores[0], scaled_residuals(sample));
     let x_axis = Axis::spanning(
         format!("Predicted {}", scene.model.scale_names().fitted),
@@ -62,7 +70,11 @@ pub fn residuals(scene: &Scene, Rows { sample, .. }: &Rows, _: &FeatureOptions) 
     Ok(chart)
 }
 
-pub fn quantiles(scene: &Scene, Rows { sample, .. }: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn quantiles(
+    scene: &Scene,
+    ScoredRows { sample, .. }: &ScoredRows,
+    _: &FeatureOptions,
+) -> Result<Chart> {
     let (residuals, name) = scaled_residuals(sample);
     let mut sorted: Vec<_> =
         residuals.into_iter().enumerate().map(|(row, r)| (r, sample.count(row))).collect();

@@ -3,8 +3,9 @@
 use super::FeatureOptions;
 use super::bins::{self, scatter};
 use super::curve::{Curve, dodge, places};
-use super::feature::{Feature, Role};
-use super::scene::{Outcome, Rows, Scene};
+use super::feature::Feature;
+use super::role::Role;
+use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Error, Result};
 use crate::model::Margins;
 use crate::report::figures::number;
@@ -24,7 +25,7 @@ const SHARE_BIN_ROWS: usize = 20;
 /// The features that the plot shows, and each row's values of them.
 struct View<'a> {
     scene: &'a Scene<'a>,
-    rows: &'a Rows,
+    rows: &'a ScoredRows,
     along: &'a Feature<'a>,
     by: Option<&'a Feature<'a>>,
     x: Vec<f64>,
@@ -33,7 +34,7 @@ struct View<'a> {
     held: Option<String>,
 }
 
-pub fn draw(scene: &Scene, rows: &Rows, options: &FeatureOptions) -> Result<Chart> {
+pub fn draw(scene: &Scene, rows: &ScoredRows, options: &FeatureOptions) -> Result<Chart> {
     let is_binary = matches!(scene.outcome, Outcome::Binary { .. });
     if is_binary && !options.is_given() && !scene.is_shown_whole_by_curves() {
         return Ok(along_score(scene, rows));
@@ -47,7 +48,7 @@ pub fn draw(scene: &Scene, rows: &Rows, options: &FeatureOptions) -> Result<Char
 }
 
 /// Whatever the features, a binary model is one sigmoid of their weighted sum.
-fn along_score(scene: &Scene, rows: &Rows) -> Chart {
+fn along_score(scene: &Scene, rows: &ScoredRows) -> Chart {
     let (scores, response) = (&rows.sample.scores[0], &rows.sample.response);
     let x = Axis::spanning("Score (the linear predictor)", scores.iter().copied());
     let mut chart = chance_chart(scene, "the score", x);
@@ -87,7 +88,7 @@ fn mark_threshold(chart: &mut Chart, threshold: f64) {
 }
 
 impl<'a> View<'a> {
-    fn choose(scene: &'a Scene, rows: &'a Rows, options: &FeatureOptions) -> Result<Self> {
+    fn choose(scene: &'a Scene, rows: &'a ScoredRows, options: &FeatureOptions) -> Result<Self> {
         let cast = |role| scene.cast(role, &rows.sample, &rows.typical);
         let wants_number = options.feature.is_none() && scene.numeric_features() > 0;
         let suits = |f: &Feature| match wants_number {

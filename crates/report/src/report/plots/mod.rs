@@ -9,6 +9,7 @@ mod errors;
 mod feature;
 mod fit;
 mod ranking;
+mod role;
 mod scene;
 
 use serde::{Deserialize, Serialize};

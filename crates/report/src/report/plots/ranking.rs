@@ -1,7 +1,7 @@
 //! ROC and calibration curves, from the same figures that `evaluate` gives.
 
 use super::FeatureOptions;
-use super::scene::{Outcome, Rows, Scene};
+use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Code, Error, Result};
 use crate::metrics::{Outcomes, area_under_curve, curves};
 use crate::report::figures::number;
@@ -13,7 +13,7 @@ const Z: f64 = 1.96;
 /// Calls `visit` for the positive class or, of several, for each against the rest.
 fn each_class(
     scene: &Scene,
-    rows: &Rows,
+    rows: &ScoredRows,
     mut visit: impl FnMut(&str, &'static str, &[f64], Outcomes),
 ) -> Result<()> {
     let runs = rows.probabilities.chunks(rows.sample.len());
@@ -28,7 +28,7 @@ fn each_class(
     Ok(())
 }
 
-pub fn roc(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn roc(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart> {
     if !rows.has_two_classes() {
         let detail = "The roc plot needs rows of at least two classes, and these are all of one.";
         return Err(Error::new(Code::NotEnoughData, detail).in_column(scene.model.target()));
@@ -64,7 +64,7 @@ pub fn roc(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<Chart> {
     Ok(chart)
 }
 
-pub fn calibration(scene: &Scene, rows: &Rows, _: &FeatureOptions) -> Result<Chart> {
+pub fn calibration(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart> {
     let (x, y) = (Axis::of_shares("Predicted probability"), Axis::of_shares("Observed share"));
     let mut chart = Chart::new("Calibration", x, y);
     chart.diagonal_reference();

@@ -31,10 +31,10 @@ pub struct Scene<'a> {
     /// By the values of the response, so a logistic model's positive class is the second.
     pub(super) classes: Vec<String>,
     pub(super) features: Vec<Feature<'a>>,
-    pub(super) rows: Option<Rows>,
+    pub(super) rows: Option<ScoredRows>,
 }
 
-pub(super) struct Rows {
+pub(super) struct ScoredRows {
     pub sample: Sample,
     /// Of the positive class, or one run for each of several. Empty for a linear model.
     pub probabilities: Vec<f64>,
@@ -73,7 +73,7 @@ impl<'a> Scene<'a> {
                 _ => model.responses(&sample.scores.concat()),
             };
             let typical = job.map(features.len(), |place| Ok(features[place].typical(&sample)))?;
-            Some(Rows { sample, probabilities, typical })
+            Some(ScoredRows { sample, probabilities, typical })
         };
         let summary = model.summary(&ViewOptions::default(), job)?;
         Ok(Self { model, job, summary, outcome, classes: model.class_names(), features, rows })
@@ -114,7 +114,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The class that each row is given.
-    pub(super) fn predicted_classes(&self, rows: &Rows) -> impl Iterator<Item = usize> {
+    pub(super) fn predicted_classes(&self, rows: &ScoredRows) -> impl Iterator<Item = usize> {
         let threshold =
             if let Outcome::Binary { threshold, .. } = self.outcome { threshold } else { f64::NAN };
         let count = rows.sample.len();
@@ -122,7 +122,7 @@ impl<'a> Scene<'a> {
     }
 }
 
-impl Rows {
+impl ScoredRows {
     pub fn has_two_classes(&self) -> bool {
         self.sample.response.iter().any(|&class| class != self.sample.response[0])
     }
