@@ -4,7 +4,7 @@ use axum::http::{HeaderMap, HeaderName};
 
 use super::Refusal;
 use crate::error::{Code, Error, Result};
-use crate::format::tensors::{self, Answer, Framing, Request, Wanted, Written};
+use crate::format::tensors::{self, Answer, AnswerOptions, Framing, Request, Written};
 use crate::http::answer;
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
@@ -15,7 +15,7 @@ use crate::model::PredictOptions;
 
 const JSON_LENGTH: HeaderName = HeaderName::from_static("inference-header-content-length");
 
-type Inference = Input<(PredictOptions, Wanted)>;
+type Inference = Input<(PredictOptions, AnswerOptions)>;
 
 /// Infer
 ///

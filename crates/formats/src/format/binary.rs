@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
 
-use super::{Input, Limits, Source};
+use super::{Incoming, Limits, Source};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::{Job, Reservation};
 
@@ -55,7 +55,11 @@ impl Tally {
 }
 
 /// All of a body, for the formats that keep their index at the end.
-pub(super) fn whole(input: Input, source: &Source, job: &Job) -> Result<(Bytes, Vec<Reservation>)> {
+pub(super) fn whole(
+    input: Incoming,
+    source: &Source,
+    job: &Job,
+) -> Result<(Bytes, Vec<Reservation>)> {
     let declared = source.length.unwrap_or(0);
     source.limits.check_bytes(declared)?;
     let (mut file, mut claims) = (Vec::new(), Vec::new());

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use bytes::{Buf, Bytes};
 
 use super::binary::FileKind;
-use super::{Input, Source};
+use super::{Incoming, Source};
 use crate::error::{Error, Result};
 use crate::job::Job;
 
@@ -21,15 +21,15 @@ pub(super) struct Inflated<'a> {
 }
 
 impl<'a> Inflated<'a> {
-    pub(super) fn gzip(input: Input<'a>) -> Self {
-        let decoder = flate2::bufread::MultiGzDecoder::new(Reader::new(input));
+    pub(super) fn gzip(input: Incoming<'a>) -> Self {
+        let decoder = flate2::bufread::MultiGzDecoder::new(ChunkReader::new(input));
         Self { decoder: Box::new(decoder), kind: FileKind("gzip") }
     }
 
-    pub(super) fn zstd(input: Input<'a>, job: &Job) -> Result<Self> {
+    pub(super) fn zstd(input: Incoming<'a>, job: &Job) -> Result<Self> {
         let kind = FileKind("zstd (up to level 19, without --long)");
         job.charge(1 << ZSTD_WINDOW_LOG)?;
-        let decoder = zstd::Decoder::with_buffer(Reader::new(input));
+        let decoder = zstd::Decoder::with_buffer(ChunkReader::new(input));
         let mut decoder = decoder.map_err(|error| kind.damaged(error))?;
         decoder.window_log_max(ZSTD_WINDOW_LOG).map_err(|error| kind.damaged(error))?;
         Ok(Self { decoder: Box::new(decoder), kind })
@@ -61,18 +61,18 @@ pub(super) fn inside<'a>(source: &Source<'a>) -> Source<'a> {
 }
 
 /// The body as the decoders want it. Its own errors travel through them inside an `io::Error`.
-struct Reader<'a> {
-    input: Input<'a>,
+struct ChunkReader<'a> {
+    input: Incoming<'a>,
     chunk: Bytes,
 }
 
-impl<'a> Reader<'a> {
-    fn new(input: Input<'a>) -> Self {
+impl<'a> ChunkReader<'a> {
+    fn new(input: Incoming<'a>) -> Self {
         Self { input, chunk: Bytes::new() }
     }
 }
 
-impl BufRead for Reader<'_> {
+impl BufRead for ChunkReader<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.chunk.is_empty() {
             let next = self.input.next().transpose().map_err(io::Error::other::<Error>)?;
@@ -86,7 +86,7 @@ impl BufRead for Reader<'_> {
     }
 }
 
-impl Read for Reader<'_> {
+impl Read for ChunkReader<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.fill_buf()?.read(out)?;
         self.consume(count);

@@ -1,6 +1,6 @@
 //! A sheet of typed cells as a table.
 
-use super::header::{self, SAMPLED_ROWS, SampleRow};
+use super::header::{self, SAMPLED_ROWS, TextRow};
 use super::wanted::Wanted;
 use super::{ReadOptions, Source};
 use crate::error::Result;
@@ -23,7 +23,7 @@ pub fn read<'c>(
     let top: Vec<_> = rows.by_ref().take(SAMPLED_ROWS).collect();
     let wanted = Wanted::new(source, options);
     let as_text =
-        |row: &Vec<Cell>| SampleRow::new(row.iter().map(Cell::to_string).collect(), &wanted);
+        |row: &Vec<Cell>| TextRow::new(row.iter().map(Cell::to_string).collect(), &wanted);
     let sample: Vec<_> = top.iter().map(as_text).collect();
     let has_header = options.peek::<ReadOptions>()?.header.unwrap_or(true);
     let Some(first) = header::locate(&sample, has_header, &wanted) else {

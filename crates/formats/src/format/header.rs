@@ -13,12 +13,12 @@ pub const FEWEST_SAMPLED_ROWS: usize = 12;
 const LONGEST_PREAMBLE: usize = 8;
 
 /// One of the first rows, as text.
-pub struct SampleRow {
+pub struct TextRow {
     pub cells: Vec<String>,
     pub looks: Vec<Look>,
 }
 
-impl SampleRow {
+impl TextRow {
     pub fn new(cells: Vec<String>, wanted: &Wanted) -> Self {
         let looks = cells.iter().map(|cell| Look::of(cell, &wanted.rules)).collect();
         Self { cells, looks }
@@ -42,7 +42,7 @@ impl SampleRow {
 }
 
 /// The place of the header, or with `has_header` false of the first row of data.
-pub fn locate(rows: &[SampleRow], has_header: bool, wanted: &Wanted) -> Option<usize> {
+pub fn locate(rows: &[TextRow], has_header: bool, wanted: &Wanted) -> Option<usize> {
     let filled: Vec<usize> = (0..rows.len()).filter(|&row| !rows[row].is_blank()).collect();
     if !has_header {
         return filled.first().copied();
@@ -70,12 +70,11 @@ pub fn locate(rows: &[SampleRow], has_header: bool, wanted: &Wanted) -> Option<u
 
 /// Whether `first` is only a title: `row` is all words, has values below it and none of its own
 /// width above it, and is either fuller than all above or set off from them by a blank row.
-fn outranks(rows: &[SampleRow], row: usize, first: usize) -> bool {
+fn outranks(rows: &[TextRow], row: usize, first: usize) -> bool {
     let (above, candidate) = (&rows[first..row], &rows[row]);
     let has_values_below = rows.get(row + 1).is_some_and(|below| below.count(Look::Value) > 0);
-    let is_data = |other: &SampleRow| {
-        other.count(Look::Value) > 1 || other.looks.first() == Some(&Look::Value)
-    };
+    let is_data =
+        |other: &TextRow| other.count(Look::Value) > 1 || other.looks.first() == Some(&Look::Value);
     let is_fuller = above.iter().all(|other| other.filled() < candidate.filled());
     candidate.count(Look::Value) == 0
         && has_values_below
@@ -84,7 +83,7 @@ fn outranks(rows: &[SampleRow], row: usize, first: usize) -> bool {
 }
 
 /// The names of `width` columns. Without a header they are numbered.
-pub fn names(header: Option<&SampleRow>, width: usize) -> Vec<String> {
+pub fn names(header: Option<&TextRow>, width: usize) -> Vec<String> {
     let name = |position: usize| match header {
         Some(header) => header.cells.get(position).map_or("", |cell| trimmed(cell)).to_owned(),
         None => format!("x{}", position + 1),

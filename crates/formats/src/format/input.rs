@@ -9,7 +9,7 @@ use crate::job::{Job, Reservation};
 /// Look-ahead up to this size is part of every job's allowance; more is claimed from the budget.
 const UNCLAIMED_BYTES: usize = 1 << 20;
 
-pub struct Input<'a> {
+pub struct Incoming<'a> {
     body: &'a mut dyn Iterator<Item = Result<Bytes>>,
     front: Bytes,
     /// What follows `front`, last first.
@@ -22,7 +22,7 @@ pub struct Input<'a> {
     claim: Option<Reservation>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> Incoming<'a> {
     pub fn new(
         body: &'a mut dyn Iterator<Item = Result<Bytes>>,
         limits: Limits,
@@ -113,7 +113,7 @@ impl<'a> Input<'a> {
 }
 
 /// The rest of the body, in the chunks that it came in.
-impl Iterator for Input<'_> {
+impl Iterator for Incoming<'_> {
     type Item = Result<Bytes>;
 
     fn next(&mut self) -> Option<Self::Item> {

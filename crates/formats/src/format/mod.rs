@@ -23,7 +23,7 @@ mod xlsx;
 use bytes::Bytes;
 
 use compressed::Inflated;
-pub use input::Input;
+pub use input::Incoming;
 use kind::{Kind, SNIFFED_BYTES};
 pub use source::{Limits, ModelColumns, ReadOptions, Source};
 use text::Transcoded;
@@ -71,7 +71,7 @@ fn read(
         let detail = "The table lies under too many layers of compression. Compress it once.";
         return Err(Error::new(Code::MalformedBody, detail));
     }
-    let mut input = Input::new(body, source.limits, job);
+    let mut input = Incoming::new(body, source.limits, job);
     let kind = Kind::of(source, input.peek(SNIFFED_BYTES)?)?;
     if let Some(framing) = source.tensors.filter(|_| !matches!(kind, Kind::Gzip | Kind::Zstd)) {
         return tensors::read(input, framing, source, options, job);
@@ -102,7 +102,7 @@ fn read(
 }
 
 fn read_text(
-    mut input: Input,
+    mut input: Incoming,
     kind: Kind,
     source: &Source,
     options: &mut Options,
@@ -112,13 +112,13 @@ fn read_text(
         None => read_utf8(input, kind, source, options, job),
         Some(encoding) => {
             let mut chunks = Transcoded::new(input, encoding);
-            read_utf8(Input::new(&mut chunks, source.limits, job), kind, source, options, job)
+            read_utf8(Incoming::new(&mut chunks, source.limits, job), kind, source, options, job)
         }
     }
 }
 
 fn read_utf8(
-    mut input: Input,
+    mut input: Incoming,
     kind: Kind,
     source: &Source,
     options: &mut Options,

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use multer::{Field, Multipart};
 
 use super::binary::FileKind;
-use super::{Input, Source};
+use super::{Incoming, Source};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::{Job, Reservation};
 use crate::options::Options;
@@ -22,23 +22,23 @@ const MOST_FIELDS: usize = 256;
 const LONGEST_HEADERS: usize = 64 * 1024;
 
 /// A form's table. It is held until the form ends, since options that follow it say how to read it.
-pub(super) struct Part {
+pub(super) struct FormFile {
     pub content_type: Option<String>,
     pub chunks: Vec<(Bytes, Reservation)>,
 }
 
-impl Part {
+impl FormFile {
     pub(super) fn length(&self) -> u64 {
         self.chunks.iter().map(|(chunk, _)| chunk.len() as u64).sum()
     }
 }
 
 pub(super) fn read(
-    input: Input,
+    input: Incoming,
     source: &Source,
     options: &mut Options,
     job: &Job,
-) -> Result<Part> {
+) -> Result<FormFile> {
     let boundary = multer::parse_boundary(source.content_type.unwrap_or_default());
     let (mut feeder, mut form) = Feeder::new(input, boundary.map_err(|error| FORM.damaged(error))?);
     let mut table = None;
@@ -66,7 +66,7 @@ pub(super) fn read(
     })
 }
 
-fn insert_option(name: &str, part: Part, options: &mut Options, job: &Job) -> Result<()> {
+fn insert_option(name: &str, part: FormFile, options: &mut Options, job: &Job) -> Result<()> {
     job.charge(2 * part.length() as usize)?;
     let bytes = part.chunks.into_iter().flat_map(|(chunk, _)| chunk).collect();
     let text = String::from_utf8(bytes).map_err(|_| {
@@ -78,12 +78,12 @@ fn insert_option(name: &str, part: Part, options: &mut Options, job: &Job) -> Re
 
 /// Drives the asynchronous parser on this thread, handing it a chunk whenever it waits.
 struct Feeder<'a> {
-    input: Input<'a>,
+    input: Incoming<'a>,
     sender: Option<Sender<Bytes>>,
 }
 
 impl<'a> Feeder<'a> {
-    fn new(input: Input<'a>, boundary: String) -> (Self, Multipart<'static>) {
+    fn new(input: Incoming<'a>, boundary: String) -> (Self, Multipart<'static>) {
         let (sender, receiver) = mpsc::channel();
         let chunks = futures_util::stream::poll_fn(move |_| match receiver.try_recv() {
             Ok(chunk) => Poll::Ready(Some(Ok::<Bytes, Infallible>(chunk))),
@@ -113,12 +113,12 @@ impl<'a> Feeder<'a> {
         }
     }
 
-    fn part(&mut self, field: &mut Field, job: &Job) -> Result<Part> {
+    fn part(&mut self, field: &mut Field, job: &Job) -> Result<FormFile> {
         let mut chunks = Vec::new();
         while let Some(chunk) = self.complete(field.chunk())? {
             let claim = job.reserve(chunk.len() + size_of::<(Bytes, Reservation)>())?;
             chunks.push((chunk, claim));
         }
-        Ok(Part { content_type: field.content_type().map(ToString::to_string), chunks })
+        Ok(FormFile { content_type: field.content_type().map(ToString::to_string), chunks })
     }
 }

@@ -12,7 +12,7 @@ use arrow_schema::SchemaRef;
 use super::{Sink, is_readable, placeholder};
 use crate::error::{Error, Result};
 use crate::format::binary::{FileKind, Tally, whole};
-use crate::format::{Input, Source};
+use crate::format::{Incoming, Source};
 use crate::job::Job;
 use crate::table::Table;
 
@@ -24,7 +24,7 @@ const PREFIX_BYTES: usize = 8;
 
 type Dictionaries = Arc<HashMap<i64, ArrayRef>>;
 
-pub(in crate::format) fn read(mut input: Input, source: &Source, job: &Job) -> Result<Table> {
+pub(in crate::format) fn read(mut input: Incoming, source: &Source, job: &Job) -> Result<Table> {
     ARROW.guarded(|| {
         let messages = if input.peek(FILE_MAGIC.len())? == FILE_MAGIC {
             let (file, claims) = whole(input, source, job)?;
@@ -39,7 +39,7 @@ pub(in crate::format) fn read(mut input: Input, source: &Source, job: &Job) -> R
     })
 }
 
-fn read_stream<'a>(input: &mut Input, source: &Source, job: &'a Job) -> Result<Messages<'a>> {
+fn read_stream<'a>(input: &mut Incoming, source: &Source, job: &'a Job) -> Result<Messages<'a>> {
     let mut messages: Option<Messages> = None;
     loop {
         // Without its end marker, a stream cut between two batches would pass for a whole one.
@@ -65,7 +65,7 @@ fn read_stream<'a>(input: &mut Input, source: &Source, job: &'a Job) -> Result<M
 }
 
 /// The next bytes in one aligned buffer, which arrays can then share.
-fn take(input: &mut Input, length: i64, source: &Source, job: &Job) -> Result<Buffer> {
+fn take(input: &mut Incoming, length: i64, source: &Source, job: &Job) -> Result<Buffer> {
     let cut_short = || ARROW.damaged("it ends before its end marker");
     let length = usize::try_from(length).map_err(|_| cut_short())?;
     let end = input.offset() + length as u64;

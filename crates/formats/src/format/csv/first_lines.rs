@@ -14,14 +14,14 @@ pub struct Line<'a> {
     pub fields: Vec<Field<'a>>,
 }
 
-pub struct Sample<'a> {
+pub struct FirstLines<'a> {
     pub delimiter: u8,
     pub lines: Vec<Line<'a>>,
     /// Where the line after the sample starts.
     pub end: usize,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> FirstLines<'a> {
     /// Stops at a line that is cut off or malformed, which the row parser will come to itself.
     pub fn split(splitter: Splitter<'a>, most_cells: usize) -> Self {
         let (mut lines, mut at, mut cells) = (Vec::new(), 0, 0);

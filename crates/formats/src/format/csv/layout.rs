@@ -1,9 +1,9 @@
 //! What the first lines say about a CSV file: where its rows start, and how to read each column.
 
 use super::field::Field;
-use super::sample::{Line, Sample};
+use super::first_lines::{FirstLines, Line};
 use crate::error::{Code, Error, Result};
-use crate::format::header::{self, SampleRow};
+use crate::format::header::{self, TextRow};
 use crate::format::wanted::Wanted;
 use crate::table::{Decimal, Look, Mark, MarkVotes};
 
@@ -20,16 +20,16 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(
-        sample: &Sample,
+        sample: &FirstLines,
         has_header: bool,
         mark: Option<Mark>,
         wanted: &Wanted,
     ) -> Result<Self> {
         let as_text = |line: &Line| {
             let texts = line.fields.iter().map(|field| String::from_utf8_lossy(&field.text).into());
-            SampleRow::new(texts.collect(), wanted)
+            TextRow::new(texts.collect(), wanted)
         };
-        let rows: Vec<SampleRow> = sample.lines.iter().map(as_text).collect();
+        let rows: Vec<TextRow> = sample.lines.iter().map(as_text).collect();
         let malformed = |detail: &str| Error::new(Code::MalformedBody, detail);
         let first = header::locate(&rows, has_header, wanted).ok_or_else(|| {
             malformed("The body has no whole line of cells. Check that every quote is closed.")
@@ -60,7 +60,7 @@ impl Layout {
 }
 
 /// R's `write.table` starts each row with a quoted name that the header has no cell for.
-fn has_row_names(sample: &Sample, first_data: usize, names: usize) -> bool {
+fn has_row_names(sample: &FirstLines, first_data: usize, names: usize) -> bool {
     let lines = || sample.lines[first_data..].iter().filter(|line| line.fields.len() > 1);
     let mut seen = foldhash::HashSet::default();
     let mut is_named = |line: &Line| {
@@ -71,7 +71,7 @@ fn has_row_names(sample: &Sample, first_data: usize, names: usize) -> bool {
         && lines().any(|line| !line.fields[names].text.trim_ascii().is_empty())
 }
 
-fn decimal(data: &[SampleRow], delimiter: u8) -> Decimal {
+fn decimal(data: &[TextRow], delimiter: u8) -> Decimal {
     const ENOUGH_VOTES: usize = 200;
     let mut votes = MarkVotes::default();
     for row in data {
@@ -99,13 +99,13 @@ fn decimal(data: &[SampleRow], delimiter: u8) -> Decimal {
     }
 }
 
-fn has_plain_point(data: &[SampleRow]) -> bool {
+fn has_plain_point(data: &[TextRow]) -> bool {
     let mut cells = data.iter().flat_map(|row| &row.cells);
     cells.any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok())
 }
 
 /// Beside a word, `1.10` may be a name; beside a number with the other mark, it may be misread.
-fn needs_spelling(row: &SampleRow, column: usize, decimal: Decimal) -> bool {
+fn needs_spelling(row: &TextRow, column: usize, decimal: Decimal) -> bool {
     let Some(cell) = row.cells.get(column) else { return false };
     let other = if decimal.assumed() == Some(Mark::Comma) { '.' } else { ',' };
     let dissents =
@@ -114,7 +114,7 @@ fn needs_spelling(row: &SampleRow, column: usize, decimal: Decimal) -> bool {
 }
 
 /// Dates, prices and booleans, whose cells it would only waste time to try as plain numbers.
-fn has_only_words(data: &[SampleRow], column: usize, wanted: &Wanted) -> bool {
+fn has_only_words(data: &[TextRow], column: usize, wanted: &Wanted) -> bool {
     let cells = data.iter().filter_map(|row| row.cells.get(column)).map(|cell| cell.trim());
     let mut filled = cells.filter(|cell| !wanted.rules.means_missing(cell)).peekable();
     filled.peek().is_some() && filled.all(|cell| cell.replacen(',', ".", 1).parse::<f64>().is_err())

@@ -1,20 +1,20 @@
 //! CSV and TSV as spreadsheets and programs save them.
 
 mod field;
+mod first_lines;
 mod layout;
 mod rows;
-mod sample;
 
 use field::Splitter;
+use first_lines::FirstLines;
 use layout::Layout;
-use rows::Rows;
-use sample::Sample;
+use rows::RowParser;
 
 use super::header::{self, FEWEST_SAMPLED_ROWS};
 use super::text::number::NO_MARK;
 use super::text::pipeline::{self, FIRST_BYTES};
 use super::wanted::Wanted;
-use super::{Input, ReadOptions, Source};
+use super::{Incoming, ReadOptions, Source};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::options::Options;
@@ -23,7 +23,7 @@ use crate::table::{Column, Mark, Piece, Table};
 /// Lines longer than this share of it leave the sample with fewer of them.
 const LARGEST_SAMPLE_BYTES: usize = 4 << 20;
 
-pub fn read(input: &mut Input, source: &Source, options: &Options, job: &Job) -> Result<Table> {
+pub fn read(input: &mut Incoming, source: &Source, options: &Options, job: &Job) -> Result<Table> {
     let reading: ReadOptions = options.peek()?;
     let has_header = reading.header.unwrap_or(true);
     let declared = excel_delimiter(input)?;
@@ -33,14 +33,14 @@ pub fn read(input: &mut Input, source: &Source, options: &Options, job: &Job) ->
     refuse_other_text(bytes, has_header)?;
     let most = source.limits.columns;
     let sample = match delimiter {
-        Some(delimiter) => Sample::split(Splitter { bytes, delimiter, last }, most),
-        None => Sample::guess(bytes, last, has_header, most),
+        Some(delimiter) => FirstLines::split(Splitter { bytes, delimiter, last }, most),
+        None => FirstLines::guess(bytes, last, has_header, most),
     };
     sample.lines.iter().try_for_each(|line| source.limits.check_columns(line.fields.len()))?;
     let wanted = Wanted::new(source, options);
     let Layout { start, names, decimal, verbatim } =
         Layout::new(&sample, has_header, reading.decimal_mark()?, &wanted)?;
-    let rows = Rows {
+    let rows = RowParser {
         delimiter: sample.delimiter,
         mark: decimal.assumed().map_or(NO_MARK, Mark::byte),
         verbatim,
@@ -59,7 +59,7 @@ pub fn read(input: &mut Input, source: &Source, options: &Options, job: &Job) ->
 }
 
 /// Takes the line `sep=;` that tells Excel the delimiter.
-fn excel_delimiter(input: &mut Input) -> Result<Option<u8>> {
+fn excel_delimiter(input: &mut Incoming) -> Result<Option<u8>> {
     let &[b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n'] = input.peek(6)? else {
         return Ok(None);
     };
@@ -68,7 +68,7 @@ fn excel_delimiter(input: &mut Input) -> Result<Option<u8>> {
 }
 
 /// Enough of the body to show its layout, and whether that is all of it.
-fn first_lines<'a>(input: &'a mut Input) -> Result<(&'a [u8], bool)> {
+fn first_lines<'a>(input: &'a mut Incoming) -> Result<(&'a [u8], bool)> {
     let mut size = FIRST_BYTES;
     loop {
         let bytes = input.peek(size)?;

@@ -9,7 +9,7 @@ use crate::format::text::{Block, Fault, Template, number};
 use crate::job::Job;
 use crate::table::{Piece, WordKind};
 
-pub struct Rows<'a> {
+pub struct RowParser<'a> {
     pub delimiter: u8,
     /// The decimal mark of the cells that are read as numbers at once.
     pub mark: u8,
@@ -20,8 +20,8 @@ pub struct Rows<'a> {
     pub job: &'a Job,
 }
 
-impl Run for Rows<'_> {
-    type Rows = Vec<Piece>;
+impl Run for RowParser<'_> {
+    type Batch = Vec<Piece>;
 
     /// The last line end with an even number of quotes before it, if there is one nearby.
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
@@ -101,7 +101,7 @@ struct ParsedCell {
     is_blank: bool,
 }
 
-impl Rows<'_> {
+impl RowParser<'_> {
     /// Adds the row at `at` unless it is blank, and gives the place of its line end.
     fn row(
         &self,

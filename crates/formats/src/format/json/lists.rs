@@ -8,14 +8,14 @@ use super::cursor::{Cursor, closer_of, commas_from_end};
 use super::keys::Keys;
 use super::object::{Object, Shape, may_hold_rows};
 use crate::error::Result;
-use crate::format::Input;
+use crate::format::Incoming;
 use crate::format::text::pipeline::{self, Parsed, Run};
 use crate::format::text::{Block, Fault, Template};
 use crate::table::Piece;
 
 /// Reads from the first value of the member `name`, and adds it and any that follow to `object`.
 pub fn read(
-    input: &mut Input,
+    input: &mut Incoming,
     name: String,
     opener: u8,
     object: &mut Object,
@@ -23,7 +23,7 @@ pub fn read(
 ) -> Result<()> {
     let shape = || if opener == b'[' { Shape::List } else { Shape::Keyed(Keys::default()) };
     object.add(name, shape(), context)?;
-    pipeline::read(&Lists { opener, context }, input, context.job, |segments| {
+    pipeline::read(&ColumnLists { opener, context }, input, context.job, |segments| {
         for Segment { name, keys, piece } in segments {
             if let Some(name) = name {
                 object.add(name, shape(), context)?;
@@ -42,13 +42,13 @@ struct Segment {
     piece: Piece,
 }
 
-struct Lists<'a> {
+struct ColumnLists<'a> {
     opener: u8,
     context: Context<'a>,
 }
 
-impl Run for Lists<'_> {
-    type Rows = Vec<Segment>;
+impl Run for ColumnLists<'_> {
+    type Batch = Vec<Segment>;
 
     /// Text has commas of its own, but seldom straight after a quote.
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
@@ -59,7 +59,7 @@ impl Run for Lists<'_> {
         after_text.or_else(inside).map(|comma| comma.0)
     }
 
-    fn parse(&self, bytes: &[u8], _last: bool) -> Result<Parsed<Self::Rows>> {
+    fn parse(&self, bytes: &[u8], _last: bool) -> Result<Parsed<Self::Batch>> {
         let mut block = Block::for_text(bytes.len());
         let (mut segments, mut name, mut consumed) = (Vec::new(), None, 0);
         let end = loop {
@@ -78,7 +78,7 @@ impl Run for Lists<'_> {
     }
 }
 
-impl Lists<'_> {
+impl ColumnLists<'_> {
     /// Reads to the end of the column, moving `consumed` past each whole value.
     fn values(
         &self,

@@ -6,6 +6,7 @@ mod bare;
 mod cursor;
 mod keys;
 mod lists;
+mod members;
 mod object;
 mod records;
 mod request;
@@ -14,12 +15,12 @@ mod spellings;
 
 use cursor::{Cursor, is_space};
 use object::Object;
-use records::Framing;
+use records::Enclosure;
 
 use super::text::Fault;
 use super::text::pipeline::FIRST_BYTES;
 use super::wanted::Wanted;
-use super::{Input, Limits, ModelColumns, Source};
+use super::{Incoming, Limits, ModelColumns, Source};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::options::Options;
@@ -47,7 +48,7 @@ pub struct Grid {
 
 /// `by_lines` says that the body was declared to be NDJSON.
 pub fn read(
-    input: &mut Input,
+    input: &mut Incoming,
     by_lines: bool,
     source: &Source,
     options: &mut Options,
@@ -58,12 +59,12 @@ pub fn read(
         opener @ (b'[' | b'{') => Ok(opener),
         _ => Err(Fault::Syntax(cursor.at, "{ or [ (for a CSV file, send Content-Type: text/csv)")),
     })?;
-    let records = |input: &mut Input, framing: Framing, options: &Options| {
-        spellings::merge(records::read(input, framing, context)?, source, options, job)
+    let records = |input: &mut Incoming, enclosure: Enclosure, options: &Options| {
+        spellings::merge(records::read(input, enclosure, context)?, source, options, job)
     };
     let start = input.peek(FIRST_BYTES)?;
     if opener == b'{' && (by_lines || has_records_on_lines(start)) {
-        return Table::new(records(input, Framing::Lines, options)?);
+        return Table::new(records(input, Enclosure::Lines, options)?);
     }
     let is_keyed =
         opener == b'{' && has_keyed_records(context.cursor(&start[1..]), source, options);
@@ -74,8 +75,8 @@ pub fn read(
         return request::table(object, source, options, job);
     }
     let columns = match step(input, context, |cursor, _| cursor.peek())? {
-        _ if is_keyed => records(input, Framing::Keyed, options)?,
-        b'{' => records(input, Framing::List, options)?,
+        _ if is_keyed => records(input, Enclosure::Keyed, options)?,
+        b'{' => records(input, Enclosure::List, options)?,
         b'[' => request::numbered(rows::read(input, context)?, options)?,
         b']' => {
             input.advance(1);
@@ -99,7 +100,7 @@ fn no_rows(source: &Source) -> Vec<Column> {
 /// Runs `parse` on the next bytes, with more of them for as long as it runs short. It may move its
 /// second argument past what it has dealt with, and is then resumed from there.
 fn step<T>(
-    input: &mut Input,
+    input: &mut Incoming,
     context: Context,
     mut parse: impl FnMut(&mut Cursor, &mut usize) -> Result<T, Fault>,
 ) -> Result<T> {
@@ -156,7 +157,7 @@ fn has_keyed_records(mut cursor: Cursor, source: &Source, options: &Options) -> 
     search().unwrap_or(false)
 }
 
-fn expect_end(input: &mut Input) -> Result<()> {
+fn expect_end(input: &mut Incoming) -> Result<()> {
     loop {
         let offset = input.offset();
         let rest = input.peek(4096)?;

@@ -6,74 +6,83 @@ use indexmap::IndexSet;
 use super::cursor::{Cursor, commas_from_end};
 use super::{Context, Grid};
 use crate::error::{Code, Result};
-use crate::format::Input;
+use crate::format::Incoming;
 use crate::format::text::pipeline::{self, Parsed, Run};
 use crate::format::text::{Block, Fault, Template};
 use crate::job::Reservation;
 use crate::table::{Column, Piece, WordKind};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Framing {
+pub enum Enclosure {
     List,
     Lines,
     Keyed,
 }
 
 /// Reads from the first record to the end of their list, object or body.
-pub fn read(input: &mut Input, framing: Framing, context: Context) -> Result<Grid> {
+pub fn read(input: &mut Incoming, enclosure: Enclosure, context: Context) -> Result<Grid> {
     let mut grid = Grid::default();
     let mut places: IndexSet<String, RandomState> = IndexSet::default();
-    pipeline::read(&Records { framing, context }, input, context.job, |(rows, names, pieces)| {
-        let before = grid.rows;
-        grid.rows += rows;
-        if before == 0 {
-            grid.columns = names.into_iter().map(Column::new).collect();
-            grid.columns.iter_mut().zip(pieces).for_each(|(column, piece)| column.append(piece));
-            return Ok(grid.rows);
-        }
-        places.extend(grid.columns[places.len()..].iter().map(|column| column.name().to_owned()));
-        for (name, piece) in names.into_iter().zip(pieces) {
-            let (place, is_new) = places.insert_full(name);
-            if is_new {
-                context.limits.check_columns(places.len())?;
-                grid.columns.push(Column::new(&places[place]));
+    pipeline::read(
+        &Records { enclosure, context },
+        input,
+        context.job,
+        |(rows, names, pieces)| {
+            let before = grid.rows;
+            grid.rows += rows;
+            if before == 0 {
+                grid.columns = names.into_iter().map(Column::new).collect();
+                grid.columns
+                    .iter_mut()
+                    .zip(pieces)
+                    .for_each(|(column, piece)| column.append(piece));
+                return Ok(grid.rows);
             }
-            grid.columns[place].pad(before, context.job)?;
-            grid.columns[place].append(piece);
-        }
-        Ok(grid.rows)
-    })?;
+            places
+                .extend(grid.columns[places.len()..].iter().map(|column| column.name().to_owned()));
+            for (name, piece) in names.into_iter().zip(pieces) {
+                let (place, is_new) = places.insert_full(name);
+                if is_new {
+                    context.limits.check_columns(places.len())?;
+                    grid.columns.push(Column::new(&places[place]));
+                }
+                grid.columns[place].pad(before, context.job)?;
+                grid.columns[place].append(piece);
+            }
+            Ok(grid.rows)
+        },
+    )?;
     grid.columns.iter_mut().try_for_each(|column| column.pad(grid.rows, context.job))?;
     Ok(grid)
 }
 
 struct Records<'a> {
-    framing: Framing,
+    enclosure: Enclosure,
     context: Context<'a>,
 }
 
 impl Run for Records<'_> {
-    type Rows = (usize, Vec<String>, Vec<Piece>);
+    type Batch = (usize, Vec<String>, Vec<Piece>);
 
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
-        if self.framing == Framing::Lines {
+        if self.enclosure == Enclosure::Lines {
             let mut ends = memchr::memrchr_iter(b'\n', bytes).map(|end| end + 1);
             return ends.find(|&end| bytes.get(end) == Some(&b'{'));
         }
-        let opener = if self.framing == Framing::List { b"{" } else { b"\"" };
+        let opener = if self.enclosure == Enclosure::List { b"{" } else { b"\"" };
         let parts_records = |&(after, before): &(usize, Option<u8>)| {
             before == Some(b'}') && bytes[after..].trim_ascii_start().starts_with(opener)
         };
         commas_from_end(bytes).find(parts_records).map(|comma| comma.0)
     }
 
-    fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Self::Rows>> {
+    fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Self::Batch>> {
         let mut cursor = self.context.cursor(bytes);
         let mut sheet = Sheet::new(bytes.len(), self.context);
         let mut consumed = 0;
         let end = loop {
             sheet.template.start_row(cursor.at);
-            if self.framing == Framing::Lines && cursor.peek().is_err() {
+            if self.enclosure == Enclosure::Lines && cursor.peek().is_err() {
                 consumed = cursor.at;
                 break if last { Ok(()) } else { Err(Fault::Short) };
             }
@@ -96,7 +105,7 @@ impl Run for Records<'_> {
 impl Records<'_> {
     /// Adds a record and any like it after it, and says whether another follows.
     fn item(&self, cursor: &mut Cursor, sheet: &mut Sheet) -> Result<bool, Fault> {
-        if self.framing == Framing::Keyed {
+        if self.enclosure == Enclosure::Keyed {
             cursor.key()?;
         }
         if !cursor.take(b'{')? {
@@ -105,13 +114,13 @@ impl Records<'_> {
             return Err(Fault::Row(Code::InvalidTable, complaint.into()));
         }
         let is_complete = sheet.record(cursor)?;
-        let goes_on = match self.framing {
-            Framing::List => cursor.goes_on(b']')?,
-            Framing::Keyed => cursor.goes_on(b'}')?,
-            Framing::Lines => true,
+        let goes_on = match self.enclosure {
+            Enclosure::List => cursor.goes_on(b']')?,
+            Enclosure::Keyed => cursor.goes_on(b'}')?,
+            Enclosure::Lines => true,
         };
         sheet.rows += 1;
-        if goes_on && is_complete && self.framing != Framing::Keyed {
+        if goes_on && is_complete && self.enclosure != Enclosure::Keyed {
             cursor.repeat(&mut sheet.template, sheet.stride, &mut sheet.block);
             sheet.rows = sheet.block.cells.len() / sheet.stride;
         }

@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::table::{Column, Table, same_name};
 
 pub fn table(object: Object, source: &Source, options: &mut Options, job: &Job) -> Result<Table> {
-    let request = Request { object, source, job };
+    let request = JsonRequest { object, source, job };
     let table =
         if let Some(data) = request.find(&["data"]).filter(|&data| request.holds_table(data)) {
             request.with_data(data, options)?
@@ -47,7 +47,7 @@ fn invalid(detail: impl Into<String>) -> Error {
     Error::new(Code::InvalidTable, detail)
 }
 
-struct Request<'a> {
+struct JsonRequest<'a> {
     object: Object,
     source: &'a Source<'a>,
     job: &'a Job,
@@ -57,7 +57,7 @@ const MOST_INDEX_LEVELS: usize = 32;
 const X: &[&str] = &["x", "X"];
 const Y: &[&str] = &["y", "Y"];
 
-impl Request<'_> {
+impl JsonRequest<'_> {
     /// The position of the member with one of these names, unless it is a single value.
     fn find(&self, names: &[&str]) -> Option<usize> {
         let mut members = self.object.shapes.iter().zip(&self.object.columns);

@@ -3,15 +3,15 @@
 use super::cursor::{Cursor, commas_from_end};
 use super::{Context, Grid};
 use crate::error::{Code, Result};
-use crate::format::Input;
+use crate::format::Incoming;
 use crate::format::text::pipeline::{self, Parsed, Run};
 use crate::format::text::{Block, Fault, Template};
 use crate::table::{Column, Piece};
 
 /// Reads from the first row to the bracket that closes the list. The columns have no names yet.
-pub fn read(input: &mut Input, context: Context) -> Result<Grid> {
+pub fn read(input: &mut Incoming, context: Context) -> Result<Grid> {
     let mut grid = Grid::default();
-    pipeline::read(&Rows(context), input, context.job, |(rows, pieces)| {
+    pipeline::read(&RowLists(context), input, context.job, |(rows, pieces)| {
         if grid.rows == 0 {
             grid.columns = pieces.iter().map(|_| Column::new(String::new())).collect();
         } else if rows > 0 && pieces.len() != grid.columns.len() {
@@ -24,16 +24,16 @@ pub fn read(input: &mut Input, context: Context) -> Result<Grid> {
     Ok(grid)
 }
 
-struct Rows<'a>(Context<'a>);
+struct RowLists<'a>(Context<'a>);
 
-impl Run for Rows<'_> {
-    type Rows = (usize, Vec<Piece>);
+impl Run for RowLists<'_> {
+    type Batch = (usize, Vec<Piece>);
 
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
         commas_from_end(bytes).find(|comma| comma.1 == Some(b']')).map(|comma| comma.0)
     }
 
-    fn parse(&self, bytes: &[u8], _last: bool) -> Result<Parsed<Self::Rows>> {
+    fn parse(&self, bytes: &[u8], _last: bool) -> Result<Parsed<Self::Batch>> {
         let mut cursor = self.0.cursor(bytes);
         let (mut block, mut template) = (Block::for_text(bytes.len()), Template::new(b'.'));
         let (mut rows, mut width, mut consumed) = (0, 0, 0);
@@ -63,7 +63,7 @@ impl Run for Rows<'_> {
     }
 }
 
-impl Rows<'_> {
+impl RowLists<'_> {
     /// Adds a row's cells and counts them.
     fn row(
         &self,

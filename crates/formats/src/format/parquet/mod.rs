@@ -14,7 +14,7 @@ use bytes::Bytes;
 
 use super::binary::{FileKind, Tally, whole};
 use super::columnar::{self, Sink, is_readable, placeholder};
-use super::{Input, Source};
+use super::{Incoming, Source};
 use crate::error::Result;
 use crate::job::Job;
 use crate::table::{Column, Table};
@@ -23,7 +23,7 @@ const PARQUET: FileKind = FileKind("Parquet");
 /// Half a megabyte of doubles, which is still in cache when the table scans it.
 const BATCH_ROWS: usize = 1 << 16;
 
-pub(super) fn read(input: Input, source: &Source, job: &Job) -> Result<Table> {
+pub(super) fn read(input: Incoming, source: &Source, job: &Job) -> Result<Table> {
     let (bytes, _claims) = whole(input, source, job)?;
     let _footer_claim = job.reserve(audit::footer(&bytes, source.limits)?)?;
     PARQUET.guarded(|| {

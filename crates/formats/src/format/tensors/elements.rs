@@ -5,8 +5,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Datatype;
-use super::read::malformed;
+use super::{Datatype, malformed};
 use crate::error::{Error, Result};
 use crate::table::{Cell, ColumnBuilder};
 

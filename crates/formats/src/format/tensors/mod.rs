@@ -10,6 +10,8 @@ pub use read::Request;
 pub(super) use read::read;
 pub use write::{Answer, Written, label_type, write};
 
+use crate::error::{Code, Error};
+
 /// Says that a body is an inference request.
 #[derive(Clone, Copy, Debug)]
 pub struct Framing {
@@ -19,7 +21,7 @@ pub struct Framing {
 
 /// What a request says about its answer. The reader hands it on among the options.
 #[derive(Debug, Default, Deserialize)]
-pub struct Wanted {
+pub struct AnswerOptions {
     id: Option<String>,
     outputs: Option<Vec<String>>,
     binary_outputs: Option<Vec<String>>,
@@ -43,4 +45,13 @@ pub enum Datatype {
     Fp32,
     Fp64,
     Bytes,
+}
+
+fn malformed(cause: impl ToString) -> Error {
+    // serde's messages quote the text that they met, however long it is.
+    const LONGEST_CAUSE: usize = 300;
+    let cause = cause.to_string();
+    let detail =
+        format!("This is not an Open Inference Protocol request: {cause:.LONGEST_CAUSE$}.");
+    Error::new(Code::MalformedBody, detail)
 }

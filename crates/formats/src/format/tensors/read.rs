@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{Datatype, Framing, elements};
+use super::{Datatype, Framing, elements, malformed};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::format::binary::{Tally, whole};
-use crate::format::{Input, ModelColumns, Source};
+use crate::format::{Incoming, ModelColumns, Source};
 use crate::job::Job;
 use crate::options::Options;
 use crate::table::{Column, ColumnBuilder, Table, same_name};
@@ -32,7 +32,7 @@ pub struct Request<'a> {
     /// One `[rows, features]` matrix of any name, or one tensor for each column.
     #[serde(borrow)]
     #[cfg_attr(feature = "openapi", schema(inline))]
-    inputs: Vec<Tensor<'a>>,
+    inputs: Vec<InputTensor<'a>>,
     /// All of them by default.
     #[cfg_attr(feature = "openapi", schema(inline))]
     outputs: Option<Vec<Output>>,
@@ -40,7 +40,7 @@ pub struct Request<'a> {
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-struct Tensor<'a> {
+struct InputTensor<'a> {
     #[serde(borrow)]
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     name: Cow<'a, str>,
@@ -72,7 +72,7 @@ struct Transport {
 }
 
 pub(in crate::format) fn read(
-    input: Input,
+    input: Incoming,
     framing: Framing,
     source: &Source,
     options: &mut Options,
@@ -158,7 +158,7 @@ impl Request<'_> {
     }
 }
 
-impl Tensor<'_> {
+impl InputTensor<'_> {
     /// Its rows, and the columns that it fills. Only a lone tensor can be the model's matrix.
     fn layout<'a>(&'a self, model: Option<ModelColumns<'a>>) -> Result<(usize, Vec<&'a str>)> {
         let is_ours = |column: &String| same_name(column, &self.name);
@@ -196,13 +196,4 @@ impl Tensor<'_> {
     fn invalid(&self, fault: &str) -> Error {
         Error::new(Code::InvalidTable, format!("The tensor {} {fault}.", quoted(&self.name)))
     }
-}
-
-pub(super) fn malformed(cause: impl ToString) -> Error {
-    // serde's messages quote the text that they met, however long it is.
-    const LONGEST_CAUSE: usize = 300;
-    let cause = cause.to_string();
-    let detail =
-        format!("This is not an Open Inference Protocol request: {cause:.LONGEST_CAUSE$}.");
-    Error::new(Code::MalformedBody, detail)
 }

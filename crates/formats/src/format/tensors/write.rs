@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Datatype, Wanted};
+use super::{AnswerOptions, Datatype};
 use crate::error::{Error, Result, listed, name_of, quoted};
 use crate::job::Job;
 use crate::table::{Field, Label, Levels, RowResults, Values};
@@ -75,7 +75,12 @@ pub fn label_type(labels: &[Label]) -> Datatype {
     if Label::exact_numbers(labels).is_some() { Datatype::Fp64 } else { Datatype::Bytes }
 }
 
-pub fn write(model: &str, results: RowResults, wanted: &Wanted, job: &Job) -> Result<Written> {
+pub fn write(
+    model: &str,
+    results: RowResults,
+    wanted: &AnswerOptions,
+    job: &Job,
+) -> Result<Written> {
     if !results.kept.is_empty() {
         return Err(Error::invalid_option(
             "The option keep does not apply to tensors. Leave it out.",
@@ -114,7 +119,7 @@ pub fn write(model: &str, results: RowResults, wanted: &Wanted, job: &Job) -> Re
     Ok(Written { body, json_bytes })
 }
 
-fn chosen(mut fields: Vec<Field>, wanted: &Wanted) -> Result<Vec<Field>> {
+fn chosen(mut fields: Vec<Field>, wanted: &AnswerOptions) -> Result<Vec<Field>> {
     let Some(names) = &wanted.outputs else { return Ok(fields) };
     let keys: Vec<_> = fields.iter().map(|field| field.key).collect();
     let take = |name: &String| match fields.iter().position(|field| field.key == name) {

@@ -4,11 +4,11 @@ use bytes::Bytes;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use crate::error::{Code, Error, Result, quoted};
-use crate::format::Input;
+use crate::format::Incoming;
 
 /// Drops a byte order mark, and gives the encoding that it or `charset` names, unless UTF-8.
 pub fn foreign_encoding(
-    input: &mut Input,
+    input: &mut Incoming,
     content_type: Option<&str>,
 ) -> Result<Option<&'static Encoding>> {
     if let Some((encoding, length)) = Encoding::for_bom(input.peek(3)?) {
@@ -31,13 +31,13 @@ pub fn foreign_encoding(
 }
 
 pub struct Transcoded<'a> {
-    input: Input<'a>,
+    input: Incoming<'a>,
     /// Gone once it has been told that the body ended.
     decoder: Option<Decoder>,
 }
 
 impl<'a> Transcoded<'a> {
-    pub fn new(input: Input<'a>, encoding: &'static Encoding) -> Self {
+    pub fn new(input: Incoming<'a>, encoding: &'static Encoding) -> Self {
         Self { input, decoder: Some(encoding.new_decoder_without_bom_handling()) }
     }
 

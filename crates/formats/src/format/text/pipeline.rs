@@ -14,7 +14,7 @@ use bytes::Bytes;
 
 use super::Fault;
 use crate::error::{Code, Error, Result};
-use crate::format::Input;
+use crate::format::Incoming;
 use crate::job::Job;
 
 /// A run starts on the calling thread, so a body below this size never waits for a worker.
@@ -40,21 +40,21 @@ pub struct Parsed<T> {
 }
 
 pub trait Run: Sync {
-    type Rows: Send;
+    type Batch: Send;
 
     /// Where the last whole row of `bytes` seems to end.
     fn cut(&self, bytes: &[u8]) -> Option<usize>;
 
     /// Parses whole rows from the start of `bytes`. With `last`, the body ends where they do.
-    fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Self::Rows>>;
+    fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Self::Batch>>;
 }
 
 /// Hands each block's rows, in order, to `accept`, which answers with the count of rows so far.
 pub fn read<R: Run>(
     run: &R,
-    input: &mut Input,
+    input: &mut Incoming,
     job: &Job,
-    accept: impl FnMut(R::Rows) -> Result<usize>,
+    accept: impl FnMut(R::Batch) -> Result<usize>,
 ) -> Result<()> {
     let mut pipeline = Pipeline { run, input, job, accept };
     let mut size = FIRST_BYTES;
@@ -82,7 +82,7 @@ pub fn read<R: Run>(
 
 struct Pipeline<'a, 'i, R, A> {
     run: &'a R,
-    input: &'a mut Input<'i>,
+    input: &'a mut Incoming<'i>,
     job: &'a Job,
     accept: A,
 }
@@ -95,9 +95,9 @@ struct InFlight<T> {
     _working: crate::job::Reservation,
 }
 
-impl<R: Run, A: FnMut(R::Rows) -> Result<usize>> Pipeline<'_, '_, R, A> {
+impl<R: Run, A: FnMut(R::Batch) -> Result<usize>> Pipeline<'_, '_, R, A> {
     /// Accepts a block, and says whether the run has closed.
-    fn closes(&mut self, parsed: Parsed<R::Rows>, offset: u64, last: bool) -> Result<bool> {
+    fn closes(&mut self, parsed: Parsed<R::Batch>, offset: u64, last: bool) -> Result<bool> {
         let rows = (self.accept)(parsed.rows)?;
         match parsed.end {
             Ok(()) => Ok(true),
@@ -138,11 +138,11 @@ impl<R: Run, A: FnMut(R::Rows) -> Result<usize>> Pipeline<'_, '_, R, A> {
 
     fn launch<'s>(
         run: &'s R,
-        input: &mut Input,
+        input: &mut Incoming,
         job: &'s Job,
         size: usize,
         scope: &rayon::Scope<'s>,
-    ) -> Result<Option<InFlight<R::Rows>>> {
+    ) -> Result<Option<InFlight<R::Batch>>> {
         let _working = job.reserve(size * WORKING_BYTES_A_BYTE)?;
         let offset = input.offset();
         let window = input.peek(size)?;

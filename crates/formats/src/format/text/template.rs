@@ -76,7 +76,7 @@ impl Template {
 
         let mut cells = std::mem::take(&mut block.cells);
         let other = &mut |column, at| other(block, column, at);
-        let rows = Rows { bytes, prefix: &prefix, steps: &self.steps, mark: self.mark, other };
+        let rows = Matcher { bytes, prefix: &prefix, steps: &self.steps, mark: self.mark, other };
         let end = number::dispatch(Repeat { rows, at, stride, cells: &mut cells });
         block.cells = cells;
         if end > at {
@@ -124,7 +124,7 @@ impl Gap {
     }
 }
 
-struct Rows<'a> {
+struct Matcher<'a> {
     bytes: &'a [u8],
     prefix: &'a Gap,
     steps: &'a [Step],
@@ -132,7 +132,7 @@ struct Rows<'a> {
     other: &'a mut dyn FnMut(usize, usize) -> Option<(f64, usize)>,
 }
 
-impl Rows<'_> {
+impl Matcher<'_> {
     /// Fills `row`, and gives the place after it.
     #[inline(always)]
     fn read(&mut self, reader: impl Reader, at: usize, row: &mut [f64]) -> Option<usize> {
@@ -166,7 +166,7 @@ impl Rows<'_> {
 }
 
 struct Repeat<'a> {
-    rows: Rows<'a>,
+    rows: Matcher<'a>,
     at: usize,
     stride: usize,
     cells: &'a mut Vec<f64>,

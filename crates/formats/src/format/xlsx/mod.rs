@@ -11,7 +11,7 @@ use serde::Deserialize;
 use slices::Parts;
 
 use super::binary::{FileKind, Tally, whole};
-use super::{Input, ReadOptions, Source, grid};
+use super::{Incoming, ReadOptions, Source, grid};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
 use crate::options::Options;
@@ -26,7 +26,12 @@ const PREVIEW_ROWS: u32 = 50;
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 type Filled<'a> = calamine::Cell<DataRef<'a>>;
 
-pub(super) fn read(input: Input, source: &Source, options: &Options, job: &Job) -> Result<Table> {
+pub(super) fn read(
+    input: Incoming,
+    source: &Source,
+    options: &Options,
+    job: &Job,
+) -> Result<Table> {
     let (file, _claims) = whole(input, source, job)?;
     let parts = Parts::inflate(&file, source.limits, job)?;
     let sliced_bytes = parts.bytes() + (parts.slice_count() - 1) * parts.common_bytes();
