@@ -2264,11 +2264,11 @@ paths:
           type: string
       - name: dialect
         in: query
-        description: 'For `sql`: how dates are read. Default: `postgresql`.'
+        description: 'For `sql`: how columns are quoted and dates are read. Default: `postgresql`.'
         required: false
         schema:
           type: string
-          description: They differ only in how a date becomes a number.
+          description: They differ in how a column is quoted, and in how a date becomes a number.
           enum:
           - postgresql
           - sqlite
