@@ -38,6 +38,20 @@ fn a_matrix_and_named_columns_give_the_same_answer() {
 }
 
 #[test]
+fn pythons_bare_nan_is_a_missing_cell_and_text_stays_text() {
+    let api = Api::new();
+    let path = plane(&api);
+    let send = |data: &str| {
+        let input = format!(r#"{{"name":"m","shape":[2,2],"datatype":"FP64","data":{data}}}"#);
+        api.upload(&path, format!(r#"{{"id":"NaN \" NaN \\","inputs":[{input}]}}"#))
+    };
+    let expected = json!({"id": "NaN \" NaN \\", "outputs": [{"data": [2.5, null]}]});
+    assert_close(&send("[1, 0.5, NaN, 1]").expect(200), expected, 1e-12);
+    assert_refused(send("[1, 0.5, -Infinity, 1]"), 422, "-Infinity");
+    assert_refused(send("[1, 0.5, NaNo, 1]"), 400, "not an Open Inference Protocol request");
+}
+
+#[test]
 fn binary_tensors_follow_the_json_both_ways() {
     let api = Api::new();
     let path = plane(&api);

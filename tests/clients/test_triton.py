@@ -60,6 +60,14 @@ def test_one_matrix_agrees_with_predict(client, dtype, binary):
         assert_same(result.as_numpy(name), expected[name])
 
 
+@pytest.mark.parametrize("binary", [True, False])
+def test_nan_is_a_missing_cell(client, binary):
+    model = Model.fit(MODELS["probit"])
+    rows = tensor("input", np.array([[1.0, 2.0], [np.nan, 2.0]]), binary)
+    probabilities = client.infer(model.id, [rows]).as_numpy("probabilities")
+    assert np.isnan(probabilities).ravel().tolist() == [False, True]
+
+
 def test_errors_reach_the_client_as_text(client):
     model = Model.fit(MODELS["probit"])
     with pytest.raises(InferenceServerException, match=r"\[rows, 2\]"):

@@ -1,6 +1,7 @@
 //! The tensors of the Open Inference Protocol, as JSON or with Triton's binary extension.
 
 mod elements;
+mod nonfinite;
 mod read;
 mod write;
 

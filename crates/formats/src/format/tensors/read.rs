@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{Datatype, Framing, elements, malformed};
+use super::{Datatype, Framing, elements, malformed, nonfinite};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::format::binary::{Tally, whole};
 use crate::format::{Incoming, ModelColumns, Source};
@@ -84,7 +84,16 @@ pub(in crate::format) fn read(
         .ok_or_else(|| malformed("Inference-Header-Content-Length is beyond the body's end"))?;
     // No list parses to more than four bytes for each of its own; `shape` comes closest.
     let _parsed = job.reserve(4 * json.len())?;
-    let request: Request = serde_json::from_slice(json).map_err(malformed)?;
+    let standard;
+    let request: Request = match serde_json::from_slice(json) {
+        Err(cause) if cause.is_syntax() => {
+            job.charge(2 * json.len())?;
+            standard = nonfinite::standardised(json);
+            serde_json::from_slice(&standard)
+        }
+        parsed => parsed,
+    }
+    .map_err(malformed)?;
     source.limits.check_columns(request.inputs.len())?;
 
     let (mut columns, cells) = (Vec::new(), Tally::new(source.limits));
