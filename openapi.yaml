@@ -9,6 +9,9 @@ info:
     name: MIT
     identifier: MIT
   version: 0.1.0
+servers:
+- url: .
+  description: Wherever this document is served, under any prefix
 paths:
   /v1/models:
     get:

@@ -7,8 +7,7 @@ use axum::http::{HeaderMap, HeaderValue};
 use constant_time_eq::constant_time_eq;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 
-use super::answer::SERVER_TIMING;
-use super::edge::REQUEST_ID;
+use super::answer::{REQUEST_ID, SERVER_TIMING};
 use crate::config::{Access, Config};
 use crate::error::{Code, Error, Result, quoted};
 

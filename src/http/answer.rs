@@ -3,27 +3,59 @@
 use std::time::{Duration, Instant};
 
 use axum::body::Body;
-use axum::http::header::{ACCEPT, CONTENT_TYPE};
+use axum::http::header::{ACCEPT, CONTENT_TYPE, VARY};
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 use serde::Serialize;
 
 use super::problem::Failure;
 use crate::error::Error;
+use crate::job::{Job, Memory};
 
 pub const JSON: &str = "application/json";
 pub const TEXT: &str = "text/plain; charset=utf-8";
 pub const BINARY: &str = "application/octet-stream";
+pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const SERVER_TIMING: HeaderName = HeaderName::from_static("server-timing");
 
 /// Room for the headers that the edge adds, so that the map is allocated once.
 const USUAL_HEADERS: usize = 6;
+/// A socket takes a smaller answer at once, however slowly its client reads.
+const FEWEST_COUNTED_BYTES: usize = 1 << 20;
 
 pub fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
     *response.headers_mut() = HeaderMap::with_capacity(USUAL_HEADERS);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
     response
+}
+
+/// Like `typed`, where `Accept` chose the media type, which caches must know.
+pub fn negotiated(media_type: &'static str, body: impl Into<Body>) -> Response {
+    let mut response = typed(media_type, body);
+    response.headers_mut().insert(VARY, HeaderValue::from_static("Accept"));
+    response
+}
+
+/// A body that keeps its job's memory counted until it has been sent.
+pub fn counted(body: impl Into<Bytes>, job: &Job) -> Bytes {
+    struct Counted {
+        body: Bytes,
+        _memory: Memory,
+    }
+
+    impl AsRef<[u8]> for Counted {
+        fn as_ref(&self) -> &[u8] {
+            &self.body
+        }
+    }
+
+    let body = body.into();
+    if body.len() < FEWEST_COUNTED_BYTES {
+        return body;
+    }
+    Bytes::from_owner(Counted { body, _memory: job.memory().clone() })
 }
 
 pub fn json(value: &impl Serialize) -> Response {
@@ -57,13 +89,16 @@ pub fn negotiate<T: Default>(headers: &HeaderMap, offer: impl Fn(&str) -> Option
 
 /// The `Server-Timing` header, one step after another.
 pub struct Timing {
+    /// When the work began, after any wait for a slot.
+    began: Instant,
     last: Instant,
     header: String,
 }
 
 impl Timing {
     pub fn start() -> Self {
-        Self { last: Instant::now(), header: String::with_capacity(64) }
+        let now = Instant::now();
+        Self { began: now, last: now, header: String::with_capacity(64) }
     }
 
     /// Ends the step that began when the last one ended.
@@ -72,6 +107,17 @@ impl Timing {
         let took = now - std::mem::replace(&mut self.last, now);
         let separator = if self.header.is_empty() { "" } else { ", " };
         self.header.extend([separator, name, ";dur=", zmij::Buffer::new().format(millis(took))]);
+    }
+
+    /// Ends the wait for a slot.
+    pub fn admitted(&mut self) {
+        self.step("queue");
+        self.began = self.last;
+    }
+
+    /// How long the steps since then took.
+    pub fn worked(&self) -> Duration {
+        self.last - self.began
     }
 
     pub fn attach(self, mut response: Response) -> Response {

@@ -6,6 +6,7 @@ use axum::body::{Body, HttpBody};
 use bytes::Bytes;
 use bytesize::ByteSize;
 use http_body_util::BodyExt;
+use tokio::sync::{Mutex, SetOnce};
 
 use super::patience::{Patience, SLOWEST_CLIENT};
 use crate::config::Config;
@@ -57,6 +58,40 @@ impl Reader {
         let detail =
             format!("The body is over the limit of {limit}. Send less, or raise --max-body.");
         Err(Error::new(Code::TooLarge, detail))
+    }
+}
+
+/// What is left of a large body. A job reads it, and an answer may wait for its end.
+pub struct Rest {
+    reader: Mutex<Reader>,
+    end: SetOnce<Result<()>>,
+}
+
+impl Rest {
+    pub fn new(reader: Reader) -> Self {
+        Self { reader: Mutex::new(reader), end: SetOnce::new() }
+    }
+
+    pub async fn next(&self) -> Result<Option<Bytes>> {
+        let piece = self.reader.lock().await.next().await;
+        if !matches!(piece, Ok(Some(_))) {
+            // The first end is the one that counts.
+            let _ = self.end.set(piece.clone().map(drop));
+        }
+        piece
+    }
+
+    /// Waits until it has all been read, or has failed.
+    pub async fn ended(&self) -> Result<()> {
+        self.end.wait().await.clone()
+    }
+
+    /// Reads whatever a job that stopped early has left.
+    pub async fn discard(&self) -> Result<()> {
+        while !self.end.initialized() {
+            self.next().await?;
+        }
+        self.ended().await
     }
 }
 

@@ -8,18 +8,18 @@ use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, LOCATION, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method};
+use axum::http::{HeaderMap, HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 
 use super::access::{self, Need};
+use super::answer::REQUEST_ID;
 use super::problem::Failure;
 use super::v2::Refusal;
 use super::{App, answer, problem};
 use crate::error::{Error, name_of};
 
-pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_REQUEST_ID: usize = 128;
 
 pub async fn around(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {

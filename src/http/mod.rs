@@ -8,6 +8,7 @@ mod events;
 mod extract;
 mod metrics;
 mod patience;
+mod prefix;
 mod problem;
 mod routes;
 mod rows;

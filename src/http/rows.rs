@@ -1,6 +1,7 @@
 //! Answers with one result for each row sent, in the format that `Accept` asks for.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use futures_util::stream;
@@ -8,68 +9,83 @@ use tokio::sync::mpsc;
 
 use super::extract::OptionSet;
 use super::problem::Handled;
+use super::task::too_long;
 use super::upload::{Input, Upload};
-use super::{App, answer};
+use super::{App, answer, edge};
 use crate::error::{Error, Result};
 use crate::format::encode::{Format, Pieces, Stream, encode};
 use crate::job::Job;
 use crate::model::{Model, PredictOptions};
 use crate::store::Stored;
-use crate::table::{RowResults, Table};
+use crate::table::RowResults;
 
-/// Multiplications that take well under a millisecond, and so may run on an async thread.
-const INLINE_COST: usize = 500_000;
-/// Writing a number as text takes about as long as this many multiplications.
-pub const COST_OF_WRITING: usize = 50;
+/// Finding a column or indexing a level takes about as long as this many multiplications.
+const COST_OF_A_COEFFICIENT: usize = 50;
 /// Pieces written ahead of the socket.
 const PIECES_AHEAD: usize = 2;
 
-/// `row_cost` is the number of multiplications that `work` needs for a row, roughly.
+/// `work` must say what it costs, with `spend`, so that only a small one runs inline.
 pub async fn answer<O: OptionSet>(
     step: &'static str,
     stored: Arc<Stored>,
     upload: Upload,
-    row_cost: fn(&Model, &O) -> usize,
-    work: fn(&Model, Input<O>, &Job) -> Result<RowResults>,
+    work: impl Fn(&Model, Input<O>, &Job) -> Result<RowResults> + Send + 'static,
 ) -> Handled {
     let format = answer::negotiate(upload.headers(), Format::from_media_type);
     let (app, job) = (upload.task.app.clone(), upload.task.job.clone());
-    let (upload, called) = (upload.for_model(&stored), stored.clone());
-    let is_light =
-        |input: &Input<O>| is_light(row_cost(&called.model, &input.options), &input.table);
+    let upload = upload.for_model(&stored);
     let encoded =
-        move |input, job: &Job| Ok(encode(&stored.id, work(&stored.model, input, job)?, format));
-    let (pieces, timing) = upload.run_light(step, is_light, encoded).await?;
+        move |input, job: &Job| encode(&stored.id, work(&stored.model, input, job)?, format, job);
+    let (pieces, timing) = upload.run_light(step, encoded).await?;
     let body = match pieces {
-        Pieces::Whole(bytes) => bytes.into(),
-        Pieces::Stream(pieces) => streamed(pieces, &app, job),
+        Pieces::Whole(bytes) => answer::counted(bytes, &job).into(),
+        Pieces::Stream(pieces) => streamed(pieces, step, timing.worked(), app, job),
     };
-    Ok(timing.attach(answer::typed(format.media_type(), body)))
+    Ok(timing.attach(answer::negotiated(format.media_type(), body)))
 }
 
-pub fn is_light(row_cost: usize, table: &Table) -> bool {
-    row_cost.saturating_mul(table.rows()) <= INLINE_COST
+/// Announces the scoring of rows that each take this many multiplications for each coefficient.
+pub fn spend<O>(each: usize, model: &Model, input: &Input<O>, job: &Job) -> Result<()> {
+    let rows = each.saturating_mul(input.table.rows());
+    job.spend(model.width().saturating_mul(rows.saturating_add(COST_OF_A_COEFFICIENT)))
 }
 
+/// The multiplications for each coefficient of a row.
 pub fn prediction_cost(model: &Model, options: &PredictOptions) -> usize {
-    let interval = options.interval.as_ref().map_or(0, |_| model.width());
-    let included = options.include.as_ref().map_or(0, |_| COST_OF_WRITING);
-    COST_OF_WRITING + model.width() * (1 + interval + included)
+    1 + options.interval.as_ref().map_or(0, |_| 2 * model.width())
 }
 
-/// Writes at the reader's pace, with the job's memory still counted but its slot free.
-fn streamed(pieces: Stream, app: &App, job: Arc<Job>) -> Body {
+/// Writes at the reader's pace, with the job's memory still counted but its slot free. The time
+/// spent writing counts towards `--job-timeout`, and that spent waiting for the reader does not.
+fn streamed(
+    mut pieces: Box<Stream>,
+    step: &'static str,
+    mut worked: Duration,
+    app: Arc<App>,
+    job: Arc<Job>,
+) -> Body {
     let (sender, receiver) = mpsc::channel(PIECES_AHEAD);
-    let writer = app.workers.spawn(move || {
+    let deadline = app.config.timeouts.job_timeout;
+    let writer = app.clone().workers.spawn(move || {
         let _memory = job;
-        // Sending fails once the reader has left.
-        Ok(pieces.into_iter().all(|piece| sender.blocking_send(piece).is_ok()))
+        while worked < deadline {
+            let resumed = Instant::now();
+            let Some(piece) = pieces.next() else { return Ok(()) };
+            worked += resumed.elapsed();
+            if sender.blocking_send(piece).is_err() {
+                // The reader has left.
+                return Ok(());
+            }
+        }
+        let error = too_long(deadline);
+        edge::note_late_error(&app, &format!("/v1/models/{{id}}/{step}"), &error);
+        Err(error)
     });
     Body::from_stream(stream::try_unfold((receiver, writer), async |(mut receiver, writer)| {
         match receiver.recv().await {
             Some(piece) => Ok::<_, Error>(Some((piece, (receiver, writer)))),
             // A writer that failed breaks the connection, so the answer cannot pass for complete.
-            None => writer.await.map(|_| None),
+            None => writer.await.map(|()| None),
         }
     }))
 }

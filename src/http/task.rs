@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, mpsc};
 use tokio::time::timeout;
 
 use super::App;
-use super::body::{Reader, cut_short};
+use super::body::{Reader, Rest, cut_short};
 use super::patience::Patience;
 use super::problem::{Failure, Handled};
 use super::server::READ_BYTES;
@@ -34,7 +34,9 @@ pub struct Task {
     pub app: Arc<App>,
     pub job: Arc<Job>,
     start: Bytes,
-    rest: Option<Box<Reader>>,
+    pub rest: Option<Arc<Rest>>,
+    /// Of the whole body, if it is known yet.
+    pub length: Option<usize>,
 }
 
 impl FromRequest<Arc<App>> for Task {
@@ -48,35 +50,31 @@ impl FromRequest<Arc<App>> for Task {
 impl Task {
     /// For work that reads no body.
     pub fn new(app: Arc<App>) -> Self {
-        Self { job: Arc::new(Job::within(&app.budget)), app, start: Bytes::new(), rest: None }
+        let job = Arc::new(Job::within(&app.budget));
+        Self { app, job, start: Bytes::new(), rest: None, length: Some(0) }
     }
 
     pub async fn receive(app: Arc<App>, body: Body) -> Result<Self> {
         let mut reader = Reader::new(body, &app.config)?;
-        let mut task = Self::new(app);
+        let task = Self::new(app);
         let mut gathered = Vec::new();
         while let Some(piece) = reader.next().await? {
             task.job.charge(piece.len())?;
             if gathered.is_empty() && reader.is_finished() {
-                return Ok(Self { start: piece, ..task });
+                return Ok(Self { length: Some(piece.len()), start: piece, ..task });
             }
             gathered.extend_from_slice(&piece);
             if gathered.len() > PRELOAD_BYTES {
-                task.rest = Some(Box::new(reader));
-                break;
+                let (length, rest) = (reader.length(), Some(Arc::new(Rest::new(reader))));
+                return Ok(Self { start: gathered.into(), rest, length, ..task });
             }
         }
-        Ok(Self { start: gathered.into(), ..task })
+        Ok(Self { length: Some(gathered.len()), start: gathered.into(), ..task })
     }
 
     /// The body, if it is small enough to be here already.
     pub fn whole(&self) -> Option<&Bytes> {
         self.rest.is_none().then_some(&self.start)
-    }
-
-    /// The body's length, if it is known yet.
-    pub fn length(&self) -> Option<usize> {
-        self.rest.as_ref().map_or(Some(self.start.len()), |reader| reader.length())
     }
 
     /// Waits for a slot and runs `work`. The job is cancelled if this future is dropped,
@@ -85,8 +83,8 @@ impl Task {
         self,
         work: impl FnOnce(Pieces, &Job) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let forecast = self.length().unwrap_or(0).saturating_mul(FORECAST_PER_BYTE);
-        let Self { app, job, start, rest } = self;
+        let Self { app, job, start, rest, length } = self;
+        let forecast = length.unwrap_or(0).saturating_mul(FORECAST_PER_BYTE);
         let slot = Arc::new(Mutex::new(Some(app.slots.admit(forecast).await?)));
         let _buffers = job.reserve(rest.as_ref().map_or(0, |_| PIECES_AHEAD * READ_BYTES))?;
         let (sender, receiver) = mpsc::channel(PIECES_AHEAD);
@@ -100,8 +98,8 @@ impl Task {
             work(pieces, &job)
         });
         let fed = async {
-            if let Some(reader) = rest {
-                feed(*reader, sender, &slot, &app).await?;
+            if let Some(rest) = rest {
+                feed(&rest, sender, &slot, &app).await?;
             }
             std::future::pending().await
         };
@@ -119,7 +117,7 @@ impl Task {
 }
 
 async fn feed(
-    mut reader: Reader,
+    rest: &Rest,
     sender: mpsc::Sender<Option<Bytes>>,
     slot: &Mutex<Option<Slot>>,
     app: &App,
@@ -127,7 +125,7 @@ async fn feed(
     let mut pace = Patience::new(SLOT_PATIENCE, SLOT_BYTES_PER_SECOND);
     loop {
         let asked = Instant::now();
-        let mut next = std::pin::pin!(reader.next());
+        let mut next = std::pin::pin!(rest.next());
         let piece = match timeout(pace.left(), &mut next).await {
             Ok(piece) => piece?,
             Err(_) => {
@@ -193,7 +191,7 @@ impl Drop for CancelOnDrop {
     }
 }
 
-fn too_long(deadline: Duration) -> Error {
+pub fn too_long(deadline: Duration) -> Error {
     let detail = format!(
         "The job was stopped after {deadline:?}. \
          Send fewer rows or terms, or raise --job-timeout."

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use axum::extract::{FromRequest, Request};
-use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use bytes::Bytes;
 use smallvec::SmallVec;
@@ -42,7 +42,7 @@ pub struct Input<O> {
 /// What is known before the body is read.
 struct Envelope {
     headers: HeaderMap,
-    options: Options,
+    uri: Uri,
     length: Option<u64>,
     limits: Limits,
     model: Option<Arc<Stored>>,
@@ -60,8 +60,8 @@ impl FromRequest<Arc<App>> for Upload {
         let limits = &app.config.limits;
         let envelope = Envelope {
             headers: parts.headers,
-            options: Options::from_query(parts.uri.query().unwrap_or_default()),
-            length: task.length().map(|length| length as u64),
+            uri: parts.uri,
+            length: task.length.map(|length| length as u64),
             limits: Limits {
                 decoded_bytes: limits.max_body as u64,
                 columns: limits.max_columns.get(),
@@ -94,7 +94,7 @@ impl Upload {
 
     /// Lets the body be empty, which gives a table without columns.
     pub fn or_no_rows(mut self) -> Self {
-        self.envelope.is_absent = self.task.length() == Some(0);
+        self.envelope.is_absent = self.task.length == Some(0);
         self
     }
 
@@ -117,13 +117,13 @@ impl Upload {
         let Self { task, envelope } = self;
         if task.whole().is_none() {
             // A misspelt option should not cost a whole upload.
-            let mut options = envelope.options.clone();
+            let mut options = envelope.query();
             options.take::<ReadOptions>()?;
             take_all::<O>(options)?;
         }
         let mut timing = Timing::start();
         task.run(move |pieces, job| {
-            timing.step("queue");
+            timing.admitted();
             let input = envelope.read(pieces, job)?;
             timing.step("read");
             let value = work(input, job)?;
@@ -133,39 +133,43 @@ impl Upload {
         .await
     }
 
-    /// Like `run`, but a small text body is read right here, and worked on here too if `is_light`.
-    /// Such a request waits for no slot and no other thread.
+    /// Like `run`, but a small text body is tried right here first, where it waits for no slot and
+    /// no other thread. If that proves costly (see `Job::inline`), it starts again as a job.
     pub async fn run_light<O: OptionSet, T: Send + 'static>(
         self,
         step: &'static str,
-        is_light: impl FnOnce(&Input<O>) -> bool,
-        work: impl FnOnce(Input<O>, &Job) -> Result<T> + Send + 'static,
+        work: impl Fn(Input<O>, &Job) -> Result<T> + Send + 'static,
     ) -> Result<(T, Timing)> {
+        let Self { task, envelope } = &self;
         let is_small_text = |body: &&Bytes| {
-            body.len() <= INLINE_BYTES && format::is_plain_text(&self.envelope.source(), body)
+            body.len() <= INLINE_BYTES && format::is_plain_text(&envelope.source(), body)
         };
-        // The rare paths are boxed, so that the common one's future is small.
-        let Some(body) = self.task.whole().filter(is_small_text).cloned() else {
+        let attempt = |body: &Bytes| {
+            task.job.inline(|| {
+                let mut timing = Timing::start();
+                let input = envelope.read(std::iter::once(Ok(body.clone())), &task.job)?;
+                timing.step("read");
+                let value = work(input, &task.job)?;
+                timing.step(step);
+                Ok((value, timing))
+            })
+        };
+        let Some(outcome) = task.whole().filter(is_small_text).and_then(attempt) else {
+            // The rare path is boxed, so that the common one's future is small.
             return Box::pin(self.run(step, work)).await;
         };
-        let Self { task, envelope } = self;
-        let mut timing = Timing::start();
-        let input = task.job.inline(|| envelope.read(std::iter::once(Ok(body)), &task.job))?;
-        timing.step("read");
-        let value = if is_light(&input) {
-            task.job.inline(|| work(input, &task.job))?
-        } else {
-            Box::pin(task.run(move |_, job| work(input, job))).await?
-        };
-        timing.step(step);
         // Lets the other waiting requests run before any is written. A write's trip through the
         // kernel empties the caches that they would share, which costs a sixth of the throughput.
         tokio::task::yield_now().await;
-        Ok((value, timing))
+        outcome
     }
 }
 
 impl Envelope {
+    fn query(&self) -> Options {
+        Options::from_query(self.uri.query().unwrap_or_default())
+    }
+
     fn source(&self) -> Source<'_> {
         let text = |name| self.headers.get(name).and_then(|value| value.to_str().ok());
         Source {
@@ -186,11 +190,13 @@ impl Envelope {
     }
 
     fn read<O: OptionSet>(
-        mut self,
+        &self,
         pieces: impl Iterator<Item = Result<Bytes>>,
         job: &Job,
     ) -> Result<Input<O>> {
-        let mut options = std::mem::take(&mut self.options);
+        let mut options = self.query();
+        // A column takes two bytes at the least.
+        job.spend(options.words().saturating_mul(self.length.unwrap_or(0) as usize / 2))?;
         let known: SmallVec<[_; 4]> = O::names().chain([names::<CellRules>()]).collect();
         let source = Source { options: &known, ..self.source() };
         let table = if self.is_absent {
@@ -198,6 +204,7 @@ impl Envelope {
         } else {
             format::decode(pieces, &source, &mut options, job)?
         };
+        job.spend(options.words().saturating_mul(table.rows() * table.columns().len()))?;
         let (options, rules) = take_all(options)?;
         Ok(Input { table, options, rules })
     }

@@ -51,13 +51,14 @@ pub async fn export(
     }
     let written = Task::new(app).run(move |_, job| {
         job.charge(stored.bytes)?;
-        Ok(match format {
-            ExportFormat::Json => answer::typed(answer::JSON, document::write(&stored.model)?),
-            ExportFormat::Onnx => answer::typed(answer::BINARY, export::onnx(&stored.model, job)?),
+        let (media_type, file) = match format {
+            ExportFormat::Json => (answer::JSON, document::write(&stored.model)?.into_bytes()),
+            ExportFormat::Onnx => (answer::BINARY, export::onnx(&stored.model, job)?),
             ExportFormat::Sql => {
-                answer::typed(answer::TEXT, export::sql(&stored.model, &sql, job)?)
+                (answer::TEXT, export::sql(&stored.model, &sql, job)?.into_bytes())
             }
-        })
+        };
+        Ok(answer::typed(media_type, answer::counted(file, job)))
     });
     Ok(written.await?)
 }

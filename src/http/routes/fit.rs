@@ -19,7 +19,7 @@ use crate::http::problem::Handled;
 use crate::http::spec::AnyTable;
 use crate::http::task::Task;
 use crate::http::upload::{Input, Upload};
-use crate::http::{App, edge, events};
+use crate::http::{App, edge, events, prefix};
 use crate::job::Job;
 use crate::model::{FitOptions, Model, ViewOptions};
 use crate::store::{Alias, NewModel};
@@ -66,7 +66,7 @@ impl Naming {
     )
 )]
 pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
-    let (style, job) = (Style::accepted(upload.headers()), upload.task.job.clone());
+    let style = Style::accepted(upload.headers());
     let train = move |input: Input<(FitOptions, Naming, ViewOptions)>, job: &Job| {
         let (options, naming, view) = input.options;
         let naming = naming.check()?;
@@ -74,11 +74,15 @@ pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
         Unsaved::new(model, naming, style, &view, job)
     };
     if style != Style::Events {
+        let prefix = prefix::of(upload.headers()).to_owned();
         let (unsaved, timing) = upload.run("fit", train).await?;
-        return unsaved.created(&app, timing).await;
+        return unsaved.created(&app, &prefix, timing).await;
     }
+    let (job, rest) = (Arc::downgrade(&upload.task.job), upload.task.rest.clone());
+    let saver = app.clone();
+    let fitted = async move { upload.run("fit", train).await?.0.save(&saver).await };
+    let fitted = events::after_body(rest.as_deref(), fitted).await?;
     Ok(events::follow(job, async move {
-        let fitted = async { upload.run("fit", train).await?.0.save(&app).await };
         fitted.await.inspect_err(|error| edge::note_late_error(&app, "/v1/models", error))
     }))
 }
@@ -106,7 +110,7 @@ pub async fn import(
     });
     let unsaved = unsaved.await?;
     timing.step("read");
-    unsaved.created(&app, timing).await
+    unsaved.created(&app, prefix::of(&headers), timing).await
 }
 
 /// A model and its answer, ready before it is stored so that nothing can fail afterwards.
@@ -138,8 +142,9 @@ impl Unsaved {
         Ok(self.rendered)
     }
 
-    async fn created(self, app: &App, mut timing: Timing) -> Handled {
-        let (location, style) = (format!("/v1/models/{}", self.model.stored.id), self.style);
+    async fn created(self, app: &App, prefix: &str, mut timing: Timing) -> Handled {
+        let (location, style) =
+            (format!("{prefix}/v1/models/{}", self.model.stored.id), self.style);
         let response = style.respond(self.save(app).await?);
         timing.step("store");
         Ok((StatusCode::CREATED, [(LOCATION, location)], timing.attach(response)).into_response())

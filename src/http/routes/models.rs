@@ -18,8 +18,9 @@ use crate::store::created_at;
 
 const DEFAULT_PAGE: u32 = 100;
 const LARGEST_PAGE: u32 = 1000;
-/// Up to this many coefficients, a summary is too quick to be worth a slot.
+/// Up to this many coefficients, and this size in memory, a summary is not worth a slot.
 const INLINE_WIDTH: usize = 64;
+const INLINE_BYTES: usize = 256 << 10;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -92,7 +93,7 @@ pub async fn get(
     headers: HeaderMap,
 ) -> Handled {
     let (style, task) = (Style::accepted(&headers), Task::new(app));
-    let rendered = if stored.model.width() <= INLINE_WIDTH {
+    let rendered = if stored.model.width() <= INLINE_WIDTH && stored.bytes <= INLINE_BYTES {
         style.render(&stored, &view, &task.job)?
     } else {
         task.run(move |_, job| style.render(&stored, &view, job)).await?

@@ -1,19 +1,17 @@
 //! Applying a model to new rows.
 
 use super::view::Style;
+use crate::error::Error;
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
-use crate::http::rows::{COST_OF_WRITING, prediction_cost};
+use crate::http::rows;
 use crate::http::spec::{AnyTable, PerRow};
 use crate::http::upload::{Input, Upload};
-use crate::http::{answer, rows};
-use crate::model::{
-    DiagnoseOptions, EvaluateOptions, Evaluation, InvertOptions, Model, PredictOptions,
-};
+use crate::model::{DiagnoseOptions, EvaluateOptions, Evaluation, InvertOptions, PredictOptions};
 use crate::report::text;
 
-/// Roughly, an interval's search for its ends.
-const COST_OF_INVERTING: usize = 1000;
+/// The searches for an `x` and its interval score a row some 400 times, each time in new buffers.
+const COST_OF_INVERTING: usize = 400 * 20;
 
 /// Predict
 ///
@@ -24,8 +22,8 @@ const COST_OF_INVERTING: usize = 1000;
     responses(PerRow)
 )]
 pub async fn predict(Found(stored): Found, upload: Upload) -> Handled {
-    let row_cost = |model: &Model, (options,): &(PredictOptions,)| prediction_cost(model, options);
-    rows::answer("predict", stored, upload, row_cost, |model, input, job| {
+    rows::answer("predict", stored, upload, |model, input: Input<(PredictOptions,)>, job| {
+        rows::spend(rows::prediction_cost(model, &input.options.0), model, &input, job)?;
         model.predict(&input.table, input.options.0, input.rules, job)
     })
     .await
@@ -46,13 +44,10 @@ pub async fn evaluate(Found(stored): Found, upload: Upload) -> Handled {
     let scored = upload.answer("evaluate", move |input: Input<(EvaluateOptions,)>, job| {
         let model = &stored.model;
         let evaluation = model.evaluate(&input.table, input.options.0, input.rules, job)?;
-        Ok(match style {
-            Style::Text => answer::typed(
-                answer::TEXT,
-                text::evaluation(&evaluation, model.response().labels()),
-            ),
-            _ => answer::json(&evaluation),
-        })
+        Ok(style.respond(match style {
+            Style::Text => text::evaluation(&evaluation, model.response().labels()).into(),
+            _ => serde_json::to_vec(&evaluation).map_err(|_| Error::internal())?.into(),
+        }))
     });
     scored.await
 }
@@ -66,8 +61,8 @@ pub async fn evaluate(Found(stored): Found, upload: Upload) -> Handled {
     responses(PerRow)
 )]
 pub async fn diagnose(Found(stored): Found, upload: Upload) -> Handled {
-    let row_cost = |model: &Model, _: &(DiagnoseOptions,)| COST_OF_WRITING + model.width().pow(2);
-    rows::answer("diagnose", stored, upload, row_cost, |model, input, job| {
+    rows::answer("diagnose", stored, upload, |model, input: Input<(DiagnoseOptions,)>, job| {
+        rows::spend(2 * model.width(), model, &input, job)?;
         model.diagnose(&input.table, input.options.0, input.rules, job)
     })
     .await
@@ -82,8 +77,8 @@ pub async fn diagnose(Found(stored): Found, upload: Upload) -> Handled {
     responses(PerRow)
 )]
 pub async fn invert(Found(stored): Found, upload: Upload) -> Handled {
-    let row_cost = |_: &Model, _: &(InvertOptions,)| COST_OF_INVERTING;
-    rows::answer("invert", stored, upload, row_cost, |model, input, job| {
+    rows::answer("invert", stored, upload, |model, input: Input<(InvertOptions,)>, job| {
+        rows::spend(COST_OF_INVERTING * model.width(), model, &input, job)?;
         model.invert(&input.table, input.options.0, input.rules, job)
     })
     .await

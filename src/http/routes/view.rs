@@ -53,13 +53,13 @@ impl Style {
         }
         let (id, summary) = (&stored.id, stored.model.summary(options, job)?);
         if self == Self::Text {
-            return Ok(report::text::summary(id, &summary).into());
+            return Ok(answer::counted(report::text::summary(id, &summary), job));
         }
         let view = ModelView { id, created_at: created_at(id), summary };
-        serde_json::to_vec(&view).map(Bytes::from).map_err(|_| Error::internal())
+        Ok(answer::counted(serde_json::to_vec(&view).map_err(|_| Error::internal())?, job))
     }
 
     pub fn respond(self, rendered: Bytes) -> Response {
-        answer::typed(if self == Self::Text { answer::TEXT } else { answer::JSON }, rendered)
+        answer::negotiated(if self == Self::Text { answer::TEXT } else { answer::JSON }, rendered)
     }
 }

@@ -5,11 +5,10 @@ use axum::http::{HeaderMap, HeaderName};
 use super::Refusal;
 use crate::error::{Code, Error, Result};
 use crate::format::tensors::{self, Answer, AnswerOptions, Framing, Request, Written};
-use crate::http::answer;
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
-use crate::http::rows::{is_light, prediction_cost};
 use crate::http::upload::{Input, Upload};
+use crate::http::{answer, rows};
 use crate::job::Job;
 use crate::model::PredictOptions;
 
@@ -35,14 +34,16 @@ type Inference = Input<(PredictOptions, AnswerOptions)>;
 )]
 pub async fn infer(Found(stored): Found, upload: Upload) -> Handled {
     let framing = framing(upload.headers())?;
-    let (upload, called) = (upload.for_model(&stored).of_tensors(framing), stored.clone());
-    let light = |input: &Inference| {
-        is_light(prediction_cost(&called.model, &input.options.0), &input.table)
+    let upload = upload.for_model(&stored).of_tensors(framing);
+    let work = move |input: Inference, job: &Job| {
+        let model = &stored.model;
+        rows::spend(rows::prediction_cost(model, &input.options.0), model, &input, job)?;
+        let Input { table, options: (options, wanted), rules } = input;
+        let results = model.predict(&table, options, rules, job)?;
+        let Written { body, json_bytes } = tensors::write(&stored.id, results, &wanted, job)?;
+        Ok((answer::counted(body, job), json_bytes))
     };
-    let work = move |Input { table, options: (options, wanted), rules }: Inference, job: &Job| {
-        tensors::write(&stored.id, stored.model.predict(&table, options, rules, job)?, &wanted, job)
-    };
-    let (Written { body, json_bytes }, timing) = upload.run_light("predict", light, work).await?;
+    let ((body, json_bytes), timing) = upload.run_light("predict", work).await?;
     let mut response = answer::typed(json_bytes.map_or(answer::JSON, |_| answer::BINARY), body);
     response.headers_mut().extend(json_bytes.map(|length| (JSON_LENGTH, length.into())));
     Ok(timing.attach(response))

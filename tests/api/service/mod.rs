@@ -1,15 +1,17 @@
 //! The promises of `docs/operations.md`, against the real binary over real sockets.
 //!
-//! Ignored tests need PostgreSQL or minutes; `.ci/run` runs them. `SCALE=10` makes the long ones
+//! Ignored tests need PostgreSQL, nginx or minutes; `.ci/run` runs them. `SCALE=10` makes the long ones
 //! ten times as long, and `SERVER_BINARY` names another build to test.
 
 mod access;
 mod cluster;
 mod contract;
 mod durability;
+mod inline;
 mod memory;
 mod overload;
 mod process;
+mod proxy;
 mod replicas;
 mod routes;
 mod watching;

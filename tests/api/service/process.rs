@@ -128,8 +128,14 @@ impl Server {
 
     /// Sends a POST that declares `length` bytes, and as much of its body as is given.
     pub fn begin(&self, path: &str, length: usize, body: &[u8]) -> TcpStream {
+        self.begin_with(path, "", length, body)
+    }
+
+    /// Like `begin`, with more header lines.
+    pub fn begin_with(&self, path: &str, lines: &str, length: usize, body: &[u8]) -> TcpStream {
         let mut stream = self.connect();
-        let headers = format!("Host: localhost\r\nConnection: close\r\nContent-Length: {length}");
+        let headers =
+            format!("{lines}Host: localhost\r\nConnection: close\r\nContent-Length: {length}");
         stream.write_all(format!("POST {path} HTTP/1.1\r\n{headers}\r\n\r\n").as_bytes()).unwrap();
         stream.write_all(body).unwrap();
         stream

@@ -83,6 +83,21 @@ fn accept_picks_the_best_rated_format() {
 }
 
 #[test]
+fn answers_that_accept_chooses_say_that_they_vary() {
+    let api = Api::with(&["--cors-origin", "https://app.example"]);
+    let (created, rows) = (api.post("/v1/models", line(1.0)), json!({"x": [1, 2], "y": [1, 2]}));
+    let model = created.expect(201);
+    let imported = api.upload("/v1/models/import", api.get(&url(&model, "/export")).body);
+    let followed = api.call("POST", "/v1/models").header("accept", "text/event-stream");
+    let scored = ["/predict", "/evaluate", "/diagnose", "/invert"]
+        .map(|route| api.post(&url(&model, route), rows.clone()));
+    let others = [created, imported, followed.json(line(1.0)), api.get(&url(&model, ""))];
+    for reply in scored.into_iter().chain(others) {
+        assert!(reply.headers.get_all("vary").iter().any(|name| name == "Accept"), "{reply:?}");
+    }
+}
+
+#[test]
 fn a_fit_can_be_followed_as_events() {
     let api = Api::new();
     let events = |request| {

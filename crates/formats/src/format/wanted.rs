@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Source;
 use crate::options::Options;
-use crate::table::{CellRules, same_name};
+use crate::table::{CellRules, NameIndex, same_name};
 
 #[derive(Default, Deserialize)]
 struct Naming {
@@ -16,8 +16,17 @@ struct Naming {
     keep: Option<Vec<String>>,
 }
 
+impl Naming {
+    /// The lists of the columns that are kept as they were written.
+    fn spelled(&self) -> [&[String]; 2] {
+        [&self.keep, &self.categorical].map(|list| list.as_deref().unwrap_or_default())
+    }
+}
+
 pub struct Wanted<'a> {
     naming: Naming,
+    /// Of each list of `Naming::spelled`, which may name thousands of columns.
+    spelled: [NameIndex; 2],
     source: &'a Source<'a>,
     pub rules: CellRules,
 }
@@ -25,9 +34,10 @@ pub struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     /// A faulty option is passed over here, and reported by whatever takes it.
     pub fn new(source: &'a Source, options: &Options) -> Self {
-        let (naming, rules) =
+        let (naming, rules): (Naming, _) =
             (options.peek().unwrap_or_default(), options.peek().unwrap_or_default());
-        Self { naming, source, rules }
+        let spelled = naming.spelled().map(|list| NameIndex::new(list.iter().map(String::as_str)));
+        Self { naming, spelled, source, rules }
     }
 
     /// A few names that the table must have.
@@ -43,10 +53,10 @@ impl<'a> Wanted<'a> {
 
     /// Whether even the numbers of this column must be kept as they were written.
     pub fn needs_spelling(&self, name: &str) -> bool {
-        let mut listed =
-            [&self.naming.keep, &self.naming.categorical].into_iter().flatten().flatten();
-        listed.any(|listed| same_name(listed, name))
-            || self.source.model.is_some_and(|model| model.levels.has_text_levels(name))
+        let mut lists = self.naming.spelled().into_iter().zip(&self.spelled);
+        lists.any(|(list, index)| {
+            !list.is_empty() && index.candidates(name).any(|at| same_name(&list[at], name))
+        }) || self.source.model.is_some_and(|model| model.levels.has_text_levels(name))
     }
 
     /// Whether the model or an option refers to this name as a column.

@@ -68,6 +68,20 @@ impl Options {
         self.given.iter().any(|given| given.name == name && !given.value.is_null())
     }
 
+    /// At least as many as the names and values in all the options. Each may be compared with
+    /// every column or cell of a table.
+    pub fn words(&self) -> usize {
+        fn count(value: &Value) -> usize {
+            match value {
+                Value::String(text) => text.split(|c: char| !c.is_alphanumeric()).count(),
+                Value::Array(items) => items.iter().map(count).sum(),
+                Value::Object(members) => members.values().map(count).sum(),
+                _ => 1,
+            }
+        }
+        self.given.iter().map(|given| count(&given.value)).sum()
+    }
+
     /// Reads the fields of `T`, and leaves them in place for a later `take`.
     pub fn peek<T: DeserializeOwned>(&self) -> Result<T> {
         let names = names::<T>();

@@ -11,6 +11,10 @@ use crate::table::{Levels, Numbers};
 
 /// Rows computed at once: an expression's intermediate values then stay in the cache.
 const BATCH_ROWS: usize = 4096;
+/// A logarithm or a power takes about as long as this many multiplications.
+const COST_OF_A_STEP: usize = 40;
+/// A step's buffers cost as much as this many rows.
+const OVERHEAD_ROWS: usize = 2;
 
 /// One value for each row of the table.
 #[derive(Clone, Debug)]
@@ -90,6 +94,7 @@ impl Source {
     /// Appends the variables that a factor computes from the inputs.
     pub fn derive(&mut self, factor: &Factor, job: &Job) -> Result<()> {
         let Some((expression, count)) = factor.derived() else { return Ok(()) };
+        job.spend((self.rows + OVERHEAD_ROWS) * (expression.0.len() + count) * COST_OF_A_STEP)?;
         self.memory.push(job.reserve(self.rows * count * size_of::<Double>())?);
         let batches = job.map(self.rows.div_ceil(BATCH_ROWS), |batch| {
             let rows = batch * BATCH_ROWS..self.rows.min((batch + 1) * BATCH_ROWS);

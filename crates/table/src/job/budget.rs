@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytesize::ByteSize;
 
+use super::effort::Effort;
 use crate::error::{Code, Error, Result};
 
 /// What each job may hold outside the budget, so that a small prediction is not refused
 /// for a large fit's sake, and does not contend for the shared count.
-const ALLOWANCE: usize = 32 << 10;
+pub(super) const ALLOWANCE: usize = 32 << 10;
 /// When memory runs out, stopping a job that holds under this part of the budget would not help.
 const SPARED_PART: usize = 32;
 
@@ -17,13 +18,15 @@ const SPARED_PART: usize = 32;
 pub struct Budget {
     limit: usize,
     used: AtomicUsize,
+    /// The sum of all claims ever made, which wraps. It tells a job whether it has been alone.
+    claimed: AtomicUsize,
     /// The process is measured to be at its ceiling, whatever the claims add up to.
     exhausted: AtomicBool,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, used: AtomicUsize::new(0), exhausted: AtomicBool::new(false) }
+        Self { limit, used: 0.into(), claimed: 0.into(), exhausted: false.into() }
     }
 
     pub fn limit(&self) -> usize {
@@ -32,6 +35,16 @@ impl Budget {
 
     pub fn used(&self) -> usize {
         self.used.load(Relaxed)
+    }
+
+    /// Counts memory that is in use already and belongs to no one job, until it is vacated.
+    pub fn occupy(&self, bytes: usize) {
+        self.used.fetch_add(bytes, Relaxed);
+        self.claimed.fetch_add(bytes, Relaxed);
+    }
+
+    pub fn vacate(&self, bytes: usize) {
+        self.used.fetch_sub(bytes, Relaxed);
     }
 
     pub fn set_exhausted(&self, exhausted: bool) {
@@ -60,10 +73,14 @@ pub struct Memory(Option<Arc<Account>>);
 
 impl Memory {
     pub(super) fn within(budget: &Arc<Budget>) -> Self {
+        let known_claims = budget.claimed.load(Relaxed).wrapping_sub(budget.used());
         Self(Some(Arc::new(Account {
             budget: budget.clone(),
             cancelled: AtomicBool::new(false),
             held: Mutex::new(0),
+            shared: 0.into(),
+            known_claims: known_claims.into(),
+            effort: Effort::unlimited(),
         })))
     }
 
@@ -76,6 +93,28 @@ impl Memory {
     /// Claims memory until the job ends.
     pub fn charge(&self, bytes: usize) -> Result<()> {
         self.0.as_ref().map_or(Ok(()), |account| account.claim(bytes))
+    }
+
+    pub(super) fn share(&self, bytes: usize) -> Result<()> {
+        self.0.iter().for_each(|account| account.shared.store(bytes, Relaxed));
+        self.charge(0)
+    }
+
+    pub(super) fn effort(&self) -> Option<&Effort> {
+        self.0.as_ref().map(|account| &account.effort)
+    }
+
+    /// Runs `work` with limited effort. If that is too little, what it claimed goes back.
+    pub(super) fn attempt<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let Some(account) = &self.0 else { return Some(work()) };
+        let before = *account.held();
+        account.effort.limit();
+        let result = Some(work()).filter(|_| account.effort.lift());
+        if result.is_none() {
+            let wasted = account.held().saturating_sub(before);
+            account.give_back(wasted);
+        }
+        result
     }
 
     pub(super) fn cancel(&self) {
@@ -93,6 +132,11 @@ impl Memory {
 struct Account {
     budget: Arc<Budget>,
     held: Mutex<usize>,
+    /// What the job needs besides, which is counted once for all the jobs that use it.
+    shared: AtomicUsize,
+    /// The part of the budget's `claimed` that is this job's own, or was given back before it.
+    known_claims: AtomicUsize,
+    effort: Effort,
     cancelled: AtomicBool,
 }
 
@@ -103,15 +147,21 @@ impl Account {
 
     fn claim(&self, bytes: usize) -> Result<()> {
         self.check()?;
+        self.effort.spend(bytes)?;
         let (mut held, limit) = (self.held(), self.budget.limit);
         let needed = held.saturating_add(bytes);
-        if counted(needed) > limit {
+        if counted(needed).saturating_add(self.shared.load(Relaxed)) > limit {
             return Err(self.budget.too_large());
         }
         let more = counted(needed) - counted(*held);
         let within = |used: usize| used.checked_add(more).filter(|&total| total <= limit);
-        if more > 0 && self.budget.used.fetch_update(Relaxed, Relaxed, within).is_err() {
-            return Err(taken_by_others());
+        if more > 0 {
+            self.budget
+                .used
+                .fetch_update(Relaxed, Relaxed, within)
+                .map_err(|_| taken_by_others())?;
+            self.budget.claimed.fetch_add(more, Relaxed);
+            self.known_claims.fetch_add(more, Relaxed);
         }
         *held = needed;
         Ok(())
@@ -125,9 +175,12 @@ impl Account {
             return Ok(());
         }
         let (held, little) = (counted(*self.held()), self.budget.limit / SPARED_PART);
+        // Jobs that have just ended count too: the measurement may still include their memory.
+        let by_others =
+            self.budget.claimed.load(Relaxed).wrapping_sub(self.known_claims.load(Relaxed));
         if held < little {
             Ok(())
-        } else if self.budget.used().saturating_sub(held) < little {
+        } else if by_others < little {
             Err(self.budget.too_large())
         } else {
             Err(taken_by_others())
@@ -175,43 +228,5 @@ impl Drop for Reservation {
         if let Some(account) = &self.memory.0 {
             account.give_back(self.bytes);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::job::Job;
-
-    #[test]
-    fn a_claim_that_could_never_fit_differs_from_one_that_must_wait() {
-        let budget = Arc::new(Budget::new(100));
-        let (first, second) = (Job::within(&budget), Job::within(&budget));
-        first.charge(ALLOWANCE + 30).unwrap();
-        let mut reservation = first.reserve(10).unwrap();
-        reservation.grow_to(40).unwrap();
-        assert_eq!(first.charge(31).unwrap_err().code, Code::TooLarge);
-        assert_eq!(first.charge(usize::MAX).unwrap_err().code, Code::TooLarge);
-        second.charge(ALLOWANCE).unwrap();
-        assert_eq!(second.charge(31).unwrap_err().code, Code::Overloaded);
-        drop(reservation);
-        second.charge(70).unwrap();
-        drop((first, second));
-        assert_eq!(budget.used(), 0);
-    }
-
-    #[test]
-    fn an_exhausted_process_stops_large_jobs_and_spares_small_ones() {
-        let budget = Arc::new(Budget::new(3200));
-        let [small, first, second] = [10, 500, 500].map(|bytes| {
-            let job = Job::within(&budget);
-            job.charge(ALLOWANCE + bytes).unwrap();
-            job
-        });
-        budget.set_exhausted(true);
-        small.check().unwrap();
-        assert_eq!(first.check().unwrap_err().code, Code::Overloaded);
-        drop(first);
-        assert_eq!(second.check().unwrap_err().code, Code::TooLarge);
     }
 }

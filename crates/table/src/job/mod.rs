@@ -1,14 +1,17 @@
 //! What running work sees of the pool: cancellation, memory, progress and parallel loops.
 
 mod budget;
+mod effort;
+#[cfg(test)]
+mod tests;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use budget::{Budget, Memory, Reservation};
+use effort::Effort;
 
 use crate::error::Result;
 
@@ -27,7 +30,6 @@ pub struct Progress {
 #[derive(Debug, Default)]
 pub struct Job {
     memory: Memory,
-    inline: AtomicBool,
     progress: Mutex<Option<Progress>>,
 }
 
@@ -57,6 +59,12 @@ impl Job {
         self.memory.charge(bytes)
     }
 
+    /// Says how much memory the job needs that is counted elsewhere, such as a shared model's.
+    /// A job that cannot fit beside it is too large, and is not told to try again.
+    pub fn share(&self, bytes: usize) -> Result<()> {
+        self.memory.share(bytes)
+    }
+
     /// For what outlives a borrow of the job, and still allocates on its behalf.
     pub fn memory(&self) -> &Memory {
         &self.memory
@@ -74,11 +82,16 @@ impl Job {
     }
 
     /// Runs `work` with `map` kept on this thread, so that it never queues behind another job.
-    pub fn inline<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.inline.store(true, Relaxed);
-        let result = work();
-        self.inline.store(false, Relaxed);
-        result
+    /// Gives `None` if it stopped because it claimed or spent more than a small request does.
+    pub fn inline<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        self.memory.attempt(work)
+    }
+
+    /// Announces work, in multiplications, that is out of proportion to the memory it claims.
+    /// Only `inline` work can fail here.
+    #[inline]
+    pub fn spend(&self, cost: usize) -> Result<()> {
+        self.memory.effort().map_or(Ok(()), |effort| effort.spend(cost))
     }
 
     /// Runs `task` for each index on all workers. Results, and the first error, keep index order.
@@ -99,7 +112,8 @@ impl Job {
         task: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let checked = |index| self.check().and_then(|()| task(index));
-        if count <= 1 || cells < FEWEST_SHARED_CELLS || self.inline.load(Relaxed) {
+        let is_inline = self.memory.effort().is_some_and(Effort::is_limited);
+        if count <= 1 || cells < FEWEST_SHARED_CELLS || is_inline {
             let mut results = Vec::with_capacity(count);
             for index in 0..count {
                 results.push(checked(index)?);

@@ -63,9 +63,10 @@ impl Column {
 
     /// Adds missing cells until there are this many rows.
     pub fn pad(&mut self, rows: usize, job: &Job) -> Result<()> {
-        if rows > self.rows {
-            job.charge((rows - self.rows) * size_of::<f64>())?;
-            self.append(Piece::new(vec![f64::NAN; rows - self.rows].into(), None));
+        // The cells take no memory themselves, but whatever reads a column allocates by its rows.
+        job.charge(rows.saturating_sub(self.rows) * size_of::<f64>())?;
+        while rows > self.rows {
+            self.append(Piece::missing(rows - self.rows));
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! A run of one column's cells, as one worker parsed it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use arrow_buffer::ScalarBuffer;
 
 use super::words::{Word, Words, WordsBuilder, word_index};
 use super::{Cell, Floats};
@@ -44,6 +46,14 @@ impl Piece {
         let plain_count = cells.iter().filter(|cell| !cell.is_nan()).count();
         let words = words.and_then(|words| words.finish(&cells)).map(Arc::new);
         Self { cells, words, plain_count, plain: Plain::Numbers, first_row: 0 }
+    }
+
+    /// Up to this many missing cells, from a buffer that all such pieces share.
+    pub(super) fn missing(rows: usize) -> Self {
+        static MISSING: LazyLock<ScalarBuffer<f64>> =
+            LazyLock::new(|| vec![f64::NAN; 1 << 16].into());
+        let cells = Floats::Shared(MISSING.slice(0, rows.min(MISSING.len())));
+        Self { cells, words: None, plain_count: 0, plain: Plain::Numbers, first_row: 0 }
     }
 
     pub fn rows(&self) -> usize {

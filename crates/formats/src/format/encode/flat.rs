@@ -68,12 +68,17 @@ impl From<RowResults> for Flat {
         let warnings = warning_levels(results.rows, &results.flagged);
         columns.push((WARNING_COLUMN.into(), Series::Labels(warnings)));
 
-        for (position, column) in results.kept.into_iter().enumerate() {
-            let mut name = column.name().to_owned();
-            while columns.iter().any(|(taken, _)| *taken == name) {
-                name.insert_str(0, "input_");
-            }
-            columns.insert(position, (name, Series::Kept(column)));
+        if !results.kept.is_empty() {
+            let mut taken: foldhash::HashSet<String> =
+                columns.iter().map(|(name, _)| name).cloned().collect();
+            let kept = results.kept.into_iter().map(|column| {
+                let mut name = column.name().to_owned();
+                while !taken.insert(name.clone()) {
+                    name.insert_str(0, "input_");
+                }
+                (name, Series::Kept(column))
+            });
+            columns = kept.chain(columns).collect();
         }
         Self { rows: results.rows, columns }
     }

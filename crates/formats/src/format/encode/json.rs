@@ -34,7 +34,7 @@ impl<Id: AsRef<str>> Json<Id> {
 
     fn close(&self, pass: usize, out: &mut Vec<u8>) {
         out.push(b']');
-        if pass + 1 == self.passes() {
+        if pass + 1 == self.results.fields.len() + self.results.kept.len() {
             if !self.results.kept.is_empty() {
                 out.push(b'}');
             }
@@ -46,10 +46,6 @@ impl<Id: AsRef<str>> Json<Id> {
 }
 
 impl<Id: AsRef<str>> Layout for Json<Id> {
-    fn passes(&self) -> usize {
-        self.results.fields.len() + self.results.kept.len()
-    }
-
     fn write(&self, pass: usize, rows: Range<usize>, out: &mut Vec<u8>) {
         let RowResults { fields, kept, .. } = &self.results;
         let is_last = rows.end == self.results.rows;

@@ -1,6 +1,7 @@
 //! Per-row results as JSON, CSV, NDJSON or Arrow, in pieces that can be sent as they are made.
 
 mod arrow;
+mod bulk;
 mod csv;
 mod flat;
 mod json;
@@ -16,6 +17,8 @@ use std::ops::Range;
 pub use pieces::{Pieces, Stream};
 pub use schema::{OneOrEach, RowAnswer};
 
+use crate::error::Result;
+use crate::job::Job;
 use crate::table::RowResults;
 
 /// A wire format for per-row results.
@@ -53,25 +56,25 @@ impl Format {
     }
 }
 
-/// An answer that can be written a block of rows at a time, in any order.
+/// An answer that can be written a block of rows at a time, in any order. It may make several
+/// passes through the rows: one for each list of a JSON object.
 trait Layout {
-    /// How many times the answer runs through the rows: once for each list of a JSON object.
-    fn passes(&self) -> usize {
-        1
-    }
-
     /// Appends these rows of one pass, with whatever opens or closes the pass if they reach an end.
     fn write(&self, pass: usize, rows: Range<usize>, out: &mut Vec<u8>);
 }
 
-/// Writes the results that the model with this id gave.
-pub fn encode(model: &str, results: RowResults, format: Format) -> Pieces {
-    let blocks = pieces::Blocks::of(&results);
-    match format {
-        Format::Json if blocks.is_single() => blocks.whole(&json::Json { model, results }),
-        Format::Json => blocks.write(json::Json { model: model.to_owned(), results }),
-        Format::Csv => blocks.write(csv::Csv(flat::Flat::from(results))),
-        Format::Ndjson => blocks.write(ndjson::Ndjson::from(flat::Flat::from(results))),
-        Format::Arrow => blocks.write(arrow::Arrow::from(flat::Flat::from(results))),
+/// Writes the results that the model with this id gave. Keep `job` until the last piece is sent.
+pub fn encode(model: &str, results: RowResults, format: Format, job: &Job) -> Result<Pieces> {
+    let mut passes = bulk::Bulk::of(&results, job)?;
+    if format != Format::Json {
+        passes = smallvec::smallvec![passes.into_iter().sum()];
     }
+    let plan = pieces::Plan::new(results.rows, passes, job)?;
+    Ok(match format {
+        Format::Json if plan.is_single() => plan.whole(&json::Json { model, results }),
+        Format::Json => plan.pieces(json::Json { model: model.to_owned(), results }),
+        Format::Csv => plan.pieces(csv::Csv(flat::Flat::from(results))),
+        Format::Ndjson => plan.pieces(ndjson::Ndjson::from(flat::Flat::from(results))),
+        Format::Arrow => plan.pieces(arrow::Arrow::from(flat::Flat::from(results))),
+    })
 }

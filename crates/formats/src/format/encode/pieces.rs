@@ -1,24 +1,26 @@
-//! Cuts an answer into blocks of rows and formats a bounded number of them at a time.
+//! Cuts an answer into pieces of even size and formats a bounded number of them at a time.
 
 use std::ops::Range;
 use std::vec;
 
 use bytes::Bytes;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::Layout;
-use super::value::Value;
-use crate::table::{RowResults, Values};
+use super::bulk::{BYTES_PER_VALUE, Bulk};
+use crate::error::Result;
+use crate::job::Job;
 
 /// About 600 kB of text: large enough to hide the cost of a task and a write, small enough for
 /// cache.
-const VALUES_PER_BLOCK: usize = 32 * 1024;
-/// A long name or label is written again in every row, so such rows come fewer to a block.
-const MOST_TEXT_PER_BLOCK: usize = 16 << 20;
-/// Blocks formatted ahead of a slow reader, for each thread.
-const BLOCKS_PER_THREAD: usize = 2;
-/// A double's shortest form and a separator.
-const BYTES_PER_VALUE: usize = 20;
+const VALUES_PER_PIECE: usize = 32 * 1024;
+/// Pieces formatted ahead of a slow reader, for each thread.
+const PIECES_PER_THREAD: usize = 2;
+/// Pieces that have left the stream and are still on their way to the socket.
+const PIECES_IN_TRANSIT: usize = 4;
+/// Writing a number as text takes about as long as this many multiplications.
+const COST_OF_WRITING: usize = 50;
 /// The model's id, the keys and the classes of a typical answer.
 const ENVELOPE_BYTES: usize = 256;
 
@@ -27,7 +29,7 @@ pub enum Pieces {
     /// A small answer, already written.
     Whole(Bytes),
     /// A large one. Advancing it waits for the thread pool, so do that off the async threads.
-    Stream(Stream),
+    Stream(Box<Stream>),
 }
 
 impl Iterator for Pieces {
@@ -44,105 +46,101 @@ impl Iterator for Pieces {
 /// The pieces of a large answer that are still to be sent.
 pub struct Stream {
     layout: Box<dyn Layout + Send + Sync>,
-    blocks: Blocks,
-    unwritten: Range<usize>,
+    plan: Plan,
     ready: vec::IntoIter<Bytes>,
-}
-
-impl Stream {
-    fn piece(&self, index: usize) -> Bytes {
-        let count = self.blocks.count();
-        let rows = self.blocks.rows(index % count);
-        let mut out = self.blocks.buffer(rows.len().div_ceil(self.layout.passes()));
-        self.layout.write(index / count, rows, &mut out);
-        out.into()
-    }
 }
 
 impl Iterator for Stream {
     type Item = Bytes;
 
     fn next(&mut self) -> Option<Bytes> {
-        if self.ready.len() == 0 && !self.unwritten.is_empty() {
-            let ahead = BLOCKS_PER_THREAD * rayon::current_num_threads();
-            let batch = self.unwritten.start..self.unwritten.end.min(self.unwritten.start + ahead);
-            self.unwritten.start = batch.end;
-            let pieces: Vec<_> = batch.into_par_iter().map(|index| self.piece(index)).collect();
-            self.ready = pieces.into_iter();
+        if self.ready.len() == 0 {
+            let batch: Vec<_> = self.plan.by_ref().take(pieces_ahead()).collect();
+            let write = |spans: Vec<Span>| self.plan.write(&*self.layout, spans.into_iter());
+            self.ready = batch.into_par_iter().map(write).collect::<Vec<_>>().into_iter();
         }
         self.ready.next()
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Blocks {
-    total_rows: usize,
-    values_per_row: usize,
-    rows_per_block: usize,
+fn pieces_ahead() -> usize {
+    PIECES_PER_THREAD * rayon::current_num_threads()
 }
 
-impl Blocks {
-    pub(super) fn of(results: &RowResults) -> Self {
-        let widths = results.fields.iter().map(|field| field.values.width());
-        let values_per_row = (results.kept.len() + widths.sum::<usize>()).max(1);
-        let mut rows_per_block = VALUES_PER_BLOCK.div_ceil(values_per_row);
-        if results.rows > 1 {
-            rows_per_block =
-                rows_per_block.min(MOST_TEXT_PER_BLOCK.div_ceil(most_text(results) + 1));
+/// Some rows of one pass.
+pub(super) type Span = (usize, Range<usize>);
+
+/// Gives the spans of one piece after another. A piece may hold many short passes.
+pub(super) struct Plan {
+    rows: usize,
+    /// One for each time that the answer runs through the rows.
+    passes: SmallVec<[Bulk; 4]>,
+    /// Where the next piece starts.
+    pass: usize,
+    row: usize,
+}
+
+impl Plan {
+    /// Claims the memory that writing will take.
+    pub fn new(rows: usize, passes: SmallVec<[Bulk; 4]>, job: &Job) -> Result<Self> {
+        let plan = Self { rows, passes, pass: 0, row: 0 };
+        let all = plan.bulk();
+        job.spend(rows * all.values * COST_OF_WRITING)?;
+        let mut bytes = all.bytes(rows);
+        if !plan.is_single() {
+            let piece = |pass: &Bulk| pass.bytes(VALUES_PER_PIECE.div_ceil(pass.load()));
+            let largest = plan.passes.iter().map(piece).max().unwrap_or(0);
+            bytes = bytes.min(largest * (pieces_ahead() + PIECES_IN_TRANSIT));
         }
-        Self { total_rows: results.rows, values_per_row, rows_per_block }
+        job.charge(bytes)?;
+        Ok(plan)
     }
 
-    pub(super) fn is_single(self) -> bool {
-        self.total_rows <= self.rows_per_block
+    fn bulk(&self) -> Bulk {
+        self.passes.iter().copied().sum()
     }
 
-    pub(super) fn whole(self, layout: &impl Layout) -> Pieces {
-        let mut out = self.buffer(self.total_rows);
-        (0..layout.passes()).for_each(|pass| layout.write(pass, 0..self.total_rows, &mut out));
-        Pieces::Whole(out.into())
+    pub fn is_single(&self) -> bool {
+        self.rows <= VALUES_PER_PIECE.div_ceil(self.bulk().load())
     }
 
-    pub(super) fn write(self, layout: impl Layout + Send + Sync + 'static) -> Pieces {
+    pub fn whole(self, layout: &impl Layout) -> Pieces {
+        Pieces::Whole(self.write(layout, (0..self.passes.len()).map(|pass| (pass, 0..self.rows))))
+    }
+
+    pub fn pieces(self, layout: impl Layout + Send + Sync + 'static) -> Pieces {
         if self.is_single() {
             return self.whole(&layout);
         }
-        Pieces::Stream(Stream {
-            unwritten: 0..layout.passes() * self.count(),
-            layout: Box::new(layout),
-            blocks: self,
-            ready: vec::IntoIter::default(),
-        })
+        let (layout, ready) = (Box::new(layout), vec::IntoIter::default());
+        Pieces::Stream(Box::new(Stream { layout, plan: self, ready }))
     }
 
-    fn count(self) -> usize {
-        self.total_rows.div_ceil(self.rows_per_block)
-    }
-
-    fn rows(self, block: usize) -> Range<usize> {
-        let start = block * self.rows_per_block;
-        start..self.total_rows.min(start + self.rows_per_block)
-    }
-
-    fn buffer(self, rows: usize) -> Vec<u8> {
-        Vec::with_capacity(ENVELOPE_BYTES + rows * self.values_per_row * BYTES_PER_VALUE)
+    fn write(
+        &self,
+        layout: &(impl Layout + ?Sized),
+        spans: impl Iterator<Item = Span> + Clone,
+    ) -> Bytes {
+        let values = spans.clone().map(|(pass, rows)| rows.len() * self.passes[pass].values);
+        let mut out = Vec::with_capacity(ENVELOPE_BYTES + values.sum::<usize>() * BYTES_PER_VALUE);
+        spans.for_each(|(pass, rows)| layout.write(pass, rows, &mut out));
+        out.into()
     }
 }
 
-/// The most bytes of names and text that one row can hold.
-fn most_text(results: &RowResults) -> usize {
-    fn longest<'a>(values: impl Iterator<Item = Value<'a>>) -> usize {
-        let length = |value| if let Value::Text(text) = value { text.len() } else { 0 };
-        values.map(length).max().unwrap_or(0)
-    }
-    let kept = (results.kept.iter())
-        .map(|column| column.name().len() + longest(Value::kept(column, 0..results.rows)));
-    let fields = results.fields.iter().map(|field| match &field.values {
-        Values::Numbers(_) => 0,
-        Values::Labels(levels) => longest(levels.labels.iter().map(Value::label)),
-        Values::Lists(columns) | Values::Objects(columns) => {
-            columns.iter().map(|(name, _)| name.len()).sum()
+impl Iterator for Plan {
+    type Item = Vec<Span>;
+
+    fn next(&mut self) -> Option<Vec<Span>> {
+        let (mut spans, mut room) = (Vec::new(), VALUES_PER_PIECE);
+        while room > 0 && self.pass < self.passes.len() {
+            let load = self.passes[self.pass].load();
+            let end = self.rows.min(self.row + room.div_ceil(load));
+            spans.push((self.pass, self.row..end));
+            room = room.saturating_sub((end - self.row) * load);
+            (self.pass, self.row) =
+                if end == self.rows { (self.pass + 1, 0) } else { (self.pass, end) };
         }
-    });
-    kept.chain(fields).sum()
+        (!spans.is_empty()).then_some(spans)
+    }
 }

@@ -3,9 +3,10 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_ipc::reader::StreamReader;
 use serde_json::{Value, json};
 
-use super::{Format, Pieces, RowAnswer, encode};
+use super::{Format, Pieces, RowAnswer};
 use crate::error::Code;
-use crate::table::{Field, Label, Levels, RowResults, Values};
+use crate::job::Job;
+use crate::table::{Column, Field, Label, Levels, Piece, RowResults, Values};
 
 fn labels(labels: Vec<Label>, codes: Vec<u32>) -> Field {
     Field {
@@ -40,6 +41,10 @@ fn results(rows: usize) -> RowResults {
         flagged: vec![(Code::MissingValue, flagged.clone()), (Code::UnseenLevel, flagged)],
         ..RowResults::default()
     }
+}
+
+fn encode(model: &str, results: RowResults, format: Format) -> Pieces {
+    super::encode(model, results, format, &Job::default()).unwrap()
 }
 
 fn bytes(results: RowResults, format: Format) -> Vec<u8> {
@@ -121,4 +126,23 @@ fn a_long_label_does_not_make_one_huge_piece() {
     let fields = vec![labels(vec![Label::Text("a".repeat(9 << 20))], vec![0; 3])];
     let pieces = encode("m", RowResults { rows: 3, fields, ..RowResults::default() }, Format::Json);
     assert_eq!(pieces.map(|piece| piece.len() >> 20).collect::<Vec<_>>(), [18, 9]);
+}
+
+#[test]
+fn many_kept_columns_share_a_few_pieces() {
+    let (rows, width) = (100, 1000);
+    let cells = |place: usize| (0..rows).map(move |row| place * rows + row);
+    let column = |place: usize| {
+        let mut column = Column::new(format!("c{place}"));
+        let cells: Vec<_> = cells(place).map(|cell| cell as f64).collect();
+        column.append(Piece::new(cells.into(), None));
+        column
+    };
+    let kept = (0..width).map(column).collect();
+    let pieces: Vec<_> = encode("m", RowResults { kept, ..results(rows) }, Format::Json).collect();
+    assert_eq!(pieces.len(), 4);
+    let answer: Value = serde_json::from_slice(&pieces.concat()).unwrap();
+    for place in 0..width {
+        assert_eq!(answer["kept"][format!("c{place}")], json!(cells(place).collect::<Vec<_>>()));
+    }
 }

@@ -2,6 +2,7 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use smallvec::SmallVec;
 
 use super::cursor::{Cursor, commas_from_end};
 use super::{Context, Grid};
@@ -11,6 +12,12 @@ use crate::format::text::pipeline::{self, Parsed, Run};
 use crate::format::text::{Block, Fault, Template};
 use crate::job::Reservation;
 use crate::table::{Column, Piece, WordKind};
+
+/// A sheet has a cell for every key in every record, so records with keys of their own would cost
+/// the square of their number. It ends when it has this many cells for each byte of its text.
+const MOST_CELLS_A_BYTE: usize = 8;
+/// A sheet with fewer cells is too cheap to end.
+const FEWEST_CELLS: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Enclosure {
@@ -23,37 +30,49 @@ pub enum Enclosure {
 pub fn read(input: &mut Incoming, enclosure: Enclosure, context: Context) -> Result<Grid> {
     let mut grid = Grid::default();
     let mut places: IndexSet<String, RandomState> = IndexSet::default();
-    pipeline::read(
-        &Records { enclosure, context },
-        input,
-        context.job,
-        |(rows, names, pieces)| {
-            let before = grid.rows;
-            grid.rows += rows;
-            if before == 0 {
-                grid.columns = names.into_iter().map(Column::new).collect();
-                grid.columns
-                    .iter_mut()
-                    .zip(pieces)
-                    .for_each(|(column, piece)| column.append(piece));
-                return Ok(grid.rows);
-            }
-            places
-                .extend(grid.columns[places.len()..].iter().map(|column| column.name().to_owned()));
-            for (name, piece) in names.into_iter().zip(pieces) {
-                let (place, is_new) = places.insert_full(name);
-                if is_new {
-                    context.limits.check_columns(places.len())?;
-                    grid.columns.push(Column::new(&places[place]));
-                }
-                grid.columns[place].pad(before, context.job)?;
-                grid.columns[place].append(piece);
-            }
-            Ok(grid.rows)
-        },
-    )?;
+    pipeline::read(&Records { enclosure, context }, input, context.job, |parts| {
+        parts.into_iter().try_for_each(|part| part.append_to(&mut grid, &mut places, context))?;
+        Ok(grid.rows)
+    })?;
     grid.columns.iter_mut().try_for_each(|column| column.pad(grid.rows, context.job))?;
     Ok(grid)
+}
+
+/// A run of records, with a piece for each key that occurs in it.
+struct Part {
+    rows: usize,
+    names: Vec<String>,
+    pieces: Vec<Piece>,
+}
+
+impl Part {
+    /// `places` has the grid's names, once a second part needs to look them up.
+    fn append_to(
+        self,
+        grid: &mut Grid,
+        places: &mut IndexSet<String, RandomState>,
+        context: Context,
+    ) -> Result<()> {
+        let Self { rows, names, pieces } = self;
+        let before = grid.rows;
+        grid.rows += rows;
+        if before == 0 {
+            grid.columns = names.into_iter().map(Column::new).collect();
+            grid.columns.iter_mut().zip(pieces).for_each(|(column, piece)| column.append(piece));
+            return Ok(());
+        }
+        places.extend(grid.columns[places.len()..].iter().map(|column| column.name().to_owned()));
+        for (name, piece) in names.into_iter().zip(pieces) {
+            let (place, is_new) = places.insert_full(name);
+            if is_new {
+                context.limits.check_columns(places.len())?;
+                grid.columns.push(Column::new(&places[place]));
+            }
+            grid.columns[place].pad(before, context.job)?;
+            grid.columns[place].append(piece);
+        }
+        Ok(())
+    }
 }
 
 struct Records<'a> {
@@ -62,7 +81,7 @@ struct Records<'a> {
 }
 
 impl Run for Records<'_> {
-    type Batch = (usize, Vec<String>, Vec<Piece>);
+    type Batch = SmallVec<[Part; 1]>;
 
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
         if self.enclosure == Enclosure::Lines {
@@ -79,8 +98,13 @@ impl Run for Records<'_> {
     fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Self::Batch>> {
         let mut cursor = self.context.cursor(bytes);
         let mut sheet = Sheet::new(bytes.len(), self.context);
-        let mut consumed = 0;
+        let (mut parts, mut sheet_start, mut consumed) = (SmallVec::new(), 0, 0);
         let end = loop {
+            if sheet.block.cells.len() > FEWEST_CELLS + MOST_CELLS_A_BYTE * (consumed - sheet_start)
+            {
+                parts.push(std::mem::replace(&mut sheet, Sheet::new(0, self.context)).finish()?);
+                sheet_start = consumed;
+            }
             sheet.template.start_row(cursor.at);
             if self.enclosure == Enclosure::Lines && cursor.peek().is_err() {
                 consumed = cursor.at;
@@ -94,11 +118,9 @@ impl Run for Records<'_> {
                 break goes_on.map(drop);
             }
         };
-        let Sheet { mut block, names, rows, stride, .. } = sheet;
-        block.cells.truncate(rows * stride);
-        let width = names.len();
-        let pieces = block.drain(width, stride, self.context.job)?.collect();
-        Ok(Parsed { rows: (rows, names.into_iter().collect(), pieces), width, consumed, end })
+        let width = sheet.names.len();
+        parts.push(sheet.finish()?);
+        Ok(Parsed { rows: parts, width, consumed, end })
     }
 }
 
@@ -128,7 +150,7 @@ impl Records<'_> {
     }
 }
 
-/// The records of one block.
+/// Records as they are parsed, row by row.
 struct Sheet<'a> {
     block: Block,
     template: Template,
@@ -158,6 +180,13 @@ impl<'a> Sheet<'a> {
             _claim: None,
             context,
         }
+    }
+
+    fn finish(self) -> Result<Part> {
+        let Self { mut block, names, rows, stride, context, .. } = self;
+        block.cells.truncate(rows * stride);
+        let pieces = block.drain(names.len(), stride, context.job)?.collect();
+        Ok(Part { rows, names: names.into_iter().collect(), pieces })
     }
 
     /// Reads from after the opening brace to after the closing one, and says whether the record

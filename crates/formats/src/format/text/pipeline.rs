@@ -109,6 +109,8 @@ impl<R: Run, A: FnMut(R::Batch) -> Result<usize>> Pipeline<'_, '_, R, A> {
     /// Goes on until the run closes, which gives true, or until a cut is wrong or not found.
     /// Blocks grow in size and number, so the work thrown away is in proportion to that kept.
     fn in_parallel(&mut self, mut size: usize, largest: usize) -> Result<bool> {
+        // Waiting for the workers is never quick enough for a connection's thread.
+        self.job.spend(usize::MAX)?;
         let most = BLOCKS_A_THREAD * rayon::current_num_threads();
         rayon::in_place_scope(|scope| {
             let mut flights = VecDeque::new();
