@@ -39,8 +39,11 @@ impl Store {
 
     pub async fn delete_alias(&self, name: &str) -> Result<()> {
         Alias::new(name).map_err(|_| no_alias(name))?;
-        let deleted = self.change(name, Effect::Shrinks, [sql::delete_alias(name)]).await?;
-        if deleted.is_empty() { Err(no_alias(name)) } else { Ok(()) }
+        match self.change(name, Effect::Shrinks, [sql::delete_alias(name).required()]).await {
+            Ok(_) => Ok(()),
+            Err(Fault::Unmatched) => Err(no_alias(name)),
+            Err(fault) => Err(fault.into()),
+        }
     }
 }
 

@@ -40,6 +40,15 @@ impl Cache {
         self.read().models.get(name).cloned()
     }
 
+    pub fn names(&self) -> Vec<String> {
+        self.read().models.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The id that the name means here. Asking does not count as a use.
+    pub fn id_of(&self, name: &str) -> Option<String> {
+        self.read().models.peek(name).map(|stored| stored.id.clone())
+    }
+
     pub fn ticket(&self, name: &str) -> Ticket {
         Ticket(self.read().epochs[stripe(name)])
     }

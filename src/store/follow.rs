@@ -7,6 +7,7 @@ use std::sync::Weak;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::audit::Audit;
 use super::database::Fault;
 use super::{Store, sql};
 use crate::error::{Code, Result};
@@ -15,10 +16,18 @@ use crate::error::{Code, Result};
 const INTERVAL: Duration = Duration::from_millis(200);
 
 pub async fn changes(store: Weak<Store>, mut seen: i64) {
+    let mut audit = Audit::default();
     loop {
         tokio::time::sleep(INTERVAL).await;
         let Some(store) = store.upgrade() else { return };
-        let outcome = store.catch_up(&mut seen).await;
+        let poll = async {
+            store.catch_up(&mut seen).await?;
+            audit.advance(&store).await
+        };
+        let outcome = poll.await;
+        if outcome.is_err() {
+            audit.suspect();
+        }
         match (store.reachable.swap(outcome.is_ok(), Relaxed), outcome) {
             (true, Err(cause)) => tracing::error!(%cause, "lost the store; serving cached models"),
             (false, Ok(())) => tracing::info!("the store is back"),
@@ -50,7 +59,7 @@ impl Store {
     }
 
     /// An alias in use goes on serving its old model until the new one is loaded.
-    async fn refresh(&self, name: &str) -> Result<()> {
+    pub(super) async fn refresh(&self, name: &str) -> Result<()> {
         if !self.cache.doubt(name) {
             return Ok(());
         }

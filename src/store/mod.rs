@@ -1,6 +1,7 @@
 //! Keeps models by id and alias: written through to a database, and served from a cache.
 
 mod aliases;
+mod audit;
 mod cache;
 mod database;
 mod follow;
@@ -35,12 +36,12 @@ impl Store {
         let opening = async {
             let half = memory / 2;
             let store = Arc::new(Self {
-                database: Database::open(location, half)?,
+                database: Database::open(location, half).await?,
                 cache: Cache::new(if location == database::MEMORY { half } else { memory }),
                 loads: Semaphore::new(LOADS_AT_ONCE),
                 reachable: AtomicBool::new(true),
             });
-            store.database.run(Effect::CreatesTables, sql::create_tables()).await?;
+            store.create_tables().await?;
             let revision = store.latest_revision().await?;
             tokio::spawn(follow::changes(Arc::downgrade(&store), revision));
             Ok(store)
@@ -48,6 +49,17 @@ impl Store {
         opening.await.map_err(|fault: Fault| {
             Error::new(Code::StoreUnavailable, format!("Cannot open --store: {fault}."))
         })
+    }
+
+    /// PostgreSQL lets only a table's owner ask for it to be created, even if it exists.
+    async fn create_tables(&self) -> Result<(), Fault> {
+        if let Some(exists) = self.database.dialect().table_exists {
+            let found = self.read(Statement::new(exists, vec![sql::NEWEST_TABLE.into()])).await?;
+            if !found.is_empty() {
+                return Ok(());
+            }
+        }
+        self.database.run(Effect::CreatesTables, sql::create_tables()).await.map(drop)
     }
 
     /// Whether the database answered when it was last asked for changes.
@@ -88,8 +100,10 @@ impl From<Fault> for Error {
         let (code, state, advice) = match fault {
             Fault::Full(_) => (Code::StoreFull, "is full", "Delete models or give it more room."),
             Fault::Damaged(_) => (Code::DamagedModel, "is damaged", "Restore it from a backup."),
-            Fault::Unavailable(_) => (Code::StoreUnavailable, "failed", "Try again shortly."),
-            Fault::Duplicate | Fault::Reference => return Self::internal(),
+            Fault::Unavailable(_) | Fault::Late(_) => {
+                (Code::StoreUnavailable, "failed", "Try again shortly.")
+            }
+            Fault::Duplicate | Fault::Reference | Fault::Unmatched => return Self::internal(),
         };
         Self::new(code, format!("The model store {state}: {fault}. {advice}"))
     }

@@ -2,12 +2,15 @@
 
 mod postgres;
 mod sqlite;
-mod tls;
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use postgres::Postgres;
 use sqlite::Sqlite;
+use tokio::sync::oneshot;
 
 /// The `--store` that keeps nothing.
 pub const MEMORY: &str = "memory";
@@ -40,7 +43,34 @@ impl From<&str> for Value {
 pub type Row = Vec<Value>;
 
 /// SQL that both databases understand, with `$1`, `$2`, … first used in that order.
-pub struct Statement(pub &'static str, pub Vec<Value>);
+pub struct Statement {
+    sql: Cow<'static, str>,
+    values: Vec<Value>,
+    is_required: bool,
+}
+
+impl Statement {
+    pub fn new(sql: impl Into<Cow<'static, str>>, values: Vec<Value>) -> Self {
+        Self { sql: sql.into(), values, is_required: false }
+    }
+
+    /// Makes the whole transaction fail with `Fault::Unmatched` if this gives no row.
+    pub fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    fn accept(&self, rows: Vec<Row>) -> Result<Vec<Row>, Fault> {
+        if self.is_required && rows.is_empty() { Err(Fault::Unmatched) } else { Ok(rows) }
+    }
+}
+
+/// What the databases spell differently.
+pub struct Dialect {
+    /// Gives a row if the table `$1` exists. Absent where any writer may ask to create tables.
+    pub table_exists: Option<&'static str>,
+    /// The JSON list `$1`, as a table with the column `value`.
+    pub elements: &'static str,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
@@ -58,6 +88,10 @@ pub enum Fault {
     Duplicate,
     #[error("a reference would dangle")]
     Reference,
+    #[error("a row is not as it was expected to be")]
+    Unmatched,
+    #[error("the database did not answer in {0:?}")]
+    Late(Duration),
     #[error("{0}")]
     Full(String),
     #[error("{0}")]
@@ -66,17 +100,54 @@ pub enum Fault {
     Unavailable(String),
 }
 
+impl Fault {
+    fn unavailable(cause: impl ToString) -> Self {
+        Self::Unavailable(cause.to_string())
+    }
+}
+
+impl From<oneshot::error::RecvError> for Fault {
+    fn from(_: oneshot::error::RecvError) -> Self {
+        Self::unavailable("its task failed")
+    }
+}
+
+/// A transaction, and the way back to whoever asked for it.
+struct Work {
+    effect: Effect,
+    statements: Vec<Statement>,
+    reply: oneshot::Sender<Outcome>,
+}
+
+type Outcome = Result<Vec<Row>, Fault>;
+
+impl Work {
+    fn new(effect: Effect, statements: Vec<Statement>) -> (Self, oneshot::Receiver<Outcome>) {
+        let (reply, outcome) = oneshot::channel();
+        (Self { effect, statements, reply }, outcome)
+    }
+
+    fn is_abandoned(&self) -> bool {
+        self.reply.is_closed()
+    }
+
+    fn answer(self, outcome: Outcome) {
+        // Its caller may have left.
+        let _ = self.reply.send(outcome);
+    }
+}
+
 pub enum Database {
     Sqlite(Sqlite),
-    Postgres(Box<Postgres>),
+    Postgres(Arc<Postgres>),
 }
 
 impl Database {
     /// `capacity` bounds the store that lives in memory.
-    pub fn open(location: &str, capacity: usize) -> Result<Self, Fault> {
+    pub async fn open(location: &str, capacity: usize) -> Result<Self, Fault> {
         match location.split_once("://") {
             Some(("postgres" | "postgresql", _)) => {
-                Ok(Self::Postgres(Box::new(Postgres::new(location)?)))
+                Postgres::open(location).await.map(Self::Postgres)
             }
             Some(_) => Err(Fault::Unavailable("only postgres:// URLs are understood".into())),
             None if is_mistaken(location) => {
@@ -84,6 +155,13 @@ impl Database {
             }
             None if location == MEMORY => Sqlite::in_memory(capacity).map(Self::Sqlite),
             None => Sqlite::open(Path::new(location)).map(Self::Sqlite),
+        }
+    }
+
+    pub fn dialect(&self) -> &'static Dialect {
+        match self {
+            Self::Sqlite(_) => &sqlite::DIALECT,
+            Self::Postgres(_) => &postgres::DIALECT,
         }
     }
 

@@ -2,17 +2,25 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi, params_from_iter};
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::Mutex;
 
-use super::{Effect, Fault, Row, Statement, Value};
+use super::{Dialect, Effect, Fault, Row, Statement, Value, Work};
+
+pub const DIALECT: Dialect = Dialect { table_exists: None, elements: "json_each($1)" };
 
 /// How long to wait for another process that is writing the same file.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Between tries at a lock that SQLite itself does not wait for.
+const BUSY_PAUSE: Duration = Duration::from_millis(10);
+/// The write-ahead log's usual size, at which SQLite copies it into the file and reuses it.
+const LOG_BYTES: u64 = 4 << 20;
+/// Room for each of our statements, the list's combinations of filters among them.
+const PREPARED_STATEMENTS: usize = 64;
 
 /// New models are refused while the disk still has this much, since a delete needs room too.
 const DISK_RESERVE: u64 = 16 << 20;
@@ -36,16 +44,19 @@ enum Room {
 }
 
 impl Room {
-    fn check(&self, connection: &Connection) -> Result<(), Fault> {
+    /// Refuses, before any is written, `incoming` bytes that the store has no room for.
+    fn check(&self, connection: &Connection, incoming: u64) -> Result<(), Fault> {
         let sizes = &query(connection, USED_AND_REUSABLE_BYTES, &[])?[0];
         let [used, reusable] = [0, 1].map(|index| sizes[index].integer().unwrap_or(0) as u64);
-        let is_low = |free: u64| free.saturating_add(reusable) < DISK_RESERVE;
+        // They are written twice: to the log, and from there to the file.
+        let needed = DISK_RESERVE + 2 * incoming;
+        let is_low = |free: u64| free.saturating_add(reusable) < needed;
         match self {
-            Self::Memory(most) if used > *most => {
+            Self::Memory(most) if used + incoming > *most => {
                 Err(Fault::Full(format!("it may hold {}, half of --model-memory", ByteSize(*most))))
             }
             Self::Disk(file) if fs4::available_space(file).is_ok_and(is_low) => {
-                Err(Fault::Full(format!("its disk has under {} free", ByteSize(DISK_RESERVE))))
+                Err(Fault::Full(format!("its disk has under {} free", ByteSize(needed))))
             }
             _ => Ok(()),
         }
@@ -57,10 +68,9 @@ impl Sqlite {
         let connect = || {
             let connection = Connection::open(path)?;
             connection.busy_timeout(BUSY_TIMEOUT)?;
+            start_log(&connection)?;
             // With FULL, a commit has reached the disk and outlives a power cut.
-            connection.execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
-            )?;
+            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
             shared(connection)
         };
         Ok(Self {
@@ -82,9 +92,7 @@ impl Sqlite {
     }
 
     pub async fn run(&self, effect: Effect, statements: Vec<Statement>) -> Result<Vec<Row>, Fault> {
-        let (reply, mut outcome) = oneshot::channel();
-        let lost = |_| Fault::Unavailable("its thread failed".into());
-        let work = Work { effect, statements, reply };
+        let (work, mut outcome) = Work::new(effect, statements);
         let (mut connection, mut group) = if effect == Effect::Reads {
             (self.reader.clone().lock_owned().await, vec![work])
         } else {
@@ -92,23 +100,31 @@ impl Sqlite {
             // Whoever gets the connection next writes for all who are waiting.
             tokio::select! {
                 biased;
-                result = &mut outcome => return result.map_err(lost)?,
+                result = &mut outcome => return result?,
                 writer = self.writer.clone().lock_owned() => {
                     (writer, std::mem::take(&mut *self.waiting.lock().await))
                 }
             }
         };
-        group.retain(|work| !work.reply.is_closed());
+        group.retain(|work| !work.is_abandoned());
         let room = self.room.clone();
         tokio::task::spawn_blocking(move || finish(&mut connection, group, &room));
-        outcome.await.map_err(lost)?
+        outcome.await?
     }
 }
 
-struct Work {
-    effect: Effect,
-    statements: Vec<Statement>,
-    reply: oneshot::Sender<Result<Vec<Row>, Fault>>,
+/// Turning the log on upgrades a read lock. Two processes that both waited for that would
+/// deadlock, so SQLite fails at once, whatever the busy timeout.
+fn start_log(connection: &Connection) -> rusqlite::Result<()> {
+    let deadline = Instant::now() + BUSY_TIMEOUT;
+    loop {
+        let outcome = connection.execute_batch("PRAGMA journal_mode = WAL");
+        let code = outcome.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
+        if code != Some(ErrorCode::DatabaseBusy) || Instant::now() > deadline {
+            return outcome;
+        }
+        std::thread::sleep(BUSY_PAUSE);
+    }
 }
 
 /// Waiting for the disk is most of a write, so the group shares one commit.
@@ -121,14 +137,24 @@ fn finish(connection: &mut Connection, group: Vec<Work>, room: &Room) {
             group.chunks(1).map(|one| Ok(transact(connection, one, room)?.remove(0))).collect()
         }
     };
-    for (work, outcome) in group.into_iter().zip(outcomes) {
-        // Its caller may have left.
-        let _ = work.reply.send(outcome);
+    // The log never shrinks by itself, even after a write that was rolled back.
+    let is_full = outcomes.iter().any(|outcome| matches!(outcome, Err(Fault::Full(_))));
+    if is_full || incoming_bytes(&group) > LOG_BYTES {
+        // If another process holds it up, the next such write tries again.
+        let _ = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
     }
+    group.into_iter().zip(outcomes).for_each(|(work, outcome)| work.answer(outcome));
+}
+
+fn incoming_bytes(group: &[Work]) -> u64 {
+    let growing = group.iter().filter(|work| work.effect == Effect::Grows);
+    let values = growing.flat_map(|work| &work.statements).flat_map(|statement| &statement.values);
+    values.map(|value| value.text().len() as u64).sum()
 }
 
 fn shared(connection: Connection) -> rusqlite::Result<Arc<Mutex<Connection>>> {
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
+    connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
     Ok(Arc::new(Mutex::new(connection)))
 }
 
@@ -142,16 +168,16 @@ fn transact(
     let behavior =
         if writes { TransactionBehavior::Immediate } else { TransactionBehavior::Deferred };
     let transaction = connection.transaction_with_behavior(behavior)?;
+    if group.iter().any(|work| work.effect == Effect::Grows) {
+        room.check(&transaction, incoming_bytes(group))?;
+    }
     let mut results = Vec::new();
     for work in group {
         let mut rows = Vec::new();
-        for Statement(sql, parameters) in &work.statements {
-            rows = query(&transaction, sql, parameters)?;
+        for statement in &work.statements {
+            rows = statement.accept(query(&transaction, &statement.sql, &statement.values)?)?;
         }
         results.push(rows);
-    }
-    if group.iter().any(|work| work.effect == Effect::Grows) {
-        room.check(&transaction)?;
     }
     transaction.commit()?;
     Ok(results)

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -24,7 +24,7 @@ const SET_UP: &str = r#"
 
 pub struct Cluster {
     folder: TempDir,
-    port: u16,
+    pub port: u16,
 }
 
 /// Makes a command run as a user whom file permissions bind, as PostgreSQL insists on too.
@@ -40,11 +40,24 @@ pub fn set_mode(path: &Path, mode: u32) {
 
 impl Cluster {
     pub fn new() -> Self {
+        let cluster = Self::empty();
+        cluster.shell(SET_UP);
+        cluster.start("-c ssl=on");
+        cluster
+    }
+
+    /// Another server, from a backup of this one. With `-R` it follows this one, as its standby.
+    pub fn copy(&self, flags: &str) -> Self {
+        let (copy, url) = (Self::empty(), self.url("localhost", ""));
+        copy.shell(&format!("pg_basebackup --no-sync -c fast -D data -d '{url}' {flags}"));
+        copy.start("");
+        copy
+    }
+
+    fn empty() -> Self {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let cluster = Self { folder: tempfile::tempdir().unwrap(), port };
         set_mode(cluster.folder.path(), 0o777);
-        cluster.shell(SET_UP);
-        cluster.start("-c ssl=on");
         cluster
     }
 
@@ -58,6 +71,22 @@ impl Cluster {
         self.shell("pg_ctl -w -D data -m immediate stop");
     }
 
+    pub fn restart(&self, settings: &str) {
+        self.shell("pg_ctl -w -D data -m fast stop");
+        self.start(settings);
+    }
+
+    /// Whether libpq itself gets in with this URL.
+    pub fn admits_psql(&self, url: &str) -> bool {
+        self.command(&format!("psql -w '{url}' -c 'SELECT 1'")).output().unwrap().status.success()
+    }
+
+    /// A `psql` that runs what is written to it, until it is closed.
+    pub fn session(&self) -> Child {
+        let mut psql = self.command(&format!("psql -q '{}'", self.url("localhost", "")));
+        psql.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap()
+    }
+
     /// In `query`, `{}` stands for the folder of `root.crt` and `other.crt`.
     pub fn url(&self, host: &str, query: &str) -> String {
         let query = query.replace("{}", self.folder.path().to_str().unwrap());
@@ -68,7 +97,7 @@ impl Cluster {
         self.shell(&format!("psql -At '{}' -c \"{query}\"", self.url("localhost", "")))
     }
 
-    fn shell(&self, script: &str) -> String {
+    pub fn shell(&self, script: &str) -> String {
         let output = self.command(script).output().unwrap();
         assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().to_owned()

@@ -36,7 +36,7 @@ fn postgres_keeps_the_contract() {
     contract(&Server::start(&["--store", &cluster.url("localhost", "")]).api);
 }
 
-fn contract(api: &Api) {
+pub fn contract(api: &Api) {
     lists_newest_first_in_pages(api);
     gives_back_what_was_stored_until_it_is_deleted(api);
     aliases_guard_their_models(api);

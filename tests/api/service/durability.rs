@@ -114,14 +114,31 @@ fn a_full_memory_store_refuses_rather_than_evicts() {
     refuses_when_full_until_models_are_deleted(&server.api, "--model-memory");
 }
 
+fn on_a_small_disk(size: &str) -> Server {
+    let mut confined = Command::new("unshare");
+    let script =
+        format!(r#"mkdir disk && mount -t tmpfs -o size={size} none disk && exec "$0" "$@""#);
+    confined.args(["--map-root-user", "--mount", "sh", "-c", &script]).arg(binary());
+    Server::start_by(confined, &["--store", "disk/models.db"])
+}
+
 #[test]
 #[ignore = "mounts a small disk in a namespace of its own"]
 fn a_full_disk_leaves_room_to_delete() {
-    let mut confined = Command::new("unshare");
-    let script = r#"mkdir disk && mount -t tmpfs -o size=22m none disk && exec "$0" "$@""#;
-    confined.args(["--map-root-user", "--mount", "sh", "-c", script]).arg(binary());
-    let server = Server::start_by(confined, &["--store", "disk/models.db"]);
-    refuses_when_full_until_models_are_deleted(&server.api, "disk");
+    refuses_when_full_until_models_are_deleted(&on_a_small_disk("22m").api, "disk");
+}
+
+#[test]
+#[ignore = "mounts a small disk in a namespace of its own"]
+fn a_model_too_large_for_the_disk_takes_none_of_its_room() {
+    let server = on_a_small_disk("17m");
+    // The covariance of 600 numeric features is some megabytes of JSON.
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut numbers = |count| (0..count).map(|_| random.u8(..)).collect::<Vec<_>>();
+    let x: Vec<_> = (0..620).map(|_| numbers(600)).collect();
+    let large = json!({"type": "linear", "x": x, "y": numbers(620)});
+    server.api.post("/v1/models", large).problem(507, "store_full", &["disk"]);
+    server.api.fit(line(1.0));
 }
 
 #[test]

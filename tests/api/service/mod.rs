@@ -10,6 +10,8 @@ mod durability;
 mod inline;
 mod memory;
 mod overload;
+mod postgres;
+mod postgres_tls;
 mod process;
 mod proxy;
 mod replicas;

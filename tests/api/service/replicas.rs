@@ -1,13 +1,12 @@
 //! Several processes on one store.
 
-use std::process::Command;
 use std::thread;
 
 use serde_json::json;
 
 use super::cluster::{Cluster, PASSWORD};
 use super::contract::{point, under_load};
-use super::process::{Server, binary, refusal};
+use super::process::Server;
 use super::{eventually, line};
 use crate::harness::url;
 
@@ -47,6 +46,20 @@ fn two_processes_share_a_sqlite_file() {
     let folder = tempfile::tempdir().unwrap();
     let store = folder.path().join("models.db");
     share_models_and_survive_each_other([Server::on(&store), Server::on(&store)]);
+}
+
+#[test]
+fn a_process_waits_for_another_that_is_making_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = folder.path().join("models.db");
+    let other = rusqlite::Connection::open(&store).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    thread::scope(|scope| {
+        let starting = scope.spawn(|| Server::on(&store));
+        thread::sleep(std::time::Duration::from_secs(1));
+        drop(other);
+        starting.join().unwrap().api.fit(line(1.0));
+    });
 }
 
 #[test]
@@ -94,39 +107,4 @@ fn a_replica_that_missed_part_of_the_log_drops_its_cache() {
          UPDATE regressd_revision SET revision = 50000",
     );
     eventually("the delete", || server.api.get(&url(&model, "")).status == 404);
-}
-
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn postgres_tls_is_what_the_url_asks() {
-    let cluster = Cluster::new();
-    let is_encrypted = |host, query| {
-        let ours = "FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) \
-                    WHERE application_name = 'regressd'";
-        eventually("the last one's exit", || cluster.sql(&format!("SELECT 1 {ours}")).is_empty());
-        let _server = Server::start(&["--store", &cluster.url(host, query)]);
-        cluster.sql(&format!("SELECT DISTINCT ssl {ours}")) == "t"
-    };
-    let refused = |url: String, cause| {
-        let said = refusal(Command::new(binary()), &["--store", &url]);
-        assert!(said.contains(cause) && !said.contains(PASSWORD), "{said}");
-    };
-    let verified = "?sslmode=verify-full&sslrootcert={}/root.crt";
-    assert!(is_encrypted("localhost", ""));
-    assert!(!is_encrypted("localhost", "?sslmode=disable"));
-    assert!(is_encrypted(
-        "127.0.0.1",
-        "?connect_timeout=9&sslmode=require&application_name=regressd"
-    ));
-    assert!(is_encrypted("127.0.0.1", "?sslmode=verify-ca&sslrootcert={}/root.crt"));
-    assert!(is_encrypted("localhost", verified));
-    refused(cluster.url("127.0.0.1", verified), "not valid for name");
-    refused(cluster.url("localhost", "?sslmode=verify-full"), "UnknownIssuer");
-    refused(cluster.url("localhost", "?sslmode=require&sslrootcert={}/other.crt"), "UnknownIssuer");
-    refused(cluster.url("localhost", "").replace("@", "x@"), "password authentication failed");
-
-    cluster.crash();
-    cluster.start("-c ssl=off");
-    assert!(!is_encrypted("localhost", ""));
-    refused(cluster.url("localhost", "?sslmode=require"), "TLS");
 }
