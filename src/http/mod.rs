@@ -50,11 +50,12 @@ impl App {
         config.check()?;
         let limits = &config.limits;
         let memory = limits.memory_budget();
+        let budget = Arc::new(Budget::new(memory));
         // A job may wait on its connection's client, so each connection can need a thread.
         let threads = limits.max_connections.get() + limits.max_jobs();
         Ok(Arc::new(Self {
-            store: Store::open(&config.store, limits.model_memory()).await?,
-            budget: Arc::new(Budget::new(memory)),
+            store: Store::open(&config.store, limits.model_memory(), budget.clone()).await?,
+            budget,
             slots: Slots::new(limits.max_jobs(), memory, config.timeouts.queue_timeout),
             workers: Workers::new(threads, limits.nice)?,
             metrics: metrics::Metrics::new()?,

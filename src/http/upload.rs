@@ -82,6 +82,7 @@ impl Upload {
 
     /// Says that the rows are for this model, which gives `x` and `y` their names.
     pub fn for_model(mut self, stored: &Arc<Stored>) -> Self {
+        self.task.job.share(self.task.app.store.burden(stored));
         self.envelope.model = Some(stored.clone());
         self
     }

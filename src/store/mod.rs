@@ -5,8 +5,11 @@ mod audit;
 mod cache;
 mod database;
 mod follow;
+mod footprint;
+mod loading;
 mod models;
 mod names;
+mod resident;
 mod sql;
 
 use std::sync::Arc;
@@ -14,31 +17,36 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cache::Cache;
 use database::{Database, Effect, Fault, Row, Statement};
+pub use footprint::footprint;
+use loading::Loads;
 pub use models::{NewModel, Stored};
 pub use names::{Alias, created_at};
-use tokio::sync::Semaphore;
+use resident::Residents;
 
 use crate::error::{Code, Error, Result};
-
-/// A model that is being read takes several times its size, outside any budget.
-const LOADS_AT_ONCE: usize = 4;
+use crate::job::Budget;
 
 pub struct Store {
     database: Database,
     cache: Cache,
-    loads: Semaphore,
+    residents: Arc<Residents>,
+    loads: Loads,
+    budget: Arc<Budget>,
     reachable: AtomicBool,
 }
 
 impl Store {
-    /// Opens what `--store` names. Models take at most `memory` bytes of this process.
-    pub async fn open(location: &str, memory: usize) -> Result<Arc<Self>> {
+    /// Opens what `--store` names. Models take `memory` bytes, and any more from `budget`.
+    pub async fn open(location: &str, memory: usize, budget: Arc<Budget>) -> Result<Arc<Self>> {
         let opening = async {
             let half = memory / 2;
+            let capacity = if location == database::MEMORY { half } else { memory };
             let store = Arc::new(Self {
                 database: Database::open(location, half).await?,
-                cache: Cache::new(if location == database::MEMORY { half } else { memory }),
-                loads: Semaphore::new(LOADS_AT_ONCE),
+                cache: Cache::new(capacity),
+                residents: Residents::new(capacity, budget.clone()),
+                loads: Loads::new(),
+                budget,
                 reachable: AtomicBool::new(true),
             });
             store.create_tables().await?;

@@ -1,35 +1,31 @@
-//! Adding, finding, listing and deleting models.
+//! Adding, listing and deleting models.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::timeout;
+use std::sync::{Arc, OnceLock};
 
 use super::database::{Effect, Fault, Row, Statement};
+use super::footprint::{footprint, opening_bytes};
+use super::resident::Residence;
 use super::{Alias, Store, names, sql};
 use crate::document;
 use crate::error::{Code, Error, Result, listed, quoted};
+use crate::job::{Job, Reservation};
 use crate::model::{Brief, Model};
 
-/// A model in memory is taken to be this many times its JSON: short strings cost far more than
-/// their text, and numbers less.
-const BYTES_PER_JSON_BYTE: usize = 3;
-/// For a turn to load a model.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// Sorts after every id.
 const LAST_ID: &str = "ffffffff-ffff-ffff-ffff-ffffffffffff";
 
 pub struct Stored {
     pub id: String,
     pub model: Model,
-    /// Roughly what it takes in memory, which is also enough to write it as JSON.
+    /// Roughly what it takes in memory, which is more than its JSON.
     pub bytes: usize,
+    pub(super) residence: OnceLock<Residence>,
 }
 
 impl Stored {
-    fn new(id: String, model: Model, document: &str) -> Arc<Self> {
-        let bytes = size_of::<Self>() + BYTES_PER_JSON_BYTE * document.len();
-        Arc::new(Self { id, model, bytes })
+    pub(super) fn new(id: String, model: Model, footprint: usize) -> Arc<Self> {
+        let bytes = size_of::<Self>() + footprint;
+        Arc::new(Self { id, model, bytes, residence: OnceLock::new() })
     }
 }
 
@@ -37,16 +33,20 @@ impl Stored {
 pub struct NewModel {
     pub stored: Arc<Stored>,
     insert: Statement,
+    _claim: Reservation,
 }
 
 impl NewModel {
-    pub fn new(model: Model) -> Result<Self> {
+    pub fn new(model: Model, job: &Job) -> Result<Self> {
         let id = names::new_id();
         let brief = serde_json::to_string(&model.brief()).map_err(|_| Error::internal())?;
         let document = document::write(&model)?;
-        let stored = Stored::new(id, model, &document);
+        let bytes = footprint(document.as_bytes());
+        // Writing takes about as much as opening, so a budget that stored it can also load it.
+        let _claim = job.reserve(opening_bytes(document.len(), bytes))?;
+        let stored = Stored::new(id, model, bytes);
         let insert = sql::insert_model(&stored.id, brief, checksum(&document), document);
-        Ok(Self { stored, insert })
+        Ok(Self { stored, insert, _claim })
     }
 }
 
@@ -59,7 +59,8 @@ pub struct Page {
 impl Store {
     /// Stores the model and points the alias at it, or does neither.
     pub async fn insert(&self, new: NewModel, alias: Option<&Alias>, replace: bool) -> Result<()> {
-        let NewModel { stored, insert } = new;
+        let NewModel { stored, insert, _claim } = new;
+        self.residents.admit(&stored);
         let ticket = self.cache.ticket(&stored.id);
         let Some(name) = alias.map(Alias::as_str) else {
             self.database.run(Effect::Grows, vec![insert]).await?;
@@ -74,47 +75,6 @@ impl Store {
         self.cache.insert(&stored.id, &stored, ticket);
         self.warm(name).await;
         Ok(())
-    }
-
-    /// The model with this id or alias.
-    pub async fn get(&self, name: &str) -> Result<Arc<Stored>> {
-        match self.cache.get(name) {
-            Some(stored) => Ok(stored),
-            // Boxed, so that the future of every cached prediction stays small.
-            None => Box::pin(self.load_in_turn(name)).await,
-        }
-    }
-
-    /// Of many callers who miss the same model, most find it cached when their turn comes.
-    async fn load_in_turn(&self, name: &str) -> Result<Arc<Stored>> {
-        let _turn = timeout(LONGEST_WAIT, self.loads.acquire()).await.map_err(|_| {
-            let detail = "Too many models are being loaded from the store. \
-                          Try again shortly, or raise --model-memory.";
-            Error::new(Code::Overloaded, detail)
-        })?;
-        match self.cache.get(name) {
-            Some(stored) => Ok(stored),
-            None => self.load(name).await,
-        }
-    }
-
-    /// Like `get`, but the database says what the name means.
-    pub(super) async fn load(&self, name: &str) -> Result<Arc<Stored>> {
-        let statement = match Alias::new(name) {
-            Ok(_) => sql::model_by_alias(name),
-            Err(_) if names::is_id(name) => sql::model_by_id(name),
-            Err(_) => return Err(no_model(name)),
-        };
-        let ticket = self.cache.ticket(name);
-        let row = self.read(statement).await?.pop().ok_or_else(|| no_model(name))?;
-        let stored = match self.cache.get(row[0].text()) {
-            Some(stored) => stored,
-            None => tokio::task::spawn_blocking(move || restore(&row))
-                .await
-                .map_err(|_| Error::internal())??,
-        };
-        self.cache.insert(name, &stored, ticket);
-        Ok(stored)
     }
 
     /// At most `limit` models that are older than the cursor.
@@ -151,26 +111,8 @@ impl Store {
 }
 
 /// A changed digit would still parse, and predict wrongly.
-fn checksum(document: &str) -> i64 {
+pub(super) fn checksum(document: &str) -> i64 {
     crc32fast::hash(document.as_bytes()).into()
-}
-
-fn restore(row: &Row) -> Result<Arc<Stored>> {
-    let (id, json) = (row[0].text(), row[2].text());
-    let damaged = |cause: &str| {
-        let detail = format!(
-            "The stored model {id} cannot be read: {cause}. Other models are not affected. \
-             Restore it from a backup, or delete it and fit it again."
-        );
-        Error::new(Code::DamagedModel, detail)
-    };
-    if row[1].integer() != Some(checksum(json)) {
-        return Err(damaged("it is damaged, and fails its checksum"));
-    }
-    // The reader's own message may quote the model's levels, and this one is logged.
-    let model = document::read(json.as_bytes())
-        .map_err(|_| damaged("this release does not know its version of the format"))?;
-    Ok(Stored::new(id.to_owned(), model, json))
 }
 
 pub(super) fn no_model(name: &str) -> Error {

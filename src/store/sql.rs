@@ -40,8 +40,15 @@ pub fn model_by_id(id: &str) -> Statement {
     )
 }
 
-pub fn model_by_alias(name: &str) -> Statement {
-    let sql = "SELECT id, checksum, document FROM regressd_models \
+/// The id, and the length of the document, which neither database reads to tell it.
+pub fn size_by_id(id: &str) -> Statement {
+    let sql =
+        "SELECT id, CAST(octet_length(document) AS BIGINT) FROM regressd_models WHERE id = $1";
+    Statement::new(sql, vec![id.into()])
+}
+
+pub fn size_by_alias(name: &str) -> Statement {
+    let sql = "SELECT id, CAST(octet_length(document) AS BIGINT) FROM regressd_models \
                WHERE id = (SELECT model FROM regressd_aliases WHERE name = $1)";
     Statement::new(sql, vec![name.into()])
 }

@@ -50,7 +50,8 @@ pub async fn export(
         );
     }
     let written = Task::new(app).run(move |_, job| {
-        job.charge(stored.bytes)?;
+        // The file grows by doubling.
+        job.charge(2 * stored.bytes)?;
         let (media_type, file) = match format {
             ExportFormat::Json => (answer::JSON, document::write(&stored.model)?.into_bytes()),
             ExportFormat::Onnx => (answer::BINARY, export::onnx(&stored.model, job)?),

@@ -22,10 +22,7 @@ use crate::http::upload::{Input, Upload};
 use crate::http::{App, edge, events, prefix};
 use crate::job::Job;
 use crate::model::{FitOptions, Model, ViewOptions};
-use crate::store::{Alias, NewModel};
-
-/// Reading a model holds its JSON, its parts, and the JSON written for the store.
-const IMPORT_BYTES_PER_BYTE: usize = 12;
+use crate::store::{Alias, NewModel, footprint};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -105,7 +102,8 @@ pub async fn import(
     let mut timing = Timing::start();
     let unsaved = task.run(move |pieces, job| {
         let json = pieces.gather(job)?;
-        job.charge(json.len().saturating_mul(IMPORT_BYTES_PER_BYTE))?;
+        // The lists of a model grow to twice their size while they are read.
+        job.charge(2 * footprint(&json))?;
         Unsaved::new(document::read(&json)?, naming, style, &view, job)
     });
     let unsaved = unsaved.await?;
@@ -131,7 +129,7 @@ impl Unsaved {
         job: &Job,
     ) -> Result<Self> {
         job.check()?;
-        let model = NewModel::new(model)?;
+        let model = NewModel::new(model, job)?;
         job.check()?;
         let rendered = style.render(&model.stored, view, job)?;
         Ok(Self { model, alias, replace, style, rendered })

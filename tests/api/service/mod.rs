@@ -8,6 +8,7 @@ mod cluster;
 mod contract;
 mod durability;
 mod inline;
+mod large_models;
 mod memory;
 mod overload;
 mod postgres;

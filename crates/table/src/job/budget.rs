@@ -95,9 +95,8 @@ impl Memory {
         self.0.as_ref().map_or(Ok(()), |account| account.claim(bytes))
     }
 
-    pub(super) fn share(&self, bytes: usize) -> Result<()> {
+    pub(super) fn share(&self, bytes: usize) {
         self.0.iter().for_each(|account| account.shared.store(bytes, Relaxed));
-        self.charge(0)
     }
 
     pub(super) fn effort(&self) -> Option<&Effort> {

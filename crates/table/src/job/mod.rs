@@ -61,8 +61,8 @@ impl Job {
 
     /// Says how much memory the job needs that is counted elsewhere, such as a shared model's.
     /// A job that cannot fit beside it is too large, and is not told to try again.
-    pub fn share(&self, bytes: usize) -> Result<()> {
-        self.memory.share(bytes)
+    pub fn share(&self, bytes: usize) {
+        self.memory.share(bytes);
     }
 
     /// For what outlives a borrow of the job, and still allocates on its behalf.

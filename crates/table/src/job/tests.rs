@@ -28,7 +28,7 @@ fn shared_memory_is_counted_once_but_makes_each_user_larger() {
     let budget = Arc::new(Budget::new(100));
     budget.occupy(60);
     let (user, other) = (holding(0, &budget), holding(0, &budget));
-    user.share(60).unwrap();
+    user.share(60);
     assert_eq!(user.charge(41).unwrap_err().code, Code::TooLarge);
     assert_eq!(other.charge(41).unwrap_err().code, Code::Overloaded);
     user.charge(40).unwrap();
