@@ -132,18 +132,24 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// The candidate that is spelled most like `name`, and whether a slip could account for the rest.
-pub fn nearest<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<(&'a str, bool)> {
-    const CLOSE: f64 = 0.85;
+/// The candidate that `name` is a slip or an abbreviation for, if there is one.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Comparing is quadratic in the length, and the start of a name is enough to go by.
-    let start = |text: &str| text.chars().take(64).collect::<String>().to_lowercase();
-    let name = start(name);
-    candidates
-        .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&name, &start(candidate)), candidate))
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(likeness, candidate)| (candidate, likeness >= CLOSE))
+    const COMPARED: usize = 64;
+    // A name may have one slip for so many letters, and a shorter one abbreviates nothing.
+    const LETTERS_A_SLIP: usize = 4;
+    const MOST_SLIPS: usize = 2;
+    let letters = |text: &str| -> Vec<char> {
+        let letters = text.chars().filter(|letter| letter.is_alphanumeric());
+        letters.flat_map(char::to_lowercase).take(COMPARED).collect()
+    };
+    let name = letters(name);
+    let scored = candidates.into_iter().filter_map(|candidate| {
+        let other = letters(candidate);
+        let slips = strsim::generic_damerau_levenshtein(&name, &other);
+        let is_slip = slips <= MOST_SLIPS.min(name.len().max(other.len()) / LETTERS_A_SLIP);
+        let is_start = name.len() >= LETTERS_A_SLIP && other.starts_with(&name);
+        (!name.is_empty() && (is_slip || is_start)).then_some((slips, candidate))
+    });
+    scored.min_by_key(|(slips, _)| *slips).map(|(_, candidate)| candidate)
 }

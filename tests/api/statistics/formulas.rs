@@ -3,9 +3,30 @@ use serde_json::{Value, json};
 use super::column;
 use crate::harness::{Api, Reply, assert_close};
 
-fn fit(formula: &str) -> Reply {
+fn rows() -> Value {
     let row = |row: u32| json!({"id": format!("r{row}"), "a": row % 7 + 1, "b c": row * row % 11, "g": (["p", "q"][row as usize % 2]), "y": row.pow(3) % 13 + 1});
-    Api::new().post("/v1/models", json!({"type": "linear", "formula": formula, "data": (0..40).map(row).collect::<Vec<Value>>()}))
+    (0..40).map(row).collect()
+}
+
+fn fit(formula: &str) -> Reply {
+    Api::new().post("/v1/models", json!({"type": "linear", "formula": formula, "data": rows()}))
+}
+
+#[test]
+fn only_a_plus_typed_into_a_query_is_restored() {
+    let api = Api::new();
+    let fit = |formula| api.post(&format!("/v1/models?type=linear&formula={formula}"), rows());
+    for (formula, terms) in [
+        ("y~a+(g+%60b+c%60):a", json!(["(Intercept)", "a", "a:g[q]", "a:b c"])),
+        ("y+~+a+++log(a+1)+-1", json!(["a", "log(a + 1)"])),
+        ("y%20~%20a%20+%20g", json!(["(Intercept)", "a", "g[q]"])),
+        ("y+~+a+%2B+g", json!(["(Intercept)", "a", "g[q]"])),
+    ] {
+        assert_eq!(column(&fit(formula).expect(201), "term"), terms, "{formula}");
+    }
+    for formula in ["y~I(2%20a)", "y+~+g+%2B+I(2+a)"] {
+        fit(formula).problem(422, "invalid_formula", &["operator"]);
+    }
 }
 
 #[test]
@@ -18,7 +39,7 @@ fn terms_are_named_and_ordered_as_in_r() {
             "y ~ 0 + poly(a, 2) + log(a+1) + I(-(a-2)^2/3)",
             json!(["poly(a, 2)[1]", "poly(a, 2)[2]", "log(a + 1)", "I(-(a - 2)^2/3)"]),
         ),
-        ("y~a (g `b c`):a", json!(["(Intercept)", "a", "a:g[q]", "a:b c"])),
+        ("y ~ log (a)", json!(["(Intercept)", "log(a)"])),
         ("y ~ 1", json!(["(Intercept)"])),
     ] {
         let model = fit(formula).expect(201);
@@ -41,6 +62,8 @@ fn errors_point_at_the_place() {
     for (formula, code, mentions) in [
         ("y ~ a + + ", "invalid_formula", ["character 9", "a term"]),
         ("y ~ log(a", "invalid_formula", ["its end", "bracket"]),
+        ("y ~ I(2 a)", "invalid_formula", ["character 9", "operator"]),
+        ("y ~ a g", "invalid_formula", ["character 7", "expected +"]),
         ("y ~ a^2", "invalid_formula", ["character 6", "I(x^2)"]),
         ("y ~ tan(a)", "invalid_formula", ["character 5", "sqrt"]),
         ("y ~ poly(a, 2.5)", "invalid_formula", ["character 13", "whole number"]),

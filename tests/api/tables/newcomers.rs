@@ -115,7 +115,12 @@ fn refusals_name_the_likely_cause() {
     for (query, code, hint) in [
         ("robust=true", "unknown_option", "name is covariance."),
         ("cv=5", "unknown_option", "name is folds."),
-        ("quux=1", "unknown_option", "It takes delimiter"),
+        ("max_iter=5", "unknown_option", "name is max_iterations."),
+        ("Wieghts=age", "unknown_option", "name is weights."),
+        ("vce=robust", "unknown_option", "name is covariance."),
+        ("class_weight=balanced", "unknown_option", "its class's weight with weights."),
+        ("subset=1", "unknown_option", "\"subset\". The page /docs lists its options."),
+        ("features=smokr", "unknown_column", "nearest name is \"smoker\""),
         ("reference=age:1", "invalid_option", "in categorical"),
         ("cluster=age,bmi", "unknown_column", "one column's name"),
     ] {
@@ -138,6 +143,21 @@ fn refusals_name_the_likely_cause() {
     assert!(!lacking.text().contains("nearest"));
     api.get(&url(&model, "/report")).problem(405, "method_not_allowed", &["takes POST, not GET"]);
     api.delete("/v1/models").problem(405, "method_not_allowed", &["takes GET or POST"]);
+}
+
+#[test]
+fn an_unknown_key_in_an_inverse_request_is_the_one_that_is_blamed() {
+    let api = Api::new();
+    let model = fit(&api, "weights=w", "x,y,w\n1,2,1\n2,4,2\n3,5,1\n4,9,2\n").expect(201);
+    let invert = |body| api.post(&url(&model, "/invert"), body);
+    for body in [
+        json!({"y": [3, 4], "weights": [1, 2], "confidnce": 0.9}),
+        json!({"y": [3, 4], "weights": [1, 2], "confidnce": [0.9, 0.9]}),
+        json!({"y": [3, 4], "confidnce": 0.9}),
+    ] {
+        invert(body).problem(422, "unknown_option", &["confidnce", "confidence"]);
+    }
+    invert(json!({"y": [3, 4], "w": [1, 2], "sample": ["a", "b"]})).expect(200);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! A request's options, gathered from its query, body and form, then handed out as typed structs.
 
+mod advice;
 mod fields;
 mod lenient;
+mod query;
 
 use serde::de::{DeserializeOwned, value::MapDeserializer};
 use serde_json::Value;
@@ -9,24 +11,7 @@ use serde_json::Value;
 pub use fields::names;
 use lenient::Lenient;
 
-use crate::error::{Code, Error, Result, nearest, quoted};
-
-/// Our options, each with what R, scikit-learn, statsmodels, glmnet or pandas call it.
-const KNOWN_ELSEWHERE: [(&str, &[&str]); 13] = [
-    ("type", &["family", "model"]),
-    ("target", &["y", "label", "response", "outcome"]),
-    ("features", &["x", "columns", "predictors", "usecols"]),
-    ("exclude", &["drop", "ignore"]),
-    ("intercept", &["fit_intercept"]),
-    ("missing", &["na.action", "impute", "dropna"]),
-    ("weights", &["sample_weight"]),
-    ("covariance", &["robust", "vcov", "cov_type"]),
-    ("alpha", &["lambda"]),
-    ("folds", &["cv", "nfolds"]),
-    ("seed", &["random_state"]),
-    ("confidence", &["level"]),
-    ("delimiter", &["sep"]),
-];
+use crate::error::{Code, Error, Result, quoted};
 
 /// An option as one source gave it.
 #[derive(Clone, Debug)]
@@ -48,7 +33,7 @@ pub struct Options {
 impl Options {
     pub fn from_query(query: &str) -> Self {
         let mut options = Self::default();
-        for (name, text) in form_urlencoded::parse(query.as_bytes()) {
+        for (name, text) in query::pairs(query) {
             options.insert_text(&name, &text);
         }
         options
@@ -117,19 +102,7 @@ impl Options {
     /// Refuses any option that nothing took.
     pub fn finish(self) -> Result<()> {
         let Some(given) = self.given.first() else { return Ok(()) };
-        let valid = self.known.iter().flat_map(|names| names.iter().copied());
-        let is_meant = |(ours, theirs): &(&str, &[&str])| {
-            theirs.contains(&given.name.as_str()) && valid.clone().any(|name| name == *ours)
-        };
-        let meant = KNOWN_ELSEWHERE.into_iter().find(is_meant).map(|(ours, _)| (ours, true));
-        let advice = match meant.or_else(|| nearest(&given.name, valid.clone())) {
-            Some((name, true)) => format!("The nearest valid name is {name}."),
-            Some((name, false)) => {
-                let all = valid.collect::<Vec<_>>().join(", ");
-                format!("The nearest valid name is {name}. It takes {all}.")
-            }
-            None => "It takes none.".to_owned(),
-        };
+        let advice = advice::about(&given.name, &self.known.concat());
         let detail = format!("This route has no option {}. {advice}", quoted(&given.name));
         Err(Error::new(Code::UnknownOption, detail))
     }

@@ -1,7 +1,6 @@
 //! Which fit options go together. One that would be ignored is refused, with the reason.
 
 use super::{CovarianceType, FitOptions, Method, ModelType, PenaltyType};
-use crate::design::formula;
 use crate::error::{Error, Result};
 use crate::family::Link;
 
@@ -70,7 +69,7 @@ impl FitOptions {
     }
 
     fn check_columns(&self) -> Result<()> {
-        let has_formula = self.formula.as_deref().map(formula::parse).transpose()?.is_some();
+        let has_formula = self.formula.is_some();
         refuse_first([
             (
                 has_formula && self.target.is_some(),

@@ -103,14 +103,14 @@ impl Table {
         let names = || self.columns.iter().map(Column::name);
         let all = listed(names().map(quoted));
         let advice = match nearest(name, names()) {
-            None => "It has no columns at all.".to_owned(),
+            _ if self.columns.is_empty() => "It has no columns at all.".to_owned(),
             _ if self.is_headed_by_data() && name.parse::<f64>().is_err() => {
                 format!("Its columns are {all}. {HEADERLESS}")
             }
-            Some((near, true)) => {
+            Some(near) => {
                 format!("The nearest name is {}. Its columns are {all}.", quoted(near))
             }
-            Some((_, false)) => format!("Its columns are {all}."),
+            None => format!("Its columns are {all}."),
         };
         let detail = format!("The table has no column {}. {advice}", quoted(name));
         Error::new(Code::UnknownColumn, detail).in_column(name)

@@ -106,11 +106,19 @@ impl JsonRequest<'_> {
                 !(by_name || (is_feature && has_other_list()))
             }
             // `y` alone is what an inverse prediction takes.
-            (None, Some(_)) => {
+            (None, Some(model)) => {
+                let is_read = |name: &str| model.columns.iter().any(|read| same_name(read, name));
+                let others = || columns.iter().zip(shapes).filter(|m| is_other(m.0.name()));
+                // What cannot be a bare table is a request, and its other keys are unknown options.
+                let is_no_table = || {
+                    !others().any(|(column, _)| is_read(column.name()))
+                        && !model.features.iter().any(|name| same_name(name, "y"))
+                        && (others().any(|(_, shape)| matches!(shape, Shape::Scalar))
+                            || bare::refuse_options(&self.object, self.source, options).is_err())
+                };
                 self.find(Y).is_some_and(|y| is_list(&shapes[y]))
-                    && !columns
-                        .iter()
-                        .any(|column| is_other(column.name()) || X.contains(&column.name()))
+                    && !columns.iter().any(|column| X.contains(&column.name()))
+                    && (others().next().is_none() || is_no_table())
             }
             _ => false,
         }

@@ -20,7 +20,6 @@ pub(super) enum Token<'a> {
 pub(super) struct Lexeme<'a> {
     pub token: Token<'a>,
     pub offset: usize,
-    pub after_space: bool,
 }
 
 /// The lexemes, ending with `Token::End`.
@@ -31,7 +30,7 @@ pub(super) fn split(text: &str) -> Result<Vec<Lexeme<'_>>> {
         let rest = text[previous_end..].trim_start();
         let offset = text.len() - rest.len();
         let (token, length) = next(rest).map_err(|problem| error_at(text, offset, problem))?;
-        lexemes.push(Lexeme { token, offset, after_space: offset > previous_end });
+        lexemes.push(Lexeme { token, offset });
         if token == Token::End {
             return Ok(lexemes);
         }

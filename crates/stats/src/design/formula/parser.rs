@@ -58,12 +58,8 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// Also accepts the `+` that a query string turned into a space between two operands.
     fn eat_symbol(&mut self, symbol: char) -> bool {
-        let Lexeme { token, after_space, .. } = self.peek();
-        let starts_operand =
-            !matches!(token, Token::End | Token::Symbol(_)) || token == Token::Symbol('(');
-        self.eat(Token::Symbol(symbol)) || (symbol == '+' && after_space && starts_operand)
+        self.eat(Token::Symbol(symbol))
     }
 
     fn expect(&mut self, symbol: char, problem: &str) -> Result<()> {
@@ -83,7 +79,7 @@ impl<'a> Parser<'a> {
     /// What follows an opening bracket, and the closing one.
     fn bracketed<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let parsed = self.nested(inner)?;
-        self.expect(')', "expected a closing bracket.")?;
+        self.expect(')', "expected an operator or a closing bracket.")?;
         Ok(parsed)
     }
 
@@ -102,7 +98,7 @@ impl<'a> Parser<'a> {
     fn chain(&mut self, level: usize) -> Result<Tree> {
         let Some(joins) = JOINS.get(level) else { return self.power() };
         let mut join = Join::Add;
-        if level == 0 && !self.eat(Token::Symbol('+')) && self.eat_symbol('-') {
+        if level == 0 && !self.eat_symbol('+') && self.eat_symbol('-') {
             join = Join::Remove;
         }
         let mut links = Vec::new();
@@ -144,9 +140,7 @@ impl<'a> Parser<'a> {
     /// The name of the function that is being called here.
     fn call(&self) -> Option<&'a str> {
         let Token::Name(name) = self.peek().token else { return None };
-        let bracket = self.lexemes[self.next + 1];
-        // After a space, `a (b + c)` was `a+(b + c)` before the query string was decoded.
-        (bracket.token == Token::Symbol('(') && !bracket.after_space).then_some(name)
+        (self.lexemes[self.next + 1].token == Token::Symbol('(')).then_some(name)
     }
 
     fn atom(&mut self, what: &str) -> Result<Atom> {
