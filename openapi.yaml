@@ -325,6 +325,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -847,6 +849,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -1081,6 +1085,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -1299,6 +1305,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -1501,6 +1509,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -1722,6 +1732,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -1960,6 +1972,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -2218,6 +2232,8 @@ paths:
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
       - $ref: '#/components/parameters/sheet'
       - $ref: '#/components/parameters/na_values'
       - $ref: '#/components/parameters/date_format'
@@ -2932,6 +2948,7 @@ components:
       - separation
       - not_converged
       - levels_merged
+      - hidden_rows
       - column_ignored
       - positive_class_assumed
       - missing_value
@@ -3698,6 +3715,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ColumnSummary'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: What a fit would be told about the table's rows.
     Interval:
       type: string
       description: '`confidence` is for the mean response, `prediction` for one new row.'
@@ -4474,6 +4496,26 @@ components:
       required: false
       schema:
         type: boolean
+    header_row:
+      name: header_row
+      in: query
+      description: The header's line in a CSV file or row in a sheet, from 1, for when it is not found.
+      required: false
+      schema:
+        type: integer
+        format: int32
+        minimum: 1
+    skip_rows:
+      name: skip_rows
+      in: query
+      description: Rows of data to leave out, counted from 1. Negative numbers count from the end.
+      required: false
+      schema:
+        type: array
+        items:
+          type: integer
+          format: int32
+      explode: false
     sheet:
       name: sheet
       in: query

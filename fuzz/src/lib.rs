@@ -24,7 +24,7 @@ pub fn read_table(body: &[u8], content_type: &str, query: &str) -> Result<Table>
     assert_eq!(whole.as_ref().map(cells).ok(), chunked.as_ref().map(cells).ok());
     let table = whole?;
     inspect(&table, &CellRules::default(), &job)?;
-    table.refuse_totals()?;
+    table.refuse_other_rows(&Default::default())?;
     Ok(table)
 }
 

@@ -94,7 +94,63 @@ fn a_file_that_is_cut_short_is_a_400() {
             api.upload(FIT, &file[..length]).problem(400, "malformed_body", &["cut short"]);
         }
     }
+}
+
+#[test]
+fn joined_files_are_never_read_as_one_of_them() {
+    let api = Api::new();
     api.upload(FIT, fixture("polars.arrows").repeat(2)).problem(400, "malformed_body", &["follow"]);
+    for names in [
+        ["pandas.parquet", "pandas.parquet"],
+        ["pandas.parquet", "checksums.parquet"],
+        ["checksums.parquet", "pandas.parquet"],
+        ["odd-types.parquet", "odd-types.parquet"],
+        ["polars.arrow", "polars.arrow"],
+        ["polars.arrow", "pandas.feather"],
+        ["pandas.feather", "polars.arrow"],
+        ["sheets.xlsx", "pandas.xlsx"],
+        ["pandas.xlsx", "pandas.xlsx"],
+    ] {
+        api.upload(FIT, names.map(fixture).concat()).problem(400, "malformed_body", &["joined"]);
+    }
+}
+
+#[test]
+fn parquet_is_read_as_other_writers_leave_it() {
+    let api = Api::new();
+    let instants = api.upload("/v1/inspect", fixture("int96.parquet")).expect(200);
+    let days = json!([{"type": "date", "min": -719_162, "max": 2_932_896, "distinct": 4}]);
+    assert_close(&instants["columns"], days, 0.0);
+    for name in ["checksums.parquet", "no-row-count.parquet", "dictionary-at-0.parquet"] {
+        let model = api.upload("/v1/models?type=linear&target=y", fixture(name)).expect(201);
+        assert_close(&model["coefficients"], json!([{"estimate": -0.5}, {"estimate": 2.2}]), 1e-12);
+    }
+}
+
+#[test]
+fn a_parquet_page_must_match_its_checksum() {
+    for name in ["checksums.parquet", "dictionary-at-0.parquet"] {
+        let mut file = fixture(name);
+        let nine = file.windows(8).position(|bytes| bytes == 9.0_f64.to_le_bytes()).unwrap();
+        file[nine + 6] ^= 1;
+        Api::new().upload("/v1/inspect", file).problem(400, "malformed_body", &["checksum"]);
+    }
+}
+
+#[test]
+fn a_signature_outranks_any_media_type() {
+    let api = Api::new();
+    let send =
+        |label: &str, body: &[u8]| api.call("POST", FIT).header("content-type", label).send(body);
+    let compressed = zstd::encode_all(&fixture("houses.csv")[..], 1).unwrap();
+    for label in ["binary/octet-stream", "application/vnd.ms-excel.sheet.macroEnabled.12", "a/b"] {
+        for body in [fixture("pandas.xlsx"), fixture("pandas.parquet"), fixture("polars.arrow")] {
+            send(label, &body).expect(201);
+        }
+    }
+    send("a/b", &compressed).expect(201);
+    send("binary/octet-stream", &fixture("houses.csv")).expect(201);
+    send("a/b", &fixture("houses.csv")).problem(415, "unsupported_media_type", &["a/b"]);
 }
 
 #[test]

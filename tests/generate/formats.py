@@ -1,6 +1,6 @@
 """Writes tests/fixtures/formats: one table as pandas, polars and pyarrow really write it.
 
-Needs the packages of benches/requirements.txt, and openpyxl.
+Needs the packages of benches/requirements.txt, openpyxl and XlsxWriter.
 """
 
 import datetime
@@ -13,9 +13,12 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xlsxwriter
 
 FOLDER = Path(__file__).parent.parent / "fixtures" / "formats"
 ROWS = 280
+# The line y = -0.5 + 2.2 x, by least squares.
+LINE = [(1, 2), (2, 4), (3, 5), (4, 9)]
 
 
 def houses():
@@ -112,12 +115,85 @@ def write_workbook():
         sheet = book.create_sheet(title)
         for row in (["Sales by week"], [], ["x", "y", f"{title} only", "ratio"]):
             sheet.append([None, *row])
-        for x, y in ((1, 2), (2, 4), (3, 5), (4, 9)):
+        for x, y in LINE:
             sheet.append([None, x, y * scale, y * 3, "#DIV/0!" if x == 2 else x / y])
     book.save(FOLDER / "sheets.xlsx")
+
+
+def write_layouts():
+    """A sheet for each way in which people lay out the same line."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+
+    def add(title, rows, merged=(), hidden=()):
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+        for row in hidden:
+            sheet.row_dimensions[row].hidden = True
+
+    grouped = [[group, x, x, y] for group, (x, y) in zip("aabb", LINE, strict=True)]
+    rows = [["Trial 3"], ["group", "x", "again", "y"], *grouped]
+    add("Merged", rows, ["A1:D1", "A3:A4", "A5:A6", "B4:C4"])
+    # Every cell is two columns wide and two rows tall.
+    roomy = [row for x, y in [("x", "y"), *LINE] for row in ([x, None, y], [])]
+    add("Roomy", roomy, [f"{a}{n}:{b}{n + 1}" for a, b in ("AB", "CD") for n in range(1, 10, 2)])
+    rows = [["x", "Weight"], [None, "y", "z"], *([x, y, x * x] for x, y in LINE)]
+    add("Two levels", rows, ["A1:A2", "B1:C1"])
+    add("Hidden", [["Notes"], [], ["x", "y"], *LINE, (5, 0)], hidden=[1, 5, 8])
+    add("Null", [["x", "y"], *LINE, ("#NULL!", 3)])
+    add("Formulas", [["x", "y", "twice"], *([x, y, f"=2*A{x + 1}"] for x, y in LINE)])
+    settings = [["level", 7], *([f"Setting {n}", n if n % 2 else "on"] for n in range(150))]
+    add("Settings", [*settings, [], ["x", "level", "y"], *([x, y, y] for x, y in LINE)])
+    book.save(FOLDER / "layouts.xlsx")
+
+
+def write_formulas():
+    """XlsxWriter saves 0 for a formula whose result it is not given."""
+    with xlsxwriter.Workbook(FOLDER / "formulas.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "y", "pending", "given", "array", "spilled"])
+        for x, y in LINE:
+            sheet.write_row(x, 0, [x, y, f"=2*A{x + 1}"])
+            sheet.write_formula(x, 3, f"=A{x + 1}-1", None, x - 1)
+        sheet.write_array_formula("E2:F5", "{=2*A2:B5}")
+
+
+def write_parquet_quirks():
+    days = [(1, 1, 1), (1600, 2, 29), (2024, 3, 25), (9999, 12, 31)]
+    table = pa.table({"at": [datetime.datetime(*day) for day in days]})
+    pq.write_table(table, FOLDER / "int96.parquet", flavor="spark", store_schema=False)
+
+    table = pa.table(dict(zip("xy", np.array(LINE, float).T, strict=True)))
+    plain = {"compression": None, "write_statistics": False, "write_page_checksum": True}
+    pq.write_table(table, FOLDER / "checksums.parquet", data_page_version="2.0", **plain)
+
+    # The file's count of rows, in Thrift, comes just before the list of its one row group.
+    file = (FOLDER / "checksums.parquet").read_bytes()
+    (FOLDER / "no-row-count.parquet").write_bytes(
+        replaced(file, b"\x16\x08\x19\x1c", b"\x16\x00\x19\x1c")
+    )
+
+    # After the place of the first data page, 4, comes a dictionary's, 0. The next field's number
+    # is given as a step from the last.
+    pq.write_table(table, path := FOLDER / "dictionary-at-0.parquet", use_dictionary=False, **plain)
+    file = replaced(path.read_bytes(), b"\x26\x08\x49", b"\x26\x08\x26\x00\x29")
+    footer_length = int.from_bytes(file[-8:-4], "little") + 2
+    path.write_bytes(file[:-8] + footer_length.to_bytes(4, "little") + b"PAR1")
+    assert pq.read_metadata(path).row_group(0).column(0).dictionary_page_offset == 0
+
+
+def replaced(file, old, new):
+    assert file.count(old) == 1
+    return file.replace(old, new)
 
 
 write_houses(houses())
 write_odd_types()
 write_repeated_prefix()
 write_workbook()
+write_layouts()
+write_formulas()
+write_parquet_quirks()

@@ -36,6 +36,7 @@ pub enum Code {
     Separation,
     NotConverged,
     LevelsMerged,
+    HiddenRows,
     ColumnIgnored,
     PositiveClassAssumed,
     MissingValue,

@@ -3,8 +3,10 @@
 mod cells;
 mod csv;
 mod json;
+mod layouts;
 mod levels;
 mod newcomers;
+mod workbooks;
 
 use serde_json::{Value, json};
 

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
+use memchr::memmem;
 
 use super::{Incoming, Limits, Source};
 use crate::error::{Code, Error, Result, quoted};
@@ -23,6 +24,31 @@ impl FileKind {
             quoted(&cause.to_string())
         );
         Error::new(Code::MalformedBody, detail)
+    }
+
+    pub(super) fn joined(self) -> Error {
+        let detail = format!(
+            "The body is several {} files joined end to end, which is not one table. Read them \
+             and write their rows as one file.",
+            self.0
+        );
+        Error::new(Code::MalformedBody, detail)
+    }
+
+    /// For a format that starts and ends with its signature. Where files are joined, the last
+    /// one's index points into the first, which may well read as a table. `read` comes with the
+    /// end of the bytes that it covered, so that an intact file is not searched.
+    pub(super) fn unless_joined<T>(
+        self,
+        file: &[u8],
+        signature: &[u8],
+        read: Result<(T, usize)>,
+    ) -> Result<T> {
+        let covered = read.as_ref().map_or(0, |(_, end)| *end);
+        match memmem::find(file.get(covered..).unwrap_or(file), &signature.repeat(2)) {
+            Some(_) => Err(self.joined()),
+            None => read.map(|(value, _)| value),
+        }
     }
 
     /// Runs a library's decoder, which may panic on a damaged file.

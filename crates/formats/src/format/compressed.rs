@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use bytes::{Buf, Bytes};
 
 use super::binary::FileKind;
+use super::kind::{Kind, from_media_type};
 use super::{Incoming, Source};
 use crate::error::{Error, Result};
 use crate::job::Job;
@@ -53,9 +54,10 @@ impl Iterator for Inflated<'_> {
 
 /// What the headers say about the bytes inside.
 pub(super) fn inside<'a>(source: &Source<'a>) -> Source<'a> {
-    let names_the_wrapper = |name: &str| name.contains("gzip") || name.contains("zstd");
-    let content_type = source.content_type.filter(|content_type| {
-        !names_the_wrapper(&content_type.split(';').next().unwrap_or_default().to_ascii_lowercase())
+    // Without a Content-Encoding, a label that we do not know is one more name for the wrapper.
+    let content_type = source.content_type.filter(|label| match from_media_type(label) {
+        Ok(kind) => !matches!(kind, Some(Kind::Gzip | Kind::Zstd)),
+        Err(_) => source.content_encoding.is_some(),
     });
     Source { content_type, content_encoding: None, length: None, ..*source }
 }

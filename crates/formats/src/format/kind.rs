@@ -24,10 +24,12 @@ impl Kind {
         if let Some(kind) = source.content_encoding.map(from_encoding).transpose()?.flatten() {
             return Ok(kind);
         }
+        // Browsers and `curl -F` label files by their names, so a signature outranks any label.
+        if let Some(kind) = from_signature(start)? {
+            return Ok(kind);
+        }
         let declared = source.content_type.map(from_media_type).transpose()?.flatten();
-        // Browsers and `curl -F` label files by their names, so a signature outranks the label.
-        let kind = from_signature(start)?.or(declared);
-        Ok(kind.unwrap_or_else(|| if looks_like_json(start) { Self::Json } else { Self::Csv }))
+        Ok(declared.unwrap_or_else(|| if looks_like_json(start) { Self::Json } else { Self::Csv }))
     }
 }
 
@@ -51,6 +53,7 @@ const MEDIA_TYPES: &[(&str, Option<Kind>)] = &[
     ("", None),
     ("text/plain", None),
     ("application/octet-stream", None),
+    ("binary/octet-stream", None),
     ("application/vnd.ms-excel", None),
     ("text/json", Some(Kind::Json)),
     ("application/x-ndjson", Some(Kind::Ndjson)),
@@ -69,13 +72,14 @@ const MEDIA_TYPES: &[(&str, Option<Kind>)] = &[
     ("application/x-parquet", Some(Kind::Parquet)),
     ("application/parquet", Some(Kind::Parquet)),
     ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", Some(Kind::Xlsx)),
+    ("application/vnd.ms-excel.sheet.macroEnabled.12", Some(Kind::Xlsx)),
     ("application/gzip", Some(Kind::Gzip)),
     ("application/x-gzip", Some(Kind::Gzip)),
     ("application/zstd", Some(Kind::Zstd)),
     ("multipart/form-data", Some(Kind::Multipart)),
 ];
 
-fn from_media_type(content_type: &str) -> Result<Option<Kind>> {
+pub(super) fn from_media_type(content_type: &str) -> Result<Option<Kind>> {
     let essence = content_type.split(';').next().unwrap_or_default().trim();
     match MEDIA_TYPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(essence)) {
         Some(&(_, kind)) => Ok(kind),

@@ -5,7 +5,6 @@ mod columnar;
 mod compressed;
 mod csv;
 pub mod encode;
-mod grid;
 mod header;
 mod input;
 mod json;
@@ -48,7 +47,11 @@ pub fn decode(
     let mut table = read(&mut body, source, options, job, 0)?;
     options.peek::<CellRules>()?.check()?;
     table.charge_to(job);
-    if let Some(mark) = options.take::<ReadOptions>()?.decimal_mark()? {
+    let reading: ReadOptions = options.take()?;
+    if let Some(numbers) = &reading.skip_rows {
+        table.skip_rows(numbers, job)?;
+    }
+    if let Some(mark) = reading.decimal_mark()? {
         table.set_decimal(mark);
     }
     Ok(table)

@@ -94,6 +94,11 @@ pub struct ReadOptions {
     pub decimal: Option<String>,
     /// With `false` the first row is data, and the columns are `x1`, `x2` and so on.
     pub header: Option<bool>,
+    /// The header's line in a CSV file or row in a sheet, from 1, for when it is not found.
+    #[cfg_attr(feature = "openapi", schema(minimum = 1), param(minimum = 1))]
+    pub header_row: Option<u32>,
+    /// Rows of data to leave out, counted from 1. Negative numbers count from the end.
+    pub skip_rows: Option<Vec<i32>>,
     /// The sheet of a workbook, by name or counted from 1.
     pub sheet: Option<String>,
 }
@@ -136,6 +141,9 @@ impl ReadOptions {
         let (name, formats) = match self {
             Self { delimiter: Some(_), .. } if kind != Kind::Csv => ("delimiter", "CSV"),
             Self { sheet: Some(_), .. } if kind != Kind::Xlsx => ("sheet", "xlsx"),
+            Self { header_row: Some(_), .. } if !matches!(kind, Kind::Csv | Kind::Xlsx) => {
+                ("header_row", "CSV and xlsx")
+            }
             Self { header: Some(false), .. } if is_columnar => {
                 ("header", "CSV, xlsx and JSON rows")
             }

@@ -44,7 +44,7 @@ impl<'a> Wanted<'a> {
     pub fn landmarks(&self) -> impl Iterator<Item = &str> + Clone {
         const FEW: usize = 3;
         let response = self.naming.formula.as_deref().and_then(|formula| formula.split_once('~'));
-        let response = response.map(|sides| sides.0.trim().trim_matches('`'));
+        let response = response.and_then(|sides| first_column(sides.0));
         let features = self.source.model.map(|model| model.features);
         let features = features.or(self.naming.features.as_deref()).unwrap_or_default();
         let features = features.iter().take(FEW).map(String::as_str);
@@ -86,6 +86,13 @@ impl<'a> Wanted<'a> {
             .chain(in_formula)
             .filter(move |named| same_name(named, name))
     }
+}
+
+/// The column in a formula's left side, such as `log(y)`.
+fn first_column(side: &str) -> Option<&str> {
+    let operands = side.rsplit('(').next()?.split(|c: char| !is_name_part(c));
+    let mut names = operands.filter(|name| name.starts_with(char::is_alphabetic));
+    side.split('`').nth(1).or_else(|| names.next())
 }
 
 fn is_name_part(character: char) -> bool {

@@ -107,6 +107,11 @@ impl<'de> Deserializer<'de> for Lenient<'_> {
         visitor.visit_f64(self.number("a finite number", f64::is_finite)?)
     }
 
+    fn deserialize_i32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let fits = |number: f64| f64::from(number as i32) == number;
+        visitor.visit_i32(self.number("a whole number between -2^31 and 2^31", fits)? as i32)
+    }
+
     fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let fits = |number: f64| f64::from(number as u32) == number;
         visitor.visit_u32(self.number("a whole number, not negative, below 2^32", fits)? as u32)
@@ -134,7 +139,7 @@ impl<'de> Deserializer<'de> for Lenient<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 f32 char str string bytes byte_buf unit unit_struct newtype_struct
+        i8 i16 i64 u8 u16 f32 char str string bytes byte_buf unit unit_struct newtype_struct
         tuple tuple_struct map struct identifier ignored_any
     }
 }

@@ -15,7 +15,7 @@ use crate::job::{Job, Memory};
 pub struct Column {
     name: String,
     pub(super) pieces: SmallVec<[Piece; 1]>,
-    rows: usize,
+    pub(super) rows: usize,
     index: bool,
     /// From a format without types, where `1` and `true` are a number and a boolean, not text.
     pub(super) untyped: bool,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{CellRules, Column, ColumnType, Label, Levels, Numbers, Reading, Table};
 use crate::error::Result;
 use crate::job::Job;
-use crate::warning::Warnings;
+use crate::warning::{Warning, Warnings};
 
 /// Text with more distinct values than this has them counted but not listed.
 const MOST_LISTED_LEVELS: usize = 1000;
@@ -17,6 +17,9 @@ const MOST_NUMERIC_LEVELS: usize = 20;
 pub struct Inspection {
     pub rows: usize,
     pub columns: Vec<ColumnSummary>,
+    /// What a fit would be told about the table's rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -84,7 +87,10 @@ pub fn inspect(table: &Table, rules: &CellRules, job: &Job) -> Result<Inspection
         });
         Ok(ColumnSummary { name: column.name().into(), index: column.is_index(), ..summary })
     };
-    Ok(Inspection { rows: table.rows(), columns: job.map(table.columns().len(), summarise)? })
+    let mut warnings = Warnings::new(false);
+    table.warn_of_hidden_rows(&mut warnings)?;
+    let columns = job.map(table.columns().len(), summarise)?;
+    Ok(Inspection { rows: table.rows(), columns, warnings: warnings.into_vec() })
 }
 
 fn describe(column: &Column, rules: &CellRules) -> Result<ColumnSummary> {

@@ -12,6 +12,7 @@ mod convert;
 mod date;
 mod distinct;
 mod floats;
+mod headings;
 mod inspect;
 mod levels;
 mod matching;
@@ -22,6 +23,7 @@ mod piece;
 mod reading;
 mod results;
 mod rules;
+mod skipping;
 mod spelling;
 mod text;
 mod totals;
@@ -42,6 +44,7 @@ pub use piece::{Piece, Plain};
 pub use reading::{ColumnType, Reading};
 pub use results::{Field, RowResults, Values};
 pub use rules::CellRules;
+pub use skipping::row_index;
 pub use spelling::{Decimal, Mark};
 pub use text::trimmed;
 pub use words::{NULL, WordKind, WordsBuilder};
@@ -61,6 +64,10 @@ pub struct Table {
     columns: Vec<Column>,
     names: NameIndex,
     positional: bool,
+    /// The rows that `skip_rows` left out, by their places in what was sent.
+    skipped: Vec<usize>,
+    /// The rows that a workbook hides.
+    hidden: Vec<u32>,
 }
 
 impl Table {
@@ -82,7 +89,7 @@ impl Table {
             }
         }
         let names = NameIndex::new(columns.iter().map(Column::name));
-        Ok(Self { rows, columns, names, positional: false })
+        Ok(Self { rows, columns, names, ..Self::default() })
     }
 
     /// Notes that the features came as `x`, and any target as `y`.

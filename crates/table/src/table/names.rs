@@ -4,8 +4,8 @@ use super::text::folded;
 use super::{Column, Table};
 use crate::error::{Code, Error, Result, listed, nearest, quoted};
 
-const HEADERLESS: &str =
-    "If the first row is data, add header=false: the columns are then x1, x2 and so on.";
+const HEADERLESS: &str = "If the header is on another line, give that as header_row. If the first row is data, add \
+     header=false: the columns are then x1, x2 and so on.";
 
 /// Whether two names are equal but for letter case and outer spaces.
 pub fn same_name(a: &str, b: &str) -> bool {

@@ -33,6 +33,12 @@ const SUM_ROUNDING: f64 = 1e-4;
 const MEAN_ROUNDING: f64 = 2e-3;
 /// With fewer rows above it, a row such as the 6 after 1, 2, 3 is a sum by chance.
 const FEWEST_SUMMED_ROWS: usize = 5;
+/// A total may be out of date, or include rows that are not listed, but is not much below the sum.
+const LEAST_SHARE_OF_SUM: f64 = 0.8;
+/// An average with weights lies within about this many standard errors of the plain one.
+const AVERAGE_ERRORS: f64 = 3.0;
+/// How far from 2 the ratio of neighbours may be in a series that doubles.
+const DOUBLING_NOISE: f64 = 0.2;
 
 /// What a cell's text says of its row.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,15 +74,23 @@ impl Claim {
 }
 
 impl Table {
-    /// Fails on a row that is labelled as a total, or a last row that is the sum of all the others.
-    pub fn refuse_totals(&self) -> Result<()> {
+    /// Fails on a row that is no observation, but a heading or a total.
+    pub fn refuse_other_rows(&self, rules: &CellRules) -> Result<()> {
         if self.rows < 3 || self.positional {
             return Ok(());
         }
+        self.refuse_headings(rules)?;
+        self.refuse_totals()
+    }
+
+    /// Fails on a row that is labelled as a total, or a last row that is the sum of all the others.
+    fn refuse_totals(&self) -> Result<()> {
         let refusal = |row: usize, sign: String| {
             let detail = format!(
-                "Row {} looks like a totals row: {sign}. Delete it and send the table again.",
-                row + 1
+                "Row {} looks like a totals row: {sign}. Leave it out with {}. If it is an \
+                 observation, move it between two others.",
+                row + 1,
+                self.option_to_skip(row..row + 1)
             );
             Error::new(Code::InvalidTable, detail).at_row(row)
         };
@@ -92,12 +106,12 @@ impl Table {
         Ok(())
     }
 
-    /// A level may be called `All` or `Average` too, so the numbers must bear the label out,
-    /// unless the last row is the only one to say `Total`.
+    /// A level may be called `All` or `Average` too, so the numbers must bear the label out.
+    /// Where the last row is the only one to say `Total`, they must speak against it.
     fn labelled_total(&self, column: &Column) -> Option<usize> {
         let claims: Vec<_> =
             column.pieces.iter().flat_map(claims).take(MOST_CHECKED_ROWS).collect();
-        if claims == [(self.rows - 1, Claim::Total)] {
+        if claims == [(self.rows - 1, Claim::Total)] && !self.ends_with_observation(column) {
             return Some(self.rows - 1);
         }
         let is_rare = claims.len() < MOST_CHECKED_ROWS;
@@ -126,14 +140,40 @@ impl Table {
         })
     }
 
+    /// Whether the last row is a company or a brand that is called Total: it is as full as the
+    /// first, no number of it is near a sum, and they are not an average of the others.
+    fn ends_with_observation(&self, labels: &Column) -> bool {
+        let last = self.rows - 1;
+        let is_gap =
+            |column: &Column| column.cell_text(last).is_empty() && !column.cell_text(0).is_empty();
+        let (mut is_summed, mut is_outside, mut distances) = (false, false, Vec::new());
+        for (all, value) in self.amounts(last) {
+            let above = || filled(&all, 0..last);
+            let (sum, count) = (above().sum::<f64>(), above().count() as f64);
+            let is_largest = above().all(|other| other.abs() < value.abs());
+            is_summed |= is_largest && value / sum >= LEAST_SHARE_OF_SUM;
+            is_outside |= above().all(|other| other < value) || above().all(|other| other > value);
+            let squares: f64 = above().map(|other| (other - sum / count).powi(2)).sum();
+            let squared_error = squares / (count * (count - 1.0));
+            distances
+                .extend((squares > 0.0).then(|| (value - sum / count).powi(2) / squared_error));
+        }
+        let is_central = !is_outside
+            && distances.iter().sum::<f64>() <= AVERAGE_ERRORS.powi(2) * distances.len() as f64;
+        labels.cell_text(last).eq_ignore_ascii_case("total")
+            && last >= FEWEST_SUMMED_ROWS
+            && !(is_summed || is_central || self.columns.iter().any(is_gap))
+    }
+
     fn ends_with_sums(&self) -> bool {
-        let (last, mut summed) = (self.rows - 1, 0);
+        let (last, mut summed, mut doubles) = (self.rows - 1, 0, true);
         let all_agree = self.amounts(last).all(|(all, value)| {
             summed += 1;
+            doubles &= ends_by_doubling(&all, self.rows);
             agrees(&all, &(0..last), Claim::Sum, value)
         });
         let has_gap = || self.columns.iter().any(|column| column.cell_text(last).is_empty());
-        all_agree && summed > 1 && (last >= FEWEST_SUMMED_ROWS || has_gap())
+        all_agree && summed > 1 && !doubles && (last >= FEWEST_SUMMED_ROWS || has_gap())
     }
 
     /// The columns of numbers that have something other than zero in `row`, each with that value.
@@ -159,9 +199,20 @@ fn claims(piece: &Piece) -> impl Iterator<Item = (usize, Claim)> {
     cells.filter_map(|(row, &cell)| Some((row, Claim::of(piece.word(cell)?.text)?)))
 }
 
+fn filled(all: &Numbers, rows: Range<usize>) -> impl Iterator<Item = f64> {
+    all.slices(rows).flatten().copied().filter(|value| !value.is_nan())
+}
+
+/// In a series such as 1, 2, 4, 8, every number is about the sum of those before it.
+fn ends_by_doubling(all: &Numbers, rows: usize) -> bool {
+    let end: Vec<f64> = filled(all, rows.saturating_sub(FEWEST_SUMMED_ROWS)..rows).collect();
+    end.len() == FEWEST_SUMMED_ROWS
+        && end.windows(2).all(|pair| (pair[1] / pair[0] - 2.0).abs() <= DOUBLING_NOISE)
+}
+
 fn agrees(all: &Numbers, rows: &Range<usize>, claim: Claim, value: f64) -> bool {
-    let filled = all.slices(rows.clone()).flatten().filter(|value| !value.is_nan());
-    let (sum, count) = filled.fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    let (sum, count) =
+        filled(all, rows.clone()).fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
     let is_close = |expected: f64, rounding| (expected - value).abs() <= rounding * value.abs();
     match claim {
         Claim::Mean => count > 2 && is_close(sum / count as f64, MEAN_ROUNDING),

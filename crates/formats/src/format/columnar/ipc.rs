@@ -31,7 +31,8 @@ pub(in crate::format) fn read(mut input: Incoming, source: &Source, job: &Job) -
             // The table goes on sharing the file's memory.
             drop(claims);
             job.charge(file.len())?;
-            read_file(&file.into(), source, job)?
+            let file = Buffer::from(file);
+            ARROW.unless_joined(&file, FILE_MAGIC, read_file(&file, source, job))?
         } else {
             read_stream(&mut input, source, job)?
         };
@@ -83,7 +84,8 @@ fn take(input: &mut Incoming, length: i64, source: &Source, job: &Job) -> Result
     Ok(buffer.into())
 }
 
-fn read_file<'a>(file: &Buffer, source: &Source, job: &'a Job) -> Result<Messages<'a>> {
+/// The messages, and where the last of them ends.
+fn read_file<'a>(file: &Buffer, source: &Source, job: &'a Job) -> Result<(Messages<'a>, usize)> {
     let (rest, trailer) = file.split_last_chunk().ok_or_else(|| missing("footer"))?;
     let start = read_footer_length(*trailer).ok().and_then(|length| rest.len().checked_sub(length));
     let footer = root_as_footer(&rest[start.ok_or_else(|| missing("footer"))?..]);
@@ -91,16 +93,20 @@ fn read_file<'a>(file: &Buffer, source: &Source, job: &'a Job) -> Result<Message
 
     let mut messages = Messages::new(footer.schema(), source, job)?;
     let batches = footer.recordBatches().ok_or_else(|| missing("list of batches"))?;
-    let mut total = 0;
+    let (mut total, mut end) = (0, 0);
     for block in footer.dictionaries().into_iter().flatten().chain(batches) {
         let (header, body) = locate(block, file).ok_or_else(|| missing("listed batch"))?;
         total += header.len() + body.len();
         if total > file.len() {
             return Err(ARROW.damaged("its batches overlap"));
         }
+        if parse(&header)?.bodyLength() != block.bodyLength() {
+            return Err(ARROW.damaged("a batch's length is not the one in the footer"));
+        }
+        end = end.max(block.offset() as usize + header.len() + body.len());
         messages.add(header, body)?;
     }
-    Ok(messages)
+    Ok((messages, end))
 }
 
 fn locate(block: &Block, file: &Buffer) -> Option<(Buffer, Buffer)> {

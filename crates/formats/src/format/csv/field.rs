@@ -61,6 +61,15 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    /// Where the line that starts at `at` ends, however many cells it has.
+    pub fn end_of_line(&self, at: usize) -> Result<usize, Fault> {
+        let mut end = self.field(at)?.end;
+        while self.is_delimiter(end) {
+            end = self.field(end + 1)?.end;
+        }
+        Ok(end)
+    }
+
     #[inline]
     fn end_of_text(&self, at: usize) -> Result<usize, Fault> {
         if self.ends_cell(at) {

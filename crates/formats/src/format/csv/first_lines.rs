@@ -1,17 +1,25 @@
 //! The first lines of a CSV file, and the delimiter that splits them most evenly.
 
 use super::field::{Field, Splitter};
-use crate::format::header::{FEWEST_SAMPLED_ROWS, SAMPLED_CELLS, SAMPLED_ROWS};
+use crate::format::header::{FEWEST_SAMPLED_ROWS, SAMPLED_CELLS, SAMPLED_ROWS, TextRow};
+use crate::format::wanted::Wanted;
 use crate::table::{CellRules, Look};
 
 /// In a tie the earlier wins: commas also stand inside numbers and text, and tabs rarely do.
-const DELIMITERS: [u8; 4] = *b"\t;|,";
+pub const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// Splits nothing, for a table of one column.
 pub const NO_DELIMITER: u8 = 0x1F;
 
 pub struct Line<'a> {
     pub start: usize,
     pub fields: Vec<Field<'a>>,
+}
+
+impl Line<'_> {
+    pub fn as_text(&self, wanted: &Wanted) -> TextRow {
+        let texts = self.fields.iter().map(|field| String::from_utf8_lossy(&field.text).into());
+        TextRow::new(texts.collect(), wanted)
+    }
 }
 
 pub struct FirstLines<'a> {

@@ -19,19 +19,17 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// `rows` are the sample's lines as text, and `first` is the header's place among them.
     pub fn new(
         sample: &FirstLines,
+        rows: &[TextRow],
+        first: Option<usize>,
         has_header: bool,
         mark: Option<Mark>,
         wanted: &Wanted,
     ) -> Result<Self> {
-        let as_text = |line: &Line| {
-            let texts = line.fields.iter().map(|field| String::from_utf8_lossy(&field.text).into());
-            TextRow::new(texts.collect(), wanted)
-        };
-        let rows: Vec<TextRow> = sample.lines.iter().map(as_text).collect();
         let malformed = |detail: &str| Error::new(Code::MalformedBody, detail);
-        let first = header::locate(&rows, has_header, wanted).ok_or_else(|| {
+        let first = first.ok_or_else(|| {
             malformed("The body has no whole line of cells. Check that every quote is closed.")
         })?;
         let is_text = |field: &Field| str::from_utf8(&field.text).is_ok();

@@ -3,6 +3,7 @@
 mod field;
 mod first_lines;
 mod layout;
+mod preamble;
 mod rows;
 
 use field::Splitter;
@@ -10,7 +11,8 @@ use first_lines::FirstLines;
 use layout::Layout;
 use rows::RowParser;
 
-use super::header::{self, FEWEST_SAMPLED_ROWS};
+use super::header::{self, FEWEST_SAMPLED_ROWS, Header};
+use super::text::Fault;
 use super::text::number::NO_MARK;
 use super::text::pipeline::{self, FIRST_BYTES};
 use super::wanted::Wanted;
@@ -18,57 +20,116 @@ use super::{Incoming, ReadOptions, Source};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::options::Options;
-use crate::table::{Column, Mark, Piece, Table};
+use crate::table::{Column, Mark, Table, row_index};
 
 /// Lines longer than this share of it leave the sample with fewer of them.
 const LARGEST_SAMPLE_BYTES: usize = 4 << 20;
 
 pub fn read(input: &mut Incoming, source: &Source, options: &Options, job: &Job) -> Result<Table> {
     let reading: ReadOptions = options.peek()?;
-    let has_header = reading.header.unwrap_or(true);
-    let declared = excel_delimiter(input)?;
-    let delimiter = reading.delimiter_byte()?.or(declared);
-
-    let (bytes, last) = first_lines(input)?;
-    refuse_other_text(bytes, has_header)?;
-    let most = source.limits.columns;
-    let sample = match delimiter {
-        Some(delimiter) => FirstLines::split(Splitter { bytes, delimiter, last }, most),
-        None => FirstLines::guess(bytes, last, has_header, most),
+    let mut header = Header::of(&reading)?;
+    let declared = excel_delimiter(input.peek(6)?);
+    if !matches!(header, Header::After(_)) {
+        preamble::skip_lines(input, declared.is_some().into())?;
+    }
+    let (delimiter, most) = (reading.delimiter_byte()?.or(declared), source.limits.columns);
+    let (has_header, wanted) = (header != Header::Absent, Wanted::new(source, options));
+    // Goes round again only if the header lies below a preamble that misled the first lines.
+    let (delimiter, layout) = loop {
+        if let Header::After(lines) = header {
+            preamble::skip_lines(input, lines)?;
+            if matches!(input.peek(1)?, [] | [b'\n' | b'\r']) {
+                return Err(header::empty_line(lines));
+            }
+        }
+        let (bytes, last) = first_bytes(input)?;
+        refuse_other_text(bytes, has_header)?;
+        let sample = match delimiter {
+            Some(delimiter) => FirstLines::split(Splitter { bytes, delimiter, last }, most),
+            None => FirstLines::guess(bytes, last, has_header, most),
+        };
+        sample.lines.iter().try_for_each(|line| source.limits.check_columns(line.fields.len()))?;
+        let rows: Vec<_> = sample.lines.iter().map(|line| line.as_text(&wanted)).collect();
+        let first = header.locate(&rows, &wanted);
+        match header {
+            Header::Sought
+                if !first.is_some_and(|first| rows[first].will_do(&wanted))
+                    && let Some(lines) =
+                        preamble::length(bytes, last, delimiter, most, &wanted) =>
+            {
+                header = Header::After(lines);
+            }
+            Header::After(lines) if first.is_some_and(|first| sample.lines[first].start > 0) => {
+                return Err(header::empty_line(lines));
+            }
+            _ => {
+                let mark = reading.decimal_mark()?;
+                break (
+                    sample.delimiter,
+                    Layout::new(&sample, &rows, first, has_header, mark, &wanted)?,
+                );
+            }
+        }
     };
-    sample.lines.iter().try_for_each(|line| source.limits.check_columns(line.fields.len()))?;
-    let wanted = Wanted::new(source, options);
-    let Layout { start, names, decimal, verbatim } =
-        Layout::new(&sample, has_header, reading.decimal_mark()?, &wanted)?;
-    let rows = RowParser {
-        delimiter: sample.delimiter,
+    input.advance(layout.start);
+    let skipped = reading.skip_rows.unwrap_or_default();
+    header::table(columns(input, delimiter, layout, &skipped, job)?)
+}
+
+/// A row may have the wrong number of cells if it is `skipped`, and is then all missing cells.
+fn columns(
+    input: &mut Incoming,
+    delimiter: u8,
+    Layout { names, decimal, verbatim, .. }: Layout,
+    skipped: &[i32],
+    job: &Job,
+) -> Result<Vec<Column>> {
+    let parser = RowParser {
+        delimiter,
         mark: decimal.assumed().map_or(NO_MARK, Mark::byte),
         verbatim,
         required: names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
+        most_ragged: skipped.len(),
         job,
     };
-    input.advance(start);
-
     let mut columns: Vec<_> =
         names.into_iter().map(|name| Column::untyped(name, decimal)).collect();
-    pipeline::read(&rows, input, job, |pieces: Vec<Piece>| {
+    let mut ragged = Vec::new();
+    let read = pipeline::read(&parser, input, job, |(pieces, faults)| {
+        let first_row = columns[0].rows();
+        ragged.extend(faults.into_iter().map(|(row, fault)| (first_row + row, fault)));
         columns.iter_mut().zip(pieces).for_each(|(column, piece)| column.append(piece));
-        Ok(columns[0].rows())
-    })?;
-    header::table(columns)
+        match ragged.len() > skipped.len() {
+            true => refuse_ragged(&mut ragged, skipped, None).map(|()| columns[0].rows()),
+            false => Ok(columns[0].rows()),
+        }
+    });
+    refuse_ragged(&mut ragged, skipped, read.is_ok().then(|| columns[0].rows()))?;
+    read.map(|()| columns)
 }
 
-/// Takes the line `sep=;` that tells Excel the delimiter.
-fn excel_delimiter(input: &mut Incoming) -> Result<Option<u8>> {
-    let &[b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n'] = input.peek(6)? else {
-        return Ok(None);
-    };
-    input.advance(6);
-    Ok(Some(delimiter))
+/// Fails on the first of these rows that is not skipped. Only a table that was read whole has a
+/// count of `rows`, and an end to count from.
+fn refuse_ragged(
+    ragged: &mut Vec<(usize, Fault)>,
+    skipped: &[i32],
+    rows: Option<usize>,
+) -> Result<()> {
+    let places = skipped.iter().filter(|&&number| number > 0 || rows.is_some());
+    let places = places.filter_map(|&number| row_index(number, rows.unwrap_or(usize::MAX)));
+    let places: foldhash::HashSet<usize> = places.collect();
+    let first = ragged.drain(..).find(|(row, _)| !places.contains(row));
+    first.map_or(Ok(()), |(row, fault)| Err(fault.into_error(0, Some(row))))
+}
+
+/// The delimiter in a first line `sep=;`, which is meant for Excel.
+fn excel_delimiter(start: &[u8]) -> Option<u8> {
+    let &[b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n'] = start else { return None };
+    Some(delimiter)
 }
 
 /// Enough of the body to show its layout, and whether that is all of it.
-fn first_lines<'a>(input: &'a mut Incoming) -> Result<(&'a [u8], bool)> {
+fn first_bytes<'a>(input: &'a mut Incoming) -> Result<(&'a [u8], bool)> {
     let mut size = FIRST_BYTES;
     loop {
         let bytes = input.peek(size)?;

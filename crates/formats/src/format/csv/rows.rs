@@ -17,11 +17,14 @@ pub struct RowParser<'a> {
     pub verbatim: Vec<bool>,
     /// The cells that a row must have: up to the last column that has a name.
     pub required: usize,
+    /// How many rows with another number of cells a block may hand on, for `skip_rows` to drop.
+    pub most_ragged: usize,
     pub job: &'a Job,
 }
 
 impl Run for RowParser<'_> {
-    type Batch = Vec<Piece>;
+    /// A piece for each column, and the ragged rows by their places in the block.
+    type Batch = (Vec<Piece>, Vec<(usize, Fault)>);
 
     /// The last line end with an even number of quotes before it, if there is one nearby.
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
@@ -39,13 +42,13 @@ impl Run for RowParser<'_> {
         Some(last + 1)
     }
 
-    fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Vec<Piece>>> {
+    fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed<Self::Batch>> {
         let width = self.verbatim.len();
         let splitter = Splitter { bytes, delimiter: self.delimiter, last };
         // In a file that commas delimit, only a quoted number can have a decimal comma.
         let mark = if self.mark == self.delimiter { number::NO_MARK } else { self.mark };
         let (mut block, mut template) = (Block::for_text(bytes.len()), Template::new(mark));
-        let (mut consumed, mut set_off) = (0, false);
+        let (mut consumed, mut set_off, mut ragged) = (0, false, Vec::new());
         let end = loop {
             consumed = after_line_ends(bytes, consumed);
             if consumed == bytes.len() {
@@ -58,7 +61,17 @@ impl Run for RowParser<'_> {
                 Ok(end) => consumed = after_line_ends(bytes, end),
                 Err(fault) => {
                     block.cells.truncate(start);
-                    break Err(fault);
+                    if !matches!(fault, Fault::Row(..)) || ragged.len() == self.most_ragged {
+                        break Err(fault);
+                    }
+                    match splitter.end_of_line(consumed) {
+                        Ok(end) => consumed = after_line_ends(bytes, end),
+                        Err(fault) => break Err(fault),
+                    }
+                    ragged.push((start / width, fault));
+                    block.cells.resize(start + width, f64::NAN);
+                    set_off = false;
+                    continue;
                 }
             }
             set_off = block.cells.len() == start;
@@ -71,7 +84,8 @@ impl Run for RowParser<'_> {
                 consumed = template.repeat(bytes, consumed, width, &mut block, other);
             }
         };
-        Ok(Parsed { rows: block.drain(width, width, self.job)?.collect(), width, consumed, end })
+        let pieces = block.drain(width, width, self.job)?.collect();
+        Ok(Parsed { rows: (pieces, ragged), width, consumed, end })
     }
 }
 
@@ -134,7 +148,7 @@ impl RowParser<'_> {
         if !is_blank && count < self.required {
             let complaint = format!(
                 "has {count} of the table's {} cells. The file may have been cut short; if the \
-                 row is a note, delete it.",
+                 row is a note, leave it out with skip_rows.",
                 self.required
             );
             return Err(Fault::Row(Code::MalformedBody, complaint.into()));
@@ -192,8 +206,9 @@ impl RowParser<'_> {
             let field = splitter.field(at)?;
             if !field.text.trim_ascii().is_empty() {
                 let complaint = format!(
-                    "has more cells than the table's {}. Quote any cell that holds {:?}, or name \
-                     the right delimiter with the option delimiter.",
+                    "has more cells than the table's {}. Quote any cell that holds {:?}, name \
+                     the right delimiter with the option delimiter, or give the header's line as \
+                     header_row.",
                     self.verbatim.len(),
                     char::from(self.delimiter)
                 );

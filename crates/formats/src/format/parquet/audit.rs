@@ -1,4 +1,4 @@
-//! Checks the sizes that a Parquet file declares.
+//! Checks the sizes and checksums that a Parquet file declares.
 //!
 //! The library allocates and recurses as the file tells it to, and neither a failed allocation nor
 //! a stack overflow can be caught. It keeps page headers private, so they are read here first.
@@ -20,6 +20,7 @@ const SCHEMA_ELEMENT: &[i16] = &[2, 0];
 const CHILD_COUNT: &[i16] = &[2, 0, 5];
 const INFLATED_SIZE: &[i16] = &[2];
 const STORED_SIZE: &[i16] = &[3];
+const CHECKSUM: &[i16] = &[4];
 const ENCODING: &[i16] = &[5, 2];
 const DICTIONARY_ENTRIES: &[i16] = &[7, 1];
 const V2_ENCODING: &[i16] = &[8, 4];
@@ -90,6 +91,9 @@ pub(super) fn chunks<'a>(
         while !pages.is_empty() {
             job.check()?;
             let (page, stored) = Page::split_off(&mut pages).ok_or_else(unreadable)?;
+            if page.checksum.is_some_and(|checksum| checksum != crc32fast::hash(stored)) {
+                return Err(PARQUET.damaged("a page fails its checksum"));
+            }
             has_delta_text |= page.has_delta_text;
             inflated.add(page.inflated.max(page.stored) as u64)?;
             if page.entries > page.inflated || page.overflows(stored, chunk.compression()) {
@@ -113,6 +117,7 @@ pub(super) fn chunks<'a>(
 struct Page {
     inflated: usize,
     stored: usize,
+    checksum: Option<u32>,
     entries: usize,
     /// Version 2 pages start with levels that are not compressed.
     level_bytes: usize,
@@ -128,6 +133,7 @@ impl Page {
             match path {
                 INFLATED_SIZE => page.inflated = size,
                 STORED_SIZE => page.stored = size,
+                CHECKSUM => page.checksum = Some(value as u32),
                 DICTIONARY_ENTRIES => page.entries = size,
                 V2_DEFINITION_BYTES | V2_REPETITION_BYTES => page.level_bytes += size,
                 ENCODING | V2_ENCODING => {
@@ -136,12 +142,13 @@ impl Page {
                 _ => {}
             }
         })?;
-        let stored = pages.split_off(..length + page.stored)?.get(length + page.level_bytes..)?;
-        Some((page, stored))
+        let stored = pages.split_off(..length + page.stored)?.get(length..)?;
+        (page.level_bytes <= stored.len()).then_some((page, stored))
     }
 
     /// The library inflates these two codecs to their end, whatever size was declared.
     fn overflows(&self, stored: &[u8], codec: Compression) -> bool {
+        let stored = &stored[self.level_bytes..];
         let decoder: Box<dyn Read> = match codec {
             Compression::GZIP(_) => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
             Compression::BROTLI(_) => {

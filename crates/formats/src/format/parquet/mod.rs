@@ -2,13 +2,11 @@
 
 mod audit;
 mod delta;
+mod footer;
 mod thrift;
 
 use ::parquet::arrow::ProjectionMask;
-use ::parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
-};
-use ::parquet::file::metadata::ParquetStatisticsPolicy;
+use ::parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 use arrow_schema::{DataType, Metadata, Schema};
 use bytes::Bytes;
 
@@ -26,29 +24,13 @@ const BATCH_ROWS: usize = 1 << 16;
 pub(super) fn read(input: Incoming, source: &Source, job: &Job) -> Result<Table> {
     let (bytes, _claims) = whole(input, source, job)?;
     let _footer_claim = job.reserve(audit::footer(&bytes, source.limits)?)?;
-    PARQUET.guarded(|| {
-        let file = File::open(bytes, source, job)?;
+    let read = PARQUET.guarded(|| {
+        let file = File::open(bytes.clone(), source, job)?;
         let columns = job.map(file.metadata.schema().fields().len(), |index| file.column(index))?;
-        columnar::table(&Schema::empty().with_metadata(file.key_values()), columns)
-    })
-}
-
-/// Has all text read as views: one costs 16 bytes however long the dictionary's entry is, and
-/// row groups need not share a dictionary.
-fn load_metadata(bytes: &Bytes) -> ::parquet::errors::Result<ArrowReaderMetadata> {
-    let options =
-        ArrowReaderOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
-    let written = ArrowReaderMetadata::load(bytes, options.clone())?;
-    let fields = written.schema().fields().iter().map(|field| {
-        let values = match field.data_type() {
-            DataType::Dictionary(_, values) => values,
-            other => other,
-        };
-        let read_as = if values.is_string() { DataType::Utf8View } else { values.clone() };
-        field.as_ref().clone().with_data_type(read_as)
+        let table = columnar::table(&Schema::empty().with_metadata(file.key_values()), columns)?;
+        Ok((table, file.end_of_read_pages()))
     });
-    let schema = Schema::new(fields.collect::<Vec<_>>());
-    ArrowReaderMetadata::try_new(written.metadata().clone(), options.with_schema(schema.into()))
+    PARQUET.unless_joined(&bytes, b"PAR1", read)
 }
 
 struct File<'a> {
@@ -64,16 +46,11 @@ struct File<'a> {
 
 impl<'a> File<'a> {
     fn open(bytes: Bytes, source: &Source, job: &'a Job) -> Result<Self> {
-        let metadata = load_metadata(&bytes).map_err(|error| PARQUET.damaged(error))?;
+        let metadata = footer::load(&bytes).map_err(|error| PARQUET.damaged(error))?;
         let width = metadata.schema().fields().len();
         source.limits.check_columns(width)?;
 
-        let declared = metadata.metadata().file_metadata().num_rows();
-        let counts =
-            metadata.metadata().row_groups().iter().map(|group| i128::from(group.num_rows()));
-        let rows =
-            usize::try_from(declared).ok().filter(|_| counts.sum::<i128>() == declared.into());
-        let rows = rows.ok_or_else(|| PARQUET.damaged("its row counts differ"))?;
+        let rows = metadata.metadata().file_metadata().num_rows() as usize;
         Tally::new(source.limits).add_cells(rows as u64, width)?;
 
         let schema = metadata.parquet_schema();
@@ -90,6 +67,16 @@ impl<'a> File<'a> {
         let pairs = self.metadata.metadata().file_metadata().key_value_metadata();
         let pairs = pairs.into_iter().flatten();
         pairs.filter_map(|pair| Some((pair.key.clone(), pair.value.clone()?))).collect()
+    }
+
+    fn end_of_read_pages(&self) -> usize {
+        let mut fields = self.metadata.schema().fields().iter();
+        let column = fields.rposition(|field| is_readable(field.data_type()));
+        let last = self.metadata.metadata().row_groups().last().zip(column);
+        last.map_or(0, |(group, column)| {
+            let (start, length) = group.column(self.leaves[column]).byte_range();
+            (start + length) as usize
+        })
     }
 
     fn column(&self, index: usize) -> Result<Column> {

@@ -1,5 +1,9 @@
 //! Excel workbooks: picks the sheet, and hands its cells on as a grid.
 
+mod grid;
+mod markup;
+mod merges;
+mod package;
 mod slices;
 
 use std::io::Cursor;
@@ -8,10 +12,12 @@ use calamine::{CellErrorType, DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use markup::Markup;
 use slices::Parts;
 
 use super::binary::{FileKind, Tally, whole};
-use super::{Incoming, ReadOptions, Source, grid};
+use super::header::LONGEST_PREAMBLE;
+use super::{Incoming, ReadOptions, Source};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
 use crate::options::Options;
@@ -20,8 +26,9 @@ use crate::table::{Cell, Table, days_since_epoch, same_name};
 const XLSX: FileKind = FileKind("xlsx");
 /// Memory for each byte of XML: the shortest filled cell takes 15 bytes there and 40 here.
 const MEMORY_PER_XML_BYTE: usize = 3;
-/// A header lies within this many rows of the first filled one.
+/// A header usually lies within this many rows of the first filled one.
 const PREVIEW_ROWS: u32 = 50;
+const UNCALCULATED: &str = "(a formula never calculated: recalculate the workbook and save it)";
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 type Filled<'a> = calamine::Cell<DataRef<'a>>;
@@ -39,17 +46,21 @@ pub(super) fn read(
     let slices = job.map(parts.slice_count(), |index| {
         parts.slice(index).map_err(|error| XLSX.damaged(error))
     })?;
-    drop(parts);
 
-    let _cells_claim = job.reserve(MEMORY_PER_XML_BYTE * sliced_bytes)?;
+    // The last share is claimed once the parts have given theirs back.
+    let mut cells_claim = job.reserve((MEMORY_PER_XML_BYTE - 1) * sliced_bytes)?;
     XLSX.guarded(|| {
         let opened = slices.into_par_iter().map(|slice| Xlsx::new(Cursor::new(slice)));
         let mut workbooks =
             opened.collect::<Result<Vec<_>, _>>().map_err(|error| XLSX.damaged(error))?;
         let sheet = match options.peek::<ReadOptions>()?.sheet {
             Some(wanted) => named_sheet(&workbooks[0], &wanted)?,
-            None => data_sheet(&mut workbooks, source, options, job)?,
+            None => data_sheet(&mut workbooks, PREVIEW_ROWS, source, options, job)?,
         };
+        let index = workbooks[0].sheet_names().iter().take_while(|&name| *name != sheet).count();
+        let markup = Markup::read(&parts, index, job)?;
+        drop(parts);
+        cells_claim.grow_to(MEMORY_PER_XML_BYTE * sliced_bytes)?;
         let runs = workbooks.par_iter_mut().map(|workbook| {
             let mut cells = Vec::new();
             add_filled_cells(&mut cells, workbook, &sheet, u32::MAX, job)?;
@@ -62,8 +73,11 @@ pub(super) fn read(
             })
             .transpose()?
             .unwrap_or_default();
+        // The sort is stable, so these come after, and replace, whatever was saved for them.
+        let pending = |&at| Filled::new(at, DataRef::Error(CellErrorType::GettingData));
+        cells.extend(markup.uncalculated.iter().map(pending));
         cells.sort_by_key(Filled::get_position);
-        read_grid(&cells, source, options, job)
+        read_grid(&cells, &markup, source, options, job)
     })
 }
 
@@ -88,6 +102,7 @@ struct Target {
 /// The one visible sheet that stands out as the data, from among covers, notes and summaries.
 fn data_sheet(
     workbooks: &mut [Workbook],
+    preview_rows: u32,
     source: &Source,
     options: &Options,
     job: &Job,
@@ -99,7 +114,7 @@ fn data_sheet(
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
             let mut cells = Vec::new();
             for workbook in &mut *workbooks {
-                add_filled_cells(&mut cells, workbook, &sheet.name, PREVIEW_ROWS, job)?;
+                add_filled_cells(&mut cells, workbook, &sheet.name, preview_rows, job)?;
             }
             let values = || cells.iter().map(|cell| as_cell(cell.get_value()));
             let names = |name: &str| {
@@ -111,6 +126,10 @@ fn data_sheet(
         }
     }
     let best = ranked.iter().map(|(rank, _)| *rank).max().filter(|(is_filled, ..)| *is_filled);
+    let deepest = LONGEST_PREAMBLE as u32 + 1;
+    if ranked.len() > 1 && preview_rows < deepest && matches!(best, Some((_, false, _))) {
+        return data_sheet(workbooks, deepest, source, options, job);
+    }
     ranked.retain(|(rank, _)| Some(*rank) == best);
     match ranked.as_slice() {
         [] => Err(Error::new(Code::InvalidTable, "No visible sheet of the workbook holds a cell.")),
@@ -147,7 +166,13 @@ fn add_filled_cells<'a>(
     Ok(())
 }
 
-fn read_grid(cells: &[Filled], source: &Source, options: &Options, job: &Job) -> Result<Table> {
+fn read_grid(
+    cells: &[Filled],
+    markup: &Markup,
+    source: &Source,
+    options: &Options,
+    job: &Job,
+) -> Result<Table> {
     let columns = || cells.iter().map(|cell| cell.get_position().1 as usize);
     let first = columns().min().unwrap_or(0);
     let width = columns().max().map_or(0, |last| last - first + 1);
@@ -162,17 +187,14 @@ fn read_grid(cells: &[Filled], source: &Source, options: &Options, job: &Job) ->
     };
     decoded.add(cells.iter().map(shared).sum())?;
 
-    let mut expected = 0;
-    let dense = rows().flat_map(|filled| {
-        let number = u64::from(filled[0].get_position().0);
-        let follows_gap = std::mem::replace(&mut expected, number + 1) < number;
+    let dense = rows().map(|filled| {
         let mut row = vec![Cell::Missing; width];
         for cell in filled {
             row[cell.get_position().1 as usize - first] = as_cell(cell.get_value());
         }
-        follows_gap.then(|| vec![Cell::Missing; width]).into_iter().chain([row])
+        (filled[0].get_position().0, row)
     });
-    grid::read(dense, source, options, job)
+    grid::read(dense, first as u32, markup, source, options, job)
 }
 
 fn as_cell<'a>(value: &'a DataRef) -> Cell<'a> {
@@ -195,6 +217,9 @@ fn as_cell<'a>(value: &'a DataRef) -> Cell<'a> {
         }
         DataRef::DurationIso(text) => Cell::Unusable(text),
         DataRef::Error(CellErrorType::NA) => Cell::Text("#N/A"),
+        // SPSS writes this for a missing value.
+        DataRef::Error(CellErrorType::Null) => Cell::Text("#NULL!"),
+        DataRef::Error(CellErrorType::GettingData) => Cell::Unusable(UNCALCULATED),
         DataRef::Error(CellErrorType::Div0) => Cell::Unusable("#DIV/0!"),
         DataRef::Error(_) => Cell::Unusable("(a formula's error, such as #VALUE! or #REF!)"),
     }

@@ -22,6 +22,8 @@ const STEP_BYTES: usize = 1 << 20;
 const SMALLEST_SLICE: usize = 64 << 10;
 /// What the archive adds to a part beside its name, which it holds twice.
 const ENTRY_BYTES: usize = 256;
+/// The main parts of xlsb, docx and pptx files, which are packaged as a workbook is.
+const OTHER_DOCUMENTS: [&str; 3] = ["xl/workbook.bin", "word/document.xml", "ppt/presentation.xml"];
 
 pub struct Parts {
     parts: Vec<Part>,
@@ -39,10 +41,14 @@ impl Parts {
     pub fn inflate(file: &[u8], limits: Limits, job: &Job) -> Result<Self> {
         let mut archive =
             ZipArchive::new(Cursor::new(file)).map_err(|error| XLSX.damaged(error))?;
-        if archive.index_for_name("[Content_Types].xml").is_none() {
+        let has = |name: &str| archive.index_for_name(name).is_some();
+        if !has("[Content_Types].xml") || OTHER_DOCUMENTS.into_iter().any(has) {
             let detail =
                 "This zip archive is not an xlsx workbook. Send the table itself, or gzip it.";
             return Err(Error::new(Code::UnsupportedMediaType, detail));
+        }
+        if archive.offset() > 0 {
+            return Err(XLSX.joined());
         }
         let (mut parts, mut total, mut claim) = (Vec::new(), 0, job.reserve(0)?);
         for index in 0..archive.len() {
@@ -59,6 +65,13 @@ impl Parts {
             parts.push(Part { name, rows: rows_of(&bytes).unwrap_or_default(), bytes });
         }
         Ok(Self { parts, _claim: claim })
+    }
+
+    /// Names are compared as Windows does, where some writers have made them.
+    pub fn named(&self, path: &str) -> Option<&[u8]> {
+        let path = path.trim_start_matches('/');
+        let is_it = |part: &&Part| part.name.replace('\\', "/").eq_ignore_ascii_case(path);
+        self.parts.iter().find(is_it).map(|part| part.bytes.as_slice())
     }
 
     pub fn bytes(&self) -> usize {

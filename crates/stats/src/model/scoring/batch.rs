@@ -38,15 +38,9 @@ impl<'a> Batch<'a> {
     ) -> Result<Self> {
         job.charge(table.rows() * model.family().scores() * NUMBERS_PER_SCORE * size_of::<f64>())?;
         let (rules, rows) = (rules.or(&model.rules), Rows::All(table.rows()));
-        Ok(Self {
-            model,
-            table,
-            rules,
-            job,
-            rows,
-            roles: Roles::default(),
-            flags: Flags::new(strict),
-        })
+        let mut flags = Flags::new(strict);
+        table.warn_of_hidden_rows(&mut flags.warnings)?;
+        Ok(Self { model, table, rules, job, rows, roles: Roles::default(), flags })
     }
 
     /// Reads the column that the request names for a role, or else the one that the model had.

@@ -66,7 +66,7 @@ impl Model {
                 "sigma sets each row's weight, so it does not go with weights.",
             ),
         ])?;
-        table.refuse_totals()?;
+        table.refuse_other_rows(&rules.clone().or(self.rules()))?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref())?;
         batch.role(Role::Frequency, options.frequency.as_deref(), Need::Optional)?;

@@ -36,7 +36,8 @@ impl<'a> Data<'a> {
         if table.rows() == 0 {
             return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
         }
-        table.refuse_totals()?;
+        table.refuse_other_rows(rules)?;
+        table.warn_of_hidden_rows(warnings)?;
         let mut roles = Roles::default();
         options
             .roles()
