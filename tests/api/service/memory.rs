@@ -13,10 +13,12 @@ use super::{FIT_CSV, csv, eventually, line, scaled};
 use crate::harness::url;
 
 const CAP_MIB: usize = 512;
+const MODELS: &str = "/v1/models";
 
 /// With the settings that it would give itself in a container of that size.
-fn capped() -> Server {
-    Server::start(&["--memory-budget", "307MiB", "--model-memory", "51MiB", "--threads", "2"])
+fn capped_with(flags: &[&str]) -> Server {
+    let cap = ["--memory-budget", "307MiB", "--model-memory", "51MiB", "--threads", "2"];
+    Server::start(&[&cap, flags].concat())
 }
 
 fn assert_lives_within_the_cap(server: &Server, after: &str) {
@@ -30,7 +32,7 @@ fn assert_lives_within_the_cap(server: &Server, after: &str) {
 #[test]
 #[ignore = "sends 5 GB"]
 fn fifty_uploads_of_100_mb_each_get_an_answer() {
-    let (server, body) = (capped(), csv(100_000_000));
+    let (server, body) = (capped_with(&[]), csv(100_000_000));
     let mut statuses = BTreeMap::new();
     thread::scope(|scope| {
         for upload in [(); 50].map(|()| scope.spawn(|| server.api.upload(FIT_CSV, &body))) {
@@ -73,30 +75,46 @@ fn outsized_requests_get_an_answer_within_the_cap() {
     let sparse: Vec<_> =
         (0..200_000).map(|row| json!({"y": 1, (format!("x{}", row % 9000)): 1})).collect();
     let by_formula = |formula: &str| format!("/v1/models?type=linear&formula={formula}");
+    let powers = "abcdefghi".chars().map(|name| format!("poly({name},25)")).collect::<Vec<_>>();
     let cases = [
-        ("a bomb of rows", FIT_CSV.into(), bomb("y,x\n", "1,2\n")),
-        ("a bomb of words", FIT_CSV.into(), bomb("y,x\n", "1,abc\n")),
-        ("a bomb of one cell", FIT_CSV.into(), bomb("y,x\n1,", "a")),
-        ("a bomb of JSON", "/v1/models".into(), bomb(r#"{"x":["#, "1,")),
-        ("a bomb of an option", "/v1/models".into(), bomb(r#"{"x":[1],"features":["#, "1,")),
-        ("100,000 columns", FIT_CSV.into(), wide(100_000, 20)),
-        ("9,000 columns", FIT_CSV.into(), wide(9_000, 20)),
-        ("sparse records", FIT_CSV.into(), json!(sparse).to_string().into()),
-        ("a million levels", format!("{FIT_CSV}&features=code"), levels.clone()),
-        ("a million classes", "/v1/models?type=multinomial&target=code".into(), levels.clone()),
-        ("a million levels inspected", "/v1/inspect".into(), levels),
-        ("an exploding formula", by_formula("y~.%5E30"), wide(60, 100)),
-        ("a high power", by_formula("y~poly(a,100000)"), csv(1 << 20).into()),
-        ("many derived columns", by_formula("y~.%5E9"), csv(20 << 20).into()),
+        ("a bomb of rows", FIT_CSV.into(), bomb("y,x\n", "1,2\n"), 413),
+        ("a bomb of words", FIT_CSV.into(), bomb("y,x\n", "1,abc\n"), 413),
+        ("a bomb of one cell", FIT_CSV.into(), bomb("y,x\n1,", "a"), 413),
+        ("a bomb of JSON", MODELS.into(), bomb(r#"{"x":["#, "1,"), 413),
+        ("a bomb of an option", MODELS.into(), bomb(r#"{"x":[1],"features":["#, "1,"), 413),
+        ("100,000 columns", FIT_CSV.into(), wide(100_000, 20), 413),
+        ("9,000 columns", FIT_CSV.into(), wide(9_000, 20), 422),
+        ("sparse records", FIT_CSV.into(), json!(sparse).to_string().into(), 413),
+        ("a million levels", format!("{FIT_CSV}&features=code"), levels.clone(), 422),
+        ("a million classes", format!("{MODELS}?type=multinomial&target=code"), levels.clone(), 422),
+        ("a million levels inspected", "/v1/inspect".into(), levels, 200),
+        ("an exploding formula", by_formula("y~.%5E8"), wide(60, 100), 422),
+        ("a high power", by_formula("y~poly(a,100000)"), csv(1 << 20).into(), 422),
+        ("many derived columns", by_formula(&format!("y~{}", powers.join("%2B"))), csv(20 << 20).into(), 413),
     ];
-    let server = capped();
-    for (name, path, body) in cases {
+    let server = capped_with(&[]);
+    for (name, path, body, status) in cases {
         let started = Instant::now();
-        let reply = server.api.upload(&path, body);
-        let outcome = format!("{name}: {} in {:?}", reply.status, started.elapsed());
-        assert!([200, 201, 400, 413, 422].contains(&reply.status), "{outcome}: {}", reply.text());
-        assert_lives_within_the_cap(&server, &outcome);
+        server.api.upload(&path, body).expect(status);
+        assert_lives_within_the_cap(&server, &format!("{name}: {status} in {:?}", started.elapsed()));
     }
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn batches_for_a_model_of_2000_levels_all_succeed_within_the_cap() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = folder.path().join("models.db");
+    let rows = table("y,code", 4000, |row| format!("{},c{}", row % 7, row / 2));
+    let model = Server::on(&store).api.upload(&format!("{FIT_CSV}&features=code"), &rows).expect(201);
+    let server = capped_with(&["--store", store.to_str().unwrap(), "--queue-timeout", "600"]);
+    let batch = table("code", 100_000, |row| format!("c{}", row % 2000));
+    let predict = || server.api.upload(&url(&model, "/predict"), &batch).status;
+    thread::scope(|scope| {
+        let statuses = [(); 40].map(|()| scope.spawn(predict)).map(|sent| sent.join().unwrap());
+        assert_eq!(statuses, [200; 40]);
+    });
+    assert_lives_within_the_cap(&server, "40 batches at once");
 }
 
 #[test]
