@@ -121,7 +121,7 @@ fn parquet_is_read_as_other_writers_leave_it() {
     let instants = api.upload("/v1/inspect", fixture("int96.parquet")).expect(200);
     let days = json!([{"type": "date", "min": -719_162, "max": 2_932_896, "distinct": 4}]);
     assert_close(&instants["columns"], days, 0.0);
-    for name in ["checksums.parquet", "no-row-count.parquet", "dictionary-at-0.parquet"] {
+    for name in ["checksums.parquet", "no-row-count.parquet", "dremio.parquet"] {
         let model = api.upload("/v1/models?type=linear&target=y", fixture(name)).expect(201);
         assert_close(&model["coefficients"], json!([{"estimate": -0.5}, {"estimate": 2.2}]), 1e-12);
     }
@@ -129,7 +129,7 @@ fn parquet_is_read_as_other_writers_leave_it() {
 
 #[test]
 fn a_parquet_page_must_match_its_checksum() {
-    for name in ["checksums.parquet", "dictionary-at-0.parquet"] {
+    for name in ["checksums.parquet", "dremio.parquet"] {
         let mut file = fixture(name);
         let nine = file.windows(8).position(|bytes| bytes == 9.0_f64.to_le_bytes()).unwrap();
         file[nine + 6] ^= 1;
@@ -268,6 +268,30 @@ fn a_sheet_that_is_large_enough_to_share_out_keeps_every_row() {
     ];
     for edit in edits {
         assert_eq!(essence(&api.upload(FIT, edited_workbook(edit)).expect(201)), expected);
+    }
+}
+
+#[test]
+fn a_sheets_markup_is_read_however_its_xml_is_written() {
+    let api = Api::new();
+    let marked = |xml: String| {
+        let merged = r#"</sheetData><mergeCells><mergeCell ref="B4:B5"/></mergeCells>"#;
+        let shown = xml.replace("<row r=", r#"<row hidden="false" r="#);
+        shown.replace(r#""false" r="201""#, r#"'true' r="201""#).replace("</sheetData>", merged)
+    };
+    let edits: [fn(String) -> String; 3] = [
+        |xml| xml,
+        |xml| xml.replace("</row>", &format!("</row>\n{}", " ".repeat(2000))),
+        |xml| {
+            let prefixed = xml.replace('<', "<x:").replace("<x:/", "</x:").replace("<x:?", "<?");
+            prefixed.replace("xmlns=", "xmlns:x=")
+        },
+    ];
+    for edit in edits {
+        let sheet = api.upload("/v1/inspect", edited_workbook(|xml| edit(marked(xml)))).expect(200);
+        assert_eq!(sheet["warnings"][0]["rows"], json!([200]));
+        // The one missing area is now merged with that above it.
+        assert_close(&sheet["columns"][1], json!({"name": "area", "missing": 0}), 0.0);
     }
 }
 

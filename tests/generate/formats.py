@@ -178,9 +178,12 @@ def write_parquet_quirks():
 
     # After the place of the first data page, 4, comes a dictionary's, 0. The next field's number
     # is given as a step from the last.
-    pq.write_table(table, path := FOLDER / "dictionary-at-0.parquet", use_dictionary=False, **plain)
+    pq.write_table(table, path := FOLDER / "dremio.parquet", use_dictionary=False, **plain)
     file = replaced(path.read_bytes(), b"\x26\x08\x49", b"\x26\x08\x26\x00\x29")
-    footer_length = int.from_bytes(file[-8:-4], "little") + 2
+    # Dremio also lists its pages in field 15, here one empty struct between fields 13 and 16.
+    file = file.replace(b"\x15\x02\x00\x3c", b"\x15\x02\x00\x29\x1c\x00\x1c")
+    assert len(file) == path.stat().st_size + 8
+    footer_length = int.from_bytes(file[-8:-4], "little") + 8
     path.write_bytes(file[:-8] + footer_length.to_bytes(4, "little") + b"PAR1")
     assert pq.read_metadata(path).row_group(0).column(0).dictionary_page_offset == 0
 

@@ -86,17 +86,30 @@ fn outsized_requests_get_an_answer_within_the_cap() {
         ("9,000 columns", FIT_CSV.into(), wide(9_000, 20), 422),
         ("sparse records", FIT_CSV.into(), json!(sparse).to_string().into(), 413),
         ("a million levels", format!("{FIT_CSV}&features=code"), levels.clone(), 422),
-        ("a million classes", format!("{MODELS}?type=multinomial&target=code"), levels.clone(), 422),
+        (
+            "a million classes",
+            format!("{MODELS}?type=multinomial&target=code"),
+            levels.clone(),
+            422,
+        ),
         ("a million levels inspected", "/v1/inspect".into(), levels, 200),
         ("an exploding formula", by_formula("y~.%5E8"), wide(60, 100), 422),
         ("a high power", by_formula("y~poly(a,100000)"), csv(1 << 20).into(), 422),
-        ("many derived columns", by_formula(&format!("y~{}", powers.join("%2B"))), csv(20 << 20).into(), 413),
+        (
+            "many derived columns",
+            by_formula(&format!("y~{}", powers.join("%2B"))),
+            csv(20 << 20).into(),
+            413,
+        ),
     ];
     let server = capped_with(&[]);
     for (name, path, body, status) in cases {
         let started = Instant::now();
         server.api.upload(&path, body).expect(status);
-        assert_lives_within_the_cap(&server, &format!("{name}: {status} in {:?}", started.elapsed()));
+        assert_lives_within_the_cap(
+            &server,
+            &format!("{name}: {status} in {:?}", started.elapsed()),
+        );
     }
 }
 
@@ -106,7 +119,8 @@ fn batches_for_a_model_of_2000_levels_all_succeed_within_the_cap() {
     let folder = tempfile::tempdir().unwrap();
     let store = folder.path().join("models.db");
     let rows = table("y,code", 4000, |row| format!("{},c{}", row % 7, row / 2));
-    let model = Server::on(&store).api.upload(&format!("{FIT_CSV}&features=code"), &rows).expect(201);
+    let model =
+        Server::on(&store).api.upload(&format!("{FIT_CSV}&features=code"), &rows).expect(201);
     let server = capped_with(&["--store", store.to_str().unwrap(), "--queue-timeout", "600"]);
     let batch = table("code", 100_000, |row| format!("c{}", row % 2000));
     let predict = || server.api.upload(&url(&model, "/predict"), &batch).status;

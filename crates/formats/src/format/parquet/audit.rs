@@ -9,7 +9,8 @@ use ::parquet::basic::{Compression, Type};
 use ::parquet::file::metadata::ColumnChunkMetaData;
 use bytes::Bytes;
 
-use super::{PARQUET, delta, thrift};
+use super::thrift::{self, Met};
+use super::{PARQUET, delta};
 use crate::error::Result;
 use crate::format::Limits;
 use crate::format::binary::Tally;
@@ -38,25 +39,20 @@ const WIDEST_FIXED_VALUE: i32 = 32;
 const BROTLI_BUFFER_BYTES: usize = 1 << 16;
 
 /// The memory that decoding the footer takes.
-pub(super) fn footer(file: &[u8], limits: Limits) -> Result<usize> {
-    let footer = file.strip_suffix(b"PAR1").and_then(<[u8]>::split_last_chunk).and_then(
-        |(rest, &length)| rest.get(rest.len().checked_sub(u32::from_le_bytes(length) as usize)?..),
-    );
-    let footer = footer.ok_or_else(|| PARQUET.damaged("it has no footer"))?;
-
+pub(super) fn footer(footer: &[u8], limits: Limits) -> Result<usize> {
     // The schema is a tree in preorder. This holds how many children each open group still awaits.
     let mut awaited: Vec<i64> = Vec::new();
     let (mut children, mut deepest, mut structs) = (0, 0, 0);
     let length = thrift::walk(footer, |path, value| match (path, value) {
-        (CHILD_COUNT, Some(count)) => children = count,
-        (SCHEMA_ELEMENT, None) => {
+        (CHILD_COUNT, Met::Integer(count)) => children = count,
+        (SCHEMA_ELEMENT, Met::End(_)) => {
             structs += 1;
             awaited.last_mut().into_iter().for_each(|count| *count = count.saturating_sub(1));
             awaited.push(std::mem::take(&mut children));
             deepest = deepest.max(awaited.len());
             while awaited.pop_if(|count| *count == 0).is_some() {}
         }
-        (_, None) => structs += 1,
+        (_, Met::End(_)) => structs += 1,
         _ => {}
     });
     // A list takes two levels of the schema.
@@ -66,7 +62,7 @@ pub(super) fn footer(file: &[u8], limits: Limits) -> Result<usize> {
     if length.is_none() || !awaited.is_empty() {
         return Err(PARQUET.damaged("its footer cannot be read"));
     }
-    Ok(footer.len() + structs * BYTES_PER_STRUCT)
+    Ok(2 * footer.len() + structs * BYTES_PER_STRUCT)
 }
 
 /// The memory that the largest of a column's chunks takes to decode.
@@ -128,7 +124,7 @@ impl Page {
     fn split_off<'a>(pages: &mut &'a [u8]) -> Option<(Self, &'a [u8])> {
         let mut page = Self::default();
         let length = thrift::walk(pages, |path, value| {
-            let Some(value) = value else { return };
+            let Met::Integer(value) = value else { return };
             let size = value as u32 as usize;
             match path {
                 INFLATED_SIZE => page.inflated = size,

@@ -9,14 +9,26 @@ use ::parquet::file::metadata::{
 };
 use ::parquet::schema::types::Type;
 use arrow_schema::{DataType, Schema, TimeUnit};
-use bytes::Bytes;
+
+use super::thrift::{self, Met};
+
+// Paths of field numbers, from the format's parquet.thrift.
+const CHUNK: &[i16] = &[4, 0, 1, 0, 3];
+const BLOOM_FILTER_LENGTH: &[i16] = &[4, 0, 1, 0, 3, 15];
+
+/// The bytes of a file's footer.
+pub(super) fn of(file: &[u8]) -> Option<&[u8]> {
+    let (rest, &length) = file.strip_suffix(b"PAR1")?.split_last_chunk()?;
+    rest.get(rest.len().checked_sub(u32::from_le_bytes(length) as usize)?..)
+}
 
 /// Its count of rows is not negative, and is the sum of its row groups' counts.
-pub(super) fn load(file: &Bytes) -> Result<ArrowReaderMetadata> {
+pub(super) fn load(footer: &[u8]) -> Result<ArrowReaderMetadata> {
     let options =
         ParquetMetaDataOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
-    let reader = ParquetMetaDataReader::new().with_metadata_options(Some(options));
-    let footer = mended(reader.parse_and_finish(file)?)?;
+    let footer = without_foreign_fields(footer);
+    let footer =
+        mended(ParquetMetaDataReader::decode_metadata_with_options(&footer, Some(&options))?)?;
     let written = ArrowReaderMetadata::try_new(footer.into(), ArrowReaderOptions::new())?;
     let stored = written.parquet_schema().root_schema().get_fields();
     let fields = written.schema().fields().iter().zip(stored).map(|(field, stored)| {
@@ -25,6 +37,23 @@ pub(super) fn load(file: &Bytes) -> Result<ArrowReaderMetadata> {
     let options =
         ArrowReaderOptions::new().with_schema(Schema::new(fields.collect::<Vec<_>>()).into());
     ArrowReaderMetadata::try_new(written.metadata().clone(), options)
+}
+
+/// Dremio put a list of its own under a number that the format has since given to an integer, and
+/// the library goes by the number alone. Such a chunk's description is ended before that field,
+/// after which there are only statistics.
+fn without_foreign_fields(footer: &[u8]) -> Vec<u8> {
+    let (mut kept, mut copied, mut foreign) = (Vec::with_capacity(footer.len()), 0, None);
+    thrift::walk(footer, |path, met| match (path, met) {
+        (BLOOM_FILTER_LENGTH, Met::List(start)) => foreign = foreign.or(Some(start)),
+        (CHUNK, Met::End(end)) if let Some(start) = foreign.take() => {
+            kept.extend_from_slice(&footer[copied..start]);
+            copied = end;
+        }
+        _ => {}
+    });
+    kept.extend_from_slice(&footer[copied..]);
+    kept
 }
 
 /// Some writers leave 0 as the file's count of rows, or as the place of an absent dictionary.

@@ -23,9 +23,10 @@ const BATCH_ROWS: usize = 1 << 16;
 
 pub(super) fn read(input: Incoming, source: &Source, job: &Job) -> Result<Table> {
     let (bytes, _claims) = whole(input, source, job)?;
-    let _footer_claim = job.reserve(audit::footer(&bytes, source.limits)?)?;
+    let footer = footer::of(&bytes).ok_or_else(|| PARQUET.damaged("it has no footer"))?;
+    let _footer_claim = job.reserve(audit::footer(footer, source.limits)?)?;
     let read = PARQUET.guarded(|| {
-        let file = File::open(bytes.clone(), source, job)?;
+        let file = File::open(bytes.clone(), footer, source, job)?;
         let columns = job.map(file.metadata.schema().fields().len(), |index| file.column(index))?;
         let table = columnar::table(&Schema::empty().with_metadata(file.key_values()), columns)?;
         Ok((table, file.end_of_read_pages()))
@@ -45,8 +46,8 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn open(bytes: Bytes, source: &Source, job: &'a Job) -> Result<Self> {
-        let metadata = footer::load(&bytes).map_err(|error| PARQUET.damaged(error))?;
+    fn open(bytes: Bytes, footer: &[u8], source: &Source, job: &'a Job) -> Result<Self> {
+        let metadata = footer::load(footer).map_err(|error| PARQUET.damaged(error))?;
         let width = metadata.schema().fields().len();
         source.limits.check_columns(width)?;
 
