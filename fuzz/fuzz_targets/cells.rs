@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let again = column.numbers(&kind, &rules).unwrap();
         assert!(numbers.iter().map(f64::to_bits).eq(again.iter().map(f64::to_bits)));
     }
-    for kind in [ColumnType::Number, ColumnType::Boolean, ColumnType::Date(None)] {
+    for kind in [ColumnType::Number, ColumnType::Boolean, ColumnType::Date(Default::default())] {
         let _ = column.numbers(&kind, &rules);
     }
     if let Ok(levels) = column.levels(&rules, &mut Warnings::new(false)) {

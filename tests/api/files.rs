@@ -55,8 +55,15 @@ fn one_table_gives_one_model_and_one_answer_in_every_format() {
         assert_eq!(essence(&api.upload(&path, body).expect(201)), essence(&model), "{name}");
     }
     for name in HOUSES {
-        assert_eq!(essence(&api.upload(FIT, fixture(name)).expect(201)), essence(&model), "{name}");
-        assert_eq!(api.upload(&predict, fixture(name)).expect(200), answer, "{name}");
+        let own = api.upload(FIT, fixture(name)).expect(201);
+        assert_eq!(essence(&own), essence(&model), "{name}");
+        let mut reply = api.upload(&predict, fixture(name));
+        // Only polars' times have a zone.
+        if name.starts_with("polars") {
+            reply.problem(422, "ambiguous_data", &["sold", "zone"]);
+            reply = api.upload(&url(&own, "/predict"), fixture(name));
+        }
+        assert_eq!(reply.expect(200)["predictions"], answer["predictions"], "{name}");
     }
 }
 

@@ -76,7 +76,11 @@ fn errors_point_at_the_place() {
         ("y ~ poly(a, 7)", "not_enough_data", ["poly(a, 7)", "distinct"]),
         ("y ~ log(`b c`)", "invalid_value", ["log(b c)", "row 1"]),
         ("y ~ id:factor(y2)", "unknown_column", ["character 15", "y2"]),
-        ("y ~ id:factor(a):factor(`b c`):poly(a, 5)", "too_many_terms", ["5000", "id:factor(a)"]),
+        (
+            "y ~ factor(id):factor(a):factor(`b c`):poly(a, 5)",
+            "too_many_terms",
+            ["5000", "factor(id):factor(a)"],
+        ),
     ] {
         fit(formula).problem(422, code, &mentions);
     }

@@ -4,7 +4,7 @@ use super::{assert_the_line, first_column, fit, predict, table_of};
 use crate::harness::{Api, assert_close};
 
 #[track_caller]
-fn assert_range(api: &Api, query: &str, body: String, kind: &str, range: [f64; 2]) {
+pub(super) fn assert_range(api: &Api, query: &str, body: String, kind: &str, range: [f64; 2]) {
     let column = first_column(api, query, &body);
     assert_eq!(column["type"], kind, "{body}: {column}");
     assert_close(&column, json!({"min": range[0], "max": range[1]}), 1e-15);

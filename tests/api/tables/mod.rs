@@ -6,6 +6,8 @@ mod json;
 mod layouts;
 mod levels;
 mod newcomers;
+mod quantities;
+mod spellings;
 mod workbooks;
 
 use serde_json::{Value, json};

@@ -77,12 +77,15 @@ fn a_code_for_missing_is_pointed_out_and_ordinary_extremes_are_not() {
 }
 
 #[test]
-fn numeric_ids_among_the_default_features_are_pointed_out() {
+fn numeric_ids_among_the_default_features_are_left_out_or_pointed_out() {
     let api = Api::new();
     let row = |n: u32| format!("{n},{},{},{},{}\n", n * 37 % 101, n * 59 % 103, n % 3, n * n % 7);
     let table = format!("order,UserId,paid,shop_id,y\n{}", (1..=30).map(row).collect::<String>());
     let model = fit(&api, "", &table).expect(201);
-    let expected = json!([{"code": "suspect_column", "columns": ["order", "UserId"]}]);
+    let expected = json!([
+        {"code": "column_ignored", "columns": ["UserId"]},
+        {"code": "suspect_column", "columns": ["order"]},
+    ]);
     assert_close(&model["warnings"], expected, 0.0);
     assert_eq!(fit(&api, "features=order,UserId", &table).expect(201)["warnings"], json!([]));
 }

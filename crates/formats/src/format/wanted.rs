@@ -59,6 +59,10 @@ impl<'a> Wanted<'a> {
         }) || self.source.model.is_some_and(|model| model.levels.has_text_levels(name))
     }
 
+    pub fn may_have_decimal_comma(&self) -> bool {
+        self.source.model.is_some_and(|model| model.levels.may_have_decimal_comma())
+    }
+
     /// Whether the model or an option refers to this name as a column.
     pub fn is_named(&self, name: &str) -> bool {
         self.spellings(name).next().is_some()

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::formula::Atom;
 use super::{Expression, Factor, Input, InputKind, Recurrence, Variable};
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::table::{CellRules, Column, ColumnType, Levels, Numbers, Reading, Table};
+use crate::table::{CellRules, Column, ColumnType, Ignored, Levels, Numbers, Reading, Table};
 use crate::warning::{Warning, Warnings};
 
-const INDEX: &str = "an index";
+/// Two rows may well be the two arms of a trial, each with its counts.
+const FEWEST_UNREPEATED_LEVELS: usize = 3;
 
 /// Reads each column that a term uses, once for each way that it is used.
 pub(super) struct Reader<'a> {
@@ -20,7 +21,7 @@ pub(super) struct Reader<'a> {
     places: HashMap<(usize, bool), usize>,
     inputs: Vec<Input>,
     variables: Vec<Variable>,
-    ignored: Vec<(&'a str, &'static str)>,
+    ignored: Vec<(&'a str, Ignored)>,
 }
 
 impl<'a> Reader<'a> {
@@ -74,20 +75,23 @@ impl<'a> Reader<'a> {
         let column = self.column(position);
         if !self.categorical.contains(&position) {
             if implied && column.is_index() {
-                self.ignored.push((column.name(), INDEX));
+                self.ignored.push((column.name(), Ignored::Index));
                 return Ok(None);
             }
             let reading = column.read(self.rules)?;
-            if implied && let Some(reason) = reading.reason_to_ignore() {
+            if implied && let Some(reason) = column.reason_to_ignore(&reading)? {
                 // A blank column without a name is only a trailing separator.
                 if !column.name().is_empty() {
                     self.ignored.push((column.name(), reason));
                 }
                 return Ok(None);
             }
-            if !matches!(reading, Reading::Text { .. }) {
+            let Reading::Text { distinct, filled } = reading else {
                 let input = self.add_numeric(position, reading)?;
                 return Ok(Some(Factor::Numeric(Expression::column(input))));
+            };
+            if distinct == filled && filled >= FEWEST_UNREPEATED_LEVELS {
+                return Err(level_for_every_row(column));
             }
         }
         Ok(Some(Factor::Categorical { input: self.levels(position)?, wrapped: false }))
@@ -138,11 +142,7 @@ impl<'a> Reader<'a> {
             );
             return Err(Error::invalid_option(detail).in_column(name));
         }
-        let reasons = listed(
-            self.ignored.iter().map(|(name, reason)| format!("{} ({reason})", quoted(name))),
-        );
-        let message =
-            format!("Left out of the features: {reasons}. To use one, name it in features.");
+        let message = left_out(&self.ignored);
         if all_ignored && !self.ignored.is_empty() {
             return Err(Error::new(
                 Code::NotEnoughData,
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
             let columns = self.ignored.iter().map(|(name, _)| (*name).to_owned()).collect();
             let warning = Warning::new(Code::ColumnIgnored, message, columns);
             // Row names are no data, so leaving them out is not a fallback that `strict` refuses.
-            if self.ignored.iter().all(|(_, reason)| *reason == INDEX) {
+            if self.ignored.iter().all(|(_, reason)| *reason == Ignored::Index) {
                 self.warnings.note(warning)
             } else {
                 self.warnings.fall_back(warning)?
@@ -161,6 +161,28 @@ impl<'a> Reader<'a> {
         }
         Ok((self.inputs, self.variables))
     }
+}
+
+fn left_out(ignored: &[(&str, Ignored)]) -> String {
+    let reasons = ignored.iter().map(|(name, why)| format!("{} ({})", quoted(name), why.reason()));
+    let mut message = format!("Left out of the features: {}.", listed(reasons));
+    if ignored.iter().any(|(_, why)| matches!(why, Ignored::Index | Ignored::NumberId)) {
+        message += " If such numbers measure something, name their column in features.";
+    }
+    if ignored.iter().any(|(_, why)| *why == Ignored::TextId) {
+        message += " If such text names groups of several rows, list its column in categorical.";
+    }
+    message
+}
+
+fn level_for_every_row(column: &Column) -> Error {
+    let detail = format!(
+        "The column {} is text with another value in every row, so its levels would fit each row \
+         exactly and predict nothing. If it holds amounts or dates, write them as such. If each \
+         row sums up a whole group, list the column in categorical. Otherwise leave it out.",
+        quoted(column.name())
+    );
+    Error::new(Code::NotEnoughData, detail).in_column(column.name())
 }
 
 /// The type and values of a column that has to be numeric. Text is an error that quotes a cell.

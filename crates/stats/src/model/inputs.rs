@@ -74,6 +74,14 @@ impl Model {
 }
 
 impl TextLevels for Model {
+    fn may_have_decimal_comma(&self) -> bool {
+        self.target.column_type.may_have_decimal_comma()
+            || self.inputs().iter().any(|input| match &input.kind {
+                InputKind::Numeric { column_type, .. } => column_type.may_have_decimal_comma(),
+                InputKind::Categorical { .. } => false,
+            })
+    }
+
     fn has_text_levels(&self, column: &str) -> bool {
         self.inputs().iter().any(|input| match &input.kind {
             InputKind::Numeric { .. } => false,

@@ -66,6 +66,11 @@ impl<'a> ColumnBuilder<'a> {
         self.seal()
     }
 
+    /// Notes that the times have a zone.
+    pub fn mark_as_zoned(&mut self) {
+        self.column.zoned = true;
+    }
+
     pub fn finish(mut self) -> Result<Column> {
         self.seal()?;
         Ok(self.column)
@@ -82,6 +87,9 @@ impl<'a> ColumnBuilder<'a> {
                 value as i64 as f64
             }
             Cell::Number(_) | Cell::Integer(_) => intern(&cell.to_string(), WordKind::Literal),
+            Cell::Shown(value, _) if !value.is_finite() => self.encode(Cell::Number(value)),
+            // Without an exponent, so that one can be added.
+            Cell::Shown(value, shown) => intern(&value.to_string(), WordKind::Shown(shown)),
             Cell::Boolean(value) => intern(if value { "true" } else { "false" }, WordKind::Literal),
             Cell::Date(_) => intern(&cell.to_string(), WordKind::Text),
             Cell::Text(text) => intern(text, WordKind::Text),

@@ -7,19 +7,22 @@ use foldhash::HashMap;
 use super::distinct::{Distinct, Exact};
 use super::meaning::boolean;
 use super::spelling::has_leading_zero;
-use super::text::composed;
-use super::{Cell, CellRules, Column, Label, Levels};
+use super::text::{composed, loosely};
+use super::{Cell, CellRules, Column, Decimal, Label, Levels, Mark};
 use crate::error::{Code, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
 
 impl Column {
     /// The distinct values in order: numbers by value, text by code point.
     pub fn levels(&self, rules: &CellRules, warnings: &mut Warnings) -> Result<Levels> {
-        let distinct = Distinct::of(self, rules)?;
-        let value = |&cell: &Cell| Exact::of(cell, distinct.decimal);
+        let mut distinct = Distinct::of(self, rules)?;
+        distinct.drop_placeholders(rules);
+        let decimal =
+            if distinct.may_hold_lists { Decimal::Seen(Mark::Point) } else { distinct.decimal };
+        let value = |&cell: &Cell| Exact::of(cell, decimal);
         let values: Option<Vec<Exact>> = distinct.cells.iter().map(value).collect();
         if self.untyped && values.is_none() {
-            self.refuse_lost_spelling(&distinct)?;
+            self.refuse_lost_spelling(&distinct, rules)?;
         }
         let typed = values.as_ref().and_then(|values| self.typed_labels(&distinct.cells, values));
         let labels = match typed {
@@ -48,7 +51,10 @@ impl Column {
 
     /// A column that starts with numbers alone is parsed as numbers. If it then turns out to be
     /// text, `1.10` and `1.1` can no longer be told apart.
-    fn refuse_lost_spelling(&self, distinct: &Distinct) -> Result<()> {
+    fn refuse_lost_spelling(&self, distinct: &Distinct, rules: &CellRules) -> Result<()> {
+        if distinct.are_values(rules) {
+            return Ok(());
+        }
         let is_fraction = |cell: &Cell| matches!(cell, Cell::Number(value) if value.fract() != 0.0);
         let Some(place) = distinct.cells.iter().position(is_fraction) else { return Ok(()) };
         let complaint = "which was read as a number before later rows showed that the column is text. Name \
@@ -78,7 +84,7 @@ impl Column {
         values.iter().map(label).collect()
     }
 
-    /// Spellings that differ only in case all get the most frequent of them.
+    /// Spellings that are `loosely` equal all get the most frequent of them.
     fn text_labels(
         &self,
         distinct: &Distinct,
@@ -88,7 +94,7 @@ impl Column {
         let mut texts: Vec<String> =
             distinct.cells.iter().map(|cell| composed(&cell.to_string()).into_owned()).collect();
         let groups =
-            if rules.case_sensitive == Some(true) { Vec::new() } else { case_groups(&texts) };
+            if rules.case_sensitive == Some(true) { Vec::new() } else { spelling_groups(&texts) };
         let counts = if groups.is_empty() { Vec::new() } else { distinct.counts() };
         let mut merged = Vec::new();
         for mut group in groups {
@@ -113,8 +119,8 @@ impl Column {
         }
         if !merged.is_empty() && rules.case_sensitive.is_none() {
             let message = format!(
-                "In the column {}, spellings that differ only in case were read as one level: {}. \
-                 Add case_sensitive=true to keep them apart.",
+                "In the column {}, spellings that differ only in case, width, spacing or a closing \
+                 mark were read as one level: {}. Add case_sensitive=true to keep them apart.",
                 quoted(self.name()),
                 listed(merged)
             );
@@ -128,11 +134,11 @@ impl Column {
     }
 }
 
-/// The places of texts that are equal but for case, in groups of two or more.
-fn case_groups(texts: &[String]) -> Vec<Vec<usize>> {
+/// The places of texts that are `loosely` equal, in groups of two or more.
+fn spelling_groups(texts: &[String]) -> Vec<Vec<usize>> {
     let mut groups: HashMap<String, smallvec::SmallVec<[usize; 2]>> = HashMap::default();
     for (index, text) in texts.iter().enumerate() {
-        groups.entry(text.to_lowercase()).or_default().push(index);
+        groups.entry(loosely(text)).or_default().push(index);
     }
     let several = groups.into_values().filter(|group| group.len() > 1);
     let mut several: Vec<_> = several.map(|group| group.into_vec()).collect();

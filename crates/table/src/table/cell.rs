@@ -13,11 +13,22 @@ pub fn whole_number(value: f64) -> Option<i64> {
     Some(value as i64).filter(|&whole| whole as f64 == value && value.abs() <= LARGEST_EXACT)
 }
 
+/// How a workbook shows a number, where that changes what it means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shown {
+    /// 0.2 as 20%.
+    Percent,
+    /// Days as hours, minutes and seconds.
+    Duration,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
     Missing,
     /// NaN is missing, and an infinity is an error once its column is used.
     Number(f64),
+    /// A workbook's stored number. It is read back as `Number`.
+    Shown(f64, Shown),
     /// Read back only beyond 2⁵³; smaller integers come back as `Number`.
     Integer(i128),
     Boolean(bool),
@@ -35,6 +46,7 @@ impl fmt::Display for Cell<'_> {
             Self::Missing => Ok(()),
             Self::Number(value) if let Some(whole) = whole_number(value) => whole.fmt(formatter),
             Self::Number(value) => zmij::Buffer::new().format(value).fmt(formatter),
+            Self::Shown(value, _) => Self::Number(value).fmt(formatter),
             Self::Integer(value) => value.fmt(formatter),
             Self::Boolean(value) => value.fmt(formatter),
             Self::Date(days) => date::iso(days).fmt(formatter),

@@ -20,6 +20,8 @@ pub struct Column {
     /// From a format without types, where `1` and `true` are a number and a boolean, not text.
     pub(super) untyped: bool,
     pub(super) decimal: Decimal,
+    /// Its format gave the times a zone, and stores them in UTC.
+    pub(super) zoned: bool,
     /// Pays for reading the cells as numbers or levels.
     pub(super) memory: Memory,
 }
@@ -35,6 +37,7 @@ impl Column {
             index: false,
             untyped: false,
             decimal,
+            zoned: false,
             memory: Memory::default(),
         }
     }

@@ -1,58 +1,78 @@
-//! Turns a column's cells into numbers of one type, or says which cell is not one and why.
+//! Turns a column's cells into numbers of one type, or finds the first cell that is not one.
 
 use super::census::Census;
-use super::date::Written;
-use super::meaning::{INFINITE, Meaning};
-use super::spelling::Spelled;
+use super::date::{self, Written};
+use super::duration::{CLOCK, SHORT_CLOCK};
+use super::fault::{Fault, Setting};
+use super::meaning::Meaning;
+use super::spelling::{Spelled, may_be_list};
+use super::text::trimmed;
+use super::typing::Evidence;
 use super::words::{Word, word_index};
-use super::{CellRules, Column, ColumnType, DateOrder, Decimal, Floats, Numbers, Piece, Plain};
-use crate::error::{Code, Error, Result};
-
-/// Why a cell is not of its column's type.
-#[derive(Clone, Copy)]
-enum Fault {
-    OtherType,
-    OtherUnit,
-    OtherMark,
-    OtherOrder,
-    AmbiguousMark,
-    AmbiguousOrder,
-    Said(&'static str),
-}
+use super::{ColumnType, DateOrder, Decimal, Floats, Mark, NumberStyle, Numbers, Piece, Plain};
+use crate::error::{Error, Result};
 
 pub(super) struct Converter<'a> {
-    column: &'a Column,
+    evidence: Evidence<'a>,
     kind: &'a ColumnType,
-    rules: &'a CellRules,
+    style: &'a NumberStyle,
     missing_numbers: Vec<f64>,
     decimal: Decimal,
     order: Option<DateOrder>,
+    refuses_lists: bool,
     /// The type comes from these very cells, rather than from a model.
     inferred: bool,
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(
-        column: &'a Column,
-        kind: &'a ColumnType,
-        census: &Census,
-        rules: &'a CellRules,
-        inferred: bool,
-    ) -> Self {
+    pub fn new(evidence: Evidence<'a>, kind: &'a ColumnType, inferred: bool) -> Self {
+        let Evidence { column, census, rules, .. } = evidence;
         let order = match kind {
-            ColumnType::Date(Some(order)) => Some(*order),
-            _ => census.date_order(),
+            ColumnType::Date(style) => style.order.or(census.date_order()),
+            _ => None,
         };
-        let (decimal, missing_numbers) = (census.decimal(column), rules.missing_numbers());
-        Self { column, kind, rules, missing_numbers, decimal, order, inferred }
+        let style = kind.number_style();
+        let has_points = inferred || !(style.as_stored || kind.may_have_decimal_comma());
+        Self {
+            evidence,
+            kind,
+            style,
+            missing_numbers: rules.missing_numbers(),
+            decimal: census.decimal(column).recalling(style.decimal),
+            order,
+            refuses_lists: has_points && census.may_hold_lists(column),
+            inferred,
+        }
     }
 
-    pub fn convert(&self, pieces: &[Piece]) -> Result<Numbers> {
+    pub fn convert(&self) -> Result<Numbers> {
+        let Evidence { column, pieces, .. } = self.evidence;
         let mut numbers = Numbers::default();
-        for (values, has_missing) in self.column.each_piece(pieces, |piece| self.piece(piece))? {
+        for (values, has_missing) in column.each_piece(pieces, |piece| self.piece(piece))? {
             numbers.push(values, has_missing);
         }
-        Ok(numbers)
+        match self.likely_fraction(&numbers) {
+            Some(row) => Err(self.error(Fault::MayBeFraction, row)),
+            None => Ok(numbers),
+        }
+    }
+
+    /// The first row with a bare number, if all of those look like fractions for percentages.
+    fn likely_fraction(&self, numbers: &Numbers) -> Option<usize> {
+        let bound = Some(self.style.fractions_below).filter(|&bound| bound > 0.0)?;
+        let has_sign = |word| match Meaning::of(word, self.evidence.rules) {
+            Meaning::Number(number) => number.unit.is_some(),
+            _ => false,
+        };
+        let pieces = self.evidence.pieces.iter();
+        let is_bare = pieces.flat_map(|piece| {
+            let signed: Vec<bool> = piece.words().map(has_sign).collect();
+            piece.cells.iter().map(move |&cell| !word_index(cell).is_some_and(|word| signed[word]))
+        });
+        let cells = numbers.iter().map(f64::abs).zip(is_bare).enumerate();
+        let mut bare = cells.filter(|(_, (size, is_bare))| *is_bare && *size > 0.0).peekable();
+        let first = bare.peek()?.0;
+        bare.all(|(_, (size, _))| size < bound).then_some(first)
     }
 
     /// A piece's numbers, and whether any is missing.
@@ -62,7 +82,7 @@ impl<'a> Converter<'a> {
         if takes_all_plain && words.iter().all(|word| word.is_ok_and(f64::is_nan)) {
             return Ok((piece.cells.clone(), piece.plain_count < piece.rows()));
         }
-        self.column.memory.charge(piece.rows() * size_of::<f64>())?;
+        self.evidence.column.memory.charge(piece.rows() * size_of::<f64>())?;
         let mut values = Vec::with_capacity(piece.rows());
         for (row, &cell) in (piece.first_row..).zip(piece.cells.iter()) {
             let value = match word_index(cell).and_then(|index| words.get(index)) {
@@ -78,30 +98,36 @@ impl<'a> Converter<'a> {
 
     fn takes_all(&self, plain: Plain) -> bool {
         match self.kind {
-            ColumnType::Number => plain != Plain::Dates,
             ColumnType::Boolean => plain == Plain::Booleans,
-            ColumnType::Date(_) => plain == Plain::Dates,
-            ColumnType::Quantity(_) => plain == Plain::Numbers && !self.inferred,
+            ColumnType::Date(style) => {
+                plain == Plain::Dates
+                    && style.zoned.is_none_or(|zoned| zoned == self.evidence.column.zoned)
+            }
+            _ if self.style.unit.is_none() => plain != Plain::Dates,
+            _ => plain == Plain::Numbers && !self.inferred,
         }
     }
 
     fn plain(&self, value: f64, plain: Plain) -> Result<f64, Fault> {
         match (self.kind, plain) {
-            (ColumnType::Date(_), Plain::Dates) => Ok(value),
+            (ColumnType::Date(_), Plain::Dates) => {
+                self.check_zone(date::has_time(value).then_some(false)).map(|()| value)
+            }
             (_, Plain::Dates) => Err(Fault::OtherType),
             (ColumnType::Date(_), _) => {
-                let format = self.rules.date_format.as_deref();
-                format.and_then(|format| Written::of_number(value, format)).ok_or(Fault::OtherType)
+                let format = self.evidence.rules.date_format.as_deref();
+                let date = format.and_then(|format| Written::of_number(value, format));
+                self.date(date.ok_or(Fault::OtherType)?)
             }
             _ => self.without_unit(value),
         }
     }
 
     fn without_unit(&self, value: f64) -> Result<f64, Fault> {
-        match self.kind {
-            ColumnType::Boolean if value != 0.0 && value != 1.0 => Err(Fault::OtherType),
+        match (self.kind, &self.style.unit) {
+            (ColumnType::Boolean, _) if value != 0.0 && value != 1.0 => Err(Fault::OtherType),
             // Beside `5k` or `5%`, a bare 5 could be on either scale.
-            ColumnType::Quantity(unit) if self.inferred && value != 0.0 && is_scale(unit) => {
+            (_, Some(unit)) if self.inferred && value != 0.0 && is_scale(unit) => {
                 Err(Fault::OtherUnit)
             }
             _ => Ok(value),
@@ -109,99 +135,94 @@ impl<'a> Converter<'a> {
     }
 
     fn word(&self, word: Word) -> Result<f64, Fault> {
-        match (Meaning::of(word, self.rules), self.kind) {
-            (Meaning::Missing, _) => Ok(f64::NAN),
+        if self.style.as_stored
+            && let Some(stored) = word.shown()
+        {
+            let is_missing = self.missing_numbers.contains(&stored);
+            return if is_missing { Ok(f64::NAN) } else { self.plain(stored, Plain::Numbers) };
+        }
+        match (Meaning::of(word, self.evidence.rules), self.kind) {
+            (Meaning::Missing | Meaning::Placeholder, _) => Ok(f64::NAN),
+            (Meaning::Dash, _) => Err(Fault::Dash),
             (Meaning::Unusable(complaint), _) => Err(Fault::Said(complaint)),
-            (Meaning::Infinite, _) => Err(Fault::Said(INFINITE)),
-            (Meaning::Date(date), ColumnType::Date(_)) => {
-                date.days(self.order).ok_or(if self.order.is_some() {
-                    Fault::OtherOrder
-                } else {
-                    Fault::AmbiguousOrder
-                })
-            }
-            (Meaning::Date(_) | Meaning::Text, _) | (_, ColumnType::Date(_)) => {
-                Err(Fault::OtherType)
-            }
+            (Meaning::Infinite, _) => Err(Fault::Infinite),
+            (Meaning::Date(date), ColumnType::Date(_)) => self.date(date),
+            (Meaning::UnreadDate, ColumnType::Date(_)) => Err(Fault::UnreadDate),
+            (Meaning::Date(_) | Meaning::UnreadDate | Meaning::Text, _)
+            | (_, ColumnType::Date(_)) => Err(Fault::OtherType),
             (Meaning::Boolean(value), _) => Ok(f64::from(value)),
-            (Meaning::Number(number), _) => self.number(number),
+            (Meaning::Number(number), _) => self.number(number, word),
         }
     }
 
-    fn number(&self, number: Spelled) -> Result<f64, Fault> {
+    fn date(&self, date: Written) -> Result<f64, Fault> {
+        let ColumnType::Date(style) = self.kind else { return Err(Fault::OtherType) };
+        let unordered =
+            if self.order.is_some() { Fault::OtherOrder } else { Fault::AmbiguousOrder };
+        let day = date.day(self.order).ok_or(unordered)?;
+        self.check_zone(date.zoned)?;
+        match style.years.filter(|_| date.has_short_year()) {
+            Some(years) => date.days_within(day, years).ok_or(Fault::AmbiguousCentury),
+            None if self.inferred && date.has_short_year() => Err(Fault::AmbiguousCentury),
+            None => Ok(date.days(day)),
+        }
+    }
+
+    /// A local time is hours away from the instant with the same digits. A date alone is neither.
+    fn check_zone(&self, zoned: Option<bool>) -> Result<(), Fault> {
+        let zoned = if self.evidence.column.zoned { Some(true) } else { zoned };
+        match self.kind {
+            ColumnType::Date(style) if style.zoned.zip(zoned).is_some_and(|(a, b)| a != b) => {
+                Err(Fault::OtherZone)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn number(&self, number: Spelled, word: Word) -> Result<f64, Fault> {
+        let Census { open_ended, filled, .. } = *self.evidence.census;
+        if self.inferred && open_ended == filled {
+            return Err(Fault::MayBeBand);
+        }
+        if self.refuses_lists
+            && number.only_mark() == Some(Mark::Comma)
+            && may_be_list(trimmed(word.text))
+        {
+            return Err(Fault::MayBeList);
+        }
         let value = number.settled(self.decimal).ok_or(match self.decimal {
             Decimal::Given(_) | Decimal::Seen(_) => Fault::OtherMark,
-            Decimal::LikelyPoint | Decimal::Unknown => Fault::AmbiguousMark,
+            _ => Fault::AmbiguousMark,
         })?;
-        match (number.unit, self.kind) {
-            _ if value.is_infinite() => Err(Fault::Said(INFINITE)),
+        match (number.unit, &self.style.unit) {
+            _ if value.is_infinite() => Err(Fault::Infinite),
             _ if self.missing_numbers.contains(&value) => Ok(f64::NAN),
             (None, _) => self.without_unit(value),
-            (Some(unit), ColumnType::Quantity(expected)) if unit.is(expected) => Ok(value),
-            (Some(_), ColumnType::Quantity(_)) => Err(Fault::OtherUnit),
-            (Some(unit), ColumnType::Number) if unit.is_currency() => Ok(value),
-            (Some(_), _) => Err(Fault::OtherType),
+            (Some(unit), Some(expected)) if unit.is(expected) => Ok(value),
+            (Some(_), Some(_)) => Err(Fault::OtherUnit),
+            (Some(unit), None) if unit.is_currency() && *self.kind != ColumnType::Boolean => {
+                Ok(value)
+            }
+            _ if word.shown().is_some() => Err(Fault::ShownOtherwise),
+            _ => Err(Fault::OtherType),
         }
     }
 
     fn error(&self, fault: Fault, row: usize) -> Error {
-        let code = match fault {
-            Fault::AmbiguousMark | Fault::AmbiguousOrder => Code::AmbiguousData,
-            _ => Code::InvalidValue,
+        let Evidence { column, rules, .. } = self.evidence;
+        let setting = Setting {
+            kind: self.kind,
+            cell: &column.cell_text(row),
+            inferred: self.inferred,
+            is_first_row: row == 0,
+            may_be_codes: self.inferred && self.evidence.all_numbers(|value| value.fract() == 0.0),
+            has_na_values: rules.na_values.is_some(),
         };
-        let complaint = match (fault, self.kind) {
-            (Fault::Said(complaint), _) => complaint,
-            (Fault::AmbiguousMark, _) => {
-                "where the mark could separate thousands or decimals. Add decimal=. or decimal=, \
-                 to name the decimal mark."
-            }
-            (Fault::OtherMark, _) => {
-                "which has another decimal mark than the other numbers. Write them all alike, or \
-                 name the mark with decimal=. or decimal=,"
-            }
-            (Fault::AmbiguousOrder, _) => {
-                "where either the day or the month could come first. Add date_format=%d/%m/%Y or \
-                 date_format=%m/%d/%Y (in a URL, write % as %25), or send ISO dates."
-            }
-            (Fault::OtherOrder, _) => {
-                "which has its day and month in another order than this column's dates. Write \
-                 them all alike, or give date_format."
-            }
-            (Fault::OtherUnit, ColumnType::Quantity(unit)) => &format!(
-                "but the column is in {unit:?}. Convert its cells to one unit, or list it in \
-                 categorical if they are levels."
-            ),
-            _ => &self.other_type(row),
-        };
-        self.column.refuse(code, row, complaint)
-    }
-
-    fn other_type(&self, row: usize) -> String {
-        let expected = match self.kind {
-            ColumnType::Number | ColumnType::Quantity(_) => "a number",
-            ColumnType::Boolean => "true or false",
-            ColumnType::Date(_) => "a date such as 2024-03-25, or in the given date_format",
-        };
-        let advice = match (self.inferred, row) {
-            (false, _) => "Correct it, or list it in na_values if it means missing.",
-            (true, 0) => {
-                "If the row holds units or a second header, delete it. Otherwise correct the \
-                 cell, list it in na_values, or list the column in categorical."
-            }
-            (true, _) => {
-                "Correct it, list it in na_values if it means missing, or list the column in \
-                 categorical."
-            }
-        };
-        let replaced = self
-            .rules
-            .na_values
-            .as_ref()
-            .map_or("", |_| " na_values replaces the usual spellings, such as NA.");
-        format!("which is not {expected}. {advice}{replaced}")
+        column.refuse(fault.code(), row, &fault.complaint(&setting))
     }
 }
 
 fn is_scale(unit: &str) -> bool {
-    ["%", "‰", "k", "K", "m", "M", "B", "bn", "thousand", "million", "billion"].contains(&unit)
+    ["%", "‰", "k", "K", "m", "M", "B", "bn", "thousand", "million", "billion", CLOCK, SHORT_CLOCK]
+        .contains(&unit)
 }

@@ -1,15 +1,18 @@
 //! Dates as people write them, to and from days since 1970-01-01.
 
 use std::borrow::Borrow;
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use chrono::format::{Item, Parsed, StrftimeItems};
-use chrono::{DateTime, Month, NaiveDate, NaiveTime, Timelike, Weekday};
+use chrono::{DateTime, Datelike, Month, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
 
+use super::century::{self, PIVOT, Years};
+
 const SECONDS_A_DAY: f64 = 86_400.0;
-/// Two-digit years below this are in the 2000s, as in POSIX and R.
-const CENTURY_PIVOT: u32 = 69;
+/// Outside these, `1234-05` and 123405 are codes and amounts rather than months.
+const MONTH_YEARS: RangeInclusive<i32> = 1700..=2199;
 
 static TIME_FORMATS: LazyLock<[Vec<Item>; 6]> = LazyLock::new(|| {
     ["%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.f%#z", "%H:%M%#z", "%I:%M:%S %p", "%I:%M %p"]
@@ -27,27 +30,122 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-/// A date's value under each order that it can be read in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Full,
+    /// The year has two digits, and its century is a guess so far.
+    ShortYear,
+    /// A year and a month, which stand for its first day.
+    Month,
+}
+
+/// A date under each order that it can be read in.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Written {
-    day_first: Option<f64>,
-    month_first: Option<f64>,
+    day_first: Option<NaiveDate>,
+    month_first: Option<NaiveDate>,
+    /// After midnight, in UTC if there is an offset.
+    seconds: Seconds,
+    /// Whether its time has a zone, if it has a time.
+    pub zoned: Option<bool>,
+    form: Form,
 }
 
 impl Written {
-    /// With a `format`, only it and ISO 8601 are dates.
-    pub fn parse(text: &str, format: Option<&str>) -> Option<Self> {
-        match format {
-            None => Self::guess(text),
-            Some(format) => by_format(text, format)
-                .map(Self::certain)
-                .or_else(|| Self::guess(text).filter(|_| text.as_bytes().get(4) == Some(&b'-'))),
+    /// A date in a form that needs no `date_format`.
+    pub fn guess(text: &str) -> Option<Self> {
+        let (mut first, mut rest) = Field::split(text)?;
+        if first.word().is_some_and(|word| word.parse::<Weekday>().is_ok()) {
+            (first, rest) = Field::split(rest.trim_start_matches([',', ' ']))?;
         }
+        // Statistical offices write 2024M03.
+        let (mark, rest) = split_mark(rest).or_else(|| Some(("-", rest.strip_prefix('M')?)))?;
+        let (second, rest) = Field::split(rest)?;
+        if rest.is_empty() {
+            return Self::of_month(first, mark, second);
+        }
+        let (second_mark, rest) = split_mark(rest)?;
+        let (third, rest) = Field::split(rest)?;
+        let numeric = mark == second_mark && mark != " ";
+        let on = |year: Field, month: u32, day: Field| {
+            NaiveDate::from_ymd_opt(year.year()?, month, day.small()?)
+        };
+        let certain = |year, month, day| (year, [on(year, month, day); 2]);
+        let (year, [day_first, month_first]) = match (first.month(), second.month()) {
+            (Some(month), _) => certain(third, month, second),
+            (_, Some(month)) if first.text.len() == 4 => certain(first, month, third),
+            (_, Some(month)) => certain(third, month, first),
+            _ if !numeric => return None,
+            _ if first.text.len() == 4 => certain(first, second.small()?, third),
+            // `1.2.10` is a version.
+            _ if mark != "/"
+                && third.text.len() == 2
+                && first.text.len() + second.text.len() < 4 =>
+            {
+                return None;
+            }
+            _ => {
+                let day_first = on(third, second.small()?, first);
+                let month_first = on(third, first.small()?, second);
+                // Where dates are written with points, the day comes first.
+                (third, [day_first, month_first.filter(|_| mark != "." || day_first.is_none())])
+            }
+        };
+        day_first.or(month_first)?;
+        let (seconds, zoned) = time_of(rest)?;
+        let form = if year.text.len() == 2 { Form::ShortYear } else { Form::Full };
+        Some(Self { day_first, month_first, seconds, zoned, form })
     }
 
-    /// Only eight digits are a date: the format alone would take 202411, and most other amounts.
-    pub fn of_number(number: f64, format: &str) -> Option<f64> {
-        (1e7..1e8).contains(&number).then(|| by_format(&number.to_string(), format))?
+    /// `2024-03`, `03/2024`, `Mar 2024` or `2024 Mar`.
+    fn of_month(first: Field, mark: &str, second: Field) -> Option<Self> {
+        let is_year = |field: Field| field.text.len() == 4 && field.word().is_none();
+        let (year, month) = if is_year(first) { (first, second) } else { (second, first) };
+        // `2024-1` is a term, and `2024.03` a number.
+        let is_month = (mark == "-" || mark == "/") && (month.text.len() == 2 || !is_year(first));
+        let month = month.month().or(month.small().filter(|_| is_month))?;
+        let year = year.year().filter(|value| is_year(year) && MONTH_YEARS.contains(value))?;
+        Some(Self::certain(NaiveDate::from_ymd_opt(year, month, 1)?, Form::Month))
+    }
+
+    /// A date in this `strftime` format, which may stop at the month or the hour.
+    pub fn by_format(text: &str, format: &str) -> Option<Self> {
+        let mut parsed = fields(text, StrftimeItems::new(format))?;
+        if let Some(seconds) = parsed.timestamp() {
+            let moment = DateTime::from_timestamp(seconds, 0)?;
+            let seconds = (moment.num_seconds_from_midnight().into(), 0);
+            let date = Self::certain(moment.date_naive(), Form::Full);
+            return Some(Self { seconds, zoned: Some(true), ..date });
+        }
+        // Setting a field that the format has read changes nothing.
+        if parsed.month().is_some() {
+            let _ = parsed.set_day(1);
+        }
+        let _ = parsed.set_minute(0);
+        let date = parsed.to_naive_date().ok()?;
+        // `%Y` takes 96 for the year 96.
+        let is_full = |year: i32| year >= 100 || text.contains(&format!("{year:04}"));
+        let has_century = parsed.year().or(parsed.isoyear()).is_some_and(is_full)
+            || parsed.year_div_100().is_some();
+        let date = Self::certain(date, if has_century { Form::Full } else { Form::ShortYear });
+        if parsed.hour_mod_12().is_none() {
+            return Some(date);
+        }
+        let zoned = parsed.offset().is_some() || without_utc(text).is_some();
+        Some(Self { seconds: seconds_in(&parsed)?, zoned: Some(zoned), ..date })
+    }
+
+    /// A number is a date only with all the digits of one: the format `%Y%m%d` alone would take
+    /// 202411, and most other amounts.
+    pub fn of_number(number: f64, format: &str) -> Option<Self> {
+        let is_month = format == "%Y%m" && MONTH_YEARS.contains(&((number / 100.0) as i32));
+        let is_moment = format.starts_with("%Y%m%d%H") && (1e9..1e14).contains(&number);
+        (is_month || is_moment || (1e7..1e8).contains(&number))
+            .then(|| Self::by_format(&number.to_string(), format))?
+    }
+
+    fn certain(date: NaiveDate, form: Form) -> Self {
+        Self { day_first: Some(date), month_first: Some(date), seconds: (0, 0), zoned: None, form }
     }
 
     pub fn only_order(&self) -> Option<DateOrder> {
@@ -58,7 +156,27 @@ impl Written {
         }
     }
 
-    pub fn days(&self, order: Option<DateOrder>) -> Option<f64> {
+    pub fn is_month(&self) -> bool {
+        self.form == Form::Month
+    }
+
+    pub fn has_short_year(&self) -> bool {
+        self.form == Form::ShortYear
+    }
+
+    /// `2011-12` may also be the season or the school year that ends in 2012.
+    pub fn may_be_season(&self) -> bool {
+        let follows = |date: NaiveDate| (date.year() + 1) % 100 == date.month() as i32;
+        self.is_month() && self.day_first.is_some_and(follows)
+    }
+
+    pub fn years(&self) -> Years {
+        let years = if self.has_short_year() { Years::short } else { Years::full };
+        self.day_first.or(self.month_first).map(|date| years(date.year())).unwrap_or_default()
+    }
+
+    /// The day, unless it turns on an order that is not known or not its own.
+    pub fn day(&self, order: Option<DateOrder>) -> Option<NaiveDate> {
         match order {
             Some(DateOrder::DayFirst) => self.day_first,
             Some(DateOrder::MonthFirst) => self.month_first,
@@ -66,46 +184,62 @@ impl Written {
         }
     }
 
-    fn certain(days: f64) -> Self {
-        Self { day_first: Some(days), month_first: Some(days) }
+    /// The days since 1970 of this time on `day`.
+    pub fn days(&self, day: NaiveDate) -> f64 {
+        let midnight = i64::from(day.to_epoch_days()) * SECONDS_A_DAY as i64;
+        days_since_epoch((midnight + self.seconds.0, self.seconds.1))
     }
 
-    fn guess(text: &str) -> Option<Self> {
-        let (mut first, mut rest) = Field::split(text)?;
-        if first.word().is_some_and(|word| word.parse::<Weekday>().is_ok()) {
-            (first, rest) = Field::split(rest.trim_start_matches([',', ' ']))?;
-        }
-        let (mark, rest) = split_mark(rest)?;
-        let (second, rest) = Field::split(rest)?;
-        let (second_mark, rest) = split_mark(rest)?;
-        let (third, rest) = Field::split(rest)?;
-        let numeric = mark == second_mark && mark != " ";
-        let on = |year: Field, month: u32, day: Field| {
-            let date = NaiveDate::from_ymd_opt(year.year()?, month, day.small()?)?;
-            Some(days_of(date, seconds_of(rest)?))
-        };
-        match (first.month(), second.month()) {
-            (Some(month), _) => on(third, month, second).map(Self::certain),
-            (_, Some(month)) if first.text.len() == 4 => on(first, month, third).map(Self::certain),
-            (_, Some(month)) => on(third, month, first).map(Self::certain),
-            _ if !numeric => None,
-            _ if first.text.len() == 4 => on(first, second.small()?, third).map(Self::certain),
-            // `1.2.10` is a version.
-            _ if mark != "/"
-                && third.text.len() == 2
-                && first.text.len() + second.text.len() < 4 =>
-            {
-                None
-            }
-            _ => {
-                let day_first = on(third, second.small()?, first);
-                let month_first = on(third, first.small()?, second);
-                // Where dates are written with points, the day comes first.
-                let month_first = month_first.filter(|_| mark != "." || day_first.is_none());
-                day_first.or(month_first).map(|_| Self { day_first, month_first })
-            }
-        }
+    /// Like `days`, with a two-digit year moved to the century of these `years`.
+    pub fn days_within(&self, day: NaiveDate, years: (i32, i32)) -> Option<f64> {
+        Some(self.days(day.with_year(century::within(day.year(), years)?)?))
     }
+}
+
+/// `Mar-24` is a month of 2024 or a day of March, and only a format can say which.
+pub(super) fn is_month_or_day(text: &str) -> bool {
+    let Some((month, rest)) = Field::split(text) else { return false };
+    matches!(rest.as_bytes(), [b'-' | b' ', b'0'..=b'9', b'0'..=b'9']) && month.month().is_some()
+}
+
+/// The days that `text` counts, in a format such as `%H:%M:%S` or `%M:%S` that has no date.
+pub(super) fn time_by_format(text: &str, format: &str) -> Option<f64> {
+    let mut parsed = fields(text, StrftimeItems::new(format))?;
+    parsed.hour_mod_12().or(parsed.minute())?;
+    if parsed.day().or(parsed.month()).or(parsed.ordinal()).is_some() {
+        return None;
+    }
+    if parsed.hour_mod_12().is_none() {
+        let _ = parsed.set_hour(0);
+    }
+    let _ = parsed.set_minute(0);
+    seconds_in(&parsed).map(days_since_epoch)
+}
+
+/// Whether a `strftime` format can read what it writes, as a date or as a time.
+pub(super) fn is_usable_format(format: &str) -> bool {
+    const SAMPLE_SECONDS: i64 = 1_735_133_445;
+    let (moment, mut text) = (DateTime::from_timestamp(SAMPLE_SECONDS, 0), String::new());
+    // `%#z` only reads.
+    let written = format.replace("%#z", "%z");
+    moment.is_some_and(|moment| moment.format(&written).write_to(&mut text).is_ok())
+        && (Written::by_format(&text, format).is_some() || time_by_format(&text, format).is_some())
+}
+
+/// Whether a `strftime` format has a year, without which it says nothing of dates.
+pub(super) fn has_year(format: &str) -> bool {
+    format.split('%').skip(1).any(|field| {
+        field.trim_start_matches(['-', '_', '0']).starts_with(|c| "YyGgDFxvcs+".contains(c))
+    })
+}
+
+pub(super) fn has_time(days: f64) -> bool {
+    days != days as i64 as f64
+}
+
+pub(super) fn years_of(days: f64) -> Years {
+    let date = NaiveDate::from_epoch_days(days.floor() as i32);
+    date.map(|date| Years::full(date.year())).unwrap_or_default()
 }
 
 /// A run of digits or of letters.
@@ -132,10 +266,10 @@ impl<'a> Field<'a> {
     }
 
     fn year(self) -> Option<i32> {
-        let year: u32 = self.text.parse().ok()?;
+        let year: i32 = self.text.parse().ok()?;
         match self.text.len() {
-            4 => Some(year as i32),
-            2 => Some(year as i32 + if year < CENTURY_PIVOT { 2000 } else { 1900 }),
+            4 => Some(year),
+            2 => Some(year + if year < PIVOT { 2000 } else { 1900 }),
             _ => None,
         }
     }
@@ -152,15 +286,21 @@ fn split_mark(text: &str) -> Option<(&str, &str)> {
     (matches!(mark.len(), 1 | 2) && mark != ",").then_some((mark, rest))
 }
 
-/// The seconds after midnight, in UTC if there is an offset, of what follows a date.
-fn seconds_of(rest: &str) -> Option<Seconds> {
+/// The time that follows a date, in UTC if there is an offset, and whether it has a zone.
+fn time_of(rest: &str) -> Option<(Seconds, Option<bool>)> {
     if rest.is_empty() {
-        return Some((0, 0));
+        return Some(((0, 0), None));
     }
     let time = rest.strip_prefix(['T', ' ', ','])?.trim_start();
-    let time =
-        ["Z", " UTC", " GMT"].into_iter().find_map(|utc| time.strip_suffix(utc)).unwrap_or(time);
-    TIME_FORMATS.iter().find_map(|format| seconds_in(&fields(time, format.iter())?))
+    let in_utc = without_utc(time);
+    TIME_FORMATS.iter().find_map(|format| {
+        let parsed = fields(in_utc.unwrap_or(time), format.iter())?;
+        Some((seconds_in(&parsed)?, Some(in_utc.is_some() || parsed.offset().is_some())))
+    })
+}
+
+fn without_utc(time: &str) -> Option<&str> {
+    ["Z", " UTC", " GMT"].into_iter().find_map(|utc| time.strip_suffix(utc))
 }
 
 fn fields<'f>(text: &str, format: impl Iterator<Item = impl Borrow<Item<'f>>>) -> Option<Parsed> {
@@ -179,27 +319,6 @@ fn seconds_in(parsed: &Parsed) -> Option<Seconds> {
 #[inline]
 pub fn days_since_epoch((seconds, nanoseconds): Seconds) -> f64 {
     (seconds as f64 + f64::from(nanoseconds) / 1e9) / SECONDS_A_DAY
-}
-
-fn days_of(date: NaiveDate, (seconds, nanoseconds): Seconds) -> f64 {
-    days_since_epoch((
-        i64::from(date.to_epoch_days()) * SECONDS_A_DAY as i64 + seconds,
-        nanoseconds,
-    ))
-}
-
-fn by_format(text: &str, format: &str) -> Option<f64> {
-    let mut parsed = fields(text, StrftimeItems::new(format))?;
-    if let Some(seconds) = parsed.timestamp() {
-        return Some(days_since_epoch((seconds, 0)));
-    }
-    // A format may stop at the month or the hour. Setting a field that it has read changes nothing.
-    if parsed.month().is_some() {
-        let _ = parsed.set_day(1);
-    }
-    let _ = parsed.set_minute(0);
-    let seconds = if parsed.hour_mod_12().is_some() { seconds_in(&parsed)? } else { (0, 0) };
-    Some(days_of(parsed.to_naive_date().ok()?, seconds))
 }
 
 /// ISO 8601, with the time only if it is not midnight.

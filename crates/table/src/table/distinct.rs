@@ -8,7 +8,8 @@ use super::spelling::Spelled;
 use super::text::trimmed;
 use super::words::word_index;
 use super::{
-    Cell, CellRules, Column, Decimal, LARGEST_EXACT, Levels, Piece, Plain, WordKind, whole_number,
+    Cell, CellRules, Column, Decimal, LARGEST_EXACT, Levels, Look, Piece, Plain, WordKind,
+    whole_number,
 };
 use crate::error::Result;
 use crate::job::Reservation;
@@ -46,7 +47,8 @@ impl Exact {
         if let Some(value) = boolean(text).map(i128::from).or_else(|| text.parse().ok()) {
             return Some(Self::Integer(value));
         }
-        let number = Spelled::parse(text).filter(|number| number.unit.is_none())?;
+        let number =
+            Spelled::parse(text).filter(|number| number.unit.is_none() && !number.is_open_ended)?;
         // Rounding would merge long ids.
         let value = number.settled(decimal).filter(|value| value.abs() <= LARGEST_EXACT)?;
         Self::of(Cell::Number(value), decimal)
@@ -66,6 +68,8 @@ pub(super) struct Distinct<'a> {
     /// For each row, a place in `cells` or `Levels::MISSING`.
     codes: Vec<u32>,
     pub decimal: Decimal,
+    /// Cells such as `1,2` may be lists rather than decimals.
+    pub may_hold_lists: bool,
     _claim: Reservation,
 }
 
@@ -82,8 +86,11 @@ impl<'a> Distinct<'a> {
             rules,
         };
         let has_comma = |piece: &Piece| piece.words().any(|word| word.text.contains(','));
+        let mut may_hold_lists = false;
         if column.pieces.iter().any(has_comma) {
-            coder.decimal = Census::of(column, &column.pieces, rules)?.decimal(column);
+            let census = Census::of(column, &column.pieces, rules)?;
+            (coder.decimal, may_hold_lists) =
+                (census.decimal(column), census.may_hold_lists(column));
         }
         let code_bytes = column.rows() * size_of::<u32>();
         let mut claim = column.memory.reserve(code_bytes)?;
@@ -99,7 +106,34 @@ impl<'a> Distinct<'a> {
                 claim.grow_to(code_bytes + coder.cells.len() * BYTES_PER_DISTINCT)?;
             }
         }
-        Ok(Self { cells: coder.cells, codes, decimal: coder.decimal, _claim: claim })
+        Ok(Self {
+            cells: coder.cells,
+            codes,
+            decimal: coder.decimal,
+            may_hold_lists,
+            _claim: claim,
+        })
+    }
+
+    /// Whether no cell is a word: all are numbers, dates, booleans or placeholders.
+    pub fn are_values(&self, rules: &CellRules) -> bool {
+        self.cells.iter().all(|cell| match cell {
+            Cell::Text(text) => Look::of(text, rules) == Look::Value,
+            _ => true,
+        })
+    }
+
+    /// Makes cells such as `.` missing, if all the others are numbers or dates.
+    pub fn drop_placeholders(&mut self, rules: &CellRules) {
+        let is_kept = |cell: &Cell| !matches!(cell, Cell::Text(text) if rules.is_placeholder(text));
+        if self.cells.iter().all(is_kept) || !self.are_values(rules) {
+            return;
+        }
+        let mut kept = 0..;
+        let place = |cell| is_kept(cell).then(|| kept.next()).flatten().unwrap_or(Levels::MISSING);
+        let places: Vec<u32> = self.cells.iter().map(place).collect();
+        self.cells.retain(is_kept);
+        self.renumber(&places);
     }
 
     /// How many rows hold each cell.
@@ -117,10 +151,14 @@ impl<'a> Distinct<'a> {
 
     /// The rows' codes, with each place in `cells` replaced by its entry in `places`.
     pub fn into_codes(mut self, places: &[u32]) -> Vec<u32> {
+        self.renumber(places);
+        self.codes
+    }
+
+    fn renumber(&mut self, places: &[u32]) {
         for code in &mut self.codes {
             *code = places.get(*code as usize).copied().unwrap_or(Levels::MISSING);
         }
-        self.codes
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CellRules, Column, ColumnType, Label, Levels, Numbers, Reading, Table};
+use super::{CellRules, Column, ColumnType, Ignored, Label, Levels, Numbers, Reading, Table};
 use crate::error::Result;
 use crate::job::Job;
 use crate::warning::{Warning, Warnings};
@@ -95,7 +95,8 @@ pub fn inspect(table: &Table, rules: &CellRules, job: &Job) -> Result<Inspection
 
 fn describe(column: &Column, rules: &CellRules) -> Result<ColumnSummary> {
     let reading = column.read(rules)?;
-    let mut summary = ColumnSummary { ignored: reading.reason_to_ignore(), ..Default::default() };
+    let ignored = column.reason_to_ignore(&reading)?.map(Ignored::reason);
+    let mut summary = ColumnSummary { ignored, ..Default::default() };
     let has_levels = match reading {
         Reading::Empty => {
             (summary.content, summary.missing) = (ColumnContent::Empty, column.rows());
@@ -111,9 +112,7 @@ fn describe(column: &Column, rules: &CellRules) -> Result<ColumnSummary> {
             summary.min = numbers.iter().reduce(f64::min);
             summary.max = numbers.iter().reduce(f64::max);
             summary.content = (&kind).into();
-            if let ColumnType::Quantity(unit) = kind {
-                summary.unit = Some(unit);
-            }
+            summary.unit = kind.unit().map(str::to_owned);
             has_few_values(&numbers)
         }
     };

@@ -58,6 +58,9 @@ impl fmt::Display for Label {
 pub trait TextLevels: std::fmt::Debug + Sync {
     /// Whether this column's levels are text, so that `1.10` and `1.1` may be two of them.
     fn has_text_levels(&self, column: &str) -> bool;
+
+    /// Whether it may have been fitted on decimal commas, so that `3.400` may be thousands.
+    fn may_have_decimal_comma(&self) -> bool;
 }
 
 #[derive(Clone, Debug)]

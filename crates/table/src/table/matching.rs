@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::distinct::{Distinct, Exact};
 use super::spelling::has_leading_zero;
-use super::text::{composed, trimmed};
+use super::text::{composed, loosely, trimmed};
 use super::{Cell, CellRules, Column, Decimal, Label, Levels};
 use crate::error::Result;
 
@@ -23,7 +23,15 @@ impl Column {
                 let index = index.get_or_insert_with(|| Index::new(known, rules));
                 index.find(cell, distinct.decimal)
             });
-            found.map_or(Levels::UNSEEN, |place| place as u32)
+            let is_gap = || {
+                matches!(cell, Cell::Text(text) if rules.is_placeholder(text))
+                    && !matches!(known.first(), Some(Label::Text(_)))
+            };
+            match found {
+                Some(place) => place as u32,
+                None if is_gap() => Levels::MISSING,
+                None => Levels::UNSEEN,
+            }
         };
         let places: Vec<u32> = distinct.cells.iter().map(&mut place).collect();
         Ok(distinct.into_codes(&places))
@@ -50,6 +58,8 @@ impl Label {
 struct Index<'a> {
     texts: HashMap<&'a str, usize>,
     lowercase: HashMap<String, usize>,
+    /// `None` marks a spelling that is like several labels.
+    loose: HashMap<String, Option<usize>>,
     values: HashMap<Exact, usize>,
     /// Text labels such as `1.50`, for cells that a reader has already made numbers of.
     /// `None` marks a value that several labels spell.
@@ -76,6 +86,8 @@ impl<'a> Index<'a> {
             index.values.extend(value.filter(|_| are_padded).map(|value| (value, place)));
             if rules.folds_case(text) {
                 index.lowercase.insert(text.to_lowercase(), place);
+                let entry = index.loose.entry(loosely(text));
+                entry.and_modify(|found| *found = None).or_insert(Some(place));
             }
             if let Some(value) = value.filter(|_| !has_leading_zero(text)) {
                 let entry = index.spelled_values.entry(value);
@@ -91,7 +103,8 @@ impl<'a> Index<'a> {
         match cell {
             Cell::Text(text) => (self.texts.get(&*composed(text)).copied())
                 .or_else(by_value)
-                .or_else(|| self.lowercase.get(&composed(text).to_lowercase()).copied()),
+                .or_else(|| self.lowercase.get(&composed(text).to_lowercase()).copied())
+                .or_else(|| *self.loose.get(&loosely(text))?),
             _ => by_value()
                 .or_else(|| self.texts.get(cell.to_string().as_str()).copied())
                 .or_else(|| *self.spelled_values.get(&value()?)?),

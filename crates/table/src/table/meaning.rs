@@ -1,20 +1,27 @@
 //! What one word could mean, before the rest of its column has been heard.
 
-use super::date::Written;
-use super::spelling::Spelled;
+use super::date::{self, Written};
+use super::duration::{self, CLOCK};
+use super::spelling::{Spelled, is_dash};
 use super::text::trimmed;
 use super::words::Word;
-use super::{CellRules, Mark, WordKind};
+use super::{CellRules, Mark, Shown, WordKind};
 
 pub(super) const INFINITE: &str = "which is not finite. Correct it, or leave the cell empty.";
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning<'a> {
     Missing,
+    /// Missing among numbers or dates, and a level among text.
+    Placeholder,
+    /// Missing or zero among numbers, and a level among text.
+    Dash,
     Number(Spelled<'a>),
     Infinite,
     Boolean(bool),
     Date(Written),
+    /// A date that needs a `date_format`, or another one than was given.
+    UnreadDate,
     Text,
     /// With the end of a sentence that says why.
     Unusable(&'static str),
@@ -24,6 +31,7 @@ impl<'a> Meaning<'a> {
     pub fn of(word: Word<'a>, rules: &CellRules) -> Self {
         match word.kind {
             WordKind::Text | WordKind::Literal => Self::of_text(trimmed(word.text), rules),
+            WordKind::Shown(shown) => Self::Number(as_shown(word.text, shown)),
             WordKind::Unusable => Self::Unusable(
                 "which is not one number, date or text. Correct it, or leave the column out.",
             ),
@@ -39,26 +47,64 @@ impl<'a> Meaning<'a> {
             return Self::Missing;
         }
         if !text.bytes().any(|byte| byte.is_ascii_digit()) {
-            let unsigned = text.trim_start_matches(['+', '-', '−']);
-            let spells = |infinity| unsigned.eq_ignore_ascii_case(infinity);
-            let infinite = ["inf", "infinity", "∞"].into_iter().any(spells);
-            return if infinite {
-                Self::Infinite
-            } else {
-                boolean(text).map_or(Self::Text, Self::Boolean)
-            };
+            return Self::without_digits(text, rules);
         }
-        let format = rules.date_format.as_deref();
-        let date = || Written::parse(text, format).map(Self::Date);
-        let number = || Spelled::parse(text).map(Self::Number);
         // A format such as `%m.%Y` makes dates of what would be numbers.
-        let is_iso = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', ..]);
-        let meaning = if format.is_some() || is_iso {
-            date().or_else(number)
-        } else {
-            number().or_else(date)
+        let format = rules.date_format.as_deref();
+        if let Some(meaning) = format.and_then(|format| Self::by_format(text, format)) {
+            return meaning;
+        }
+        let date = || {
+            let date = Written::guess(text)?;
+            let is_iso = text.as_bytes().get(4) == Some(&b'-');
+            let is_read = is_iso || !format.is_some_and(date::has_year);
+            Some(if is_read { Self::Date(date) } else { Self::UnreadDate })
         };
-        meaning.unwrap_or(Self::Text)
+        let number = || {
+            let number = Spelled::parse(text)?;
+            // `2024 Mar` is no amount of anything.
+            let is_doubtful = number.unit.is_some_and(|unit| !unit.certain);
+            is_doubtful.then(date).flatten().or(Some(Self::Number(number)))
+        };
+        let duration =
+            || duration::parse(text).map(|(days, unit)| Self::Number(Spelled::exact(days, unit)));
+        let is_iso = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', ..]);
+        let meaning = if is_iso { date().or_else(number) } else { number().or_else(date) };
+        let unread = || date::is_month_or_day(text).then_some(Self::UnreadDate);
+        meaning.or_else(duration).or_else(unread).unwrap_or(Self::Text)
+    }
+
+    fn by_format(text: &str, format: &str) -> Option<Self> {
+        if date::has_year(format) {
+            return Written::by_format(text, format).map(Self::Date);
+        }
+        date::time_by_format(text, format).map(|days| Self::Number(Spelled::exact(days, CLOCK)))
+    }
+
+    fn without_digits(text: &'a str, rules: &CellRules) -> Self {
+        let unsigned = text.trim_start_matches(['+', '-', '−']);
+        let spells = |infinity| unsigned.eq_ignore_ascii_case(infinity);
+        if ["inf", "infinity", "∞"].into_iter().any(spells) {
+            Self::Infinite
+        } else if let Some(value) = boolean(text) {
+            Self::Boolean(value)
+        } else if rules.is_placeholder(text) {
+            Self::Placeholder
+        } else if is_dash(text) {
+            Self::Dash
+        } else {
+            Spelled::accounting_zero(text).map_or(Self::Text, Self::Number)
+        }
+    }
+}
+
+/// A workbook's stored number, as the same cell reads in a CSV file.
+fn as_shown(stored: &str, shown: Shown) -> Spelled<'static> {
+    let value = |text: &str| text.parse().unwrap_or(f64::NAN);
+    match shown {
+        // Moving the point is exact, where 0.07 × 100 is not 7.
+        Shown::Percent => Spelled::exact(value(&format!("{stored}e2")), "%"),
+        Shown::Duration => Spelled::exact(value(stored), CLOCK),
     }
 }
 
@@ -83,7 +129,9 @@ impl Look {
         }
         match Meaning::of_text(trimmed(text), rules) {
             _ if trimmed(text).is_empty() => Self::Blank,
-            Meaning::Text => Self::Word,
+            Meaning::Text | Meaning::Dash | Meaning::UnreadDate => Self::Word,
+            // Months head columns as often as they fill them.
+            Meaning::Date(date) if date.is_month() => Self::Word,
             Meaning::Number(number) if number.unit.is_some_and(|unit| !unit.certain) => Self::Word,
             _ => Self::Value,
         }

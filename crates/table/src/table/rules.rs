@@ -1,12 +1,14 @@
 //! The options that decide what a cell's text means.
 
-use chrono::format::StrftimeItems;
 use serde::{Deserialize, Serialize};
 
+use super::date::is_usable_format;
 use super::spelling::{Mark, Spelled};
 use crate::error::{Error, Result, quoted};
 
 const MISSING_SPELLINGS: [&str; 6] = ["NA", "N/A", "NaN", "null", "#N/A", "?"];
+/// What Stata, SAS, the World Bank and SPSS write for a missing number.
+const PLACEHOLDERS: [&str; 3] = [".", "..", "#NULL!"];
 
 /// How cells are read. A model remembers these and applies them at predict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,12 +42,11 @@ impl CellRules {
         if self.na_values.as_ref().is_some_and(|values| values.len() > MOST) {
             return Err(Error::invalid_option(format!("Give at most {MOST} na_values.")));
         }
-        let is_valid =
-            |format: &String| StrftimeItems::new(format).parse().is_ok() && format.contains('%');
-        match self.date_format.as_ref().filter(|format| format.len() > MOST || !is_valid(format)) {
+        let is_faulty = |format: &&String| format.len() > MOST || !is_usable_format(format);
+        match self.date_format.as_ref().filter(is_faulty) {
             Some(format) => Err(Error::invalid_option(format!(
-                "The option date_format must be a format such as %d/%m/%Y, not {}. In a URL, \
-                 write % as %25.",
+                "The option date_format must be the format of a date or a time, such as %d/%m/%Y \
+                 or %H:%M:%S, not {}. In a URL, write % as %25.",
                 quoted(format)
             ))),
             None => Ok(()),
@@ -55,6 +56,11 @@ impl CellRules {
     /// Whether this trimmed text stands for a missing cell.
     pub fn means_missing(&self, text: &str) -> bool {
         text.is_empty() || self.missing_spellings().any(|known| known.eq_ignore_ascii_case(text))
+    }
+
+    /// Whether this trimmed text is missing if its column holds numbers or dates.
+    pub(super) fn is_placeholder(&self, text: &str) -> bool {
+        self.na_values.is_none() && PLACEHOLDERS.contains(&text)
     }
 
     /// What stands for a missing cell, in any letter case, beside an empty one.

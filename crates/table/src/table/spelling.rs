@@ -1,14 +1,17 @@
 //! Numbers as people write them: `1.234,5`, `1 234`, `−3`, `(40)`, `$1,200`, `12 kg`.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::unit::Unit;
 
 const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
+const DASHES: [char; 4] = ['-', '−', '–', '—'];
 /// Marks that only ever group thousands.
 const GROUP_MARKS: [char; 6] = [' ', '\'', '’', '\u{A0}', '\u{202F}', '\u{2009}'];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mark {
     Point,
     Comma,
@@ -29,14 +32,20 @@ impl Mark {
 }
 
 /// What is known of a file's decimal mark before any one column is looked at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Decimal {
     /// By the option `decimal`.
     Given(Mark),
     /// In the file's other numbers.
     Seen(Mark),
     /// `1.234` has decimals, but `1,234` could be either.
+    #[default]
     LikelyPoint,
+    /// Like `LikelyPoint`, in a file where some numbers have shown a point and others a comma.
+    SomePoints,
+    /// Semicolons part the cells, which hints at a comma but settles nothing.
+    LikelyComma,
     Unknown,
 }
 
@@ -45,8 +54,19 @@ impl Decimal {
     pub fn assumed(self) -> Option<Mark> {
         match self {
             Self::Given(mark) | Self::Seen(mark) => Some(mark),
-            Self::LikelyPoint => Some(Mark::Point),
-            Self::Unknown => None,
+            Self::LikelyPoint | Self::SomePoints => Some(Mark::Point),
+            Self::LikelyComma | Self::Unknown => None,
+        }
+    }
+
+    /// For rows sent to a model that was `fitted` on numbers with that mark. It settles what the
+    /// rows leave open if their form hints at the same mark, and casts doubt if at the other.
+    pub fn recalling(self, fitted: Self) -> Self {
+        match (self, fitted) {
+            (Self::LikelyPoint, Self::Seen(Mark::Point))
+            | (Self::LikelyComma, Self::Seen(Mark::Comma)) => fitted,
+            (Self::LikelyPoint, Self::Seen(Mark::Comma) | Self::LikelyComma) => Self::Unknown,
+            _ => self,
         }
     }
 }
@@ -57,6 +77,8 @@ pub(super) struct Spelled<'a> {
     with_point: Option<f64>,
     with_comma: Option<f64>,
     pub unit: Option<Unit<'a>>,
+    /// A whole number with a minus behind it: `20-` is −20 in a ledger and a band in a survey.
+    pub is_open_ended: bool,
 }
 
 impl<'a> Spelled<'a> {
@@ -66,15 +88,22 @@ impl<'a> Spelled<'a> {
         let (currency, rest) = Unit::split_currency(rest);
         let (sign_second, rest) = if currency.is_some() { split_sign(rest) } else { (None, rest) };
         let (digits, exponent, suffix) = split_number(rest)?;
-        let unit = match (currency, suffix) {
+        let after_minus = suffix.strip_prefix(MINUS_SIGNS).filter(|rest| {
+            rest.is_empty() || Unit::from_suffix(rest).is_some_and(Unit::is_currency)
+        });
+        // In `5,-` and `5.–` the dash stands for no cents.
+        let sign_last = after_minus.filter(|_| !digits.ends_with(['.', ','])).map(|_| -1.0);
+        let unit = match (currency, after_minus.unwrap_or(suffix)) {
             (currency, "") => currency,
             (None, suffix) => Some(Unit::from_suffix(suffix)?),
             // In `$5k` the multiplier is what must agree down the column.
             (Some(_), suffix) => Some(Unit { certain: true, ..Unit::from_suffix(suffix)? }),
         };
-        let sign = match (bracketed, sign_first, sign_second) {
-            (Some(_), None, None) => -1.0,
-            (None, sign, None) | (None, None, sign) => sign.unwrap_or(1.0),
+        let sign = match (bracketed, sign_first, sign_second, sign_last) {
+            (Some(_), None, None, None) => -1.0,
+            (None, sign, None, None) | (None, None, sign, None) | (None, None, None, sign) => {
+                sign.unwrap_or(1.0)
+            }
             _ => return None,
         };
         let value = |mark| Some(sign * value_of(digits, exponent, mark)?);
@@ -85,7 +114,21 @@ impl<'a> Spelled<'a> {
             Some(_) if point_only => with_point.filter(|_| !has_mark),
             _ => value(b','),
         };
-        with_point.or(with_comma).map(|_| Self { with_point, with_comma, unit })
+        let is_open_ended = sign_last.is_some() && !has_mark && unit.is_none();
+        with_point.or(with_comma).map(|_| Self { with_point, with_comma, unit, is_open_ended })
+    }
+
+    /// A value that no decimal mark changes.
+    pub fn exact(value: f64, unit: &'a str) -> Self {
+        let unit = Some(Unit { text: unit, certain: true });
+        Self { with_point: Some(value), with_comma: Some(value), unit, is_open_ended: false }
+    }
+
+    /// `$ -` or `- €`, as a spreadsheet's accounting format shows zero.
+    pub fn accounting_zero(text: &'a str) -> Option<Self> {
+        let currency = text.strip_prefix(DASHES).or_else(|| text.strip_suffix(DASHES))?;
+        Some(Self::exact(0.0, currency.trim()))
+            .filter(|zero| zero.unit.is_some_and(Unit::is_currency))
     }
 
     pub fn value(&self, mark: Mark) -> Option<f64> {
@@ -113,7 +156,9 @@ impl<'a> Spelled<'a> {
         match (decimal, self.with_point, self.with_comma) {
             (Decimal::Given(mark) | Decimal::Seen(mark), ..) => self.value(mark),
             // The smaller reading is the one in which the mark is decimal.
-            (Decimal::LikelyPoint, Some(point), Some(comma)) if point.abs() < comma.abs() => {
+            (Decimal::LikelyPoint | Decimal::SomePoints, Some(point), Some(comma))
+                if point.abs() < comma.abs() =>
+            {
                 Some(point)
             }
             (_, Some(point), Some(comma)) => (point == comma).then_some(point),
@@ -172,4 +217,18 @@ fn is_grouped(whole: &str, may_be_indian: bool) -> bool {
 /// `007` is a name rather than a count.
 pub(super) fn has_leading_zero(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+pub(super) fn is_dash(text: &str) -> bool {
+    text.chars().all(|letter| DASHES.contains(&letter))
+}
+
+/// `1,2` may be the boxes that someone ticked. `1,05`, `-1,2` and `1,2 kg` are not.
+pub(super) fn may_be_list(text: &str) -> bool {
+    let is_item = |item: &str| {
+        !item.is_empty()
+            && item.bytes().all(|byte| byte.is_ascii_digit())
+            && !has_leading_zero(item)
+    };
+    text.split_once(',').is_some_and(|(first, second)| is_item(first) && is_item(second))
 }

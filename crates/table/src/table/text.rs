@@ -18,6 +18,23 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
+/// What `North`, `north`, `North.` and `Ｎｏｒｔｈ` have in common. `C+` and `C#` stay apart.
+pub fn loosely(level: &str) -> String {
+    let mut key = if level.is_ascii() {
+        level.to_ascii_lowercase()
+    } else {
+        level.nfkc().collect::<String>().to_lowercase()
+    };
+    if key.contains("  ") {
+        key = key.split_whitespace().collect::<Vec<_>>().join(" ");
+    }
+    match key.trim_end_matches(['.', ',', ';', '。', ' ']).len() {
+        0 => {}
+        length => key.truncate(length),
+    }
+    key
+}
+
 /// The characters by which names are compared when they are not exactly equal.
 pub fn folded(name: &str) -> impl Iterator<Item = char> {
     trimmed(name).nfc().flat_map(char::to_lowercase)

@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::Cell;
+use super::{Cell, Shown};
 
 /// A quiet NaN with a bit set that `f64::NAN`, the missing cell, leaves clear.
 const WORD_TAG: u64 = 0x7FFC_0000_0000_0000;
@@ -32,6 +32,8 @@ pub enum WordKind {
     Text,
     /// A typed value that an `f64` cannot stand for: a boolean, a long integer or an infinity.
     Literal,
+    /// The digits of a number that a workbook stores.
+    Shown(Shown),
     Unusable,
     /// Bytes that are not UTF-8, with the bad ones replaced.
     Garbled,
@@ -60,10 +62,16 @@ pub(super) struct Word<'a> {
 }
 
 impl<'a> Word<'a> {
+    /// The stored number of a cell that a workbook shows as something else.
+    pub fn shown(self) -> Option<f64> {
+        matches!(self.kind, WordKind::Shown(_)).then(|| self.text.parse().ok())?
+    }
+
     pub fn cell(self) -> Cell<'a> {
         match (self.kind, self.text) {
             (WordKind::Text | WordKind::Garbled, text) => Cell::Text(text),
             (WordKind::Unusable, text) => Cell::Unusable(text),
+            (WordKind::Shown(_), text) => text.parse().map_or(Cell::Text(text), Cell::Number),
             (WordKind::Literal, "true") => Cell::Boolean(true),
             (WordKind::Literal, "false") => Cell::Boolean(false),
             (WordKind::Literal, text) => text.parse().map_or(Cell::Text(text), Cell::Integer),

@@ -29,6 +29,13 @@ pub(in crate::format) fn is_readable(data_type: &DataType) -> bool {
     }
 }
 
+fn is_zoned(data_type: &DataType) -> bool {
+    match data_type {
+        DataType::Dictionary(_, values) => is_zoned(values),
+        other => matches!(other, DataType::Timestamp(_, Some(_))),
+    }
+}
+
 /// One column, filled from arrays of a readable type.
 pub(in crate::format) struct Sink<'a> {
     builder: ColumnBuilder<'a>,
@@ -47,6 +54,9 @@ impl<'a> Sink<'a> {
     /// Doubles without nulls are shared, not copied: the caller has claimed the array's memory.
     pub fn append(&mut self, array: &ArrayRef) -> Result<()> {
         self.job.check()?;
+        if is_zoned(array.data_type()) {
+            self.builder.mark_as_zoned();
+        }
         if let Some(dictionary) = array.as_any_dictionary_opt() {
             let values = self.widened(dictionary.values())?;
             let keys = self.cast(dictionary.keys(), &DataType::UInt64)?;

@@ -46,6 +46,12 @@ impl Layout {
             names.insert(0, String::new());
         }
         let decimal = mark.map_or_else(|| decimal(data, sample.delimiter), Decimal::Given);
+        // `3.400` must not become 3.4 before the model's own mark is heard.
+        let decimal = if wanted.may_have_decimal_comma() {
+            decimal.recalling(Decimal::LikelyComma)
+        } else {
+            decimal
+        };
         let is_verbatim = |(column, name): (usize, &String)| {
             wanted.needs_spelling(name)
                 || has_only_words(data, column, wanted)
@@ -90,8 +96,9 @@ fn decimal(data: &[TextRow], delimiter: u8) -> Decimal {
         {
             Decimal::Seen(mark)
         }
-        _ if delimiter == b',' && votes.point > 0 => Decimal::LikelyPoint,
+        _ if delimiter == b',' && votes.point > 0 => Decimal::SomePoints,
         // Semicolons are what spreadsheets write where the comma is the decimal mark.
+        _ if delimiter == b';' && votes.comma + votes.point == 0 => Decimal::LikelyComma,
         _ if delimiter == b';' || votes.comma > 0 => Decimal::Unknown,
         _ => Decimal::LikelyPoint,
     }

@@ -45,6 +45,7 @@ impl<'a> Value<'a> {
                 Self::Integer(whole.into())
             }
             Cell::Number(value) if value.is_finite() => Self::Number(value),
+            Cell::Shown(value, _) => Self::cell(Cell::Number(value)),
             Cell::Number(_) | Cell::Date(_) => Self::Text(cell.to_string().into()),
             Cell::Text(text) | Cell::Unusable(text) => Self::Text(text.into()),
         }

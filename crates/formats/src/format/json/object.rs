@@ -77,7 +77,7 @@ fn cell_value(cell: Cell, name: &str, job: &Job) -> Result<Value> {
     Ok(match cell {
         Cell::Missing => Value::Null,
         Cell::Number(value) if let Some(whole) = whole_number(value) => whole.into(),
-        Cell::Number(value) | Cell::Date(value) => value.into(),
+        Cell::Number(value) | Cell::Date(value) | Cell::Shown(value, _) => value.into(),
         Cell::Integer(value) => {
             Number::from_i128(value).map_or((value as f64).into(), Value::Number)
         }

@@ -26,7 +26,7 @@ fn is_same(cell: Cell, value: &Value) -> bool {
         Cell::Boolean(boolean) => value == boolean,
         Cell::Text(text) => value == text,
         Cell::Unusable(text) => serde_json::from_str(text).is_ok_and(|read: Value| read == *value),
-        Cell::Date(_) => false,
+        Cell::Date(_) | Cell::Shown(..) => false,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Excel workbooks: picks the sheet, and hands its cells on as a grid.
 
+mod filled;
 mod grid;
 mod markup;
 mod merges;
@@ -12,6 +13,7 @@ use calamine::{CellErrorType, DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use filled::{Filled, shows_percent};
 use markup::Markup;
 use slices::Parts;
 
@@ -21,17 +23,15 @@ use super::{Incoming, ReadOptions, Source};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
 use crate::options::Options;
-use crate::table::{Cell, Table, days_since_epoch, same_name};
+use crate::table::{Cell, Table, same_name};
 
 const XLSX: FileKind = FileKind("xlsx");
-/// Memory for each byte of XML: the shortest filled cell takes 15 bytes there and 40 here.
+/// Memory for each byte of XML: a short filled cell takes 16 bytes there and 48 here.
 const MEMORY_PER_XML_BYTE: usize = 3;
 /// A header usually lies within this many rows of the first filled one.
 const PREVIEW_ROWS: u32 = 50;
-const UNCALCULATED: &str = "(a formula never calculated: recalculate the workbook and save it)";
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
-type Filled<'a> = calamine::Cell<DataRef<'a>>;
 
 pub(super) fn read(
     input: Incoming,
@@ -74,9 +74,12 @@ pub(super) fn read(
             .transpose()?
             .unwrap_or_default();
         // The sort is stable, so these come after, and replace, whatever was saved for them.
-        let pending = |&at| Filled::new(at, DataRef::Error(CellErrorType::GettingData));
+        let pending = |&at| Filled {
+            stored: calamine::Cell::new(at, DataRef::Error(CellErrorType::GettingData)),
+            is_percent: false,
+        };
         cells.extend(markup.uncalculated.iter().map(pending));
-        cells.sort_by_key(Filled::get_position);
+        cells.sort_by_key(Filled::position);
         read_grid(&cells, &markup, source, options, job)
     })
 }
@@ -116,12 +119,13 @@ fn data_sheet(
             for workbook in &mut *workbooks {
                 add_filled_cells(&mut cells, workbook, &sheet.name, preview_rows, job)?;
             }
-            let values = || cells.iter().map(|cell| as_cell(cell.get_value()));
+            let values = || cells.iter().map(Filled::cell);
             let names = |name: &str| {
                 values().any(|cell| matches!(cell, Cell::Text(text) if same_name(text, name)))
             };
             let has_columns = wanted.iter().take(PREVIEW_ROWS as usize).all(|name| names(name));
-            let has_numbers = values().any(|cell| matches!(cell, Cell::Number(_)));
+            let has_numbers =
+                values().any(|cell| matches!(cell, Cell::Number(_) | Cell::Shown(..)));
             ranked.push(((!cells.is_empty(), has_columns, has_numbers), sheet.name));
         }
     }
@@ -152,15 +156,19 @@ fn add_filled_cells<'a>(
     job: &Job,
 ) -> Result<()> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(|error| XLSX.damaged(error))?;
-
-    while let Some(cell) = reader.next_cell().map_err(|error| XLSX.damaged(error))? {
+    let percents: Vec<bool> = reader.styles().iter().map(shows_percent).collect();
+    while let Some((cell, style)) =
+        reader.next_cell_with_style_id().map_err(|error| XLSX.damaged(error))?
+    {
         job.check()?;
-        let first_row = cells.first().unwrap_or(&cell).get_position().0;
-        if cell.get_position().0.saturating_sub(first_row) >= most_rows {
+        let position = cell.get_position();
+        let first_row = cells.first().map_or(position, Filled::position).0;
+        if position.0.saturating_sub(first_row) >= most_rows {
             break;
         }
         if *cell.get_value() != DataRef::Empty {
-            cells.push(cell);
+            let is_percent = percents.get(style) == Some(&true);
+            cells.push(Filled { stored: cell, is_percent });
         }
     }
     Ok(())
@@ -173,15 +181,15 @@ fn read_grid(
     options: &Options,
     job: &Job,
 ) -> Result<Table> {
-    let columns = || cells.iter().map(|cell| cell.get_position().1 as usize);
+    let columns = || cells.iter().map(|cell| cell.position().1 as usize);
     let first = columns().min().unwrap_or(0);
     let width = columns().max().map_or(0, |last| last - first + 1);
     source.limits.check_columns(width)?;
-    let rows = || cells.chunk_by(|left, right| left.get_position().0 == right.get_position().0);
+    let rows = || cells.chunk_by(|left, right| left.position().0 == right.position().0);
     let decoded = Tally::new(source.limits);
     decoded.add_cells(rows().count() as u64, width)?;
     // A shared string is stored once, however many cells repeat it.
-    let shared = |cell: &Filled| match cell.get_value() {
+    let shared = |cell: &Filled| match cell.stored.get_value() {
         DataRef::SharedString(text) => text.len() as u64,
         _ => 0,
     };
@@ -190,37 +198,9 @@ fn read_grid(
     let dense = rows().map(|filled| {
         let mut row = vec![Cell::Missing; width];
         for cell in filled {
-            row[cell.get_position().1 as usize - first] = as_cell(cell.get_value());
+            row[cell.position().1 as usize - first] = cell.cell();
         }
-        (filled[0].get_position().0, row)
+        (filled[0].position().0, row)
     });
     grid::read(dense, first as u32, markup, source, options, job)
-}
-
-fn as_cell<'a>(value: &'a DataRef) -> Cell<'a> {
-    match value {
-        DataRef::Empty => Cell::Missing,
-        DataRef::Int(value) => Cell::Integer((*value).into()),
-        DataRef::Float(value) => Cell::Number(*value),
-        DataRef::Bool(value) => Cell::Boolean(*value),
-        DataRef::SharedString(text) => Cell::Text(text),
-        DataRef::String(text) | DataRef::DateTimeIso(text) => Cell::Text(text),
-        // Excel counts a duration, and a time without a date, in days.
-        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
-            Cell::Number(time.as_f64())
-        }
-        DataRef::DateTime(date) => {
-            date.as_datetime().map_or(Cell::Unusable("(a date out of range)"), |date| {
-                let moment = date.and_utc();
-                Cell::Date(days_since_epoch((moment.timestamp(), moment.timestamp_subsec_nanos())))
-            })
-        }
-        DataRef::DurationIso(text) => Cell::Unusable(text),
-        DataRef::Error(CellErrorType::NA) => Cell::Text("#N/A"),
-        // SPSS writes this for a missing value.
-        DataRef::Error(CellErrorType::Null) => Cell::Text("#NULL!"),
-        DataRef::Error(CellErrorType::GettingData) => Cell::Unusable(UNCALCULATED),
-        DataRef::Error(CellErrorType::Div0) => Cell::Unusable("#DIV/0!"),
-        DataRef::Error(_) => Cell::Unusable("(a formula's error, such as #VALUE! or #REF!)"),
-    }
 }

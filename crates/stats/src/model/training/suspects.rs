@@ -3,7 +3,7 @@
 use super::prepared::Prepared;
 use crate::design::{InputKind, Variable};
 use crate::error::{Code, quoted};
-use crate::table::{ColumnType, Numbers, same_name, whole_number};
+use crate::table::{ColumnType, Numbers, whole_number};
 use crate::warning::Warnings;
 
 /// Nearer to zero, a negative code cannot be told from the low end of a count.
@@ -11,9 +11,8 @@ const GREATEST_NEGATIVE_CODE: f64 = -9.0;
 const HIGH_CODES: [f64; 6] = [99.0, 999.0, 9_999.0, 99_999.0, 999_999.0, 9_999_999.0];
 /// Enough of the other values to say how far apart they usually lie.
 const SPACED_VALUES: usize = 100;
-/// Fewer whole numbers are all different by chance.
+/// Fewer whole numbers may count up by design, as doses do.
 const FEWEST_ID_ROWS: usize = 20;
-const MOST_ID_ROWS: usize = 10_000;
 
 impl Prepared<'_> {
     /// `ranges` has the least and greatest value of each numeric input.
@@ -46,11 +45,11 @@ impl Prepared<'_> {
 
         let is_default = options.features.is_none() && options.formula.is_none();
         if is_default && self.encoding.inputs.len() > 1 && self.source.rows >= FEWEST_ID_ROWS {
-            let ids = features.iter().filter(|(name, numbers, _)| is_id(name, numbers));
+            let ids = features.iter().filter(|(_, numbers, _)| counts_rows(numbers));
             let ids = ids.map(|&(name, ..)| (name, quoted(name)));
             warnings.note_columns(Code::SuspectColumn, ids, |found| {
                 format!(
-                    "These look like ids or row numbers, and were fitted as quantities: {found}. \
+                    "These look like row numbers, and were fitted as quantities: {found}. \
                      Leave them out with exclude, or name the features."
                 )
             });
@@ -83,20 +82,9 @@ fn missing_code(numbers: &Numbers, (least, greatest): (f64, f64)) -> Option<(f64
     })
 }
 
-/// Whole numbers that count the rows or, under a name such as `PassengerId`, are all different.
-fn is_id(name: &str, numbers: &Numbers) -> bool {
+fn counts_rows(numbers: &Numbers) -> bool {
     let mut counted = numbers.iter().zip(0..).map(|(value, row)| value - f64::from(row));
-    if counted
+    counted
         .next()
         .is_some_and(|start| (start == 0.0 || start == 1.0) && counted.all(|s| s == start))
-    {
-        return true;
-    }
-    let last_word = name.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or(name);
-    let mut seen = foldhash::HashSet::default();
-    (same_name(last_word, "id") || name.ends_with("Id") || name.ends_with("ID"))
-        && numbers
-            .iter()
-            .take(MOST_ID_ROWS)
-            .all(|value| whole_number(value).is_some_and(|id| seen.insert(id)))
 }

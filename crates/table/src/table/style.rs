@@ -1,0 +1,108 @@
+//! What a model remembers of how a column's cells were written, to read new ones the same way.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{DateOrder, Decimal, Mark};
+
+/// What a column of numeric values holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnType {
+    /// Numbers whose spelling is not known, such as weights. A workbook's are taken as stored.
+    Number,
+    Boolean,
+    /// Days since 1970-01-01.
+    Date(#[serde(deserialize_with = "order_or_style")] DateStyle),
+    /// Numbers as a fit found them written.
+    Quantity(#[serde(deserialize_with = "unit_or_style")] NumberStyle),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NumberStyle {
+    /// The unit or currency, or the form of a duration.
+    pub(super) unit: Option<String>,
+    /// What was known of the decimal mark, where that can settle `1,234` or `1.234`.
+    pub(super) decimal: Decimal,
+    /// In a column of percentages, bare numbers that are all smaller may well be fractions.
+    pub(super) fractions_below: f64,
+    /// A workbook's cell is the number that it stores, however it is shown: 20% is 0.2.
+    pub(super) as_stored: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DateStyle {
+    /// Known once a date such as 25/03/2024 has shown it.
+    pub(super) order: Option<DateOrder>,
+    /// The first and the last year, which give a two-digit year its century. Without them, 69 to
+    /// 99 are in the 1900s, as in POSIX.
+    pub(super) years: Option<(i32, i32)>,
+    /// Whether the times had a zone, if there were times.
+    pub(super) zoned: Option<bool>,
+}
+
+static BARE: NumberStyle = NumberStyle {
+    unit: None,
+    decimal: Decimal::LikelyPoint,
+    fractions_below: 0.0,
+    as_stored: true,
+};
+
+impl NumberStyle {
+    /// Numbers of which only the unit is known.
+    pub fn of_unit(unit: String) -> Self {
+        Self { unit: Some(unit), ..BARE.clone() }
+    }
+}
+
+impl DateStyle {
+    /// Dates of which only the order is known.
+    pub fn of_order(order: Option<DateOrder>) -> Self {
+        Self { order, ..Self::default() }
+    }
+}
+
+/// Version 1 of the stored format has only an order or a unit where there is now a style.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Stored<First, Style> {
+    First(First),
+    Style(Style),
+}
+
+fn order_or_style<'de, D: Deserializer<'de>>(stored: D) -> Result<DateStyle, D::Error> {
+    Ok(match Stored::deserialize(stored)? {
+        Stored::First(order) => DateStyle::of_order(order),
+        Stored::Style(style) => style,
+    })
+}
+
+fn unit_or_style<'de, D: Deserializer<'de>>(stored: D) -> Result<NumberStyle, D::Error> {
+    Ok(match Stored::deserialize(stored)? {
+        Stored::First(unit) => NumberStyle::of_unit(unit),
+        Stored::Style(style) => style,
+    })
+}
+
+impl ColumnType {
+    /// The unit or currency that the numbers were written with.
+    pub fn unit(&self) -> Option<&str> {
+        self.number_style().unit.as_deref()
+    }
+
+    /// Whether a point in these numbers may have separated thousands.
+    pub fn may_have_decimal_comma(&self) -> bool {
+        matches!(self.number_style().decimal, Decimal::Seen(Mark::Comma) | Decimal::LikelyComma)
+    }
+
+    /// Whether these are times that must come with a zone.
+    pub fn is_zoned(&self) -> bool {
+        matches!(self, Self::Date(DateStyle { zoned: Some(true), .. }))
+    }
+
+    #[inline]
+    pub(super) fn number_style(&self) -> &NumberStyle {
+        if let Self::Quantity(style) = self { style } else { &BARE }
+    }
+}
