@@ -196,6 +196,8 @@ impl Envelope {
         job: &Job,
     ) -> Result<Input<O>> {
         let mut options = self.query();
+        // A model's names and levels are looked up, a machine word at a time.
+        job.spend(self.model.as_ref().map_or(0, |stored| stored.bytes / size_of::<usize>()))?;
         // A column takes two bytes at the least.
         job.spend(options.words().saturating_mul(self.length.unwrap_or(0) as usize / 2))?;
         let known: SmallVec<[_; 4]> = O::names().chain([names::<CellRules>()]).collect();

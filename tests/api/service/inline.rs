@@ -37,6 +37,14 @@ fn a_small_body_that_costs_much_is_a_job() {
     let codes: Vec<_> = (10..110).map(|code| code.to_string()).collect();
     assert!(is_a_job(api, &format!("{predict}?na_values={}", codes.join(",")), x(6000)));
 
+    let wide = format!("x{}\n1{}\n", ",a".repeat(7000), ",1".repeat(7000));
+    assert!(api.upload(&predict, wide).header("server-timing").starts_with("queue"));
+    assert!(
+        api.upload(&predict, format!("x\n{}", "2\n".repeat(2000)))
+            .header("server-timing")
+            .starts_with("read")
+    );
+
     let long = curve(api, &format!("y ~ I(x{})", " + sin(x)^0".repeat(35)));
     assert!(!is_a_job(api, &url(&long, "/predict"), x(1)));
     assert!(is_a_job(api, &url(&long, "/predict"), x(2000)));

@@ -76,6 +76,11 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// How many of the model's names each column of the table may be compared with.
+    pub(super) fn model_width(&self) -> usize {
+        self.model.map_or(0, |model| model.columns.len())
+    }
+
     pub(super) fn is_option(&self, name: &str) -> bool {
         self.options.iter().any(|list| list.contains(&name))
             || names::<ReadOptions>().contains(&name)

@@ -24,6 +24,8 @@ use crate::table::{Column, Mark, Table, row_index};
 
 /// Lines longer than this share of it leave the sample with fewer of them.
 const LARGEST_SAMPLE_BYTES: usize = 4 << 20;
+/// Telling what a sampled cell looks like takes about as long as this many multiplications.
+const COST_OF_A_LOOK: usize = 100;
 
 pub fn read(input: &mut Incoming, source: &Source, options: &Options, job: &Job) -> Result<Table> {
     let reading: ReadOptions = options.peek()?;
@@ -49,6 +51,9 @@ pub fn read(input: &mut Incoming, source: &Source, options: &Options, job: &Job)
             None => FirstLines::guess(bytes, last, has_header, most),
         };
         sample.lines.iter().try_for_each(|line| source.limits.check_columns(line.fields.len()))?;
+        let widths = sample.lines.iter().map(|line| line.fields.len());
+        job.spend(widths.clone().sum::<usize>() * COST_OF_A_LOOK)?;
+        job.spend(widths.max().unwrap_or(0) * source.model_width())?;
         let rows: Vec<_> = sample.lines.iter().map(|line| line.as_text(&wanted)).collect();
         let first = header.locate(&rows, &wanted);
         match header {

@@ -66,6 +66,7 @@ pub fn columns(
         let wanted = Wanted::new(source, options);
         let fits =
             |m: &(Column, Shape)| m.0.rows() == rows && std::mem::discriminant(&m.1) == shape;
+        job.spend(members.iter().filter(|member| !fits(member)).count() * source.model_width())?;
         members.retain(|member| fits(member) || wanted.is_named(member.0.name()));
     }
     let is_column = |shape: &Shape| matches!(shape, Shape::List | Shape::Keyed(_));

@@ -13,8 +13,7 @@ pub fn merge(grid: Grid, source: &Source, options: &Options, job: &Job) -> Resul
     let Grid { columns, rows } = grid;
     let index = (rows > 1).then(|| NameIndex::new(columns.iter().map(Column::name)));
     let Some(index) = index.filter(NameIndex::has_ties) else { return Ok(columns) };
-    let in_model = source.model.map_or(0, |model| model.columns.len());
-    job.spend(columns.len() * (options.words() + in_model))?;
+    job.spend(columns.len() * (options.words() + source.model_width()))?;
     let wanted = Wanted::new(source, options);
     let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
     let mut merged = Vec::with_capacity(columns.len());
