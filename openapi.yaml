@@ -18,7 +18,7 @@ paths:
       tags:
       - models
       summary: List models
-      description: Short entries, newest first.
+      description: Short entries, newest first, of the models that pass every filter.
       operationId: list_models
       parameters:
       - name: limit
@@ -38,6 +38,36 @@ paths:
         schema:
           type: string
           format: uuid
+      - name: tag
+        in: query
+        description: 'Models with this tag, or with all of several: `git:3f2a,env:prod`.'
+        required: false
+        schema:
+          type: string
+          pattern: ':'
+      - name: type
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/ModelType'
+      - name: target
+        in: query
+        description: The target column's name, exactly.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Part of an alias, the target, a feature or a tag, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: aliased
+        in: query
+        description: Whether an alias points to the model.
+        required: false
+        schema:
+          type: boolean
       responses:
         '200':
           description: A page of models
@@ -313,6 +343,22 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: tags
+        in: query
+        description: 'Pairs to find the model by: `git:3f2a,env:prod`, or in JSON an object.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: save
+        in: query
+        description: With false, the answer is a 200 whose `id` is null, and nothing is stored.
+        required: false
+        schema:
+          type: boolean
+          default: true
       - name: include
         in: query
         description: Parts that are left out by default.
@@ -322,6 +368,25 @@ paths:
           items:
             $ref: '#/components/schemas/ViewPart'
         explode: false
+      - name: Idempotency-Key
+        in: header
+        description: Any text that is new for each request. A repeat gives the first one's model.
+        required: false
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      - name: If-Match
+        in: header
+        description: The alias's `ETag`, or `*` for any. If the alias has moved, nothing changes.
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, nothing changes if the alias exists.
+        required: false
+        schema:
+          type: string
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
@@ -466,6 +531,15 @@ paths:
                     pattern: ^[A-Za-z0-9._-]{1,128}$
                   replace:
                     type: boolean
+                  tags:
+                    anyOf:
+                    - $ref: '#/components/schemas/Tags'
+                    - type: array
+                      items:
+                        type: string
+                  save:
+                    type: boolean
+                    default: true
                   include:
                     type: array
                     items:
@@ -614,6 +688,10 @@ paths:
                   type: string
                 replace:
                   type: string
+                tags:
+                  type: string
+                save:
+                  type: string
                 include:
                   type: string
           text/csv:
@@ -644,8 +722,14 @@ paths:
         required: true
       responses:
         '200':
-          description: Progress events
+          description: Progress events, or with `save=false` the model
           content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+            text/plain:
+              schema:
+                type: string
             text/event-stream: {}
         '201':
           description: The model
@@ -670,6 +754,8 @@ paths:
           $ref: '#/components/responses/TimedOut'
         '409':
           $ref: '#/components/responses/Conflict'
+        '412':
+          $ref: '#/components/responses/Moved'
         '413':
           $ref: '#/components/responses/TooLarge'
         '415':
@@ -2340,6 +2426,22 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: tags
+        in: query
+        description: 'Pairs to find the model by: `git:3f2a,env:prod`, or in JSON an object.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: save
+        in: query
+        description: With false, the answer is a 200 whose `id` is null, and nothing is stored.
+        required: false
+        schema:
+          type: boolean
+          default: true
       - name: include
         in: query
         description: Parts that are left out by default.
@@ -2349,6 +2451,25 @@ paths:
           items:
             $ref: '#/components/schemas/ViewPart'
         explode: false
+      - name: Idempotency-Key
+        in: header
+        description: Any text that is new for each request. A repeat gives the first one's model.
+        required: false
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      - name: If-Match
+        in: header
+        description: The alias's `ETag`, or `*` for any. If the alias has moved, nothing changes.
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, nothing changes if the alias exists.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -2356,6 +2477,15 @@ paths:
               $ref: '#/components/schemas/Export'
         required: true
       responses:
+        '200':
+          description: With `save=false`, the model
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+            text/plain:
+              schema:
+                type: string
         '201':
           description: The model
           headers:
@@ -2379,6 +2509,8 @@ paths:
           $ref: '#/components/responses/TimedOut'
         '409':
           $ref: '#/components/responses/Conflict'
+        '412':
+          $ref: '#/components/responses/Moved'
         '413':
           $ref: '#/components/responses/TooLarge'
         '415':
@@ -2434,6 +2566,10 @@ paths:
       responses:
         '200':
           description: The alias
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -2468,6 +2604,18 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9._-]{1,128}$
         example: exams
+      - name: If-Match
+        in: header
+        description: The alias's `ETag`, or `*` for any. If the alias has moved, nothing changes.
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, nothing changes if the alias exists.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -2477,6 +2625,10 @@ paths:
       responses:
         '200':
           description: The alias
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -2491,6 +2643,8 @@ paths:
           $ref: '#/components/responses/NotFound'
         '408':
           $ref: '#/components/responses/TimedOut'
+        '412':
+          $ref: '#/components/responses/Moved'
         '413':
           $ref: '#/components/responses/TooLarge'
         '415':
@@ -2521,6 +2675,18 @@ paths:
           type: string
           pattern: ^[A-Za-z0-9._-]{1,128}$
         example: exams
+      - name: If-Match
+        in: header
+        description: The alias's `ETag`, or `*` for any. If the alias has moved, nothing changes.
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, nothing changes if the alias exists.
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: It is gone
@@ -2530,6 +2696,8 @@ paths:
           $ref: '#/components/responses/Forbidden'
         '404':
           $ref: '#/components/responses/NotFound'
+        '412':
+          $ref: '#/components/responses/Moved'
         '422':
           $ref: '#/components/responses/Unusable'
         '500':
@@ -2965,6 +3133,8 @@ components:
       - deadline_exceeded
       - cancelled
       - alias_exists
+      - alias_moved
+      - idempotency_key_reused
       - model_in_use
       - too_large
       - overloaded
@@ -3185,6 +3355,31 @@ components:
       - FP32
       - FP64
       - BYTES
+    Entry:
+      allOf:
+      - $ref: '#/components/schemas/Brief'
+        default: null
+      - type: object
+        properties:
+          tags:
+            $ref: '#/components/schemas/Tags'
+            default: {}
+          formula:
+            type:
+            - string
+            - 'null'
+            description: As it was given. Null for a model that was fitted without one.
+            default: null
+          metrics:
+            type: object
+            description: 'One of the model''s `metrics`: `r_squared`, `auc`, `accuracy` or `deviance_explained`.'
+            default: {}
+            additionalProperties:
+              type: number
+              format: double
+            propertyNames:
+              type: string
+      description: Entries of release 0.1.0 are a bare `Brief`.
     EvaluateOptions:
       type: object
       description: How to judge a model on labelled rows.
@@ -3734,6 +3929,23 @@ components:
         description: Whole numbers are integers here, exact to 64 bits.
       - type: string
       description: A level or a class, in the type that it was sent with.
+    Labels:
+      type: object
+      description: What the store knows a model by. Both are null while the store cannot be reached.
+      required:
+      - aliases
+      - tags
+      properties:
+        aliases:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        tags:
+          oneOf:
+          - $ref: '#/components/schemas/Tags'
+          - type: 'null'
     Link:
       type: string
       enum:
@@ -3767,6 +3979,7 @@ components:
       - impute
     Model:
       allOf:
+      - $ref: '#/components/schemas/Labels'
       - $ref: '#/components/schemas/Summary'
       - type: object
         required:
@@ -3774,26 +3987,36 @@ components:
         - created_at
         properties:
           id:
-            type: string
+            type:
+            - string
+            - 'null'
+            description: Null with `save=false`, as is `created_at`.
             example: 0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55
           created_at:
-            type: string
+            type:
+            - string
+            - 'null'
             format: date-time
-      description: A fitted model. It never changes, and holds no training rows.
+      description: A fitted model. Only its `aliases` ever change, and it holds no training rows.
     ModelEntry:
       allOf:
-      - $ref: '#/components/schemas/Brief'
+      - $ref: '#/components/schemas/Entry'
       - type: object
         required:
         - id
         - created_at
+        - aliases
         properties:
           id:
             type: string
           created_at:
             type: string
             format: date-time
-      description: An entry whose record is damaged has only `id` and `created_at`.
+          aliases:
+            type: array
+            items:
+              type: string
+      description: An entry whose record is damaged lacks the type, method, target, features and rows.
     ModelList:
       type: object
       required:
@@ -4301,6 +4524,13 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
+    Tags:
+      type: object
+      description: 'Names with their values, such as `{"git": "3f2a"}`.'
+      additionalProperties:
+        type: string
+      propertyNames:
+        type: string
     TensorMetadata:
       type: object
       required:
@@ -4434,6 +4664,12 @@ components:
             $ref: '#/components/schemas/Problem'
     Conflict:
       description: The alias exists, or an alias points to the model
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Moved:
+      description: The alias is not where `If-Match` or `If-None-Match` asks
       content:
         application/problem+json:
           schema:

@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, HeaderValue};
 use constant_time_eq::constant_time_eq;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 
-use super::answer::{REQUEST_ID, SERVER_TIMING};
+use super::answer::{REPLAYED, REQUEST_ID, SERVER_TIMING};
 use crate::config::{Access, Config};
 use crate::error::{Code, Error, Result, quoted};
 
@@ -107,7 +107,8 @@ pub fn cors(access: &Access) -> Option<CorsLayer> {
         origins if origins.iter().any(|origin| origin == "*") => AllowOrigin::any(),
         origins => AllowOrigin::list(origins.iter().flat_map(HeaderValue::try_from)),
     };
-    let exposed = [header::LOCATION, header::RETRY_AFTER, SERVER_TIMING, REQUEST_ID];
+    let exposed =
+        [header::ETAG, header::LOCATION, header::RETRY_AFTER, REPLAYED, SERVER_TIMING, REQUEST_ID];
     let layer = CorsLayer::new()
         .allow_origin(origins)
         .allow_methods(AllowMethods::mirror_request())

@@ -17,6 +17,7 @@ pub const JSON: &str = "application/json";
 pub const TEXT: &str = "text/plain; charset=utf-8";
 pub const BINARY: &str = "application/octet-stream";
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+pub const REPLAYED: HeaderName = HeaderName::from_static("idempotent-replayed");
 pub const SERVER_TIMING: HeaderName = HeaderName::from_static("server-timing");
 
 /// Room for the headers that the edge adds, so that the map is allocated once.

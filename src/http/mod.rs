@@ -3,6 +3,7 @@
 mod access;
 mod answer;
 mod body;
+mod conditions;
 mod edge;
 mod events;
 mod extract;

@@ -54,6 +54,7 @@ pub fn status(code: Code) -> StatusCode {
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         SlowClient | DeadlineExceeded | Cancelled => StatusCode::REQUEST_TIMEOUT,
         AliasExists | ModelInUse => StatusCode::CONFLICT,
+        AliasMoved => StatusCode::PRECONDITION_FAILED,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         UnsupportedMediaType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         DamagedModel | Internal => StatusCode::INTERNAL_SERVER_ERROR,

@@ -90,13 +90,14 @@ pub fn yaml(annotated: &Spec) -> String {
     yaml_serde::to_string(&spec).expect("any JSON is YAML")
 }
 
-const ERRORS: [(u16, &str, &str); 12] = [
+const ERRORS: [(u16, &str, &str); 13] = [
     (400, "Malformed", "The body cannot be parsed"),
     (401, "Unauthorized", "The key is absent or wrong"),
     (403, "Forbidden", "This key, origin or host may not use the route"),
     (404, "NotFound", "There is no such model or alias"),
     (408, "TimedOut", "The body was too slow, or the job passed its deadline"),
     (409, "Conflict", "The alias exists, or an alias points to the model"),
+    (412, "Moved", "The alias is not where `If-Match` or `If-None-Match` asks"),
     (413, "TooLarge", "The request passes a limit, which `detail` names"),
     (415, "Unsupported", "The body's media type or encoding is not understood"),
     (422, "Unusable", "The options or the table cannot be used"),
@@ -110,6 +111,9 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
     let is_v1 = path.starts_with("/v1/");
     let (has_body, is_named) = (operation.get("requestBody").is_some(), path.contains('{'));
     let writes = operation["responses"].get("201").is_some() || matches!(method, "put" | "delete");
+    let mut parameters =
+        operation.get("parameters").and_then(Value::as_array).into_iter().flatten();
+    let is_conditional = parameters.any(|parameter| parameter["name"] == "If-Match");
     for (status, name, _) in ERRORS {
         let applies = match status {
             _ if path.starts_with("/v2") => false,
@@ -119,6 +123,7 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
             413 => has_body || (is_named && method == "get" && path.starts_with("/v1/models")),
             404 | 500 => is_named,
             409 => writes && path.starts_with("/v1/models"),
+            412 => is_conditional,
             507 => writes,
             _ => is_v1,
         };
@@ -175,6 +180,9 @@ fn accept_any_table(operation: &mut Value) {
             option["schema"].clone()
         };
         form["properties"][name] = json!({"type": "string"});
+    }
+    if let Some(tags) = request.pointer_mut("/properties/tags") {
+        *tags = json!({"anyOf": [reference("Tags"), tags]});
     }
     let list = json!({"type": "array", "items": reference("Cell")});
     let properties = &mut request["properties"];

@@ -3,25 +3,34 @@
 mod aliases;
 mod audit;
 mod cache;
+mod catalogue;
 mod database;
+mod entry;
 mod follow;
 mod footprint;
 mod loading;
 mod models;
 mod names;
 mod resident;
+mod schema;
 mod sql;
+mod tags;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+pub use aliases::{Models, Precondition};
 use cache::Cache;
+pub use catalogue::{Filter, Listed};
 use database::{Database, Effect, Fault, Row, Statement};
+pub use entry::Entry;
 pub use footprint::footprint;
 use loading::Loads;
-pub use models::{NewModel, Stored};
-pub use names::{Alias, created_at};
+pub use models::{NewModel, Promotion, Receipt, Stored};
+pub use names::{Alias, created_at, is_id, new_id};
 use resident::Residents;
+pub use tags::Tags;
+use tokio::sync::Mutex;
 
 use crate::error::{Code, Error, Result};
 use crate::job::Budget;
@@ -33,6 +42,8 @@ pub struct Store {
     loads: Loads,
     budget: Arc<Budget>,
     reachable: AtomicBool,
+    /// Held while earlier models are catalogued, so that this process does each once.
+    cataloguing: Mutex<()>,
 }
 
 impl Store {
@@ -48,26 +59,17 @@ impl Store {
                 loads: Loads::new(),
                 budget,
                 reachable: AtomicBool::new(true),
+                cataloguing: Mutex::default(),
             });
             store.create_tables().await?;
             let revision = store.latest_revision().await?;
             tokio::spawn(follow::changes(Arc::downgrade(&store), revision));
+            tokio::spawn(store.clone().upgrade());
             Ok(store)
         };
         opening.await.map_err(|fault: Fault| {
             Error::new(Code::StoreUnavailable, format!("Cannot open --store: {fault}."))
         })
-    }
-
-    /// PostgreSQL lets only a table's owner ask for it to be created, even if it exists.
-    async fn create_tables(&self) -> Result<(), Fault> {
-        if let Some(exists) = self.database.dialect().table_exists {
-            let found = self.read(Statement::new(exists, vec![sql::NEWEST_TABLE.into()])).await?;
-            if !found.is_empty() {
-                return Ok(());
-            }
-        }
-        self.database.run(Effect::CreatesTables, sql::create_tables()).await.map(drop)
     }
 
     /// Whether the database answered when it was last asked for changes.

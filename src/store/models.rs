@@ -1,18 +1,15 @@
-//! Adding, listing and deleting models.
+//! Adding and deleting models.
 
 use std::sync::{Arc, OnceLock};
 
-use super::database::{Effect, Fault, Row, Statement};
+use super::database::{Effect, Fault, Statement};
 use super::footprint::{footprint, opening_bytes};
 use super::resident::Residence;
-use super::{Alias, Store, names, sql};
+use super::{Alias, Entry, Precondition, Store, catalogue, names, sql};
 use crate::document;
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::{Job, Reservation};
-use crate::model::{Brief, Model};
-
-/// Sorts after every id.
-const LAST_ID: &str = "ffffffff-ffff-ffff-ffff-ffffffffffff";
+use crate::model::Model;
 
 pub struct Stored {
     pub id: String,
@@ -29,65 +26,93 @@ impl Stored {
     }
 }
 
-/// A model with its id and its row. Making one is real work, and belongs in a job.
+/// A model with its id and its rows. Making one is real work, and belongs in a job.
 pub struct NewModel {
     pub stored: Arc<Stored>,
-    insert: Statement,
+    inserts: [Statement; 2],
     _claim: Reservation,
 }
 
 impl NewModel {
-    pub fn new(model: Model, job: &Job) -> Result<Self> {
-        let id = names::new_id();
-        let brief = serde_json::to_string(&model.brief()).map_err(|_| Error::internal())?;
+    pub fn new(id: String, model: Model, entry: &Entry, job: &Job) -> Result<Self> {
         let document = document::write(&model)?;
         let bytes = footprint(document.as_bytes());
         // Writing takes about as much as opening, so a budget that stored it can also load it.
         let _claim = job.reserve(opening_bytes(document.len(), bytes))?;
-        let stored = Stored::new(id, model, bytes);
-        let insert = sql::insert_model(&stored.id, brief, checksum(&document), document);
-        Ok(Self { stored, insert, _claim })
+        let insert = sql::insert_model(&id, entry.write(), checksum(&document), document);
+        let inserts = [insert, catalogue::insert(&id, entry)];
+        Ok(Self { stored: Stored::new(id, model, bytes), inserts, _claim })
     }
 }
 
-pub struct Page {
-    /// Ids, newest first, each with its entry unless that is damaged.
-    pub models: Vec<(String, Option<Brief>)>,
-    pub next: Option<String>,
+/// An alias to point at a new model.
+pub struct Promotion {
+    pub alias: Alias,
+    pub replace: bool,
+    pub only: Precondition,
+}
+
+/// The record that a request with an idempotency key made a model. It is deleted with the model.
+pub struct Receipt {
+    pub key: String,
+    /// Of the request.
+    pub fingerprint: i64,
+    pub model: String,
 }
 
 impl Store {
-    /// Stores the model and points the alias at it, or does neither.
-    pub async fn insert(&self, new: NewModel, alias: Option<&Alias>, replace: bool) -> Result<()> {
-        let NewModel { stored, insert, _claim } = new;
+    /// Stores the model, its alias and its receipt, or none of them.
+    /// If another request holds the receipt's key, gives that one's receipt.
+    pub async fn insert(
+        &self,
+        new: NewModel,
+        promotion: Option<&Promotion>,
+        receipt: Option<&Receipt>,
+    ) -> Result<Option<Receipt>> {
+        let Err(fault) = self.write(new, promotion, receipt).await else { return Ok(None) };
+        // A twin that finished first took the key, and the alias with it.
+        if let (Fault::Duplicate | Fault::Unmatched, Some(receipt)) = (&fault, receipt)
+            && let Some(earlier) = self.receipt(&receipt.key).await?
+        {
+            return Ok(Some(earlier));
+        }
+        Err(match (fault, promotion.map(|promotion| promotion.alias.as_str())) {
+            (Fault::Duplicate, Some(name)) => alias_exists(name),
+            (Fault::Unmatched, Some(name)) => self.moved(name).await,
+            (fault, _) => fault.into(),
+        })
+    }
+
+    async fn write(
+        &self,
+        NewModel { stored, inserts, _claim }: NewModel,
+        promotion: Option<&Promotion>,
+        receipt: Option<&Receipt>,
+    ) -> Result<(), Fault> {
         self.residents.admit(&stored);
-        let ticket = self.cache.ticket(&stored.id);
-        let Some(name) = alias.map(Alias::as_str) else {
-            self.database.run(Effect::Grows, vec![insert]).await?;
-            self.cache.insert(&stored.id, &stored, ticket);
+        let (id, ticket) = (&stored.id, self.cache.ticket(&stored.id));
+        let receipt = receipt.map(|new| sql::insert_receipt(&new.key, new.fingerprint, id));
+        let inserts = inserts.into_iter().chain(receipt);
+        let Some(Promotion { alias, replace, only }) = promotion else {
+            self.database.run(Effect::Grows, inserts.collect()).await?;
+            self.cache.insert(id, &stored, ticket);
             return Ok(());
         };
-        let statements = [insert, sql::insert_alias(name, &stored.id, replace)];
-        self.change(name, Effect::Grows, statements).await.map_err(|fault| match fault {
-            Fault::Duplicate => alias_exists(name),
-            fault => fault.into(),
-        })?;
-        self.cache.insert(&stored.id, &stored, ticket);
+        let name = alias.as_str();
+        let statements = inserts.chain(self.guards(name, only));
+        self.change(name, Effect::Grows, statements.chain([sql::insert_alias(name, id, *replace)]))
+            .await?;
+        self.cache.insert(id, &stored, ticket);
         self.warm(name).await;
         Ok(())
     }
 
-    /// At most `limit` models that are older than the cursor.
-    pub async fn list(&self, cursor: Option<&str>, limit: usize) -> Result<Page> {
-        if !cursor.is_none_or(names::is_id) {
-            return Err(Error::invalid_option("The option cursor must be a page's `next`."));
-        }
-        let statement = sql::models_before(cursor.unwrap_or(LAST_ID), limit as i64 + 1);
-        let rows = self.read(statement).await?;
-        let entry = |row: &Row| (row[0].text().into(), serde_json::from_str(row[1].text()).ok());
-        let models: Vec<(String, _)> = rows.iter().take(limit).map(entry).collect();
-        let next = models.last().filter(|_| rows.len() > limit).map(|(id, _)| id.clone());
-        Ok(Page { models, next })
+    pub async fn receipt(&self, key: &str) -> Result<Option<Receipt>> {
+        Ok(self.read(sql::receipt(key)).await?.first().map(|row| Receipt {
+            key: key.to_owned(),
+            fingerprint: row[0].integer().unwrap_or_default(),
+            model: row[1].text().to_owned(),
+        }))
     }
 
     /// Works on a damaged model too, since it reads nothing of it.

@@ -1,4 +1,4 @@
-//! The store's tables and statements, the same for every database.
+//! The store's statements, the same for every database but for a `Dialect`'s few words.
 //!
 //! Keys and references enforce the rules, so they hold between replicas. Each delete and alias move
 //! also logs the name that it affects, in the same transaction, for other replicas' caches.
@@ -8,25 +8,8 @@ use super::database::{Dialect, Statement, Value};
 /// A replica that has missed more changes than this empties its cache instead.
 const CHANGES_KEPT: i64 = 10_000;
 
-/// The schema is made in one transaction, so whoever sees this table sees all of it.
-pub const NEWEST_TABLE: &str = "regressd_revision";
-
-pub fn create_tables() -> Vec<Statement> {
-    const SCHEMA: [&str; 7] = [
-        "CREATE TABLE IF NOT EXISTS regressd_models (id TEXT PRIMARY KEY, brief TEXT NOT NULL, \
-         checksum BIGINT NOT NULL, document TEXT NOT NULL)",
-        "CREATE TABLE IF NOT EXISTS regressd_aliases \
-         (name TEXT PRIMARY KEY, model TEXT NOT NULL REFERENCES regressd_models (id))",
-        "CREATE INDEX IF NOT EXISTS regressd_aliases_by_model ON regressd_aliases (model)",
-        "CREATE TABLE IF NOT EXISTS regressd_changes (revision BIGINT PRIMARY KEY, name TEXT NOT \
-         NULL)",
-        "CREATE TABLE IF NOT EXISTS regressd_revision (revision BIGINT NOT NULL)",
-        "INSERT INTO regressd_changes SELECT 0, '' WHERE NOT EXISTS (SELECT 1 FROM \
-         regressd_revision)",
-        "INSERT INTO regressd_revision SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM regressd_revision)",
-    ];
-    SCHEMA.map(|sql| Statement::new(sql, vec![])).into()
-}
+/// The models that release 0.1.0 stored, whose entries have no tags. An index holds just these.
+pub const UNCATALOGUED: &str = r#"substr(brief, 1, 8) <> '{"tags":'"#;
 
 pub fn insert_model(id: &str, brief: String, checksum: i64, document: String) -> Statement {
     let row = vec![id.into(), Value::Text(brief), Value::Integer(checksum), Value::Text(document)];
@@ -53,9 +36,53 @@ pub fn size_by_alias(name: &str) -> Statement {
     Statement::new(sql, vec![name.into()])
 }
 
-pub fn models_before(id: &str, limit: i64) -> Statement {
-    let sql = "SELECT id, brief FROM regressd_models WHERE id < $1 ORDER BY id DESC LIMIT $2";
-    Statement::new(sql, vec![id.into(), Value::Integer(limit)])
+/// The id, entry and aliases of the models that `ids` selects, newest first.
+pub fn entries(ids: &str, values: Vec<Value>) -> Statement {
+    let sql = format!(
+        "SELECT id, brief, (SELECT string_agg(name, ',') FROM regressd_aliases WHERE model = id) \
+         FROM regressd_models WHERE id IN ({ids}) ORDER BY id DESC"
+    );
+    Statement::new(sql, values)
+}
+
+pub fn replace_entry(id: &str, entry: String) -> Statement {
+    let sql = "UPDATE regressd_models SET brief = $1 WHERE id = $2";
+    Statement::new(sql, vec![Value::Text(entry), id.into()])
+}
+
+/// Does nothing if the model has been deleted or catalogued meanwhile.
+pub fn insert_catalogue_row(row: Vec<Value>) -> Statement {
+    let sql = "INSERT INTO regressd_catalogue SELECT $1, $2, $3, $4, $5 FROM regressd_models \
+               WHERE id = $1 ON CONFLICT DO NOTHING";
+    Statement::new(sql, row)
+}
+
+/// Ids, each with the length of its document.
+pub fn uncatalogued(limit: i64) -> Statement {
+    let sql = format!(
+        "SELECT id, CAST(octet_length(document) AS BIGINT) FROM regressd_models \
+         WHERE {UNCATALOGUED} ORDER BY id LIMIT {limit}"
+    );
+    Statement::new(sql, vec![])
+}
+
+pub fn uncatalogued_rows(dialect: &Dialect, ids: &[String]) -> Statement {
+    let sql = format!(
+        "SELECT id, brief, checksum, document FROM regressd_models \
+         WHERE id IN (SELECT value FROM {}) AND {UNCATALOGUED} ORDER BY id",
+        dialect.elements
+    );
+    Statement::new(sql, vec![list(ids)])
+}
+
+pub fn insert_receipt(key: &str, fingerprint: i64, id: &str) -> Statement {
+    let row = vec![key.into(), Value::Integer(fingerprint), id.into()];
+    Statement::new("INSERT INTO regressd_receipts VALUES ($1, $2, $3)", row)
+}
+
+pub fn receipt(key: &str) -> Statement {
+    let sql = "SELECT fingerprint, model FROM regressd_receipts WHERE idempotency_key = $1";
+    Statement::new(sql, vec![key.into()])
 }
 
 pub fn delete_model(id: &str) -> Statement {
@@ -78,6 +105,23 @@ pub fn aliases() -> Statement {
 
 pub fn alias(name: &str) -> Statement {
     Statement::new("SELECT model FROM regressd_aliases WHERE name = $1", vec![name.into()])
+}
+
+/// Gives a row if the alias points, or does not, to one of these ids; with none, to any model.
+pub fn alias_points(
+    dialect: &Dialect,
+    name: &str,
+    ids: Option<&[String]>,
+    does: bool,
+) -> Statement {
+    let condition = match ids {
+        Some(_) => format!("model IN (SELECT value FROM {}) AND name = $2", dialect.elements),
+        None => "name = $1".to_owned(),
+    };
+    let not = if does { "" } else { "NOT" };
+    let sql =
+        format!("SELECT 1 WHERE {not} EXISTS (SELECT 1 FROM regressd_aliases WHERE {condition})");
+    Statement::new(sql, ids.map(list).into_iter().chain([name.into()]).collect())
 }
 
 pub fn aliases_of(id: &str) -> Statement {
@@ -120,5 +164,10 @@ pub fn meanings(dialect: &Dialect, names: &[String]) -> Statement {
         "SELECT id, id FROM regressd_models WHERE id IN (SELECT value FROM {elements}) UNION ALL \
          SELECT name, model FROM regressd_aliases WHERE name IN (SELECT value FROM {elements})"
     );
-    Statement::new(sql, vec![Value::Text(serde_json::json!(names).to_string())])
+    Statement::new(sql, vec![list(names)])
+}
+
+/// As `Dialect::elements` reads it.
+fn list(items: &[String]) -> Value {
+    Value::Text(serde_json::json!(items).to_string())
 }

@@ -57,6 +57,8 @@ pub enum Code {
     DeadlineExceeded,
     Cancelled,
     AliasExists,
+    AliasMoved,
+    IdempotencyKeyReused,
     ModelInUse,
     TooLarge,
     Overloaded,

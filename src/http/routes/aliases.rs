@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::header::ETAG;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::error::{Code, Error};
+use crate::http::conditions::{Conditions, etag, precondition};
 use crate::http::extract::{Name, Query};
 use crate::http::problem::Handled;
 use crate::http::task::Task;
@@ -24,6 +27,12 @@ struct AliasView {
     /// The id of the model that it points to.
     #[param(ignore)]
     model: String,
+}
+
+impl IntoResponse for AliasView {
+    fn into_response(self) -> Response {
+        ([(ETAG, etag(&self.model))], answer::json(&self)).into_response()
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -54,11 +63,11 @@ pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Handled {
 #[utoipa::path(
     get, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "get_alias",
     params(AliasView),
-    responses((status = 200, description = "The alias", body = AliasView))
+    responses((status = 200, description = "The alias", headers(("ETag" = String)), body = AliasView))
 )]
 pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) -> Handled {
     let model = app.store.alias(&name).await?;
-    Ok(answer::json(&AliasView { name, model }))
+    Ok(AliasView { name, model }.into_response())
 }
 
 /// Create or move an alias
@@ -66,19 +75,19 @@ pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) ->
 /// The switch is atomic: each prediction comes wholly from the old model or the new.
 #[utoipa::path(
     put, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "put_alias",
-    params(AliasView),
+    params(AliasView, Conditions),
     request_body = AliasTarget,
-    responses((status = 200, description = "The alias", body = AliasView))
+    responses((status = 200, description = "The alias", headers(("ETag" = String)), body = AliasView))
 )]
-pub async fn put(Name(name): Name, _: Query<()>, task: Task) -> Handled {
+pub async fn put(Name(name): Name, _: Query<()>, headers: HeaderMap, task: Task) -> Handled {
     let alias = Alias::new(&name)?;
     let body = task.whole().map_or(&[][..], |body| body);
     let target: AliasTarget = serde_json::from_slice(body).map_err(|error| {
         let code = if error.is_data() { Code::InvalidOption } else { Code::MalformedBody };
         Error::new(code, r#"The body must be {"model":"ID"}, with a model's id and nothing else."#)
     })?;
-    let model = task.app.store.set_alias(&alias, &target.model).await?;
-    Ok(answer::json(&AliasView { name, model }))
+    let model = task.app.store.set_alias(&alias, &target.model, &precondition(&headers)).await?;
+    Ok(AliasView { name, model }.into_response())
 }
 
 /// Delete an alias
@@ -86,13 +95,14 @@ pub async fn put(Name(name): Name, _: Query<()>, task: Task) -> Handled {
 /// Its model stays.
 #[utoipa::path(
     delete, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "delete_alias",
-    params(AliasView), responses((status = 204, description = "It is gone"))
+    params(AliasView, Conditions), responses((status = 204, description = "It is gone"))
 )]
 pub async fn delete(
     State(app): State<Arc<App>>,
     Name(name): Name,
     _: Query<()>,
+    headers: HeaderMap,
 ) -> Handled<StatusCode> {
-    app.store.delete_alias(&name).await?;
+    app.store.delete_alias(&name, &precondition(&headers)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -3,8 +3,10 @@
 mod aliases;
 mod docs;
 mod export;
+mod fingerprint;
 mod fit;
 mod inspect;
+mod keeping;
 mod models;
 mod page;
 mod plot;

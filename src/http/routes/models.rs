@@ -11,16 +11,12 @@ use super::view::{ModelView, Style};
 use crate::error::{Code, Error};
 use crate::http::extract::{Found, Name, Query};
 use crate::http::problem::{Failure, Handled};
-use crate::http::task::Task;
 use crate::http::{App, answer};
-use crate::model::{Brief, ViewOptions};
-use crate::store::created_at;
+use crate::model::ViewOptions;
+use crate::store::{Entry, Filter, Listed, created_at};
 
 const DEFAULT_PAGE: u32 = 100;
 const LARGEST_PAGE: u32 = 1000;
-/// Up to this many coefficients, and this size in memory, a summary is not worth a slot.
-const INLINE_WIDTH: usize = 64;
-const INLINE_BYTES: usize = 256 << 10;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -41,26 +37,26 @@ struct ModelList {
     next: Option<String>,
 }
 
-/// An entry whose record is damaged has only `id` and `created_at`.
+/// An entry whose record is damaged lacks the type, method, target, features and rows.
 #[derive(Serialize, ToSchema)]
 struct ModelEntry {
     id: String,
     #[schema(format = DateTime)]
     created_at: String,
+    aliases: Vec<String>,
     #[serde(flatten)]
-    #[schema(value_type = Brief)]
-    brief: Option<Brief>,
+    entry: Entry,
 }
 
 /// List models
 ///
-/// Short entries, newest first.
+/// Short entries, newest first, of the models that pass every filter.
 #[utoipa::path(
-    get, path = "/v1/models", tag = "models", operation_id = "list_models", params(Paging),
+    get, path = "/v1/models", tag = "models", operation_id = "list_models", params(Paging, Filter),
     responses((status = 200, description = "A page of models", body = ModelList))
 )]
-pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging,)>>) -> Handled {
-    let Query((paging,)) = query.map_err(|Failure(error)| match error.code {
+pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging, Filter)>>) -> Handled {
+    let Query((paging, filter)) = query.map_err(|Failure(error)| match error.code {
         Code::UnknownOption => {
             error.advised("To fit a model, POST a table, as with curl --data-binary @file.csv.")
         }
@@ -73,8 +69,13 @@ pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging,)>>)
         ))
         .into());
     }
-    let page = app.store.list(paging.cursor.as_deref(), limit as usize).await?;
-    let entry = |(id, brief): (String, _)| ModelEntry { created_at: created_at(&id), id, brief };
+    let page = app.store.list(&filter, paging.cursor.as_deref(), limit as usize).await?;
+    let entry = |Listed { id, entry, aliases }| ModelEntry {
+        created_at: created_at(&id),
+        id,
+        aliases,
+        entry,
+    };
     let models = page.models.into_iter().map(entry).collect();
     Ok(answer::json(&ModelList { models, next: page.next }))
 }
@@ -92,13 +93,8 @@ pub async fn get(
     Query((view,)): Query<(ViewOptions,)>,
     headers: HeaderMap,
 ) -> Handled {
-    let (style, task) = (Style::accepted(&headers), Task::new(app));
-    let rendered = if stored.model.width() <= INLINE_WIDTH && stored.bytes <= INLINE_BYTES {
-        style.render(&stored, &view, &task.job)?
-    } else {
-        task.run(move |_, job| style.render(&stored, &view, job)).await?
-    };
-    Ok(style.respond(rendered))
+    let style = Style::accepted(&headers);
+    Ok(style.respond(style.show(&app, stored, view).await?))
 }
 
 /// Delete a model

@@ -1,5 +1,7 @@
 //! A model as the API shows it.
 
+use std::sync::Arc;
+
 use axum::http::HeaderMap;
 use axum::response::Response;
 use bytes::Bytes;
@@ -7,25 +9,41 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
-use crate::http::{answer, events};
+use crate::http::task::Task;
+use crate::http::{App, answer, events};
 use crate::job::Job;
-use crate::model::{Summary, ViewOptions};
+use crate::model::{Model, Summary, ViewOptions};
 use crate::report;
-use crate::store::{Stored, created_at};
+use crate::store::{Stored, Tags, created_at};
 
 /// A number of the covariance matrix in the summary, and again as JSON.
 const BYTES_PER_COVARIANCE: usize = 40;
+/// Up to this many coefficients, and this size in memory, a summary is not worth a slot.
+const INLINE_WIDTH: usize = 64;
+const INLINE_BYTES: usize = 256 << 10;
 
-/// A fitted model. It never changes, and holds no training rows.
+/// A fitted model. Only its `aliases` ever change, and it holds no training rows.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Model)]
 pub struct ModelView<'a> {
-    #[schema(example = "0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55")]
-    id: &'a str,
-    #[schema(format = DateTime)]
-    created_at: String,
+    /// Null with `save=false`, as is `created_at`.
+    #[schema(required, example = "0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55")]
+    id: Option<&'a str>,
+    #[schema(required, format = DateTime)]
+    created_at: Option<String>,
+    #[serde(flatten)]
+    labels: Labels,
     #[serde(flatten)]
     summary: Summary,
+}
+
+/// What the store knows a model by. Both are null while the store cannot be reached.
+#[derive(Default, Serialize, ToSchema)]
+pub struct Labels {
+    #[schema(required)]
+    pub aliases: Option<Vec<String>>,
+    #[schema(required)]
+    pub tags: Option<Tags>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -47,19 +65,49 @@ impl Style {
         })
     }
 
-    pub fn render(self, stored: &Stored, options: &ViewOptions, job: &Job) -> Result<Bytes> {
-        if options.include.is_some() {
-            job.charge(stored.model.width().pow(2) * BYTES_PER_COVARIANCE)?;
-        }
-        let (id, summary) = (&stored.id, stored.model.summary(options, job)?);
+    /// A stored model, with the aliases that it has now.
+    pub async fn show(
+        self,
+        app: &Arc<App>,
+        stored: Arc<Stored>,
+        options: ViewOptions,
+    ) -> Result<Bytes> {
+        let listed = if self == Self::Text { None } else { app.store.listed(&stored.id).await };
+        let labels = listed.map_or_else(Labels::default, |listed| Labels {
+            aliases: Some(listed.aliases),
+            tags: Some(listed.entry.tags),
+        });
+        let is_small = stored.model.width() <= INLINE_WIDTH && stored.bytes <= INLINE_BYTES;
+        let render = move |job: &Job| {
+            self.render(Some(&stored.id), labels, summarise(&stored.model, &options, job)?, job)
+        };
+        let task = Task::new(app.clone());
+        if is_small { render(&task.job) } else { task.run(|_, job| render(job)).await }
+    }
+
+    pub fn render(
+        self,
+        id: Option<&str>,
+        labels: Labels,
+        summary: Summary,
+        job: &Job,
+    ) -> Result<Bytes> {
         if self == Self::Text {
-            return Ok(answer::counted(report::text::summary(id, &summary), job));
+            let text = report::text::summary(id.unwrap_or("(not saved)"), &summary);
+            return Ok(answer::counted(text, job));
         }
-        let view = ModelView { id, created_at: created_at(id), summary };
+        let view = ModelView { id, created_at: id.map(created_at), labels, summary };
         Ok(answer::counted(serde_json::to_vec(&view).map_err(|_| Error::internal())?, job))
     }
 
     pub fn respond(self, rendered: Bytes) -> Response {
         answer::negotiated(if self == Self::Text { answer::TEXT } else { answer::JSON }, rendered)
     }
+}
+
+pub fn summarise(model: &Model, options: &ViewOptions, job: &Job) -> Result<Summary> {
+    if options.include.is_some() {
+        job.charge(model.width().pow(2) * BYTES_PER_COVARIANCE)?;
+    }
+    model.summary(options, job)
 }

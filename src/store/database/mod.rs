@@ -70,6 +70,10 @@ pub struct Dialect {
     pub table_exists: Option<&'static str>,
     /// The JSON list `$1`, as a table with the column `value`.
     pub elements: &'static str,
+    /// The function that finds one text in another.
+    pub position: &'static str,
+    /// Ends a table whose rows are to lie in the order of their keys.
+    pub clustered: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,7 +11,12 @@ use tokio::sync::Mutex;
 
 use super::{Dialect, Effect, Fault, Row, Statement, Value, Work};
 
-pub const DIALECT: Dialect = Dialect { table_exists: None, elements: "json_each($1)" };
+pub const DIALECT: Dialect = Dialect {
+    table_exists: None,
+    elements: "json_each($1)",
+    position: "instr",
+    clustered: "WITHOUT ROWID",
+};
 
 /// How long to wait for another process that is writing the same file.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);

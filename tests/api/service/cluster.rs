@@ -94,7 +94,9 @@ impl Cluster {
     }
 
     pub fn sql(&self, query: &str) -> String {
-        self.shell(&format!("psql -At '{}' -c \"{query}\"", self.url("localhost", "")))
+        std::fs::write(self.folder.path().join("query.sql"), query).unwrap();
+        let url = self.url("localhost", "");
+        self.shell(&format!("psql -At -v ON_ERROR_STOP=1 -1 -f query.sql '{url}'"))
     }
 
     pub fn shell(&self, script: &str) -> String {

@@ -6,8 +6,8 @@ use std::thread;
 use serde_json::{Value, json};
 
 use super::cluster::Cluster;
-use super::line;
 use super::process::Server;
+use super::{line, tracking, unaliased};
 use crate::harness::{Api, Reply, assert_close, url};
 
 #[test]
@@ -43,6 +43,7 @@ pub fn contract(api: &Api) {
     one_of_many_racers_gets_an_alias(api);
     promotes_and_rolls_back_under_load(api);
     exports_and_imports_exactly(api);
+    tracking::suite(api);
 }
 
 pub fn point(api: &Api, alias: &str, model: &Value) -> Reply {
@@ -108,7 +109,7 @@ fn aliases_guard_their_models(api: &Api) {
     api.delete("/v1/aliases/live").expect(204);
     api.delete("/v1/aliases/live").problem(404, "not_found", &["live"]);
     api.get("/v1/models/live").problem(404, "not_found", &["live"]);
-    assert_eq!(api.get(&url(&second, "")).expect(200), second);
+    assert_eq!(unaliased(&api.get(&url(&second, "")).expect(200)), unaliased(&second));
 }
 
 fn one_of_many_racers_gets_an_alias(api: &Api) {
@@ -161,7 +162,7 @@ fn exports_and_imports_exactly(api: &Api) {
     let mut copy = api.upload("/v1/models/import?alias=copy", &export).expect(201);
     assert_ne!(copy["id"], original["id"]);
     assert_eq!(api.get("/v1/models/copy/export").body, export);
-    for key in ["id", "created_at"] {
+    for key in ["id", "created_at", "aliases"] {
         copy[key] = original[key].clone();
     }
     assert_eq!(copy, original);

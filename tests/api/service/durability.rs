@@ -12,7 +12,7 @@ use tempfile::tempdir;
 
 use super::cluster::{set_mode, unprivileged};
 use super::process::{Server, binary, refusal};
-use super::{eventually, line, scaled};
+use super::{eventually, line, scaled, unaliased};
 use crate::harness::{Api, assert_close, url};
 
 fn predictions(api: &Api, model: &Value) -> Value {
@@ -58,7 +58,7 @@ fn kill_9_under_writes_loses_nothing_acknowledged() {
     }
     let (server, acknowledged) = (Server::on(&store), acknowledged.into_inner().unwrap());
     for model in &acknowledged {
-        assert_eq!(&server.api.get(&url(model, "")).expect(200), model);
+        assert_eq!(unaliased(&server.api.get(&url(model, "")).expect(200)), unaliased(model));
     }
     server.api.get("/v1/models/last").expect(200);
     println!("{} acknowledged models survived {} kills", acknowledged.len(), scaled(10));
@@ -132,11 +132,11 @@ fn a_full_disk_leaves_room_to_delete() {
 #[ignore = "mounts a small disk in a namespace of its own"]
 fn a_model_too_large_for_the_disk_takes_none_of_its_room() {
     let server = on_a_small_disk("17m");
-    // The covariance of 600 numeric features is some megabytes of JSON.
+    // The covariance of 800 numeric features is some megabytes of JSON.
     let mut random = fastrand::Rng::with_seed(5);
     let mut numbers = |count| (0..count).map(|_| random.u8(..)).collect::<Vec<_>>();
-    let x: Vec<_> = (0..620).map(|_| numbers(600)).collect();
-    let large = json!({"type": "linear", "x": x, "y": numbers(620)});
+    let x: Vec<_> = (0..820).map(|_| numbers(800)).collect();
+    let large = json!({"type": "linear", "x": x, "y": numbers(820)});
     server.api.post("/v1/models", large).problem(507, "store_full", &["disk"]);
     server.api.fit(line(1.0));
 }
@@ -202,7 +202,7 @@ fn a_damaged_record_is_named_and_harms_no_other() {
     server.api.delete(&url(&damaged, "")).expect(204);
 }
 
-fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store").join(name)
 }
 

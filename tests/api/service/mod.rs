@@ -17,6 +17,8 @@ mod process;
 mod proxy;
 mod replicas;
 mod routes;
+mod tracking;
+mod upgrade;
 mod watching;
 
 use std::time::{Duration, Instant};
@@ -46,6 +48,13 @@ fn csv(bytes: usize) -> String {
 }
 
 const FIT_CSV: &str = "/v1/models?type=linear&target=y";
+
+/// A model without the one part of it that changes.
+fn unaliased(model: &Value) -> Value {
+    let mut model = model.clone();
+    model["aliases"].take();
+    model
+}
 
 fn scaled(count: usize) -> usize {
     count * std::env::var("SCALE").map_or(1, |scale| scale.parse().unwrap())

@@ -78,12 +78,6 @@ fn postgres_tls_is_what_the_url_asks() {
     let mistaken = cluster.url("localhost", "").replace("@", "x@");
     assert_refused(cluster, &mistaken, "password authentication failed");
 
-    cluster.sql("CREATE ROLE odd SUPERUSER LOGIN PASSWORD 'a?b'");
-    let odd =
-        |query| cluster.url("localhost", query).replace(&format!("regressd:{PASSWORD}"), "odd:a?b");
-    assert!(is_encrypted(cluster, &odd("?sslmode=require")));
-    assert_refused(cluster, &odd("?sslmode=verify-ca&sslrootcert={}/other.crt"), "UnknownIssuer");
-
     cluster.shell("sed -i 's/^host /hostnossl /' data/pg_hba.conf && pg_ctl -D data reload");
     let required = cluster.url("localhost", "?sslmode=require");
     eventually("the reload", || !cluster.admits_psql(&required));
@@ -93,6 +87,18 @@ fn postgres_tls_is_what_the_url_asks() {
     cluster.restart("-c ssl=off");
     assert!(!encrypts("localhost", ""));
     assert_refused(cluster, &required, "TLS");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_question_mark_in_a_password_hides_no_setting() {
+    let cluster = &Cluster::new();
+    cluster.sql("CREATE ROLE odd SUPERUSER LOGIN PASSWORD 'a?b'");
+    let odd =
+        |query| cluster.url("localhost", query).replace(&format!("regressd:{PASSWORD}"), "odd:a?b");
+    assert!(is_encrypted(cluster, &odd("?sslmode=require")));
+    assert_refused(cluster, &odd("?sslmode=verify-ca&sslrootcert={}/other.crt"), "UnknownIssuer");
+    cluster.restart("-c ssl=off");
     assert_refused(cluster, &odd("?sslmode=require"), "TLS");
 }
 

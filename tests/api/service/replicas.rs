@@ -7,7 +7,8 @@ use serde_json::json;
 use super::cluster::{Cluster, PASSWORD};
 use super::contract::{point, under_load};
 use super::process::Server;
-use super::{eventually, line};
+use super::tracking::racers_agree_on_one_outcome;
+use super::{eventually, line, unaliased};
 use crate::harness::url;
 
 /// Started together, so that they race to create the tables.
@@ -25,7 +26,7 @@ fn share_models_and_survive_each_other([first, second]: [Server; 2]) {
     let mut slowest = std::time::Duration::ZERO;
     under_load(&second.api, || {
         for _ in 0..10 {
-            assert_eq!(second.api.get(&url(&old, "")).expect(200), old);
+            assert_eq!(unaliased(&second.api.get(&url(&old, "")).expect(200)), unaliased(&old));
             let new = first.api.fit(line(2.0));
             point(&first.api, "hot", &new).expect(200);
             first.api.delete(&url(&old, "")).expect(204);
@@ -35,6 +36,7 @@ fn share_models_and_survive_each_other([first, second]: [Server; 2]) {
         }
     });
     println!("changes reached the other replica in at most {slowest:?}");
+    racers_agree_on_one_outcome([&first.api, &second.api]);
     let last = first.api.fit(line(3.0));
     under_load(&second.api, || drop(first));
     assert_eq!(second.api.get(&url(&last, "")).expect(200), last);
@@ -82,6 +84,8 @@ fn cached_models_outlast_a_postgres_outage() {
         eventually("the loss", || second.metric("store_up") == 0.0);
         first.api.predict(&json!({"id": "hot"}), json!({"x": [1]}));
         first.api.predict(&hot, json!({"x": [1]}));
+        let shown = second.api.get("/v1/models/hot").expect(200);
+        assert!(shown["id"] == hot["id"] && shown["aliases"].is_null() && shown["tags"].is_null());
         second.api.get("/readyz").expect(200);
         second.api.get(&url(&cold, "")).problem(503, "store_unavailable", &[]);
         let refused = second.api.post("/v1/models", line(3.0));
@@ -92,7 +96,7 @@ fn cached_models_outlast_a_postgres_outage() {
     });
     assert_eq!(second.api.get(&url(&cold, "")).expect(200), cold);
     point(&first.api, "hot", &cold).expect(200);
-    eventually("the move", || second.api.get("/v1/models/hot").expect(200) == cold);
+    eventually("the move", || second.api.get("/v1/models/hot").expect(200)["id"] == cold["id"]);
     assert!(second.log().contains("lost the store") && !second.log().contains(PASSWORD));
 }
 

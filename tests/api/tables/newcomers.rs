@@ -138,7 +138,7 @@ fn refusals_name_the_likely_cause() {
         api.upload(&format!("/v1/models?type=linear&{query}"), table).problem(422, code, &[hint]);
     }
     fit(&api, "", "1.5,".repeat(20_000)).problem(400, "malformed_body", &["--data-binary"]);
-    api.get("/v1/models?type=linear").problem(422, "unknown_option", &["POST a table"]);
+    api.get("/v1/models?type=linear&formula=y~x").problem(422, "unknown_option", &["POST a table"]);
 
     let model = fit(&api, "", table).expect(201);
     let lacking = predict(&api, &model, "", r#"{"age":1}"#);

@@ -1,8 +1,9 @@
 //! Reads an option as the type that its field asks for, whether it came as JSON or as text.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
-use serde::de::value::SeqDeserializer;
+use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde_json::{Error, Value};
 
@@ -125,6 +126,30 @@ impl<'de> Deserializer<'de> for Lenient<'_> {
         visitor.visit_seq(SeqDeserializer::new(self.items().into_iter()))
     }
 
+    /// `{"git": "3f2a"}`, or the list `git:3f2a`.
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let name = self.name;
+        let split = |item: Lenient| {
+            let text = item.text();
+            let (key, value) =
+                text.split_once(':').ok_or_else(|| item.mismatch("name:value pairs"))?;
+            Ok((key.to_owned(), value.into()))
+        };
+        let pairs: Vec<(String, Value)> = match self.value.as_object() {
+            Some(members) => members.clone().into_iter().collect(),
+            None => self.items().into_iter().map(split).collect::<Result<_, Error>>()?,
+        };
+        let mut seen = HashSet::new();
+        if let Some((key, _)) = pairs.iter().find(|(key, _)| !seen.insert(key)) {
+            let key = quoted(key);
+            return Err(Error::custom(format!("The option {name} has {key} twice. Give it once.")));
+        }
+        let member = |value| Lenient { name, value: Cow::Owned(value), typed_as_text: false };
+        visitor.visit_map(MapDeserializer::new(
+            pairs.into_iter().map(|(key, value)| (key, member(value))),
+        ))
+    }
+
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
@@ -140,6 +165,6 @@ impl<'de> Deserializer<'de> for Lenient<'_> {
 
     serde::forward_to_deserialize_any! {
         i8 i16 i64 u8 u16 f32 char str string bytes byte_buf unit unit_struct newtype_struct
-        tuple tuple_struct map struct identifier ignored_any
+        tuple tuple_struct struct identifier ignored_any
     }
 }

@@ -25,6 +25,9 @@ use super::{Dialect, Effect, Fault, Row, Statement, Value, Work};
 pub const DIALECT: Dialect = Dialect {
     table_exists: Some("SELECT 1::bigint WHERE to_regclass($1) IS NOT NULL"),
     elements: "json_array_elements_text($1::json)",
+    position: "strpos",
+    // Ids grow with time, so new rows arrive in that order anyway.
+    clustered: "",
 };
 
 /// Writes are short, and a hundred replicas should not exhaust a database's connections.
