@@ -84,6 +84,9 @@ fn ledgers_months_and_durations_are_numbers() {
         ("1:30:00|36:00:00", "number", [0.0625, 1.5]),
         ("-0:45:00|1 day, 12:00:00|0 days 01:30:00", "number", [-0.03125, 1.5]),
         ("12:45 AM|6:00:00 PM", "number", [0.03125, 0.75]),
+        ("PT1H30M|P1DT12H0M0S", "number", [0.0625, 1.5]),
+        ("1h 30m|1d12h|2 hr 15 min", "number", [0.0625, 1.5]),
+        ("１２．５|３", "number", [3.0, 12.5]),
         ("06:00|18:00", "number", [0.25, 0.75]),
     ] {
         assert_range(&api, "", table(cells), kind, range);

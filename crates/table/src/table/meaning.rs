@@ -93,7 +93,9 @@ impl<'a> Meaning<'a> {
         } else if is_dash(text) {
             Self::Dash
         } else {
-            Spelled::accounting_zero(text).map_or(Self::Text, Self::Number)
+            Spelled::accounting_zero(text)
+                .or_else(|| Spelled::full_width(text))
+                .map_or(Self::Text, Self::Number)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 
 use super::unit::Unit;
 
@@ -122,6 +123,16 @@ impl<'a> Spelled<'a> {
     pub fn exact(value: f64, unit: &'a str) -> Self {
         let unit = Some(Unit { text: unit, certain: true });
         Self { with_point: Some(value), with_comma: Some(value), unit, is_open_ended: false }
+    }
+
+    /// `１２．５`, as East Asian keyboards type it.
+    pub fn full_width(text: &str) -> Option<Self> {
+        if text.is_ascii() || !text.contains(|letter| matches!(letter, '０'..='９')) {
+            return None;
+        }
+        let narrow: String = text.nfkc().collect();
+        let Spelled { with_point, with_comma, unit, is_open_ended } = Spelled::parse(&narrow)?;
+        unit.is_none().then_some(Self { with_point, with_comma, unit: None, is_open_ended })
     }
 
     /// `$ -` or `- €`, as a spreadsheet's accounting format shows zero.
