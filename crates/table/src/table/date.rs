@@ -58,6 +58,10 @@ impl Written {
         if first.word().is_some_and(|word| word.parse::<Weekday>().is_ok()) {
             (first, rest) = Field::split(rest.trim_start_matches([',', ' ']))?;
         }
+        let first_month = first.month();
+        if first.word().is_some() && first_month.is_none() {
+            return None;
+        }
         // Statistical offices write 2024M03.
         let (mark, rest) = split_mark(rest).or_else(|| Some(("-", rest.strip_prefix('M')?)))?;
         let (second, rest) = Field::split(rest)?;
@@ -71,7 +75,7 @@ impl Written {
             NaiveDate::from_ymd_opt(year.year()?, month, day.small()?)
         };
         let certain = |year, month, day| (year, [on(year, month, day); 2]);
-        let (year, [day_first, month_first]) = match (first.month(), second.month()) {
+        let (year, [day_first, month_first]) = match (first_month, second.month()) {
             (Some(month), _) => certain(third, month, second),
             (_, Some(month)) if first.text.len() == 4 => certain(first, month, third),
             (_, Some(month)) => certain(third, month, first),
@@ -198,8 +202,10 @@ impl Written {
 
 /// `Mar-24` is a month of 2024 or a day of March, and only a format can say which.
 pub(super) fn is_month_or_day(text: &str) -> bool {
-    let Some((month, rest)) = Field::split(text) else { return false };
-    matches!(rest.as_bytes(), [b'-' | b' ', b'0'..=b'9', b'0'..=b'9']) && month.month().is_some()
+    matches!(
+        text.as_bytes(),
+        [.., b'a'..=b'z' | b'A'..=b'Z', b'-' | b' ', b'0'..=b'9', b'0'..=b'9']
+    ) && Field { text: &text[..text.len() - 3] }.month().is_some()
 }
 
 /// The days that `text` counts, in a format such as `%H:%M:%S` or `%M:%S` that has no date.

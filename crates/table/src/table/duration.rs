@@ -9,7 +9,14 @@ pub(super) const SHORT_CLOCK: &str = "h:mm";
 
 /// The days, and the unit that they were written in.
 pub(super) fn parse(text: &str) -> Option<(f64, &'static str)> {
-    if text.as_bytes().contains(&b':') { on_clock(text) } else { Some((in_parts(text)?, CLOCK)) }
+    // Shorter than a UUID, of which a column may hold millions.
+    const LONGEST: usize = 31;
+    match text.as_bytes() {
+        bytes if bytes.len() > LONGEST => None,
+        [b'A'..=b'O' | b'Q'..=b'z', ..] => None,
+        bytes if bytes.contains(&b':') => on_clock(text),
+        _ => Some((in_parts(text)?, CLOCK)),
+    }
 }
 
 /// `1h 30m`, or ISO 8601's `P0DT1H30M0S`. A lone `30m` may be metres, and `P1D` a code.

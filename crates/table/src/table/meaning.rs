@@ -28,6 +28,7 @@ pub(super) enum Meaning<'a> {
 }
 
 impl<'a> Meaning<'a> {
+    #[inline]
     pub fn of(word: Word<'a>, rules: &CellRules) -> Self {
         match word.kind {
             WordKind::Text | WordKind::Literal => Self::of_text(trimmed(word.text), rules),
@@ -88,6 +89,8 @@ impl<'a> Meaning<'a> {
             Self::Infinite
         } else if let Some(value) = boolean(text) {
             Self::Boolean(value)
+        } else if text.as_bytes().last().is_some_and(u8::is_ascii_lowercase) {
+            Self::Text
         } else if rules.is_placeholder(text) {
             Self::Placeholder
         } else if is_dash(text) {

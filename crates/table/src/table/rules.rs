@@ -7,6 +7,7 @@ use super::spelling::{Mark, Spelled};
 use crate::error::{Error, Result, quoted};
 
 const MISSING_SPELLINGS: [&str; 6] = ["NA", "N/A", "NaN", "null", "#N/A", "?"];
+const LONGEST_MISSING_SPELLING: usize = 4;
 /// What Stata, SAS, the World Bank and SPSS write for a missing number.
 const PLACEHOLDERS: [&str; 3] = [".", "..", "#NULL!"];
 
@@ -54,8 +55,11 @@ impl CellRules {
     }
 
     /// Whether this trimmed text stands for a missing cell.
+    #[inline]
     pub fn means_missing(&self, text: &str) -> bool {
-        text.is_empty() || self.missing_spellings().any(|known| known.eq_ignore_ascii_case(text))
+        let may_be_known = text.len() <= LONGEST_MISSING_SPELLING || self.na_values.is_some();
+        let is_known = || self.missing_spellings().any(|known| known.eq_ignore_ascii_case(text));
+        text.is_empty() || (may_be_known && is_known())
     }
 
     /// Whether this trimmed text is missing if its column holds numbers or dates.
