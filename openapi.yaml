@@ -3866,6 +3866,11 @@ components:
           type: string
         type:
           $ref: '#/components/schemas/ColumnContent'
+        zoned:
+          type:
+          - boolean
+          - 'null'
+          description: Present and true for times that must come with a zone, as in `2024-03-25T12:00Z`.
         levels:
           type:
           - array

@@ -222,6 +222,8 @@ fn times_keep_their_zone() {
         workbook("yyyy-mm-dd hh:mm", |days| days + 25_569.0 + f64::from(OFFSET_SECONDS) / DAY),
     ];
     assert_eq!(answered_share(&writers, &[], &draws(7, 8, moment), &draws(8, 2, moment)), 0.5);
+    let model = fit(&Api::new(), "", writers[2](&draws(7, 8, moment))).expect(201);
+    assert_eq!(model["inputs"][0]["zoned"], true);
     let mixed = "x,y\n2024-06-03T01:00Z,1\n2024-06-03T02:00Z,2\n2024-06-03 03:00,4\n";
     assert_eq!(fit(&Api::new(), "", mixed).problem(422, "ambiguous_data", &["zone"])["row"], 3);
 }

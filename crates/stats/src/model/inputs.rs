@@ -13,6 +13,9 @@ pub struct InputSummary {
     pub name: String,
     #[serde(rename = "type")]
     pub content: ColumnContent,
+    /// Present and true for times that must come with a zone, as in `2024-03-25T12:00Z`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zoned: Option<bool>,
     /// Of a categorical column, the reference level first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub levels: Option<Vec<Label>>,
@@ -38,6 +41,7 @@ impl Model {
             InputSummary {
                 name: name.clone(),
                 content,
+                zoned: None,
                 levels,
                 min,
                 max,
@@ -48,6 +52,7 @@ impl Model {
         let features =
             self.inputs().iter().zip(&self.ranges).map(|(input, &range)| match &input.kind {
                 InputKind::Numeric { column_type, fill } => InputSummary {
+                    zoned: column_type.is_zoned().then_some(true),
                     fill: *fill,
                     ..summary(&input.name, column_type.into(), None, range)
                 },

@@ -1,5 +1,7 @@
 //! Dates as people write them, to and from days since 1970-01-01.
 
+mod format;
+
 use std::borrow::Borrow;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -7,6 +9,8 @@ use std::sync::LazyLock;
 use chrono::format::{Item, Parsed, StrftimeItems};
 use chrono::{DateTime, Datelike, Month, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
+
+pub(super) use format::{has_year, is_usable_format, time_by_format};
 
 use super::century::{self, PIVOT, Years};
 
@@ -112,42 +116,6 @@ impl Written {
         Some(Self::certain(NaiveDate::from_ymd_opt(year, month, 1)?, Form::Month))
     }
 
-    /// A date in this `strftime` format, which may stop at the month or the hour.
-    pub fn by_format(text: &str, format: &str) -> Option<Self> {
-        let mut parsed = fields(text, StrftimeItems::new(format))?;
-        if let Some(seconds) = parsed.timestamp() {
-            let moment = DateTime::from_timestamp(seconds, 0)?;
-            let seconds = (moment.num_seconds_from_midnight().into(), 0);
-            let date = Self::certain(moment.date_naive(), Form::Full);
-            return Some(Self { seconds, zoned: Some(true), ..date });
-        }
-        // Setting a field that the format has read changes nothing.
-        if parsed.month().is_some() {
-            let _ = parsed.set_day(1);
-        }
-        let _ = parsed.set_minute(0);
-        let date = parsed.to_naive_date().ok()?;
-        // `%Y` takes 96 for the year 96.
-        let is_full = |year: i32| year >= 100 || text.contains(&format!("{year:04}"));
-        let has_century = parsed.year().or(parsed.isoyear()).is_some_and(is_full)
-            || parsed.year_div_100().is_some();
-        let date = Self::certain(date, if has_century { Form::Full } else { Form::ShortYear });
-        if parsed.hour_mod_12().is_none() {
-            return Some(date);
-        }
-        let zoned = parsed.offset().is_some() || without_utc(text).is_some();
-        Some(Self { seconds: seconds_in(&parsed)?, zoned: Some(zoned), ..date })
-    }
-
-    /// A number is a date only with all the digits of one: the format `%Y%m%d` alone would take
-    /// 202411, and most other amounts.
-    pub fn of_number(number: f64, format: &str) -> Option<Self> {
-        let is_month = format == "%Y%m" && MONTH_YEARS.contains(&((number / 100.0) as i32));
-        let is_moment = format.starts_with("%Y%m%d%H") && (1e9..1e14).contains(&number);
-        (is_month || is_moment || (1e7..1e8).contains(&number))
-            .then(|| Self::by_format(&number.to_string(), format))?
-    }
-
     fn certain(date: NaiveDate, form: Form) -> Self {
         Self { day_first: Some(date), month_first: Some(date), seconds: (0, 0), zoned: None, form }
     }
@@ -206,37 +174,6 @@ pub(super) fn is_month_or_day(text: &str) -> bool {
         text.as_bytes(),
         [.., b'a'..=b'z' | b'A'..=b'Z', b'-' | b' ', b'0'..=b'9', b'0'..=b'9']
     ) && Field { text: &text[..text.len() - 3] }.month().is_some()
-}
-
-/// The days that `text` counts, in a format such as `%H:%M:%S` or `%M:%S` that has no date.
-pub(super) fn time_by_format(text: &str, format: &str) -> Option<f64> {
-    let mut parsed = fields(text, StrftimeItems::new(format))?;
-    parsed.hour_mod_12().or(parsed.minute())?;
-    if parsed.day().or(parsed.month()).or(parsed.ordinal()).is_some() {
-        return None;
-    }
-    if parsed.hour_mod_12().is_none() {
-        let _ = parsed.set_hour(0);
-    }
-    let _ = parsed.set_minute(0);
-    seconds_in(&parsed).map(days_since_epoch)
-}
-
-/// Whether a `strftime` format can read what it writes, as a date or as a time.
-pub(super) fn is_usable_format(format: &str) -> bool {
-    const SAMPLE_SECONDS: i64 = 1_735_133_445;
-    let (moment, mut text) = (DateTime::from_timestamp(SAMPLE_SECONDS, 0), String::new());
-    // `%#z` only reads.
-    let written = format.replace("%#z", "%z");
-    moment.is_some_and(|moment| moment.format(&written).write_to(&mut text).is_ok())
-        && (Written::by_format(&text, format).is_some() || time_by_format(&text, format).is_some())
-}
-
-/// Whether a `strftime` format has a year, without which it says nothing of dates.
-pub(super) fn has_year(format: &str) -> bool {
-    format.split('%').skip(1).any(|field| {
-        field.trim_start_matches(['-', '_', '0']).starts_with(|c| "YyGgDFxvcs+".contains(c))
-    })
 }
 
 pub(super) fn has_time(days: f64) -> bool {
