@@ -182,35 +182,32 @@ impl Filter {
         for pair in self.tag.as_deref().map(tags::wanted).transpose()?.unwrap_or_default() {
             conditions.push(format!("{position}(tags, {}) > 0", parameter(exact_tag(pair))));
         }
-        conditions.extend(self.aliased.map(|aliased| {
-            let by_index = "id IN (SELECT model FROM regressd_aliases)";
-            let one_by_one = "NOT EXISTS (SELECT 1 FROM regressd_aliases WHERE model = id)";
-            (if aliased { by_index } else { one_by_one }).to_owned()
-        }));
-
-        let table = if self.is_given() { "regressd_catalogue" } else { "regressd_models" };
+        let search = self.search.as_deref().map(|text| parameter(folded(text)));
         let conditions = conditions.join(" AND ");
-        let page = |more: &str| {
-            format!(
-                "SELECT id FROM (SELECT id FROM {table} WHERE {conditions} AND {more} \
-                 ORDER BY id DESC LIMIT {limit}) AS page"
-            )
+        let page = |source: String, order: &str| {
+            format!("SELECT id FROM ({source} ORDER BY {order} DESC LIMIT {limit}) AS page")
         };
-        let ids = match self.search.as_deref().map(|text| parameter(folded(text))) {
-            None => page("TRUE"),
-            // With OR in place of UNION, the aliases might be read again for each model.
-            Some(text) => {
-                let aliases = format!(
-                    "id IN (SELECT model FROM regressd_aliases \
-                     WHERE {position}(lower(name), {text}) > 0)"
-                );
-                format!(
-                    "{} UNION {}",
-                    page(&format!("{position}(words, {text}) > 0")),
-                    page(&aliases)
-                )
-            }
-        };
+
+        // The dearest condition comes last, and is asked only of the rows that pass the others.
+        let table = if self.is_given() { "regressd_catalogue" } else { "regressd_models" };
+        let mut models = format!("SELECT id FROM {table} WHERE {conditions}");
+        if let Some(text) = &search {
+            models += &format!(" AND {position}(words, {text}) > 0");
+        }
+        if let Some(aliased) = self.aliased {
+            let not = if aliased { "" } else { "NOT" };
+            models +=
+                &format!(" AND {not} EXISTS (SELECT 1 FROM regressd_aliases WHERE model = id)");
+        }
+        let mut ids = page(models, "id");
+        // A page of its own, from the aliases' side, so that a search reads each of them once.
+        if let Some(text) = search.filter(|_| self.aliased != Some(false)) {
+            let by_alias = format!(
+                "SELECT DISTINCT model AS id FROM regressd_aliases CROSS JOIN regressd_catalogue \
+                 WHERE {position}(lower(name), {text}) > 0 AND id = model AND {conditions}"
+            );
+            ids += &format!(" UNION {}", page(by_alias, "model"));
+        }
         Ok(sql::entries(&ids, values))
     }
 }
