@@ -2,40 +2,23 @@
 //!
 //! The catalogue has one narrow row for each model, with all that the filters read. Any
 //! combination of them is therefore at most one pass over it, which stops at a full page.
+//! Models that have the same features share one list of them, so wide models do not slow a search.
 
+use std::iter::once;
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::json;
-use utoipa::IntoParams;
+use sha2::{Digest, Sha256};
 
 use super::database::{Dialect, Effect, Fault, Row, Statement, Value};
 use super::models::checksum;
-use super::{Entry, Store, names, sql, tags};
+use super::{Entry, Filter, Store, names, sql};
 use crate::error::{Error, Result, name_of};
-use crate::model::ModelType;
 
 /// Earlier models are catalogued in transactions of at most this many models, and bytes of their
 /// documents, which holds up other writes for some milliseconds.
 const BATCH_MODELS: i64 = 500;
 const BATCH_BYTES: i64 = 4 << 20;
-
-/// A model is listed if it passes all that are given.
-#[derive(Default, PartialEq, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Filter {
-    /// Models with this tag, or with all of several: `git:3f2a,env:prod`.
-    #[param(pattern = ":")]
-    tag: Option<String>,
-    #[serde(rename = "type")]
-    kind: Option<ModelType>,
-    /// The target column's name, exactly.
-    target: Option<String>,
-    /// Part of an alias, the target, a feature or a tag, in any letter case.
-    search: Option<String>,
-    /// Whether an alias points to the model.
-    aliased: Option<bool>,
-}
 
 pub struct Page {
     /// Newest first.
@@ -94,6 +77,7 @@ impl Store {
     /// Catalogues what release 0.1.0 stored, before an upgrade or in the course of one.
     /// It can be stopped at any point, and several replicas can be at it at once.
     async fn catalogue_earlier_models(&self) -> Result<(), Fault> {
+        let dialect = self.database.dialect();
         while !self.read(sql::uncatalogued(1)).await?.is_empty() {
             let _turn = self.cataloguing.lock().await;
             let (mut ids, mut bytes) = (Vec::new(), 0);
@@ -104,9 +88,10 @@ impl Store {
                 }
                 ids.push(row[0].text().to_owned());
             }
-            let rows = self.read(sql::uncatalogued_rows(self.database.dialect(), &ids)).await?;
-            let statements =
-                tokio::task::spawn_blocking(move || rows.iter().flat_map(complete).collect());
+            let rows = self.read(sql::uncatalogued_rows(dialect, &ids)).await?;
+            let statements = tokio::task::spawn_blocking(move || {
+                rows.iter().flat_map(|row| complete(dialect, row)).collect()
+            });
             let statements =
                 statements.await.map_err(|error| Fault::Unavailable(error.to_string()))?;
             self.database.run(Effect::Grows, statements).await?;
@@ -115,99 +100,67 @@ impl Store {
     }
 }
 
-fn complete(row: &Row) -> [Statement; 2] {
+fn complete(dialect: &Dialect, row: &Row) -> impl Iterator<Item = Statement> + use<> {
     let (id, document) = (row[0].text(), row[3].text());
     let is_sound = row[2].integer() == Some(checksum(document));
     let entry = Entry::read(row[1].text()).completed(if is_sound { document } else { "" });
-    [sql::replace_entry(id, entry.write()), insert(id, &entry)]
+    once(sql::replace_entry(id, entry.write())).chain(Card::new(&entry).insert(dialect, id))
 }
 
-/// Adds a model's row to the catalogue.
-pub fn insert(id: &str, entry: &Entry) -> Statement {
-    let brief = entry.brief.as_ref();
-    let columns = brief.iter().flat_map(|brief| brief.features.iter().chain([&brief.target]));
-    let tags = entry.tags.pairs().map(|(name, value)| folded(&format!("{name}:{value}")));
-    let words: Vec<_> = columns.map(|name| folded(name)).chain(tags).collect();
-    let row = [
-        id.to_owned(),
-        brief.map(|brief| name_of(brief.kind)).unwrap_or_default(),
-        brief.map(|brief| exact(&brief.target)).unwrap_or_default(),
-        entry.tags.pairs().map(exact_tag).collect(),
-        words.join("\n"),
-    ];
-    sql::insert_catalogue_row(row.map(Value::Text).into())
+/// What the catalogue holds of one model.
+pub struct Card {
+    kind: String,
+    target: String,
+    tags: String,
+    /// The target and the tags, for searching.
+    words: String,
+    /// Likewise the features.
+    features: String,
+    digest: i64,
+}
+
+impl Card {
+    pub fn new(entry: &Entry) -> Self {
+        let brief = entry.brief.as_ref();
+        let (target, features) =
+            brief.map_or(("", &[][..]), |brief| (&brief.target, &brief.features));
+        let tags = entry.tags.pairs().map(|(name, value)| folded(&format!("{name}:{value}")));
+        let features = features.iter().map(|name| folded(name)).collect::<Vec<_>>().join("\n");
+        let digest = Sha256::digest(&features);
+        Self {
+            kind: brief.map(|brief| name_of(brief.kind)).unwrap_or_default(),
+            target: exact(target),
+            tags: entry.tags.pairs().map(exact_tag).collect(),
+            words: once(folded(target)).chain(tags).collect::<Vec<_>>().join("\n"),
+            features,
+            digest: i64::from_be_bytes(std::array::from_fn(|index| digest[index])),
+        }
+    }
+
+    pub fn insert(self, dialect: &Dialect, id: &str) -> [Statement; 2] {
+        let texts = [id.to_owned(), self.kind, self.target, self.tags, self.words].map(Value::Text);
+        let row = texts.into_iter().chain([Value::Integer(self.digest)]).collect();
+        [
+            sql::insert_features(dialect, self.digest, self.features, id),
+            sql::insert_catalogue_row(row),
+        ]
+    }
 }
 
 /// As a JSON string, since PostgreSQL's text cannot hold every character.
-fn exact(text: &str) -> String {
+pub fn exact(text: &str) -> String {
     json!(text).to_string()
 }
 
 /// Between line breaks, which it cannot hold, so that it is never part of another.
-fn exact_tag((name, value): (&str, &str)) -> String {
+pub fn exact_tag((name, value): (&str, &str)) -> String {
     format!("\n{}\n", exact(&format!("{name}:{value}")))
 }
 
 /// Text as a search compares it. The databases' own ideas of letter case differ.
-fn folded(text: &str) -> String {
+pub fn folded(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() { ' ' } else { c })
         .flat_map(char::to_lowercase)
         .collect()
-}
-
-impl Filter {
-    fn is_given(&self) -> bool {
-        *self != Self::default()
-    }
-
-    fn statement(
-        &self,
-        dialect: &Dialect,
-        cursor: Option<&str>,
-        limit: usize,
-    ) -> Result<Statement> {
-        let mut values = Vec::new();
-        let mut parameter = |text: String| {
-            values.push(Value::Text(text));
-            format!("${}", values.len())
-        };
-        let position = dialect.position;
-        let mut conditions = vec!["TRUE".to_owned()];
-        conditions.extend(cursor.map(|id| format!("id < {}", parameter(id.to_owned()))));
-        conditions.extend(self.kind.map(|kind| format!("type = {}", parameter(name_of(kind)))));
-        if let Some(target) = &self.target {
-            conditions.push(format!("target = {}", parameter(exact(target))));
-        }
-        for pair in self.tag.as_deref().map(tags::wanted).transpose()?.unwrap_or_default() {
-            conditions.push(format!("{position}(tags, {}) > 0", parameter(exact_tag(pair))));
-        }
-        let search = self.search.as_deref().map(|text| parameter(folded(text)));
-        let conditions = conditions.join(" AND ");
-        let page = |source: String, order: &str| {
-            format!("SELECT id FROM ({source} ORDER BY {order} DESC LIMIT {limit}) AS page")
-        };
-
-        // The dearest condition comes last, and is asked only of the rows that pass the others.
-        let table = if self.is_given() { "regressd_catalogue" } else { "regressd_models" };
-        let mut models = format!("SELECT id FROM {table} WHERE {conditions}");
-        if let Some(text) = &search {
-            models += &format!(" AND {position}(words, {text}) > 0");
-        }
-        if let Some(aliased) = self.aliased {
-            let not = if aliased { "" } else { "NOT" };
-            models +=
-                &format!(" AND {not} EXISTS (SELECT 1 FROM regressd_aliases WHERE model = id)");
-        }
-        let mut ids = page(models, "id");
-        // A page of its own, from the aliases' side, so that a search reads each of them once.
-        if let Some(text) = search.filter(|_| self.aliased != Some(false)) {
-            let by_alias = format!(
-                "SELECT DISTINCT model AS id FROM regressd_aliases CROSS JOIN regressd_catalogue \
-                 WHERE {position}(lower(name), {text}) > 0 AND id = model AND {conditions}"
-            );
-            ids += &format!(" UNION {}", page(by_alias, "model"));
-        }
-        Ok(sql::entries(&ids, values))
-    }
 }

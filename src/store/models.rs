@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::catalogue::Card;
 use super::database::{Effect, Fault, Statement};
 use super::footprint::{footprint, opening_bytes};
 use super::resident::Residence;
-use super::{Alias, Entry, Precondition, Store, catalogue, names, sql};
+use super::{Alias, Entry, Precondition, Store, names, sql};
 use crate::document;
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::{Job, Reservation};
@@ -29,7 +30,8 @@ impl Stored {
 /// A model with its id and its rows. Making one is real work, and belongs in a job.
 pub struct NewModel {
     pub stored: Arc<Stored>,
-    inserts: [Statement; 2],
+    insert: Statement,
+    card: Card,
     _claim: Reservation,
 }
 
@@ -40,8 +42,7 @@ impl NewModel {
         // Writing takes about as much as opening, so a budget that stored it can also load it.
         let _claim = job.reserve(opening_bytes(document.len(), bytes))?;
         let insert = sql::insert_model(&id, entry.write(), checksum(&document), document);
-        let inserts = [insert, catalogue::insert(&id, entry)];
-        Ok(Self { stored: Stored::new(id, model, bytes), inserts, _claim })
+        Ok(Self { stored: Stored::new(id, model, bytes), insert, card: Card::new(entry), _claim })
     }
 }
 
@@ -85,14 +86,15 @@ impl Store {
 
     async fn write(
         &self,
-        NewModel { stored, inserts, _claim }: NewModel,
+        NewModel { stored, insert, card, _claim }: NewModel,
         promotion: Option<&Promotion>,
         receipt: Option<&Receipt>,
     ) -> Result<(), Fault> {
         self.residents.admit(&stored);
         let (id, ticket) = (&stored.id, self.cache.ticket(&stored.id));
         let receipt = receipt.map(|new| sql::insert_receipt(&new.key, new.fingerprint, id));
-        let inserts = inserts.into_iter().chain(receipt);
+        let inserts =
+            [insert].into_iter().chain(card.insert(self.database.dialect(), id)).chain(receipt);
         let Some(Promotion { alias, replace, only }) = promotion else {
             self.database.run(Effect::Grows, inserts.collect()).await?;
             self.cache.insert(id, &stored, ticket);
@@ -118,9 +120,16 @@ impl Store {
     /// Works on a damaged model too, since it reads nothing of it.
     pub async fn delete(&self, name: &str) -> Result<()> {
         let id = if names::is_id(name) { name.to_owned() } else { self.alias(name).await? };
-        match self.change(&id, Effect::Shrinks, [sql::delete_model(&id)]).await {
-            Ok(deleted) if deleted.is_empty() => Err(no_model(name)),
-            Ok(_) => Ok(()),
+        let features =
+            self.read(sql::features_of(&id)).await?.pop().and_then(|row| row[0].integer());
+        match self.change(&id, Effect::Shrinks, [sql::delete_model(&id).required()]).await {
+            Ok(_) => {
+                // On its own, because it fails if a new model has just taken the list up.
+                let tidy = features.map(sql::delete_unused_features).into_iter().collect();
+                let _ = self.database.run(Effect::Shrinks, tidy).await;
+                Ok(())
+            }
+            Err(Fault::Unmatched) => Err(no_model(name)),
             Err(Fault::Reference) => {
                 let aliases = self.read(sql::aliases_of(&id)).await?;
                 let aliases = listed(aliases.iter().map(|row| quoted(row[0].text())));

@@ -22,7 +22,7 @@ impl Store {
 }
 
 /// The models are locked before the aliases, as a fit on a running replica locks them.
-fn schema(dialect: &Dialect) -> [String; 11] {
+fn schema(dialect: &Dialect) -> [String; 13] {
     let (clustered, uncatalogued) = (dialect.clustered, sql::UNCATALOGUED);
     let of_a_model = "REFERENCES regressd_models (id) ON DELETE CASCADE";
     [
@@ -33,10 +33,15 @@ fn schema(dialect: &Dialect) -> [String; 11] {
              WHERE {uncatalogued}"
         ),
         &format!(
-            "CREATE TABLE IF NOT EXISTS regressd_catalogue (id TEXT PRIMARY KEY {of_a_model}, \
-             type TEXT NOT NULL, target TEXT NOT NULL, tags TEXT NOT NULL, words TEXT NOT NULL) \
-             {clustered}"
+            "CREATE TABLE IF NOT EXISTS regressd_features \
+             (digest BIGINT PRIMARY KEY, names TEXT NOT NULL) {clustered}"
         ),
+        &format!(
+            "CREATE TABLE IF NOT EXISTS regressd_catalogue (id TEXT PRIMARY KEY {of_a_model}, \
+             type TEXT NOT NULL, target TEXT NOT NULL, tags TEXT NOT NULL, words TEXT NOT NULL, \
+             features BIGINT NOT NULL REFERENCES regressd_features (digest)) {clustered}"
+        ),
+        "CREATE INDEX IF NOT EXISTS regressd_catalogue_by_features ON regressd_catalogue (features)",
         &format!(
             "CREATE TABLE IF NOT EXISTS regressd_receipts (idempotency_key TEXT PRIMARY KEY, \
              fingerprint BIGINT NOT NULL, model TEXT NOT NULL {of_a_model})"

@@ -50,9 +50,30 @@ pub fn replace_entry(id: &str, entry: String) -> Statement {
     Statement::new(sql, vec![Value::Text(entry), id.into()])
 }
 
+/// Adds a model's list of features. One that exists is kept from being deleted meanwhile.
+pub fn insert_features(dialect: &Dialect, digest: i64, names: String, id: &str) -> Statement {
+    let sql = format!(
+        "INSERT INTO regressd_features SELECT $1, $2 FROM regressd_models WHERE id = $3 \
+         AND NOT EXISTS (SELECT 1 FROM regressd_features WHERE digest = $1 {}) \
+         ON CONFLICT DO NOTHING",
+        dialect.pinned
+    );
+    Statement::new(sql, vec![Value::Integer(digest), Value::Text(names), id.into()])
+}
+
+pub fn features_of(id: &str) -> Statement {
+    Statement::new("SELECT features FROM regressd_catalogue WHERE id = $1", vec![id.into()])
+}
+
+pub fn delete_unused_features(digest: i64) -> Statement {
+    let sql = "DELETE FROM regressd_features WHERE digest = $1 \
+               AND NOT EXISTS (SELECT 1 FROM regressd_catalogue WHERE features = $1)";
+    Statement::new(sql, vec![Value::Integer(digest)])
+}
+
 /// Does nothing if the model has been deleted or catalogued meanwhile.
 pub fn insert_catalogue_row(row: Vec<Value>) -> Statement {
-    let sql = "INSERT INTO regressd_catalogue SELECT $1, $2, $3, $4, $5 FROM regressd_models \
+    let sql = "INSERT INTO regressd_catalogue SELECT $1, $2, $3, $4, $5, $6 FROM regressd_models \
                WHERE id = $1 ON CONFLICT DO NOTHING";
     Statement::new(sql, row)
 }

@@ -72,6 +72,8 @@ pub struct Dialect {
     pub elements: &'static str,
     /// The function that finds one text in another.
     pub position: &'static str,
+    /// Ends a query whose rows must not be deleted before the transaction ends.
+    pub pinned: &'static str,
     /// Ends a table whose rows are to lie in the order of their keys.
     pub clustered: &'static str,
 }

@@ -15,6 +15,8 @@ pub const DIALECT: Dialect = Dialect {
     table_exists: None,
     elements: "json_each($1)",
     position: "instr",
+    // There is one writer at a time.
+    pinned: "",
     clustered: "WITHOUT ROWID",
 };
 

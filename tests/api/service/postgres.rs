@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::cluster::{Cluster, PASSWORD};
 use super::contract::{contract, point};
 use super::process::{Server, binary, refusal};
+use super::tracking::listed;
 use super::{eventually, line};
 use crate::harness::url;
 
@@ -158,4 +159,20 @@ fn writes_that_wait_for_a_lock_neither_pile_up_nor_commit_later() {
     holder.wait().unwrap();
     server.api.fit(line(1.0));
     assert_eq!(cluster.sql("SELECT count(*) FROM regressd_models"), "1");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn shared_lists_of_features_last_exactly_as_long_as_their_models() {
+    let cluster = Cluster::new();
+    let server = on(&cluster.url("localhost", ""));
+    let request =
+        json!({"type": "linear", "target": "y", "data": {"dose": [1, 2, 3], "y": [2, 4, 7]}});
+    let round = |_| {
+        let model = server.api.fit(request.clone());
+        assert!(listed(&server.api, "search=dose").iter().any(|entry| entry["id"] == model["id"]));
+        server.api.delete(&url(&model, "")).expect(204);
+    };
+    thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(|| (0..100).for_each(round)))));
+    assert_eq!(cluster.sql("SELECT count(*) FROM regressd_features"), "0");
 }

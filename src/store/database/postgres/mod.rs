@@ -26,6 +26,7 @@ pub const DIALECT: Dialect = Dialect {
     table_exists: Some("SELECT 1::bigint WHERE to_regclass($1) IS NOT NULL"),
     elements: "json_array_elements_text($1::json)",
     position: "strpos",
+    pinned: "FOR KEY SHARE",
     // Ids grow with time, so new rows arrive in that order anyway.
     clustered: "",
 };
