@@ -3498,7 +3498,7 @@ components:
         version:
           type: integer
           format: int32
-          example: 1
+          example: 2
           minimum: 0
         model:
           type: object
@@ -3958,6 +3958,7 @@ components:
       - probit
       - cauchit
       - cloglog
+      - identity
     Live:
       type: object
       required:

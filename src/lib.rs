@@ -9,5 +9,5 @@ mod store;
 
 use regressd_formats::{format, options};
 use regressd_report::{export, report};
-use regressd_stats::{design, document, family, model};
+use regressd_stats::{design, document, model};
 use regressd_table::{error, job, table};

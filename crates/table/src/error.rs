@@ -69,7 +69,7 @@ pub enum Code {
     Internal,
 }
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
 #[error("{detail}")]
 pub struct Error {
     pub code: Code,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, Result, listed};
 
-const LISTED_ROWS: usize = 100;
+pub const LISTED_ROWS: usize = 100;
 
 /// Something that the caller should know about an answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -10,12 +10,12 @@ use utoipa::ToSchema;
 
 use super::Refusal;
 use crate::design::InputKind;
-use crate::family::Family;
+use crate::design::Role;
 use crate::format::tensors::{Datatype, label_type};
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
 use crate::http::{App, answer};
-use crate::model::Model;
+use crate::model::{self, Model};
 use crate::table::ColumnType;
 
 #[derive(Serialize, ToSchema)]
@@ -114,7 +114,7 @@ fn tensor(name: &str, datatype: Datatype, width: usize) -> TensorMetadata<'_> {
 }
 
 fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
-    let names = model.features().iter().chain(&model.options().offset);
+    let names = model.features().iter().map(String::as_str).chain(model.role(Role::Offset));
     let mut types: IndexMap<_, _> = names.map(|name| (name, Datatype::Fp64)).collect();
     for input in &model.predictor().encoding.inputs {
         let datatype = match &input.kind {
@@ -128,12 +128,13 @@ fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
 }
 
 fn outputs(model: &Model) -> Vec<TensorMetadata<'_>> {
-    let Some(classes) = &model.response().classes else {
-        return vec![tensor("predictions", Datatype::Fp64, 1)];
+    let width = match model.response() {
+        model::Response::Numbers => return vec![tensor("predictions", Datatype::Fp64, 1)],
+        model::Response::Binary { .. } => 1,
+        model::Response::Classes { labels } => labels.len(),
     };
-    let width = if let Family::Multinomial { classes } = model.family() { classes } else { 1 };
     vec![
-        tensor("predictions", label_type(&classes.labels), 1),
+        tensor("predictions", label_type(model.response().labels()), 1),
         tensor("probabilities", Datatype::Fp64, width),
     ]
 }

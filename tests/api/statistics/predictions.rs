@@ -111,11 +111,18 @@ fn imputation_is_replayed() {
 }
 
 #[test]
-fn contributions_sum_to_the_score() {
+fn contributions_are_measured_from_the_mean_and_sum_to_the_score() {
     let api = Api::new();
     let model = api.fit(with(&towns(), json!({"offset": vec![1; 9]})));
     let answer = api.predict(&model, json!({"data": [{"a": 5, "side": "north"}], "offset": [7], "include": ["scores", "contributions"]}));
-    let parts = json!({"(Intercept)": 1, "log(a)": 3.0 * 5_f64.ln(), "side": 10, "(Offset)": 7});
+    let mean_log = (1..=9).map(|a| f64::from(a).ln()).sum::<f64>() / 9.0;
+    let mean_side = 10.0 * 4.0 / 9.0;
+    let parts = json!({
+        "(Intercept)": 1.0 + 3.0 * mean_log + mean_side,
+        "log(a)": 3.0 * (5_f64.ln() - mean_log),
+        "side": 10.0 - mean_side,
+        "(Offset)": 7,
+    });
     assert_close(
         &answer,
         json!({"contributions": [parts], "scores": [18.0 + 3.0 * 5_f64.ln()]}),

@@ -91,13 +91,18 @@ fn numeric_ids_among_the_default_features_are_left_out_or_pointed_out() {
 }
 
 #[test]
-fn levels_that_are_the_clusters_are_warned_of() {
-    let (api, table) = (Api::new(), "g,x,y\na,1,2\na,2,4\nb,3,5\nb,5,9\nc,1,1\nc,4,3\n");
-    let warned = |features| {
+fn levels_that_lie_within_clusters_have_no_errors() {
+    let table = "g,code,x,y\na,p,1,2\na,p,2,4\nb,q,3,5\nb,q,5,9\nc,r,1,1\nc,r,4,3\n";
+    let api = Api::new();
+    let with_errors = |features| {
         let model = fit(&api, &format!("cluster=g&features={features}"), table).expect(201);
-        said(&model, "not_enough_data").is_some_and(|message| message.contains("is one cluster"))
+        let rows = model["coefficients"].as_array().unwrap().iter();
+        let terms = rows.filter(|row| row["std_error"].is_number()).map(|row| row["term"].clone());
+        (json!(terms.collect::<Vec<_>>()), said(&model, "not_enough_data").is_some())
     };
-    assert_eq!([warned("x,g"), warned("x")], [true, false]);
+    assert_eq!(with_errors("x"), (json!(["(Intercept)", "x"]), false));
+    assert_eq!(with_errors("x,g"), (json!(["x"]), true));
+    assert_eq!(with_errors("x,code"), (json!(["x"]), true));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Probabilities from scores, in functions that every runtime has in double precision.
+//! Means and probabilities from scores, in functions that every runtime has in double precision.
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
@@ -12,8 +12,9 @@ const STEP: f64 = 0.5;
 /// The next node's weight is below 1e-16.
 const NODES: u8 = 12;
 
-pub(super) fn probability<L: Language>(language: &mut L, link: Link, score: &L::Value) -> L::Value {
+pub(super) fn mean<L: Language>(language: &mut L, link: Link, score: &L::Value) -> L::Value {
     match link {
+        Link::Identity => score.clone(),
         Link::Logit => logistic(language, score),
         Link::Probit => normal(language, score),
         Link::Cauchit => {

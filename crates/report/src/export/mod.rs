@@ -16,9 +16,8 @@ use outputs::{Output, Outputs};
 use sql::Dialect;
 
 use crate::error::{Error, Result, listed, name_of, quoted};
-use crate::family::Family;
 use crate::job::Job;
-use crate::model::Model;
+use crate::model::{Model, Response};
 use crate::table::Label;
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
@@ -47,16 +46,14 @@ pub fn onnx(model: &Model, job: &Job) -> Result<Vec<u8>> {
         graph.output(name, values);
     }
     let mut properties = vec![("target", model.target().to_owned())];
-    if let Some(classes) = &model.response().classes {
-        properties.push(("classes", json!(classes.labels).to_string()));
-        let positive = classes.positive.map(|place| json!(classes.labels[place]).to_string());
-        properties.extend(positive.map(|label| ("positive_class", label)));
-    }
+    let (labels, positive) = (model.response().labels(), model.response().positive_label());
+    properties.extend((!labels.is_empty()).then(|| ("classes", json!(labels).to_string())));
+    properties.extend(positive.map(|label| ("positive_class", json!(label).to_string())));
     graph.finish(properties)
 }
 
 pub fn sql(model: &Model, options: &SqlOptions, job: &Job) -> Result<String> {
-    let is_logistic = matches!(model.family(), Family::Binary(_));
+    let is_logistic = matches!(model.response(), Response::Binary { .. });
     let output = options.output.unwrap_or(if is_logistic {
         Output::Probabilities
     } else {

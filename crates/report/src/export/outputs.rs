@@ -6,8 +6,7 @@ use super::language::Language;
 use super::links;
 use crate::design::Function;
 use crate::design::Operator::{Add, Multiply, Power};
-use crate::family::Family;
-use crate::model::Model;
+use crate::model::{Model, Response};
 use crate::table::Label;
 
 /// A list of the answer of `predict`.
@@ -25,11 +24,11 @@ impl Output {
 
     /// How many values a row has: none if the model lacks this output.
     pub(super) fn width(self, model: &Model) -> usize {
-        match (self, model.family()) {
-            (Self::Predictions, _) | (_, Family::Binary(_)) => 1,
-            (_, Family::Multinomial { classes }) => classes,
-            (Self::Scores, _) => 1,
-            (Self::Probabilities, _) => 0,
+        match (self, model.response()) {
+            (Self::Predictions, _) | (_, Response::Binary { .. }) => 1,
+            (_, Response::Classes { labels }) => labels.len(),
+            (Self::Scores, Response::Numbers) => 1,
+            (Self::Probabilities, Response::Numbers) => 0,
         }
     }
 }
@@ -44,7 +43,7 @@ pub(super) struct Outputs<'a, L: Language> {
 impl<'a, L: Language> Outputs<'a, L> {
     pub fn new(language: &'a mut L, model: &'a Model) -> Self {
         let mut scores = super::scores::scores(language, model);
-        if let Family::Multinomial { .. } = model.family() {
+        if let Response::Classes { .. } = model.response() {
             // Zero, and undefined where the others are.
             scores.insert(0, language.with(&scores[0], Multiply, 0.0));
         }
@@ -53,32 +52,32 @@ impl<'a, L: Language> Outputs<'a, L> {
 
     /// One of an output's values, by its place.
     pub fn value(&mut self, output: Output, place: usize) -> L::Value {
-        match (output, self.model.family()) {
+        match (output, self.model.response()) {
             (Output::Scores, _) => self.scores[place].clone(),
-            (Output::Probabilities, Family::Binary(link)) => {
-                links::probability(self.language, link, &self.scores[0])
+            (_, Response::Numbers) => self.restored(),
+            (Output::Probabilities, &Response::Binary { link, .. }) => {
+                links::mean(self.language, link, &self.scores[0])
             }
-            (Output::Probabilities, _) => links::softmax(self.language, &self.scores, place),
-            (Output::Predictions, _) => self.prediction(),
+            (Output::Probabilities, Response::Classes { .. }) => {
+                links::softmax(self.language, &self.scores, place)
+            }
+            (Output::Predictions, response @ Response::Binary { labels, threshold, .. }) => {
+                let rivals =
+                    [self.language.number(*threshold), self.value(Output::Probabilities, 0)];
+                let labels: [Label; 2] =
+                    [0, 1].map(|class| labels[response.label_of(class)].clone());
+                self.language.pick(&rivals, &labels)
+            }
+            (Output::Predictions, Response::Classes { labels }) => {
+                self.language.pick(&self.scores, labels)
+            }
         }
-    }
-
-    fn prediction(&mut self) -> L::Value {
-        let Some(classes) = &self.model.response().classes else { return self.restored() };
-        if classes.positive.is_none() {
-            return self.language.pick(&self.scores, &classes.labels);
-        }
-        let threshold = self.language.number(self.model.options().threshold());
-        let rivals = [threshold, self.value(Output::Probabilities, 0)];
-        let labels: [Label; 2] =
-            [0, 1].map(|class| classes.labels[classes.label_of(class)].clone());
-        self.language.pick(&rivals, &labels)
     }
 
     /// The score on the target's own scale.
     fn restored(&mut self) -> L::Value {
         let (language, score) = (&mut *self.language, &self.scores[0]);
-        match self.model.response().undone() {
+        match self.model.back_transform() {
             None => score.clone(),
             Some(Function::Log) => language.call(Function::Exp, score),
             Some(_) => {

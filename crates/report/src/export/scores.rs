@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::language::{Categories, Language, Missing};
 use crate::design::Operator::{Divide, Multiply, Power, Subtract};
 use crate::design::{
-    Cells, DesignColumn, Encoding, Expression, Factor, InputKind, Node, Recurrence,
+    Cells, DesignColumn, Encoding, Expression, Factor, InputKind, Node, Recurrence, Role,
 };
 use crate::model::Model;
 use crate::table::ColumnType;
@@ -28,7 +28,7 @@ pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Val
     let mut walk = Walk { language, encoding: &predictor.encoding, variables: Vec::new() };
     walk.read_inputs(&missing);
     predictor.encoding.factors.iter().for_each(|factor| walk.derive(factor));
-    let offset = model.options().offset.as_ref();
+    let offset = model.role(Role::Offset);
     let offset =
         offset.map(|name| walk.language.column(name, &ColumnType::Number, &missing.numbers));
     let voids = predictor.encoding.cells.iter().map(|cells| walk.void_where_empty(cells));

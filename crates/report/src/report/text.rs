@@ -120,10 +120,9 @@ fn coefficients(run: &[Coefficient], summary: &Summary) -> Vec<String> {
     let title = run[0].class.as_ref().map_or("Coefficients:".to_owned(), |class| {
         format!("Coefficients for {}:", plain(&class.to_string()))
     });
-    let options = &summary.options;
-    let letter = summary.statistic_name();
+    let letter = summary.statistic_name;
     let [lower, upper] = [-50.0, 50.0]
-        .map(|side| format!("{} %", significant(50.0 + side * options.confidence(), DIGITS)));
+        .map(|side| format!("{} %", significant(50.0 + side * summary.confidence, DIGITS)));
     let (statistic, tail) = (format!("{letter} value"), format!("Pr(>|{letter}|)"));
     let mut header = vec!["", "Estimate", "Std. Error", &statistic, &tail, &lower, &upper];
     let has_errors = run.iter().any(|row| row.std_error.is_some());

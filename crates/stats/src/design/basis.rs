@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use faer::Mat;
 
-use super::layout::{NO_COLUMN, Placement};
+use super::layout::Placement;
 use super::moments::Moments;
 use super::rank::{Rank, Relation, combination};
-use super::{Design, Layout};
+use super::{Layout, Observations, Totals, typical};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::numeric::{Cholesky, Double, median, unit_scale};
+use crate::numeric::{Cholesky, DoubleDouble};
+use crate::pass::Partitions;
 
-/// Rows from which each column's typical value and spread are taken. Any rough figure will do: the
-/// intercept takes up what centring misses. Medians, because a far outlier would drag a mean away.
-const SAMPLED_ROWS: usize = 127;
 /// Each round settles at least a part of one column, and Filip's ten powers need five.
 const MOST_ROUNDS: usize = 100;
 
@@ -33,7 +31,9 @@ pub enum Purpose {
 /// nearly collinear, made orthogonal. Collinear ones are left out.
 #[derive(Debug)]
 pub struct Basis {
-    pub layout: Layout,
+    /// Of Z, and of X.
+    pub layout: Arc<Layout>,
+    pub plain: Arc<Layout>,
     /// The plain columns that are not collinear, one for each column of Z.
     pub kept: Vec<usize>,
     pub intercept: bool,
@@ -54,23 +54,18 @@ pub struct Basis {
 
 impl Basis {
     pub fn learn(
-        plain: Design,
+        data: &Partitions<Observations>,
+        totals: &Totals,
+        plain: Arc<Layout>,
         intercept: bool,
-        weights: Option<&[f64]>,
-        response: &[f64],
         purpose: Purpose,
     ) -> Result<Self> {
         let standardised = purpose != Purpose::Solve;
-        let typical = typical_values(plain, intercept);
+        let typical = typical::shifts_and_scales(data, &totals.heights, &plain, intercept)?;
         let standard: Vec<_> =
             typical.iter().map(|&(shift, scale)| Placement::Kept { shift, scale }).collect();
         let measure = |placements: &[Placement]| {
-            Moments::of(
-                plain.with_layout(&plain.layout.rearranged(placements)),
-                weights,
-                response,
-                purpose,
-            )
+            Moments::of(data, plain.rearranged(placements), totals.weight, purpose)
         };
         let mut moments = measure(&standard)?;
         let total_weight = moments.total_weight;
@@ -85,10 +80,12 @@ impl Basis {
             lengths.push(length);
             spreads.push(if intercept { spread } else { length });
         }
-        let relation = Relation { weights: vec![Double::default(); typical.len()], tolerance: 0.0 };
+        let relation =
+            Relation { weights: vec![DoubleDouble::default(); typical.len()], tolerance: 0.0 };
         let mut rank = Rank {
-            design: plain,
-            weights,
+            data,
+            plain: &plain,
+            rows: totals.rows(),
             total_weight,
             placements: standard.clone(),
             standard,
@@ -131,7 +128,7 @@ impl Basis {
             );
         }
         Ok(Self {
-            layout: plain.layout.rearranged(&rank.placements),
+            layout: plain.rearranged(&rank.placements).into(),
             transform: kept
                 .iter()
                 .map(|&column| combination(column, &rank.placements[column]))
@@ -139,6 +136,7 @@ impl Basis {
             centres: typical.iter().map(|&(shift, _)| shift).collect(),
             spreads: rank.spreads,
             relation: Some(rank.relation).filter(|relation| relation.tolerance > 0.0),
+            plain,
             kept,
             intercept,
             purpose,
@@ -163,19 +161,20 @@ impl Basis {
     }
 
     /// T b: coefficients for the plain columns, from coefficients for Z.
-    pub fn to_plain(&self, coefficients: &[f64]) -> Vec<Double> {
-        let mut plain = vec![Double::default(); self.centres.len()];
+    pub fn to_plain(&self, coefficients: &[f64]) -> Vec<DoubleDouble> {
+        let mut plain = vec![DoubleDouble::default(); self.centres.len()];
         for (terms, &coefficient) in self.transform.iter().zip(coefficients) {
             terms.iter().for_each(|&(column, weight)| {
-                plain[column] += Double::product(weight, coefficient)
+                plain[column] += DoubleDouble::product(weight, coefficient)
             });
         }
         plain
     }
 
     /// T⁻¹ β: the inverse of `to_plain`.
-    pub fn to_basis(&self, plain: &[Double]) -> Vec<f64> {
-        let (mut rest, mut coefficients) = (plain.to_vec(), vec![Double::default(); self.width()]);
+    pub fn to_basis(&self, plain: &[DoubleDouble]) -> Vec<f64> {
+        let (mut rest, mut coefficients) =
+            (plain.to_vec(), vec![DoubleDouble::default(); self.width()]);
         for place in (0..self.width()).rev() {
             coefficients[place] = rest[self.kept[place]] / self.scale(place).into();
             self.transform[place]
@@ -186,9 +185,9 @@ impl Basis {
     }
 
     /// Tᵀ g: a gradient for Z, from a gradient for the plain columns.
-    pub fn gradient_to_basis(&self, plain: &[Double]) -> Vec<f64> {
+    pub fn gradient_to_basis(&self, plain: &[DoubleDouble]) -> Vec<f64> {
         let project = |terms: &Vec<(usize, f64)>| {
-            terms.iter().map(|&(column, weight)| plain[column] * weight).sum::<Double>().high
+            terms.iter().map(|&(column, weight)| plain[column] * weight).sum::<DoubleDouble>().high
         };
         self.transform.iter().map(project).collect()
     }
@@ -204,9 +203,9 @@ impl Basis {
     }
 
     /// Coefficients for the plain columns less their centres. Only the intercept differs.
-    pub fn to_centred(&self, plain: &[Double]) -> Vec<f64> {
+    pub fn to_centred(&self, plain: &[DoubleDouble]) -> Vec<f64> {
         let mut centred: Vec<f64> = plain.iter().map(|coefficient| coefficient.high).collect();
-        let moved: Double = plain
+        let moved: DoubleDouble = plain
             .iter()
             .zip(&self.centres)
             .map(|(&coefficient, &centre)| coefficient * centre)
@@ -247,34 +246,10 @@ impl Basis {
 
     fn centred_terms(&self, terms: &[(usize, f64)]) -> Vec<(usize, f64)> {
         let value = |column: usize| if column == 0 { 1.0 } else { self.centres[column] };
-        let first: Double =
-            terms.iter().map(|&(column, weight)| Double::product(weight, value(column))).sum();
+        let first: DoubleDouble = terms
+            .iter()
+            .map(|&(column, weight)| DoubleDouble::product(weight, value(column)))
+            .sum();
         terms.iter().copied().filter(|&(column, _)| column != 0).chain([(0, first.high)]).collect()
     }
-}
-
-/// A shift and a scale for each plain column that bring its usual values near zero and one.
-fn typical_values(plain: Design, intercept: bool) -> Vec<(f64, f64)> {
-    let count = SAMPLED_ROWS.min(plain.height());
-    let rows = plain.rows.at((0..count).map(|sample| sample * plain.height() / count));
-    let block = plain.with_rows(&rows).block(0..count);
-    let scale_about = |values: &[f64], centre: f64| {
-        let mut deviations: Vec<f64> =
-            values.iter().map(|value| (value - centre).abs()).filter(|size| *size > 0.0).collect();
-        unit_scale(median(&mut deviations).unwrap_or(centre.abs()))
-    };
-    let mut typical = vec![(0.0, 1.0); plain.width()];
-    for (column, values) in block.stored().skip(usize::from(intercept)) {
-        let centre = if intercept { median(&mut values.to_vec()).unwrap_or(0.0) } else { 0.0 };
-        typical[column] = (centre, scale_about(values, centre));
-    }
-    for (group, (_, values)) in plain.layout.groups.iter().zip(block.groups()) {
-        let scale = scale_about(values, 0.0);
-        group
-            .columns
-            .iter()
-            .filter(|&&column| column != NO_COLUMN)
-            .for_each(|&column| typical[column as usize].1 = scale);
-    }
-    typical
 }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Encoding, Factor, Rows, Source};
+use super::{Encoding, Factor, Observations, Source};
+use crate::error::Result;
+use crate::job::Job;
+use crate::pass::{Partitions, Pass};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cells {
@@ -14,7 +17,7 @@ pub struct Cells {
 
 impl Cells {
     /// One for each interaction that has an empty cell among these rows.
-    pub(super) fn learn(encoding: &Encoding, source: &Source, rows: &Rows) -> Vec<Self> {
+    pub(crate) fn learn(encoding: &Encoding, data: &Partitions<Observations>) -> Result<Vec<Self>> {
         let input = |factor: &Factor| match factor {
             Factor::Categorical { input, .. } => Some(*input),
             _ => None,
@@ -24,37 +27,21 @@ impl Cells {
         });
         let distinct: indexmap::IndexSet<Vec<usize>> =
             terms.filter(|inputs: &Vec<usize>| inputs.len() > 1).collect();
-        let learn = |inputs: Vec<usize>| {
-            let mut is_seen =
-                vec![
-                    false;
-                    inputs.iter().map(|&input| encoding.inputs[input].level_count()).product()
-                ];
-            let cells = Self { inputs, empty: Vec::new() };
-            rows.iter()
-                .filter_map(|row| cells.of_row(encoding, source, row))
-                .for_each(|cell| is_seen[cell as usize] = true);
-            Self {
-                empty: (0..).zip(is_seen).filter(|cell| !cell.1).map(|cell| cell.0).collect(),
-                ..cells
-            }
-        };
-        distinct.into_iter().map(learn).filter(|cells| !cells.empty.is_empty()).collect()
-    }
-
-    /// `None` if a level is missing or unseen.
-    fn of_row(&self, encoding: &Encoding, source: &Source, row: usize) -> Option<u32> {
-        self.inputs.iter().try_fold(0_u32, |cell, &input| {
-            let (code, count) =
-                (source.variables[input].codes()[row], encoding.inputs[input].level_count() as u32);
-            cell.checked_mul(count)?.checked_add(code).filter(|_| code < count)
-        })
+        let mut found = Vec::new();
+        for inputs in distinct {
+            let counts = data.summarise(&CountCells(digits(&inputs, encoding)))?;
+            let empty = (0..).zip(counts).filter(|cell| cell.1 == 0).map(|cell| cell.0).collect();
+            found.push(Self { inputs, empty });
+        }
+        found.retain(|cells| !cells.empty.is_empty());
+        Ok(found)
     }
 
     /// The rows that fall in an empty cell.
-    pub fn unseen(&self, encoding: &Encoding, source: &Source) -> Vec<u32> {
+    pub(crate) fn unseen(&self, encoding: &Encoding, source: &Source) -> Vec<u32> {
+        let digits = digits(&self.inputs, encoding);
         let is_unseen = |row: &u32| {
-            self.of_row(encoding, source, *row as usize)
+            cell_of(&digits, source, *row as usize)
                 .is_some_and(|cell| self.empty.binary_search(&cell).is_ok())
         };
         (0..source.rows as u32).filter(is_unseen).collect()
@@ -76,5 +63,34 @@ impl Cells {
             && self.inputs.iter().all(is_categorical)
             && fits_a_term()
             && self.empty.is_sorted()
+    }
+}
+
+/// Each input with its number of levels.
+fn digits(inputs: &[usize], encoding: &Encoding) -> Vec<(usize, u32)> {
+    inputs.iter().map(|&input| (input, encoding.inputs[input].level_count() as u32)).collect()
+}
+
+/// `None` if a level is missing or unseen.
+fn cell_of(digits: &[(usize, u32)], source: &Source, row: usize) -> Option<u32> {
+    digits.iter().try_fold(0_u32, |cell, &(input, count)| {
+        let code = source.variables[input].codes()[row];
+        cell.checked_mul(count)?.checked_add(code).filter(|_| code < count)
+    })
+}
+
+/// The number of rows in each cell of these `digits`.
+#[derive(Serialize, Deserialize)]
+pub struct CountCells(Vec<(usize, u32)>);
+
+impl Pass for CountCells {
+    type Input = Observations;
+    type Output = Vec<usize>;
+
+    fn run(&self, data: &Observations, _: &Job) -> Result<Vec<usize>> {
+        let mut counts = vec![0; self.0.iter().map(|&(_, levels)| levels as usize).product()];
+        let cells = data.rows.iter().filter_map(|row| cell_of(&self.0, &data.source, row));
+        cells.for_each(|cell| counts[cell as usize] += 1);
+        Ok(counts)
     }
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::formula::MOST_STEPS;
-use crate::numeric::Double;
+use crate::numeric::DoubleDouble;
 use crate::table::Numbers;
 
-/// Whole powers up to this are multiplied out in doubled precision.
+/// Whole powers up to this are multiplied out in double-double precision.
 const LARGEST_EXACT_POWER: f64 = 64.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl Function {
         ("cos", Self::Cos),
     ];
 
-    fn apply(self, value: Double) -> Double {
+    fn apply(self, value: DoubleDouble) -> DoubleDouble {
         match self {
             Self::Identity => value,
             Self::Negate => -value,
@@ -61,7 +61,7 @@ impl Function {
 }
 
 impl Operator {
-    fn apply(self, left: Double, right: Double) -> Double {
+    fn apply(self, left: DoubleDouble, right: DoubleDouble) -> DoubleDouble {
         match self {
             Self::Add => left + right,
             Self::Subtract => left - right,
@@ -96,7 +96,7 @@ pub enum Node<T> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Step {
+pub(crate) enum Step {
     Column(usize),
     Number(f64),
     Call(Function),
@@ -105,7 +105,7 @@ pub(super) enum Step {
 
 /// Steps in postfix order, so that nothing that reads a stored one needs to recurse.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Expression(pub(super) Vec<Step>);
+pub struct Expression(pub(crate) Vec<Step>);
 
 impl Expression {
     pub fn column(index: usize) -> Self {
@@ -182,9 +182,10 @@ impl Expression {
         &self,
         column: impl Fn(usize) -> &'a Numbers,
         rows: Range<usize>,
-    ) -> Vec<Double> {
-        let defined = |value: Double| if value.high.is_finite() { value } else { f64::NAN.into() };
-        let values = self.fold(|node: Node<Vec<Double>>| match node {
+    ) -> Vec<DoubleDouble> {
+        let defined =
+            |value: DoubleDouble| if value.high.is_finite() { value } else { f64::NAN.into() };
+        let values = self.fold(|node: Node<Vec<DoubleDouble>>| match node {
             Node::Column(index) => {
                 column(index).slices(rows.clone()).flatten().map(|&value| value.into()).collect()
             }

@@ -1,128 +1,150 @@
-//! The feature columns of a training table, read once, and the encoding that any of its rows teach.
+//! One partition's columns as a fit reads them, and the passes that an encoding is learned from.
 
-use super::reader::Reader;
-use super::{
-    Cells, Encoding, Factor, Input, InputKind, Recurrence, Rows, Selection, Source, Term, Variable,
-};
-use crate::error::{Code, Error, Result, quoted};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Role, Roles, Rows, Variable};
+use crate::error::Result;
 use crate::job::Job;
-use crate::table::{CellRules, Numbers, Table};
-use crate::warning::Warnings;
+use crate::pass::{Histogram, Merge, Pass, Window};
 
-#[derive(Debug)]
+/// Codes are places among the levels of the whole table, which an `Outline` lists.
+#[derive(Clone, Debug)]
 pub struct Frame {
-    /// Knows every level of the table, and no medians or recurrences yet.
-    outline: Encoding,
-    cells: Source,
+    /// The place among the table's partitions.
+    pub partition: usize,
+    pub height: usize,
+    pub features: Vec<Variable>,
+    pub target: Variable,
+    pub roles: Arc<Roles>,
+    /// The rows that no weight of zero deletes, and those of them that are complete.
+    pub offered: Rows,
+    pub complete: Rows,
+}
+
+/// Some of the complete rows, by the code of their fold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Subset {
+    All,
+    Without(u32),
+    Only(u32),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum FrameColumn {
+    Feature(usize),
+    Target,
+    Role(Role),
 }
 
 impl Frame {
-    pub fn read(
-        table: &Table,
-        selection: &Selection,
-        categorical: &[String],
-        rules: &CellRules,
-        warnings: &mut Warnings,
-    ) -> Result<Self> {
-        let mut reader = Reader::new(table, categorical, rules, warnings)?;
-        let expansion = &selection.expansion;
-        let mut is_used = vec![false; expansion.atoms.len()];
-        expansion.terms.iter().flatten().for_each(|&atom| is_used[atom] = true);
-        let (mut factors, mut factor_of) = (Vec::new(), vec![None; is_used.len()]);
-        for (place, atom) in expansion.atoms.iter().enumerate().filter(|(place, _)| is_used[*place])
-        {
-            if let Some(factor) = reader.factor(atom, expansion.implied[place])? {
-                factor_of[place] = Some(factors.len());
-                factors.push(factor);
-            }
-        }
-        let renumbered = |term: &Vec<usize>| term.iter().map(|&atom| factor_of[atom]).collect();
-        let terms: Vec<Vec<usize>> = expansion.terms.iter().filter_map(renumbered).collect();
-        let (inputs, variables) = reader.finish(terms.is_empty() && !expansion.terms.is_empty())?;
-        let terms = Term::coded(&terms, &factors, selection.intercept);
-        let outline =
-            Encoding { inputs, factors, terms, intercept: selection.intercept, cells: Vec::new() };
-        Ok(Self { outline, cells: Source::new(variables, table.rows()) })
-    }
-
-    /// Puts the level of a `column:level` pair first.
-    pub fn choose_reference(&mut self, pair: &str, rules: &CellRules) -> Result<()> {
-        let inputs = self.outline.inputs.iter_mut().zip(&mut self.cells.variables);
-        for (Input { name, kind }, cells) in inputs {
-            if let (InputKind::Categorical { levels, .. }, Variable::Codes(codes)) = (kind, cells)
-                && super::reference::put_first(pair, name, levels, codes, rules)?
-            {
-                return Ok(());
-            }
-        }
-        Err(Error::invalid_option(format!(
-            "The reference {} must be column:level, for a categorical feature or a multinomial \
-             target. A column of numbers must be in categorical too.",
-            quoted(pair)
-        )))
-    }
-
-    /// Each input's name and cells, before any imputation.
-    pub fn inputs(&self) -> impl Iterator<Item = (&str, &Variable)> {
-        self.outline.inputs.iter().map(|input| input.name.as_str()).zip(&self.cells.variables)
-    }
-
-    /// Learns levels and medians from `rows`, and encodes the whole table with them.
-    ///
-    /// Polynomials are made orthogonal on `offered`, which also has the rows that were dropped for
-    /// another column's sake, as in R. Each row counts `counts` times.
-    pub fn learn(
-        &self,
-        (rows, offered): (&Rows, &Rows),
-        counts: Option<&Numbers>,
+    /// With `impute`, a gap in a feature leaves a row complete.
+    pub fn new(
+        partition: usize,
+        features: Vec<Variable>,
+        target: Variable,
+        roles: Roles,
         impute: bool,
-        job: &Job,
-    ) -> Result<(Encoding, Source)> {
-        let imputed_rows = if impute { self.cells.rows } else { 0 };
-        let filled = job.reserve(imputed_rows * self.outline.inputs.len() * size_of::<f64>())?;
-        let count = self.outline.inputs.len();
-        let learned = job.map_cells(count, count * rows.len(), |place| {
-            let _median = job.reserve(imputed_rows * size_of::<[f64; 4]>())?;
-            Ok(self.outline.inputs[place].learn(&self.cells.variables[place], rows, counts, impute))
-        })?;
-        let (inputs, variables) = learned.into_iter().unzip();
-        let Encoding { factors, terms, intercept, .. } = &self.outline;
-        let mut encoding = Encoding {
-            inputs,
-            factors: factors.clone(),
-            terms: terms.clone(),
-            intercept: *intercept,
-            cells: Vec::new(),
-        };
-        encoding.check_width()?;
-        let mut source = Source::new(variables, self.cells.rows);
-        source.memory.push(filled);
-        for factor in &mut encoding.factors {
-            learn_recurrence(factor, &encoding.inputs, &source, offered, counts)?;
-            source.derive(factor, job)?;
+    ) -> Self {
+        let height = target.len();
+        let (offered, mut is_incomplete) = (roles.counted(height), Vec::new());
+        let needed = features.iter().filter(|_| !impute).chain([&target]);
+        for row in needed.chain(roles.columns().map(|(_, cells)| cells)).flat_map(Variable::missing)
+        {
+            is_incomplete.resize(height, false);
+            is_incomplete[row as usize] = true;
         }
-        encoding.cells = Cells::learn(&encoding, &source, rows);
-        Ok((encoding, source))
+        let complete = match is_incomplete.is_empty() {
+            true => offered.clone(),
+            false => offered.filter(|row| !is_incomplete[row]),
+        };
+        Self { partition, height, features, target, roles: roles.into(), offered, complete }
+    }
+
+    pub fn rows(&self, subset: Subset) -> Cow<'_, Rows> {
+        let folds = self.roles.codes(Role::Fold);
+        match subset {
+            Subset::All => Cow::Borrowed(&self.complete),
+            Subset::Without(fold) => Cow::Owned(self.complete.filter(|row| folds[row] != fold)),
+            Subset::Only(fold) => Cow::Owned(self.complete.filter(|row| folds[row] == fold)),
+        }
+    }
+
+    pub fn column(&self, column: FrameColumn) -> &Variable {
+        match column {
+            FrameColumn::Feature(place) => &self.features[place],
+            FrameColumn::Target => &self.target,
+            FrameColumn::Role(role) => self.roles.get(role).expect("the spec has this role"),
+        }
     }
 }
 
-fn learn_recurrence(
-    factor: &mut Factor,
-    inputs: &[Input],
-    source: &Source,
-    rows: &Rows,
-    counts: Option<&Numbers>,
-) -> Result<()> {
-    let outline = factor.clone();
-    let Factor::Orthogonal { of, degree, recurrence } = factor else { return Ok(()) };
-    let values = source.evaluate(of, 0..source.rows);
-    let rows = rows.filter(|row| !values[row].high.is_nan());
-    let points: Vec<f64> = rows.iter().map(|row| values[row].high).collect();
-    let counts = counts.map_or_else(|| vec![1.0; rows.len()], |counts| rows.values(counts));
-    *recurrence = Recurrence::learn(&points, &counts, *degree).ok_or_else(|| {
-        let name = outline.name(inputs);
-        let detail = format!("{name} needs more than {degree} distinct values. Lower the degree.");
-        Error::new(Code::NotEnoughData, detail).in_column(&inputs[outline.inputs()[0]].name)
-    })?;
-    Ok(())
+/// How many rows of a column have each code, and how many have no value.
+#[derive(Serialize, Deserialize)]
+pub struct CountLevels {
+    pub column: FrameColumn,
+    pub subset: Subset,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct LevelCounts {
+    /// Up to the greatest code that occurs.
+    pub rows: Vec<usize>,
+    pub missing: usize,
+}
+
+impl LevelCounts {
+    /// The codes that occur, ascending.
+    pub fn seen(&self) -> impl Iterator<Item = usize> {
+        (0..self.rows.len()).filter(|&code| self.rows[code] > 0)
+    }
+}
+
+impl Merge for LevelCounts {
+    fn merge(&mut self, later: Self) {
+        self.rows.merge(later.rows);
+        self.missing += later.missing;
+    }
+}
+
+impl Pass for CountLevels {
+    type Input = Frame;
+    type Output = LevelCounts;
+
+    fn run(&self, frame: &Frame, _: &Job) -> Result<LevelCounts> {
+        let (cells, rows) = (frame.column(self.column), frame.rows(self.subset));
+        let Variable::Codes(codes) = cells else {
+            let missing = cells.missing().into_iter().filter(|&row| rows.contains(row)).count();
+            return Ok(LevelCounts { missing, ..LevelCounts::default() });
+        };
+        // One past each code, so that a missing cell's wraps to zero.
+        let count = codes.iter().map(|code| code.wrapping_add(1)).max().unwrap_or(0);
+        let mut counts = vec![0; count as usize + 1];
+        rows.iter().for_each(|row| counts[codes[row].wrapping_add(1) as usize] += 1);
+        Ok(LevelCounts { missing: counts.remove(0), rows: counts })
+    }
+}
+
+/// A histogram of a numeric feature, in which each row counts by its frequency.
+#[derive(Serialize, Deserialize)]
+pub struct BinFeature {
+    pub feature: usize,
+    pub subset: Subset,
+    pub window: Window,
+}
+
+impl Pass for BinFeature {
+    type Input = Frame;
+    type Output = Histogram;
+
+    fn run(&self, frame: &Frame, job: &Job) -> Result<Histogram> {
+        let _values = job.reserve(frame.height * size_of::<[f64; 2]>())?;
+        let rows = frame.rows(self.subset);
+        let counts = frame.roles.values(Role::Frequency, &rows).unwrap_or_default();
+        let counts = counts.into_iter().chain(std::iter::repeat(1.0));
+        let values = rows.values(frame.features[self.feature].numbers());
+        Ok(Histogram::of(self.window, values.into_iter().zip(counts)))
+    }
 }

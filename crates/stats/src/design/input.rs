@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rows, Variable};
+use super::Variable;
 use crate::error::Result;
-use crate::numeric::weighted_median;
-use crate::table::{Cell, CellRules, Column, ColumnType, Label, Levels, Numbers};
+use crate::table::{Cell, CellRules, Column, ColumnType, Label, Levels};
 
 /// The level that imputation gives to a missing cell.
 const MISSING_LEVEL: &str = "(missing)";
@@ -86,28 +85,6 @@ impl Input {
         )
     }
 
-    /// Narrows an input that describes a whole column to what these rows show of it.
-    ///
-    /// Each row counts `counts` times. Also gives the whole column as the narrowed input reads it.
-    pub(super) fn learn(
-        &self,
-        cells: &Variable,
-        rows: &Rows,
-        counts: Option<&Numbers>,
-        impute: bool,
-    ) -> (Self, Variable) {
-        let (kind, cells) = match &self.kind {
-            InputKind::Numeric { column_type, .. } => {
-                let fill = impute.then(|| median(cells.numbers(), rows, counts)).flatten();
-                (InputKind::Numeric { column_type: column_type.clone(), fill }, cells.clone())
-            }
-            InputKind::Categorical { levels, .. } => levels_seen(levels, cells.codes(), rows),
-        };
-        let input = Self { name: self.name.clone(), kind };
-        let cells = input.filled(cells);
-        (input, cells)
-    }
-
     pub(super) fn filled(&self, cells: Variable) -> Variable {
         match (&self.kind, cells) {
             (InputKind::Numeric { fill: Some(fill), .. }, Variable::Numbers(numbers))
@@ -127,38 +104,4 @@ impl Input {
             (_, cells) => cells,
         }
     }
-}
-
-fn levels_seen(labels: &[Label], codes: &[u32], rows: &Rows) -> (InputKind, Variable) {
-    let (mut renumbered, mut missing_level) = (vec![Levels::UNSEEN; labels.len()], false);
-    for row in rows.iter() {
-        match renumbered.get_mut(codes[row] as usize) {
-            Some(code) => *code = 0,
-            None => missing_level = true,
-        }
-    }
-    let mut levels = Vec::new();
-    for (code, label) in renumbered.iter_mut().zip(labels).filter(|(code, _)| **code == 0) {
-        *code = levels.len() as u32;
-        levels.push(label.clone());
-    }
-    let codes = codes.iter().map(|&code| *renumbered.get(code as usize).unwrap_or(&code)).collect();
-    (InputKind::Categorical { levels, missing_level }, Variable::Codes(codes))
-}
-
-/// R's median of the filled cells: the mean of the two middle ones when their number is even.
-fn median(numbers: &Numbers, rows: &Rows, counts: Option<&Numbers>) -> Option<f64> {
-    let counts = counts.map_or_else(|| vec![1.0; rows.len()], |counts| rows.values(counts));
-    let mut cells: Vec<(f64, f64)> = rows.values(numbers).into_iter().zip(counts).collect();
-    cells.retain(|(value, _)| !value.is_nan());
-    let half = cells.iter().map(|(_, count)| count).sum::<f64>() / 2.0;
-    let middle = weighted_median(&mut cells, half, |cell| cell.0, |cell| cell.1)?;
-    let (below, above) = cells.split_at(middle + 1);
-    let next = above.iter().map(|cell| cell.0).reduce(f64::min);
-    Some(match next {
-        Some(next) if below.iter().map(|cell| cell.1).sum::<f64>() == half => {
-            below[middle].0.midpoint(next)
-        }
-        _ => below[middle].0,
-    })
 }

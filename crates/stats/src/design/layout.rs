@@ -1,14 +1,16 @@
 //! How each column of a matrix is made from a source's variables.
 
+use serde::{Deserialize, Serialize};
+
 use super::{DesignColumn, Encoding};
-use crate::numeric::Double;
+use crate::numeric::DoubleDouble;
 
 /// A term with no more indicator columns than this is faster as dense columns than as codes.
 const WIDEST_DENSE_TERM: usize = 3;
 pub(super) const NO_COLUMN: u32 = u32::MAX;
 
 /// A column that is stored in full: (product of `values` where `levels` hold − shift) × scale.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Dense {
     pub values: Vec<usize>,
     pub levels: Vec<(usize, u32)>,
@@ -17,7 +19,7 @@ pub(super) struct Dense {
 }
 
 /// Columns of which each row fills at most one, with the product of `values` times `scale`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Group {
     pub values: Vec<usize>,
     pub scale: f64,
@@ -36,16 +38,16 @@ pub(super) enum Placement {
         shift: f64,
         scale: f64,
     },
-    /// Replaced by this combination of plain columns, computed in doubled precision.
+    /// Replaced by this combination of plain columns, computed in double-double precision.
     Combined(Vec<(usize, f64)>),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Layout {
     pub(super) width: usize,
     pub(super) dense: Vec<Dense>,
     /// Weights for each column of `plain`.
-    pub(super) combined: Vec<Vec<Double>>,
+    pub(super) combined: Vec<Vec<DoubleDouble>>,
     /// The columns of `dense`, then those of `combined`.
     pub(super) stored_columns: Vec<usize>,
     pub(super) groups: Vec<Group>,
@@ -111,7 +113,7 @@ impl Layout {
     }
 
     /// The values that a row holds.
-    pub(super) fn row_entries(&self) -> usize {
+    pub fn row_entries(&self) -> usize {
         self.stored_columns.len() + self.groups.len()
     }
 
@@ -131,7 +133,7 @@ impl Layout {
         }
         for (column, placement) in placements.iter().enumerate() {
             if let Placement::Combined(terms) = placement {
-                let mut weights = vec![Double::default(); self.width];
+                let mut weights = vec![DoubleDouble::default(); self.width];
                 terms.iter().for_each(|&(column, weight)| weights[column] = weight.into());
                 layout.combined.push(weights);
                 layout.stored_columns.push(places[column]);

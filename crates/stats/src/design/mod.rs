@@ -1,9 +1,10 @@
 //! From a table to a matrix.
 //!
-//! A [`Frame`] holds the columns that a fit uses. An [`Encoding`], learned from some of its rows,
-//! turns any table into a [`Source`] of variables. A [`Layout`] says how the matrix's columns are
-//! made from those variables, and a [`Design`] makes them, one [`Block`] of rows at a time: the
-//! whole matrix never exists. A [`Basis`] is a well-conditioned layout that spans the same space.
+//! A [`Frame`] holds the columns that a fit uses, and an [`Outline`] says what they are. An
+//! [`Encoding`], learned from some of the rows, turns any table into a [`Source`] of variables. A
+//! [`Layout`] says how the matrix's columns are made from those variables, and a [`Design`] makes
+//! them, one [`Block`] of rows at a time: the whole matrix never exists. A [`Basis`] is a
+//! well-conditioned layout that spans the same space.
 
 mod basis;
 mod block;
@@ -13,35 +14,52 @@ mod expression;
 mod factor;
 pub mod formula;
 mod frame;
+mod gram;
 mod input;
 mod layout;
+mod matrix;
 mod moments;
-mod pass;
+mod observations;
+mod outline;
 mod polynomial;
 mod rank;
 mod reader;
 pub mod reference;
+mod roles;
 mod rows;
 mod selection;
 mod source;
-mod square;
+#[cfg(test)]
+pub(crate) mod tests;
+mod typical;
 
-pub use basis::{Basis, Purpose};
-pub use block::Block;
 pub use cells::Cells;
 pub use encoding::{DesignColumn, Encoding, INTERCEPT};
 pub use expression::{Expression, Function, Node, Operator};
 pub use factor::{Factor, Part, Term};
-pub use frame::Frame;
 pub use input::{Input, InputKind};
-pub use layout::Layout;
-pub use pass::{Design, Merge};
 pub use polynomial::Recurrence;
-pub use reader::numbers_of;
-pub use rows::Rows;
-pub use selection::{Selection, SelectionOptions};
-pub use source::{Source, Variable};
-pub use square::Square;
+pub use roles::{ROW_OPTIONS, Role};
+
+pub(crate) use basis::{Basis, Purpose};
+pub(crate) use block::Block;
+pub(crate) use cells::CountCells;
+pub(crate) use expression::Step;
+pub(crate) use frame::{BinFeature, CountLevels, Frame, FrameColumn, Subset};
+pub(crate) use gram::Gram;
+pub(crate) use layout::Layout;
+pub(crate) use matrix::Design;
+pub(crate) use moments::SumMoments;
+pub(crate) use observations::{Observations, Observed, SumTotals, Totals};
+pub(crate) use outline::{Encoder, Outline};
+pub(crate) use polynomial::SumPolynomial;
+pub(crate) use rank::SumSquares;
+pub(crate) use reader::numbers_of;
+pub(crate) use roles::Roles;
+pub(crate) use rows::Rows;
+pub(crate) use selection::{Selection, Terms};
+pub(crate) use source::{Source, Variable};
+pub(crate) use typical::SampleRows;
 
 /// The most coefficients of a model. Its matrices grow with the square and its solves with the
 /// cube.

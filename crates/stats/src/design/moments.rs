@@ -1,10 +1,15 @@
 //! The sums that one pass over a basis gives.
 
-use faer::Mat;
+use std::sync::Arc;
 
-use super::{Design, Layout, Purpose, Square};
+use faer::Mat;
+use serde::{Deserialize, Serialize};
+
+use super::{Gram, Layout, Observations, Purpose};
 use crate::error::{Code, Error, Result};
+use crate::job::Job;
 use crate::numeric::{kernels, matrix};
+use crate::pass::{Partitions, Pass};
 
 /// What is left of a sum of squares, once its mean is taken out, is rounding below this share of
 /// it.
@@ -19,37 +24,54 @@ pub struct Moments {
     pub squares: Vec<f64>,
     /// Zᵀ w.
     pub sums: Vec<f64>,
-    /// Zᵀ W y.
+    /// Zᵀ W y, with any offset taken off y.
     pub with_response: Vec<f64>,
     pub total_weight: f64,
 }
 
+/// The Gram matrix, unless the basis is only to be rotated, and three vectors: Zᵀ w, Zᵀ W y and,
+/// in place of that matrix, its diagonal.
+#[derive(Serialize, Deserialize)]
+pub struct SumMoments {
+    layout: Arc<Layout>,
+    with_gram: bool,
+}
+
+impl Pass for SumMoments {
+    type Input = Observations;
+    type Output = (Option<Gram>, Vec<Vec<f64>>);
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        let (layout, width) = (&*self.layout, self.layout.width());
+        let start = || (self.with_gram.then(|| Gram::zeros(layout)), vec![vec![0.0; width]; 3]);
+        let size = width * (3 + usize::from(self.with_gram) * width);
+        data.design(layout, job).reduce(size, start, |(gram, vectors), block| {
+            let weights = data.observed.weights_in(block);
+            let mut factors = weights.map_or_else(|| vec![1.0; block.height()], <[f64]>::to_vec);
+            block.add_transposed(&factors, &mut vectors[0]);
+            match gram {
+                Some(gram) => block.add_gram(weights, gram),
+                None => block.for_each_entry(|row, column, value| {
+                    vectors[2][column] += factors[row] * value * value
+                }),
+            }
+            kernels::multiply(&mut factors, &data.observed.remainder(block.rows.clone()));
+            block.add_transposed(&factors, &mut vectors[1]);
+        })
+    }
+}
+
 impl Moments {
     pub(super) fn of(
-        design: Design,
-        weights: Option<&[f64]>,
-        response: &[f64],
+        data: &Partitions<Observations>,
+        layout: Layout,
+        total_weight: f64,
         purpose: Purpose,
     ) -> Result<Self> {
-        let (width, no_columns) = (design.width(), Layout::default());
-        let crossed = if purpose == Purpose::Rotate { &no_columns } else { design.layout };
-        let start = || (Square::zeros(crossed), vec![vec![0.0; width]; 3]);
-        let (gram, vectors) =
-            design.reduce(width * (3 + crossed.width), start, |(gram, vectors), block| {
-                let weights = weights.map(|weights| block.of(weights));
-                let mut factors =
-                    weights.map_or_else(|| vec![1.0; block.height()], <[f64]>::to_vec);
-                block.add_transposed(&factors, &mut vectors[0]);
-                match purpose {
-                    Purpose::Rotate => block.for_each_entry(|row, column, value| {
-                        vectors[2][column] += factors[row] * value * value
-                    }),
-                    _ => block.add_gram(weights, gram),
-                }
-                kernels::multiply(&mut factors, block.of(response));
-                block.add_transposed(&factors, &mut vectors[1]);
-            })?;
-        let gram = gram.into_matrix(crossed);
+        let width = layout.width();
+        let pass = SumMoments { layout: layout.into(), with_gram: purpose != Purpose::Rotate };
+        let (gram, vectors) = data.summarise(&pass)?;
+        let gram = gram.map_or_else(Mat::new, |gram| gram.into_matrix(&pass.layout));
         let [sums, with_response, mut squares] = vectors.try_into().expect("as they started");
         squares
             .iter_mut()
@@ -60,13 +82,7 @@ impl Moments {
                  missing one, or rescale the columns.";
             return Err(Error::new(Code::InvalidValue, detail));
         }
-        Ok(Self {
-            gram,
-            squares,
-            sums,
-            with_response,
-            total_weight: weights.map_or(design.height() as f64, kernels::sum),
-        })
+        Ok(Self { gram, squares, sums, with_response, total_weight })
     }
 
     /// The weighted sum of a column's squared deviations from its mean.

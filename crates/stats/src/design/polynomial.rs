@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::numeric::kernels;
+use super::source::BATCH_ROWS;
+use super::{Expression, Factor, Frame, Input, Role, Rows, Subset};
+use crate::error::{Code, Error, Result};
+use crate::job::Job;
+use crate::numeric::{kernels, unit_scale};
+use crate::pass::{Extent, Merge, Partitions, Pass, merged};
 
 /// q₀ = 1 / norms[0], and qₖ₊₁ = ((x − shifts[k]) qₖ − norms[k] qₖ₋₁) / norms[k + 1], from q₋₁ = 0.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -12,36 +17,6 @@ pub struct Recurrence {
 }
 
 impl Recurrence {
-    /// The polynomials that are orthonormal on these points, each counted `counts` times.
-    ///
-    /// `None` unless there are more distinct points than the degree.
-    pub(super) fn learn(points: &[f64], counts: &[f64], degree: usize) -> Option<Self> {
-        let mut distinct = Vec::new();
-        points.iter().find(|&point| {
-            if !distinct.contains(point) {
-                distinct.push(*point);
-            }
-            distinct.len() > degree
-        })?;
-        let mut recurrence = Self { shifts: Vec::new(), norms: vec![kernels::sum(counts).sqrt()] };
-        // Carrying the root of each count inside the polynomials makes every sum a plain one.
-        let mut current: Vec<f64> =
-            counts.iter().map(|count| count.sqrt() / recurrence.norms[0]).collect();
-        let mut previous = vec![0.0; points.len()];
-        for k in 0..degree {
-            let shift = kernels::sum_of(points, &current, |x, q| x * q * q);
-            for ((previous, x), q) in previous.iter_mut().zip(points).zip(&current) {
-                *previous = (x - shift) * q - recurrence.norms[k] * *previous;
-            }
-            let norm = kernels::norm(&previous);
-            previous.iter_mut().for_each(|value| *value /= norm);
-            std::mem::swap(&mut previous, &mut current);
-            recurrence.shifts.push(shift);
-            recurrence.norms.push(norm);
-        }
-        Some(recurrence)
-    }
-
     /// q₁, q₂, … at `x`.
     pub(super) fn at(&self, x: f64) -> impl Iterator<Item = f64> {
         let (mut previous, mut current) = (0.0, self.norms[0].recip());
@@ -50,5 +25,117 @@ impl Recurrence {
                 (current, ((x - shift) * current - norms[0] * previous) / norms[1]);
             current
         })
+    }
+}
+
+/// Gives an orthogonal factor its recurrence, by Stieltjes' procedure: one pass for each degree.
+pub(super) fn learn(
+    factor: &mut Factor,
+    inputs: &[Input],
+    frames: &Partitions<Frame>,
+    subset: Subset,
+) -> Result<()> {
+    let Factor::Orthogonal { of, degree, .. } = factor.clone() else { return Ok(()) };
+    let (inputs, trial) = (inputs.to_vec(), Recurrence { shifts: Vec::new(), norms: vec![1.0] });
+    let mut pass = SumPolynomial { inputs, of, subset, trial, distinct: degree + 1 };
+    let mut sums = frames.summarise(&pass)?;
+    if sums.distinct.len() <= degree {
+        let name = factor.name(&pass.inputs);
+        let detail = format!("{name} needs more than {degree} distinct values. Lower the degree.");
+        let column = &pass.inputs[factor.inputs()[0]].name;
+        return Err(Error::new(Code::NotEnoughData, detail).in_column(column));
+    }
+    // Stands in for each norm until its pass has measured it, so that no square overflows.
+    let rough_norm = unit_scale(sums.extent.magnitude()).recip();
+    pass.distinct = 0;
+    for known in 0..=degree {
+        pass.trial.norms[known] *= sums.squares.sqrt();
+        if known < degree {
+            pass.trial.shifts.push(sums.moment / sums.squares);
+            pass.trial.norms.push(rough_norm);
+            sums = frames.summarise(&pass)?;
+        }
+    }
+    *factor = Factor::Orthogonal { of: pass.of, degree, recurrence: pass.trial };
+    Ok(())
+}
+
+/// Sums of the highest polynomial of a recurrence. As in R, they include the rows that were
+/// dropped for another column's sake.
+#[derive(Serialize, Deserialize)]
+pub struct SumPolynomial {
+    inputs: Vec<Input>,
+    of: Expression,
+    subset: Subset,
+    trial: Recurrence,
+    /// How many distinct points to look for.
+    distinct: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PolynomialSums {
+    /// Σ q² and Σ x q², with each row counted by its frequency.
+    squares: f64,
+    moment: f64,
+    extent: Extent,
+    distinct: Vec<f64>,
+}
+
+impl Merge for PolynomialSums {
+    fn merge(&mut self, later: Self) {
+        self.squares += later.squares;
+        self.moment += later.moment;
+        self.extent.merge(later.extent);
+        if self.distinct.len() <= super::formula::HIGHEST_DEGREE {
+            self.distinct.extend(later.distinct);
+            self.distinct.sort_by(f64::total_cmp);
+            self.distinct.dedup();
+        }
+    }
+}
+
+impl SumPolynomial {
+    /// Of pairs of a point and its count.
+    fn sums(&self, points: impl Iterator<Item = (f64, f64)>) -> PolynomialSums {
+        let highest = |x: f64| self.trial.at(x).last().unwrap_or(1.0);
+        let (points, squares): (Vec<f64>, Vec<f64>) =
+            points.map(|(x, count)| (x, count * highest(x).powi(2))).unzip();
+        let mut distinct = Vec::new();
+        for point in &points {
+            if distinct.len() < self.distinct && !distinct.contains(point) {
+                distinct.push(*point);
+            }
+        }
+        PolynomialSums {
+            squares: kernels::sum(&squares),
+            moment: kernels::dot(&points, &squares),
+            extent: kernels::extent(&points).into(),
+            distinct,
+        }
+    }
+}
+
+impl Pass for SumPolynomial {
+    type Input = Frame;
+    type Output = PolynomialSums;
+
+    fn run(&self, frame: &Frame, job: &Job) -> Result<PolynomialSums> {
+        let fitted = frame.rows(self.subset);
+        let rows: &Rows = if self.subset == Subset::All { &frame.offered } else { &fitted };
+        let filled =
+            |input: usize| (input, self.inputs[input].filled(frame.features[input].clone()));
+        let columns: foldhash::HashMap<_, _> = self.of.columns().map(filled).collect();
+        let counts = frame.roles.values(Role::Frequency, rows);
+        let batches = job.map(rows.len().div_ceil(BATCH_ROWS), |batch| {
+            let places = batch * BATCH_ROWS..rows.len().min((batch + 1) * BATCH_ROWS);
+            let (first, last) = (rows.index(places.start), rows.index(places.end - 1));
+            let values = self.of.evaluate(|input| columns[&input].numbers(), first..last + 1);
+            let point = |place: usize| {
+                let count = counts.as_ref().map_or(1.0, |counts| counts[place]);
+                (values[rows.index(place) - first].high, count)
+            };
+            Ok(self.sums(places.map(point).filter(|(x, count)| !(x + count).is_nan())))
+        })?;
+        Ok(merged(batches).unwrap_or_else(|| self.sums(std::iter::empty())))
     }
 }

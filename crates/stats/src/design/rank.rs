@@ -1,20 +1,24 @@
 //! Finds the collinear columns, and replaces the nearly collinear ones by what is new in them.
 //!
-//! A Gram matrix squares the condition number, so a small pivot says only that a column is close to
-//! the span of those before it. Such a column is replaced by its residual against them, computed
-//! from the data in doubled precision, and the Gram matrix is formed again. If that residual is no
-//! larger than the rounding of the data, the column is collinear. Otherwise it is now nearly
-//! orthogonal to the others, and every later step works in plain doubles.
+//! A column's Cholesky pivot is its squared distance from the span of the columns before it. A Gram
+//! matrix squares the condition number, so a small pivot cannot be trusted. Such a column x is
+//! replaced by its residual x − X b on the earlier columns, computed from the data in double-double
+//! precision, and the Gram matrix is formed again. If the residual is no larger than the rounding
+//! of the data, the column is collinear. Otherwise it is now nearly orthogonal to the others, and
+//! every later step can work in plain doubles.
 
 use std::collections::BTreeMap;
 
 use faer::Mat;
+use serde::{Deserialize, Serialize};
 
-use super::Design;
 use super::layout::Placement;
 use super::moments::Moments;
+use super::{Layout, Observations};
 use crate::error::Result;
-use crate::numeric::{Cholesky, Double, kernels, unit_scale};
+use crate::job::Job;
+use crate::numeric::{Cholesky, DoubleDouble, kernels, unit_scale};
+use crate::pass::{Partitions, Pass};
 
 /// A column is replaced when less than this share of its square is new: four digits are at stake.
 const WEAK: f64 = 1e-4;
@@ -36,8 +40,9 @@ const KEPT_WITHIN: f64 = 1e-6;
 const KEPT_ROUNDINGS: f64 = 100.0;
 
 pub(super) struct Rank<'a> {
-    pub design: Design<'a>,
-    pub weights: Option<&'a [f64]>,
+    pub data: &'a Partitions<'a, Observations>,
+    pub plain: &'a Layout,
+    pub rows: usize,
     pub total_weight: f64,
     pub placements: Vec<Placement>,
     /// Each column's placement before any was replaced.
@@ -54,7 +59,7 @@ pub(super) struct Rank<'a> {
 /// A row that breaks one of them has a prediction that depends on which column was left out.
 #[derive(Debug)]
 pub struct Relation {
-    pub weights: Vec<Double>,
+    pub weights: Vec<DoubleDouble>,
     pub tolerance: f64,
 }
 
@@ -100,10 +105,10 @@ impl Rank<'_> {
     /// do.
     pub fn improve(&mut self, gram: &Mat<f64>) -> Result<Option<Cholesky>> {
         let placed = self.placed();
-        let is_cheap = self.design.height() * self.design.row_entries().pow(2) <= CHEAP_PRODUCTS;
+        let is_cheap = self.rows * self.plain.row_entries().pow(2) <= CHEAP_PRODUCTS;
         let weak_below = if is_cheap { WEAK_WHEN_CHEAP } else { WEAK };
         let (mut weak, mut collinear) = (Vec::new(), Vec::new());
-        let factor = Cholesky::keeping(gram, self.design.job, |place, pivot| {
+        let factor = Cholesky::keeping(gram, self.data.job, |place, pivot| {
             let diagonal = gram[(place, place)];
             if pivot.max(TRUSTED_PIVOT * diagonal) <= self.noise(placed[place]) {
                 collinear.push(place);
@@ -115,7 +120,7 @@ impl Rank<'_> {
             false
         })?;
         for &place in weak.iter().chain(&collinear) {
-            self.design.job.check()?;
+            self.data.job.check()?;
             let projection = factor.solve(&gram.col_as_slice(place)[..place]);
             self.replace(placed[place], placed.iter().copied().zip(projection));
         }
@@ -144,7 +149,7 @@ impl Rank<'_> {
         let share =
             (1.0 + fastrand::Rng::with_seed(column as u64).f64()) * self.total_weight.sqrt() / size;
         terms.iter().for_each(|&(plain, weight)| {
-            self.relation.weights[plain] += Double::product(share, weight)
+            self.relation.weights[plain] += DoubleDouble::product(share, weight)
         });
         self.relation.tolerance += KEPT_WITHIN + KEPT_ROUNDINGS * self.noise(column).sqrt() / size;
         self.placements[column] = Placement::Dropped;
@@ -152,12 +157,12 @@ impl Rank<'_> {
 
     /// Takes the `projection` on other placed columns off this one.
     fn replace(&mut self, column: usize, projection: impl Iterator<Item = (usize, f64)>) {
-        let mut weights = BTreeMap::<usize, Double>::new();
+        let mut weights = BTreeMap::<usize, DoubleDouble>::new();
         let removed =
             projection.filter(|(_, share)| *share != 0.0).map(|(other, share)| (other, -share));
         for (other, share) in removed.chain([(column, 1.0)]) {
             for (plain, weight) in combination(other, &self.placements[other]) {
-                *weights.entry(plain).or_default() += Double::product(share, weight);
+                *weights.entry(plain).or_default() += DoubleDouble::product(share, weight);
             }
         }
         self.placements[column] = Placement::Combined(
@@ -171,23 +176,7 @@ impl Rank<'_> {
         }
         let mut placements = vec![Placement::Dropped; self.placements.len()];
         columns.iter().for_each(|&column| placements[column] = self.placements[column].clone());
-        let layout = self.design.layout.rearranged(&placements);
-        self.design.with_layout(&layout).reduce(
-            columns.len(),
-            || vec![0.0; columns.len()],
-            |squares, block| {
-                for (column, values) in block.stored() {
-                    squares[column] += match self.weights {
-                        Some(weights) => {
-                            kernels::sum_of(values, block.of(weights), |value, weight| {
-                                weight * value * value
-                            })
-                        }
-                        None => kernels::dot(values, values),
-                    };
-                }
-            },
-        )
+        self.data.summarise(&SumSquares(self.plain.rearranged(&placements)))
     }
 
     /// Starts afresh with each combination that uses a dropped column. True if there was none.
@@ -206,5 +195,32 @@ impl Rank<'_> {
             }
         }
         none
+    }
+}
+
+/// The weighted sum of squares of each of a layout's stored columns.
+#[derive(Serialize, Deserialize)]
+pub struct SumSquares(Layout);
+
+impl Pass for SumSquares {
+    type Input = Observations;
+    type Output = Vec<f64>;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Vec<f64>> {
+        let width = self.0.width();
+        data.design(&self.0, job).reduce(
+            width,
+            || vec![0.0; width],
+            |squares, block| {
+                for (column, values) in block.stored() {
+                    squares[column] += match data.observed.weights_in(block) {
+                        Some(weights) => {
+                            kernels::sum_of(values, weights, |x, weight| weight * x * x)
+                        }
+                        None => kernels::dot(values, values),
+                    };
+                }
+            },
+        )
     }
 }

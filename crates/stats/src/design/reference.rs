@@ -28,3 +28,14 @@ pub fn put_first(
     moved.for_each(|code| *code = (*code + 1) % (reference as u32 + 1));
     Ok(true)
 }
+
+/// Another level would take its place, and every coefficient would mean something else.
+pub fn without_rows(name: &str, level: &Label) -> Error {
+    let detail = format!(
+        "The reference level {} of {} has no row left to fit: each is incomplete or has a weight \
+         of zero. Choose another reference.",
+        quoted(&level.to_string()),
+        quoted(name)
+    );
+    Error::invalid_option(detail).in_column(name)
+}

@@ -55,6 +55,15 @@ impl Rows {
         })
     }
 
+    /// Those of these rows that are not among `some` of them.
+    pub fn outside(&self, some: &Self) -> Vec<u32> {
+        if some.len() == self.len() {
+            return Vec::new();
+        }
+        let mut some = some.iter().peekable();
+        self.iter().filter(|row| some.next_if_eq(row).is_none()).map(|row| row as u32).collect()
+    }
+
     /// The least and the greatest value.
     pub fn extent(&self, numbers: &Numbers) -> (f64, f64) {
         match self {

@@ -7,16 +7,19 @@ use super::{Expression, Function, MOST_COEFFICIENTS};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::table::{Table, same_name};
 
-/// The fit options that name columns.
-#[derive(Clone, Copy, Debug)]
-pub struct SelectionOptions<'a> {
-    pub formula: Option<&'a str>,
-    pub target: Option<&'a str>,
-    pub features: Option<&'a [String]>,
-    pub exclude: &'a [String],
-    pub intercept: Option<bool>,
-    /// Columns with another job, such as weights, which are no default features.
-    pub reserved: &'a [&'a str],
+/// How a request names the target and the terms.
+#[derive(Clone, Debug)]
+pub enum Terms {
+    Formula(String),
+    /// Without a target, the table must have come as `x` and `y`.
+    Listed {
+        target: Option<String>,
+        features: Vec<String>,
+    },
+    AllBut {
+        target: Option<String>,
+        excluded: Vec<String>,
+    },
 }
 
 #[derive(Debug)]
@@ -30,18 +33,32 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(table: &Table, options: SelectionOptions) -> Result<Self> {
-        let mut left_out = positions(table, options.reserved.iter().copied())?;
-        for name in options.exclude {
-            left_out.extend(named(table, name)?);
-        }
-        let left_out: HashSet<usize> = left_out.into_iter().collect();
-        let is_default = |position: usize| !left_out.contains(&position);
-        let expansion = match options.formula {
-            Some(text) => formula::expand(&formula::parse(text)?, table, is_default)?,
-            None => from_lists(table, options, is_default)?,
+    /// `reserved` columns have another job, such as weights, and so are no default features.
+    pub fn new<'a>(
+        table: &Table,
+        terms: &Terms,
+        intercept: Option<bool>,
+        reserved: impl Iterator<Item = &'a str>,
+    ) -> Result<Self> {
+        let mut left_out: HashSet<usize> = positions(table, reserved)?.into_iter().collect();
+        let expansion = match terms {
+            Terms::Formula(text) => {
+                formula::expand(&formula::parse(text)?, table, |at| !left_out.contains(&at))?
+            }
+            Terms::Listed { target, features } => {
+                let target = locate_target(table, target.as_deref())?;
+                bare(table, target, positions(table, features.iter().map(String::as_str))?, false)?
+            }
+            Terms::AllBut { target, excluded } => {
+                for name in excluded {
+                    left_out.extend(named(table, name)?);
+                }
+                let target = locate_target(table, target.as_deref())?;
+                let is_default = |at: &usize| *at != target && !left_out.contains(at);
+                bare(table, target, (0..table.columns().len()).filter(is_default).collect(), true)?
+            }
         };
-        let intercept = match (expansion.intercept, options.intercept) {
+        let intercept = match (expansion.intercept, intercept) {
             (Some(written), Some(given)) if written != given => {
                 let detail =
                     "The formula and the intercept option disagree. Give only one of them.";
@@ -75,28 +92,24 @@ fn named(table: &Table, name: &str) -> Result<Vec<usize>> {
     }
 }
 
-fn from_lists(
-    table: &Table,
-    options: SelectionOptions,
-    is_default: impl Fn(usize) -> bool,
-) -> Result<Expansion> {
-    let Some(target) = options.target.or(table.is_positional().then_some("y")) else {
+fn locate_target(table: &Table, target: Option<&str>) -> Result<usize> {
+    let Some(target) = target.or(table.is_positional().then_some("y")) else {
         let names = listed(table.columns().iter().map(|column| quoted(column.name())));
         return Err(Error::invalid_option(format!(
             "Name the column to predict with the target option, or give a formula. The columns \
              are {names}."
         )));
     };
-    let target = table.locate(target).map_err(|error| match target.ends_with(')') {
+    table.locate(target).map_err(|error| match target.ends_with(')') {
         true => {
             error.advised("To transform the target, give a formula such as log(y) ~ . instead.")
         }
         false => error,
-    })?;
-    let features = match options.features {
-        Some(names) => positions(table, names.iter().map(String::as_str))?,
-        None => (0..table.columns().len()).filter(|&at| at != target && is_default(at)).collect(),
-    };
+    })
+}
+
+/// A term for each of the features. They are `implied` unless the request named them.
+fn bare(table: &Table, target: usize, features: Vec<usize>, implied: bool) -> Result<Expansion> {
     if features.len() > MOST_COEFFICIENTS {
         let detail = format!(
             "{} features are more than the limit of {MOST_COEFFICIENTS} coefficients. Choose some \
@@ -114,7 +127,7 @@ fn from_lists(
     let bare = |position| Atom::Value(Expression::column(position));
     Ok(Expansion {
         target: bare(target),
-        implied: vec![options.features.is_none(); features.len()],
+        implied: vec![implied; features.len()],
         terms: (0..features.len()).map(|atom| vec![atom]).collect(),
         atoms: features.into_iter().map(bare).collect(),
         intercept: None,

@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::{Expression, Factor};
 use crate::error::Result;
 use crate::job::{Job, Reservation};
-use crate::numeric::Double;
+use crate::numeric::DoubleDouble;
 use crate::table::{Levels, Numbers};
 
 /// Rows computed at once: an expression's intermediate values then stay in the cache.
-const BATCH_ROWS: usize = 4096;
+pub(super) const BATCH_ROWS: usize = 4096;
 /// A logarithm or a power takes about as long as this many multiplications.
 const COST_OF_A_STEP: usize = 40;
 /// A step's buffers cost as much as this many rows.
@@ -20,7 +20,7 @@ const OVERHEAD_ROWS: usize = 2;
 #[derive(Clone, Debug)]
 pub enum Variable {
     Numbers(Numbers),
-    /// Computed in doubled precision: the rounded values, and their rounding errors.
+    /// Computed in double-double precision: the rounded values, and their rounding errors.
     Computed {
         high: Numbers,
         low: Box<Numbers>,
@@ -37,12 +37,25 @@ impl Variable {
         }
     }
 
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) | Self::Computed { high: numbers, .. } => numbers.len(),
+            Self::Codes(codes) => codes.len(),
+        }
+    }
+
     /// Empty unless the variable is categorical.
     pub fn codes(&self) -> &[u32] {
         match self {
             Self::Codes(codes) => codes,
             _ => &[],
         }
+    }
+
+    /// The same cells, with each code replaced by its entry in `recode`, if it has one.
+    pub fn recoded(&self, recode: &[u32]) -> Self {
+        let Self::Codes(codes) = self else { return self.clone() };
+        Self::Codes(codes.iter().map(|&code| *recode.get(code as usize).unwrap_or(&code)).collect())
     }
 
     pub(super) fn rounding_errors(&self) -> Option<&Numbers> {
@@ -95,7 +108,7 @@ impl Source {
     pub fn derive(&mut self, factor: &Factor, job: &Job) -> Result<()> {
         let Some((expression, count)) = factor.derived() else { return Ok(()) };
         job.spend((self.rows + OVERHEAD_ROWS) * (expression.0.len() + count) * COST_OF_A_STEP)?;
-        self.memory.push(job.reserve(self.rows * count * size_of::<Double>())?);
+        self.memory.push(job.reserve(self.rows * count * size_of::<DoubleDouble>())?);
         let batches = job.map(self.rows.div_ceil(BATCH_ROWS), |batch| {
             let rows = batch * BATCH_ROWS..self.rows.min((batch + 1) * BATCH_ROWS);
             Ok(expanded(factor, &self.evaluate(expression, rows), count))
@@ -117,16 +130,16 @@ impl Source {
         Ok(())
     }
 
-    pub(super) fn evaluate(&self, expression: &Expression, rows: Range<usize>) -> Vec<Double> {
+    fn evaluate(&self, expression: &Expression, rows: Range<usize>) -> Vec<DoubleDouble> {
         expression.evaluate(|input| self.variables[input].numbers(), rows)
     }
 }
 
 /// The high and low parts of each of a factor's variables, given its expression's values.
-fn expanded(factor: &Factor, values: &[Double], count: usize) -> Vec<[Vec<f64>; 2]> {
+fn expanded(factor: &Factor, values: &[DoubleDouble], count: usize) -> Vec<[Vec<f64>; 2]> {
     let mut variables = vec![[vec![0.0; values.len()], vec![0.0; values.len()]]; count];
     for (row, &value) in values.iter().enumerate() {
-        let mut write = |([high, low], value): (&mut [Vec<f64>; 2], Double)| {
+        let mut write = |([high, low], value): (&mut [Vec<f64>; 2], DoubleDouble)| {
             high[row] = if value.high.is_finite() { value.high } else { f64::NAN };
             low[row] = value.low;
         };
@@ -134,7 +147,7 @@ fn expanded(factor: &Factor, values: &[Double], count: usize) -> Vec<[Vec<f64>; 
             Factor::Orthogonal { recurrence, .. } => {
                 variables
                     .iter_mut()
-                    .zip(recurrence.at(value.high).map(Double::from))
+                    .zip(recurrence.at(value.high).map(DoubleDouble::from))
                     .for_each(&mut write);
             }
             _ => {

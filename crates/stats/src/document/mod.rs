@@ -1,4 +1,9 @@
 //! A model as versioned JSON: the form that is stored, exported and imported.
+//!
+//! The newest version is the serialised form of [`Model`]. Once a version is released, it gets
+//! frozen types of its own, as [`v1`] has.
+
+mod v1;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -7,8 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::Model;
 
 const FORMAT: &str = "regressd-model";
-/// Raise this when `Model` changes shape, and go on reading the earlier versions.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A model, complete and exact, for another regressd to import.
 #[derive(Deserialize)]
@@ -17,7 +21,7 @@ const VERSION: u32 = 1;
 pub struct Document<'a> {
     #[cfg_attr(feature = "openapi", schema(example = "regressd-model"))]
     format: String,
-    #[cfg_attr(feature = "openapi", schema(example = 1))]
+    #[cfg_attr(feature = "openapi", schema(example = 2))]
     version: u32,
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     #[serde(borrow)]
@@ -42,14 +46,17 @@ pub fn read(json: &[u8]) -> Result<Model> {
     if format != FORMAT {
         return Err(not_an_export(&format!("its format is not {FORMAT:?}")));
     }
-    if version != VERSION {
-        let detail = format!(
-            "This model is in version {version} of the format, and this regressd reads version \
-             {VERSION}. Use the release that wrote it, or a later one."
-        );
-        return Err(Error::new(Code::InvalidModel, detail));
-    }
-    let model: Model = parse(model.get().as_bytes())?;
+    let model = match version {
+        1 => parse::<v1::Model>(model.get().as_bytes())?.upgrade()?,
+        VERSION => parse(model.get().as_bytes())?,
+        _ => {
+            let detail = format!(
+                "This model is in version {version} of the format, and this regressd reads \
+                 versions 1 to {VERSION}. Use the release that wrote it, or a later one."
+            );
+            return Err(Error::new(Code::InvalidModel, detail));
+        }
+    };
     model.validate()?;
     Ok(model)
 }

@@ -1,6 +1,7 @@
 //! Several classes, each scored against the first.
 
-use super::Family;
+use super::Outputs;
+use super::loss::pairs;
 use crate::numeric::{kernels, logistic};
 
 pub(super) struct Softmax {
@@ -29,25 +30,20 @@ pub(super) fn softmax(scores: &[f64], rows: usize) -> Softmax {
     Softmax { probabilities, largest, totals }
 }
 
-pub(super) fn derive(
-    family: Family,
-    scores: &[f64],
-    response: &[f64],
-    [loss, slope, curvature]: [&mut [f64]; 3],
-) {
+pub(super) fn derive(scores: &[f64], response: &[f64], [loss, residual, hessian]: Outputs) {
     let rows = response.len();
     let Softmax { probabilities, largest, totals } = softmax(scores, rows);
     let of_score = |score: usize| &probabilities[(score + 1) * rows..][..rows];
-    kernels::add_scaled(slope, -1.0, &probabilities[rows..]);
+    kernels::add_scaled(residual, -1.0, &probabilities[rows..]);
     for (row, &class) in response.iter().enumerate() {
         let mut shortfall = largest[row];
         if let Some(score) = (class as usize).checked_sub(1) {
             shortfall -= scores[score * rows + row];
-            slope[score * rows + row] += 1.0;
+            residual[score * rows + row] += 1.0;
         }
         loss[row] = shortfall + totals[row].ln();
     }
-    for ((first, second), run) in family.pairs().zip(curvature.chunks_exact_mut(rows)) {
+    for ((first, second), run) in pairs(scores.len() / rows).zip(hessian.chunks_exact_mut(rows)) {
         let same = f64::from(first == second);
         run.copy_from_slice(of_score(first));
         kernels::update(run, of_score(second), move |p, q| p * (same - q));
@@ -56,11 +52,11 @@ pub(super) fn derive(
 
 /// With W = diag p − p pᵀ and S the forms, ½ ∂ tr(S W) / ∂ηₘ = ½ pₘ (qₘ − p·q), where q = diag S −
 /// 2 S p.
-pub(super) fn jeffreys_slope(family: Family, scores: &[f64], forms: &[f64]) -> Vec<f64> {
-    let rows = scores.len() / family.scores();
+pub(super) fn jeffreys_slope(count: usize, scores: &[f64], forms: &[f64]) -> Vec<f64> {
+    let rows = scores.len() / count;
     let p = &softmax(scores, rows).probabilities[rows..];
     let mut q = vec![0.0; scores.len()];
-    for ((first, second), forms) in family.pairs().zip(forms.chunks_exact(rows)) {
+    for ((first, second), forms) in pairs(count).zip(forms.chunks_exact(rows)) {
         for (row, form) in forms.iter().enumerate() {
             let (first, second) = (first * rows + row, second * rows + row);
             q[first] -= 2.0 * form * p[second];

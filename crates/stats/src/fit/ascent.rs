@@ -1,11 +1,11 @@
 //! Gradient ascent as the textbook gives it: from zero, on the unscaled columns, with a fixed step.
 
-use super::likelihood::{Aim, Likelihood, sums};
+use super::likelihood::{Accuracy, Likelihood};
 use super::newton::{Objective, Step};
 use super::{Fit, Problem, Stopping};
 use crate::error::{Error, Result};
 use crate::job::Progress;
-use crate::numeric::{Double, kernels};
+use crate::numeric::{DoubleDouble, kernels};
 
 /// p(1 − p) is never more than this, so the curvature is never more than this share of XᵀWX.
 const GREATEST_CURVATURE: f64 = 0.25;
@@ -15,23 +15,23 @@ const CHECK_EVERY: usize = 20;
 pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> Result<Fit> {
     let basis = problem.basis;
     let rate = learning_rate.unwrap_or_else(|| safe_rate(&problem));
-    let mut plain = vec![Double::default(); basis.centres.len()];
+    let mut plain = vec![DoubleDouble::default(); basis.centres.len()];
     let mut iterations = 0;
     loop {
         let point = basis.to_basis(&plain);
         let is_last = iterations == stopping.max_iterations;
-        let downhill = if is_last || iterations % CHECK_EVERY == 0 {
-            let local = Likelihood::new(problem, Aim::Exact).at(&point)?;
-            if !local.loss.is_finite() {
+        let negative_gradient = if is_last || iterations % CHECK_EVERY == 0 {
+            let derivatives = Likelihood::new(problem, Accuracy::Exact).at(&point)?;
+            if !derivatives.loss.is_finite() {
                 return Err(Error::invalid_option(
                     "Gradient ascent overflowed. Lower learning_rate, or leave it out for a safe \
                      one.",
                 ));
             }
-            let factor = local.curvature.factor(problem.plain.job)?;
+            let factor = derivatives.hessian.factor(problem.job())?;
             let converged = factor.is_complete()
-                && Step::exact(&local, problem.plain.job)?.decrement
-                    <= stopping.tolerance.powi(2) * local.scale;
+                && Step::exact(&derivatives, problem.job())?.decrement
+                    <= stopping.tolerance.powi(2) * derivatives.scale;
             if converged || is_last {
                 return Ok(Fit {
                     converged,
@@ -39,12 +39,14 @@ pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> 
                 });
             }
             let total = Some(stopping.max_iterations as u64);
-            problem.plain.job.report(Progress { stage: "fit", done: iterations as u64, total });
-            local.downhill
+            problem.job().report(Progress { stage: "fit", done: iterations as u64, total });
+            derivatives.negative_gradient
         } else {
-            sums(&problem, &point, false)?.1
+            Likelihood::new(problem, Accuracy::Exact).sums(&point, false)?.1
         };
-        for (coefficient, slope) in plain.iter_mut().zip(basis.gradient_to_plain(&downhill)) {
+        for (coefficient, slope) in
+            plain.iter_mut().zip(basis.gradient_to_plain(&negative_gradient))
+        {
             *coefficient = (coefficient.high + rate * slope).into();
         }
         iterations += 1;

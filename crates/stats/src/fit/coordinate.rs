@@ -6,7 +6,7 @@
 
 use faer::Mat;
 
-use super::newton::{Local, Solver, Step};
+use super::newton::{Derivatives, Solver, Step};
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::{Cholesky, kernels, matrix};
@@ -27,9 +27,9 @@ pub(super) struct ElasticNet {
 
 /// A candidate, and minus the quadratic's gradient there.
 struct State<'a> {
-    curvature: &'a Mat<f64>,
+    hessian: &'a Mat<f64>,
     point: Vec<f64>,
-    downhill: Vec<f64>,
+    negative_gradient: Vec<f64>,
 }
 
 impl State<'_> {
@@ -37,9 +37,13 @@ impl State<'_> {
     fn set(&mut self, column: usize, value: f64) -> f64 {
         let change = value - std::mem::replace(&mut self.point[column], value);
         if change != 0.0 {
-            kernels::add_scaled(&mut self.downhill, -change, self.curvature.col_as_slice(column));
+            kernels::add_scaled(
+                &mut self.negative_gradient,
+                -change,
+                self.hessian.col_as_slice(column),
+            );
         }
-        change * change * self.curvature[(column, column)]
+        change * change * self.hessian[(column, column)]
     }
 }
 
@@ -50,8 +54,8 @@ impl ElasticNet {
 
     fn sweep(&self, state: &mut State) -> f64 {
         let mut update = |column: usize| {
-            let diagonal = state.curvature[(column, column)];
-            let pull = state.downhill[column] + diagonal * state.point[column];
+            let diagonal = state.hessian[(column, column)];
+            let pull = state.negative_gradient[column] + diagonal * state.point[column];
             let (excess, stiffness) =
                 (pull.abs() - self.absolute[column], diagonal + self.squared[column]);
             state.set(
@@ -72,8 +76,8 @@ impl ElasticNet {
             .collect()
     }
 
-    fn stiffened(&self, curvature: &Mat<f64>, active: &[usize]) -> Mat<f64> {
-        let mut stiffened = matrix::select(curvature, active);
+    fn stiffened(&self, hessian: &Mat<f64>, active: &[usize]) -> Mat<f64> {
+        let mut stiffened = matrix::select(hessian, active);
         for (place, &column) in active.iter().enumerate() {
             stiffened[(place, place)] += self.squared[column];
         }
@@ -81,29 +85,34 @@ impl ElasticNet {
     }
 
     /// Whether the ridge alone must tell some columns apart, and is lost in their rounding.
-    pub fn is_drowned(&self, point: &[f64], curvature: &Mat<f64>, job: &Job) -> Result<bool> {
+    pub fn ridge_is_below_rounding(
+        &self,
+        point: &[f64],
+        hessian: &Mat<f64>,
+        job: &Job,
+    ) -> Result<bool> {
         let active = self.active(point);
-        let floor = |column: usize| FAINT * curvature[(column, column)];
+        let floor = |column: usize| FAINT * hessian[(column, column)];
         let is_faint =
             |column: usize| self.squared[column] > 0.0 && self.squared[column] < floor(column);
         if !active.iter().any(|&column| is_faint(column)) {
             return Ok(false);
         }
         let is_clear = |place: usize, pivot: f64| pivot > floor(active[place]);
-        Ok(!Cholesky::keeping(&self.stiffened(curvature, &active), job, is_clear)?.is_complete())
+        Ok(!Cholesky::keeping(&self.stiffened(hessian, &active), job, is_clear)?.is_complete())
     }
 
     /// Moves towards the minimum for the present signs, as far as the first that would change.
     fn solve_active(&self, state: &mut State, job: &Job) -> Result<()> {
         let active = self.active(&state.point);
-        let downhill = |&column: &usize| {
+        let negative_gradient = |&column: &usize| {
             let value = state.point[column];
-            state.downhill[column]
+            state.negative_gradient[column]
                 - self.squared[column] * value
                 - self.absolute[column].copysign(value)
         };
-        let changes = Cholesky::new(&self.stiffened(state.curvature, &active), job)?
-            .solve(&active.iter().map(downhill).collect::<Vec<_>>());
+        let changes = Cholesky::new(&self.stiffened(state.hessian, &active), job)?
+            .solve(&active.iter().map(negative_gradient).collect::<Vec<_>>());
         let crossing = |(&column, change): (&usize, &f64)| {
             let share = -state.point[column] / change;
             if self.absolute[column] > 0.0 && share > 0.0 { share } else { f64::INFINITY }
@@ -121,11 +130,14 @@ impl ElasticNet {
 }
 
 impl Solver for ElasticNet {
-    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step> {
-        let curvature = &local.curvature.matrix;
-        let mut state =
-            State { curvature, point: point.to_vec(), downhill: local.downhill.clone() };
-        let enough = INNER_MARGIN * self.tolerance.powi(2) * local.scale;
+    fn step(&mut self, point: &[f64], derivatives: &Derivatives, job: &Job) -> Result<Step> {
+        let hessian = &derivatives.hessian.matrix;
+        let mut state = State {
+            hessian,
+            point: point.to_vec(),
+            negative_gradient: derivatives.negative_gradient.clone(),
+        };
+        let enough = INNER_MARGIN * self.tolerance.powi(2) * derivatives.scale;
         for _ in 0..MOST_ROUNDS {
             job.check()?;
             // About as many sweeps as one solve costs.
@@ -139,7 +151,7 @@ impl Solver for ElasticNet {
         kernels::add_scaled(&mut direction, -1.0, point);
         let shrinkage =
             kernels::sum_of(&direction, &self.squared, |change, squared| squared * change * change);
-        Ok(Step { decrement: matrix::quadratic_form(curvature, &direction) + shrinkage, direction })
+        Ok(Step { decrement: matrix::quadratic_form(hessian, &direction) + shrinkage, direction })
     }
 
     fn penalty(&self, point: &[f64]) -> f64 {

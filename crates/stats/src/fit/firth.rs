@@ -1,10 +1,16 @@
 //! Firth's objective: the log-likelihood plus ½ log det I, whose maximum is always finite.
 
-use super::Problem;
-use super::likelihood::{Aim, Likelihood};
-use super::newton::{Local, Objective};
+use serde::{Deserialize, Serialize};
+
+use super::likelihood::{Accuracy, Likelihood};
+use super::newton::{Derivatives, Objective};
+use super::{Candidate, Problem};
+use crate::design::{Gram, Observations};
 use crate::error::Result;
+use crate::family::Family;
+use crate::job::Job;
 use crate::numeric::{kernels, matrix};
+use crate::pass::Pass;
 
 /// The error of log det I and of the leverages, as a multiple of ε times the condition number.
 /// It matters when millions of separated rows leave all the information in a thin slab.
@@ -17,47 +23,70 @@ pub(super) struct Firth<'a> {
 
 impl<'a> Firth<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        Self { problem, likelihood: Likelihood::new(problem, Aim::Exact) }
+        Self { problem, likelihood: Likelihood::new(problem, Accuracy::Exact) }
     }
 }
 
 impl Objective for Firth<'_> {
     /// The curvature stays that of the likelihood: the penalty's own costs a pass for each
     /// coefficient.
-    fn at(&mut self, point: &[f64]) -> Result<Local> {
-        let (problem, mut local) = (&self.problem, self.likelihood.at(point)?);
-        let job = problem.plain.job;
-        let factor = local.curvature.factor(job)?;
+    fn at(&mut self, point: &[f64]) -> Result<Derivatives> {
+        let (problem, mut derivatives) = (&self.problem, self.likelihood.at(point)?);
+        let job = problem.job();
+        let factor = derivatives.hessian.factor(job)?;
         if !factor.is_complete() {
-            return Ok(Local { loss: f64::INFINITY, ..local });
+            return Ok(Derivatives { loss: f64::INFINITY, ..derivatives });
         }
         let inverse = matrix::outer_square(factor.inverse_root(job)?.as_ref(), job)?;
-        let inflation =
-            |column: usize| inverse[(column, column)] * local.curvature.matrix[(column, column)];
-        let condition: f64 = (0..point.len()).map(inflation).sum();
-        let inverse = problem.split(&inverse);
-        let pull = problem.design().reduce(
-            point.len(),
-            || vec![0.0; point.len()],
-            |pull, block| {
-                let mut forms = vec![0.0; inverse.len() * block.height()];
-                for (forms, square) in forms.chunks_exact_mut(block.height()).zip(&inverse) {
-                    block.quadratic_forms(square, forms);
-                }
-                let mut slopes =
-                    problem.family.jeffreys_slope(&problem.scores(block, point), &forms);
-                problem.weigh(block, &mut slopes);
-                problem.add_gradient(block, &slopes, pull);
-            },
-        )?;
-        local.loss -= 0.5 * factor.log_determinant();
-        local.noise = NOISE_FACTOR * f64::EPSILON * condition;
-        local.scale += point.len() as f64;
-        kernels::add(&mut local.downhill, &pull);
-        Ok(local)
+        let vif = |column: usize| {
+            inverse[(column, column)] * derivatives.hessian.matrix[(column, column)]
+        };
+        let condition: f64 = (0..point.len()).map(vif).sum();
+        let pull = problem.data.summarise(&SumJeffreysGradient {
+            family: problem.family,
+            candidate: problem.candidate(point),
+            inverse: problem.split(&inverse),
+        })?;
+        derivatives.loss -= 0.5 * factor.log_determinant();
+        derivatives.noise = NOISE_FACTOR * f64::EPSILON * condition;
+        derivatives.scale += point.len() as f64;
+        kernels::add(&mut derivatives.negative_gradient, &pull);
+        Ok(derivatives)
     }
 
-    fn reach(&self, point: &[f64], step: &[f64]) -> f64 {
-        self.likelihood.reach(point, step)
+    fn first_trial(&self, point: &[f64], step: &[f64]) -> f64 {
+        self.likelihood.first_trial(point, step)
+    }
+}
+
+/// The gradient of ½ log det I.
+#[derive(Serialize, Deserialize)]
+pub struct SumJeffreysGradient {
+    family: Family,
+    candidate: Candidate,
+    /// I⁻¹, with a part for each pair of scores.
+    inverse: Vec<Gram>,
+}
+
+impl Pass for SumJeffreysGradient {
+    type Input = Observations;
+    type Output = Vec<f64>;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Vec<f64>> {
+        let size = self.candidate.coefficients.len();
+        data.design(&self.candidate.layout, job).reduce(
+            size,
+            || vec![0.0; size],
+            |sum, block| {
+                let mut forms = vec![0.0; self.inverse.len() * block.height()];
+                for (forms, part) in forms.chunks_exact_mut(block.height()).zip(&self.inverse) {
+                    block.quadratic_forms(part, forms);
+                }
+                let scores = self.candidate.scores(block, &data.observed);
+                let mut slopes = self.family.jeffreys_slope(&scores, &forms);
+                data.observed.weigh(block, &mut slopes);
+                block.add_transposed_runs(&slopes, sum);
+            },
+        )
     }
 }

@@ -1,95 +1,105 @@
 //! Least squares: Newton's method where the curvature is constant.
 //!
 //! One step would be exact but for rounding. So the steps are repeated with the residuals and the
-//! gradient in doubled precision, on the user's own columns, until they change no digit.
+//! gradient in double-double precision, on the user's own columns, until they change no digit.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use super::{Fit, Problem};
-use crate::design::Merge;
+use crate::design::{Block, Layout, Observations, Observed};
 use crate::error::Result;
-use crate::numeric::{Double, kernels, precise};
+use crate::job::Job;
+use crate::metrics::Outcomes;
+use crate::metrics::regression::ResidualSums;
+use crate::numeric::{DoubleDouble, kernels, precise};
+use crate::pass::{Merge, Pass};
 
 /// A correction that moves the fit by this share of the residuals leaves them as they are, and
 /// leaves an error in the coefficients that is smaller again by the basis's condition.
 const NEGLIGIBLE: f64 = 1e-11;
 /// Residuals, or a term's part in the fit, below this share of the response are the rounding of
-/// doubled precision: they are exactly zero.
+/// double-double precision: they are exactly zero.
 const EXACT: f64 = 1e-25;
 /// Each gains eight digits at the least.
 const MOST_CORRECTIONS: usize = 6;
 
-/// The fit and its residuals.
-pub fn fit(problem: &Problem) -> Result<(Fit, Vec<f64>)> {
-    let (basis, factor) = (problem.basis, problem.basis.factor(problem.plain.job)?);
+/// The fit, and the sums of its residuals.
+pub fn fit(problem: &Problem) -> Result<(Fit, ResidualSums)> {
+    let (basis, factor) = (problem.basis, problem.basis.factor(problem.job())?);
     let first = factor.solve(&basis.moments.with_response);
     let exact = EXACT * kernels::dot(&first, &basis.moments.with_response).sqrt();
     let mut plain = basis.to_plain(&first);
     let mut corrections = 0;
     let residuals = loop {
-        let mut pass = Pass::over(problem, &plain)?;
-        let downhill = basis.gradient_to_basis(&pass.downhill);
-        let correction = factor.solve(&downhill);
+        let (residuals, products) = problem.data.summarise(&SumResiduals::new(problem, &plain))?;
+        let negative_gradient = basis.gradient_to_basis(&products);
+        let correction = factor.solve(&negative_gradient);
         plain.merge(basis.to_plain(&correction));
         corrections += 1;
-        if pass.squares.sqrt() <= exact {
-            pass.residuals.fill(0.0);
-            break pass.residuals;
+        if residuals.squared.sqrt() <= exact {
+            break ResidualSums::default();
         }
-        if kernels::dot(&correction, &downhill) <= NEGLIGIBLE.powi(2) * pass.squares
+        if kernels::dot(&correction, &negative_gradient) <= NEGLIGIBLE.powi(2) * residuals.squared
             || corrections == MOST_CORRECTIONS
         {
-            break pass.residuals;
+            break residuals;
         }
     };
     for (column, coefficient) in plain.iter_mut().enumerate() {
         let length =
             basis.spreads[column].hypot(basis.means[column] * basis.moments.total_weight.sqrt());
         if coefficient.high.abs() * length <= exact {
-            *coefficient = Double::default();
+            *coefficient = DoubleDouble::default();
         }
     }
     Ok((problem.fit_plain(plain, Some(factor), 1), residuals))
 }
 
-/// The response less the fit, for any method's coefficients.
-pub fn residuals(problem: &Problem, plain: &[Double]) -> Result<Vec<f64>> {
-    Ok(Pass::over(problem, plain)?.residuals)
+/// For any method's coefficients.
+pub fn residuals(problem: &Problem, plain: &[DoubleDouble]) -> Result<ResidualSums> {
+    Ok(problem.data.summarise(&SumResiduals::new(problem, plain))?.0)
 }
 
-struct Pass {
-    residuals: Vec<f64>,
-    /// Their weighted sum of squares.
-    squares: f64,
-    /// Xᵀ W r.
-    downhill: Vec<Double>,
+/// The residuals' sums and Xᵀ W r, on the plain columns and in double-double precision.
+#[derive(Serialize, Deserialize)]
+pub struct SumResiduals {
+    pub layout: Arc<Layout>,
+    negated: Vec<DoubleDouble>,
 }
 
-impl Pass {
-    fn over(problem: &Problem, plain: &[Double]) -> Result<Self> {
-        let negated: Vec<Double> = plain.iter().map(|&coefficient| -coefficient).collect();
-        let start = || Self {
-            residuals: Vec::new(),
-            squares: 0.0,
-            downhill: vec![Double::default(); plain.len()],
-        };
-        problem.plain.precisely().reduce(2 * plain.len(), start, |pass, block| {
-            let (mut high, mut low) =
-                (block.of(problem.response).to_vec(), vec![0.0; block.height()]);
-            block.add_times_precisely(&negated, &mut high, &mut low);
-            pass.residuals.extend_from_slice(&high);
-            if let Some(weights) = problem.weights {
-                precise::multiply(&mut high, &mut low, block.of(weights), None);
-            }
-            pass.squares +=
-                kernels::dot(&high, &pass.residuals[pass.residuals.len() - high.len()..]);
-            block.add_transposed_precisely(&high, &low, &mut pass.downhill);
-        })
+impl SumResiduals {
+    pub fn new(problem: &Problem, plain: &[DoubleDouble]) -> Self {
+        let negated = plain.iter().map(|&coefficient| -coefficient).collect();
+        Self { layout: problem.basis.plain.clone(), negated }
+    }
+
+    /// The high and low parts of the residuals of a precise block.
+    pub fn residuals(&self, block: &Block, observed: &Observed) -> [Vec<f64>; 2] {
+        let mut high = observed.remainder(block.rows.clone()).into_owned();
+        let mut low = vec![0.0; block.height()];
+        block.add_times_precisely(&self.negated, &mut high, &mut low);
+        [high, low]
     }
 }
 
-impl Merge for Pass {
-    fn merge(&mut self, other: Self) {
-        self.residuals.extend(other.residuals);
-        self.squares += other.squares;
-        self.downhill.merge(other.downhill);
+impl Pass for SumResiduals {
+    type Input = Observations;
+    type Output = (ResidualSums, Vec<DoubleDouble>);
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        let width = self.negated.len();
+        let start = || (ResidualSums::default(), vec![DoubleDouble::default(); width]);
+        let design = data.design(&self.layout, job).precisely();
+        design.reduce(2 * width, start, |(sums, products), block| {
+            let [mut high, mut low] = self.residuals(block, &data.observed);
+            let outcomes = Outcomes::from(&*data.observed).batch(block.rows.clone());
+            sums.merge(ResidualSums::of(&high, outcomes));
+            if let Some(weights) = outcomes.weights {
+                precise::multiply(&mut high, &mut low, weights, None);
+            }
+            block.add_transposed_precisely(&high, &low, products);
+        })
     }
 }

@@ -1,51 +1,75 @@
-//! A family's loss over all the rows, with its gradient and curvature from the same pass.
+//! A family's loss over all the rows, with its gradient and Hessian from the same pass.
 
 use std::sync::Arc;
 
 use faer::Mat;
+use serde::{Deserialize, Serialize};
 
-use super::Problem;
-use super::newton::{Curvature, Local, Objective};
-use crate::design::Square;
+use super::newton::{Derivatives, Hessian, Objective};
+use super::{Candidate, Problem};
+use crate::design::{Gram, Observations};
 use crate::error::Result;
+use crate::family::Loss;
+use crate::job::Job;
 use crate::numeric::{kernels, matrix};
+use crate::pass::Pass;
 
 /// A first trial moves no coefficient by more than this plus the largest one. Columns have a
-/// typical size of one, and a longer leap can land a rare level where its curvature underflows.
+/// typical size of one, and a longer leap can land a rare level where its Hessian underflows.
 const FREE_REACH: f64 = 5.0;
 /// A last step may move the scores by this much, as a root of the sum of squares. A Newton step
 /// that moves no logit by 1 proves that the maximum is finite.
 const SETTLED_MOVE: f64 = 1e-2;
 /// Or by this share of the scores themselves, which a far outlier makes huge.
 const SETTLED_SHARE: f64 = 1e-8;
-/// A curvature is stale once the decrement between its point and a new one is this share of the
+/// A Hessian is stale once the decrement between its point and a new one is this share of the
 /// loss.
 const STALE: f64 = 5e-3;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Aim {
+pub(super) enum Accuracy {
     Exact,
-    /// For a start or a path: reuses the curvature while it can, and accepts any last step.
+    /// For a start or a path: reuses the Hessian while it can, and accepts any last step.
     Rough,
 }
 
 pub(super) struct Likelihood<'a> {
     problem: Problem<'a>,
-    aim: Aim,
-    /// The last curvature, with its point and the loss there.
-    known: Option<(Vec<f64>, Arc<Curvature>, f64)>,
+    loss: Loss,
+    /// A pass visits one block in this many.
+    stride: usize,
+    accuracy: Accuracy,
+    /// The last Hessian, with its point and the loss there.
+    known: Option<(Vec<f64>, Arc<Hessian>, f64)>,
 }
 
 impl<'a> Likelihood<'a> {
-    pub fn new(problem: Problem<'a>, aim: Aim) -> Self {
-        Self { problem, aim, known: None }
+    pub fn new(problem: Problem<'a>, accuracy: Accuracy) -> Self {
+        Self { problem, loss: problem.loss(), stride: 1, accuracy, known: None }
     }
 
-    fn reusable(&self, point: &[f64]) -> Option<Arc<Curvature>> {
-        let (known_at, curvature, loss) = self.known.as_ref()?;
+    /// Of another loss than the family's.
+    pub fn of(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
+
+    /// On a sample that is spread over all the rows.
+    pub fn thinned(self, stride: usize) -> Self {
+        Self { stride, ..self }
+    }
+
+    /// The loss, minus its gradient and, if asked for, its Hessian.
+    pub fn sums(&self, point: &[f64], with_hessian: bool) -> Result<(f64, Vec<f64>, Mat<f64>)> {
+        let candidate = Candidate { loss: self.loss, ..self.problem.candidate(point) };
+        let pass = SumDerivatives { candidate, stride: self.stride, with_hessian };
+        let ((loss, negative_gradient), grams) = self.problem.data.summarise(&pass)?;
+        Ok((loss, negative_gradient, self.problem.joined(grams)))
+    }
+
+    fn reusable(&self, point: &[f64]) -> Option<Arc<Hessian>> {
+        let (known_at, hessian, loss) = self.known.as_ref()?;
         let moved: Vec<f64> = point.iter().zip(known_at).map(|(new, old)| new - old).collect();
-        (matrix::quadratic_form(&curvature.matrix, &moved) < STALE * loss)
-            .then(|| curvature.clone())
+        (matrix::quadratic_form(&hessian.matrix, &moved) < STALE * loss).then(|| hessian.clone())
     }
 
     /// The weighted sum of the squared scores that these coefficients give.
@@ -59,80 +83,87 @@ impl<'a> Likelihood<'a> {
 }
 
 impl Objective for Likelihood<'_> {
-    fn at(&mut self, point: &[f64]) -> Result<Local> {
+    fn at(&mut self, point: &[f64]) -> Result<Derivatives> {
         let reused = self.reusable(point);
-        let (loss, downhill, fresh) = sums(&self.problem, point, reused.is_none())?;
-        let curvature = reused.unwrap_or_else(|| {
-            let curvature = Curvature::new(fresh);
+        let (loss, negative_gradient, fresh) = self.sums(point, reused.is_none())?;
+        let hessian = reused.unwrap_or_else(|| {
+            let hessian = Hessian::new(fresh);
             self.known =
-                (self.aim == Aim::Rough).then(|| (point.to_vec(), curvature.clone(), loss));
-            curvature
+                (self.accuracy == Accuracy::Rough).then(|| (point.to_vec(), hessian.clone(), loss));
+            hessian
         });
-        Ok(Local { loss, downhill, curvature, scale: loss, noise: 0.0 })
+        Ok(Derivatives { loss, negative_gradient, hessian, scale: loss, noise: 0.0 })
     }
 
-    fn reach(&self, point: &[f64], step: &[f64]) -> f64 {
+    fn first_trial(&self, point: &[f64], step: &[f64]) -> f64 {
         ((FREE_REACH + kernels::largest(point)) / kernels::largest(step)).min(1.0)
     }
 
     fn is_settled(&self, point: &[f64], step: &[f64]) -> bool {
-        let allowed = SETTLED_MOVE.powi(2) * self.problem.mean_weight()
+        let allowed = SETTLED_MOVE.powi(2) * self.problem.totals.mean_weight()
             + SETTLED_SHARE.powi(2) * self.squared_scores(point);
-        self.aim == Aim::Rough || self.squared_scores(step) <= allowed
+        self.accuracy == Accuracy::Rough || self.squared_scores(step) <= allowed
     }
 }
 
-/// The loss, minus its gradient and, if asked for, its curvature.
-pub(super) fn sums(
-    problem: &Problem,
-    point: &[f64],
-    with_curvature: bool,
-) -> Result<(f64, Vec<f64>, Mat<f64>)> {
-    let (design, width) = (problem.design(), problem.basis.width());
-    let pairs = if with_curvature { problem.family.pairs().count() } else { 0 };
-    let start = || {
-        let squares: Vec<Square> = (0..pairs).map(|_| Square::zeros(design.layout)).collect();
-        ((0.0, vec![0.0; point.len()]), squares)
-    };
-    let state_size = point.len() + pairs * width * width;
-    let ((loss, downhill), squares) =
-        design.reduce(state_size, start, |((loss, downhill), squares), block| {
-            let terms = problem.row_terms(block, point);
+/// The loss, minus its gradient, and a part of the Hessian for each pair of scores.
+#[derive(Serialize, Deserialize)]
+pub struct SumDerivatives {
+    candidate: Candidate,
+    stride: usize,
+    with_hessian: bool,
+}
+
+impl Pass for SumDerivatives {
+    type Input = Observations;
+    type Output = ((f64, Vec<f64>), Vec<Gram>);
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        let Candidate { layout, loss, coefficients } = &self.candidate;
+        let pairs = if self.with_hessian { loss.pairs().count() } else { 0 };
+        let start = || {
+            let grams: Vec<Gram> = (0..pairs).map(|_| Gram::zeros(layout)).collect();
+            ((0.0, vec![0.0; coefficients.len()]), grams)
+        };
+        let size = coefficients.len() + pairs * layout.width().pow(2);
+        let design = data.design(layout, job).thinned(self.stride);
+        design.reduce(size, start, |((loss, negative_gradient), grams), block| {
+            let terms = self.candidate.row_terms(block, &data.observed);
             *loss += kernels::sum(&terms.loss);
-            problem.add_gradient(block, &terms.slope, downhill);
-            for (weights, square) in terms.curvature.chunks_exact(block.height()).zip(squares) {
-                block.add_gram(Some(weights), square);
+            block.add_transposed_runs(&terms.residual, negative_gradient);
+            for (weights, gram) in terms.hessian.chunks_exact(block.height()).zip(grams) {
+                block.add_gram(Some(weights), gram);
             }
-        })?;
-    Ok((loss, downhill, problem.joined(squares)))
+        })
+    }
 }
 
 impl Problem<'_> {
-    /// The matrix over all the coefficients, from one square for each pair of scores.
-    pub fn joined(&self, mut squares: Vec<Square>) -> Mat<f64> {
+    /// The matrix over all the coefficients, from one part for each pair of scores.
+    pub fn joined(&self, mut grams: Vec<Gram>) -> Mat<f64> {
         let (layout, width) = (&self.basis.layout, self.basis.width());
-        if squares.len() <= 1 {
-            return squares.pop().map_or_else(Mat::new, |square| square.into_matrix(layout));
+        if grams.len() <= 1 {
+            return grams.pop().map_or_else(Mat::new, |part| part.into_matrix(layout));
         }
         let mut joined = Mat::zeros(self.size(), self.size());
-        for ((first, second), square) in self.family.pairs().zip(squares) {
+        for ((first, second), part) in self.loss().pairs().zip(grams) {
             joined
                 .submatrix_mut(first * width, second * width, width, width)
-                .copy_from(square.into_matrix(layout));
+                .copy_from(part.into_matrix(layout));
         }
         matrix::mirror_lower(&mut joined);
         joined
     }
 
-    /// The inverse of `joined`, with each square made symmetric, which changes no quadratic form.
-    pub fn split(&self, joined: &Mat<f64>) -> Vec<Square> {
+    /// The inverse of `joined`, with each part made symmetric, which changes no quadratic form.
+    pub fn split(&self, joined: &Mat<f64>) -> Vec<Gram> {
         let width = self.basis.width();
-        let square = |(first, second): (usize, usize)| {
-            let part = joined.submatrix(first * width, second * width, width, width);
-            Square::from_fn(&self.basis.layout, |row, column| {
-                part[(row, column)].midpoint(part[(column, row)])
+        let part = |(first, second): (usize, usize)| {
+            let block = joined.submatrix(first * width, second * width, width, width);
+            Gram::from_fn(&self.basis.layout, |row, column| {
+                block[(row, column)].midpoint(block[(column, row)])
             })
         };
-        self.family.pairs().map(square).collect()
+        self.loss().pairs().map(part).collect()
     }
 }

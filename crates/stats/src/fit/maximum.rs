@@ -1,14 +1,14 @@
 //! Maximum likelihood for classes, and Firth's fit.
 
-use super::doubtful::Doubtful;
 use super::firth::Firth;
-use super::likelihood::{Aim, Likelihood};
+use super::lbfgs::Lbfgs;
+use super::likelihood::{Accuracy, Likelihood};
 use super::newton::{Exact, Newton, Solver};
-use super::secant::Secant;
 use super::start::{self, SAMPLE_ROWS};
+use super::working_set::KeepUncertain;
 use super::{Fit, Problem, Stopping, separation};
+use crate::design::SumTotals;
 use crate::error::{Code, Error, Result};
-use crate::family::{Family, Link};
 
 /// A fit that has not converged by now may have no maximum, so that is looked into.
 const TRUSTED_ITERATIONS: usize = 10;
@@ -24,16 +24,16 @@ pub enum Maximum {
 }
 
 pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
-    let is_canonical =
-        matches!(problem.family, Family::Binary(Link::Logit) | Family::Multinomial { .. });
-    let solver: &mut dyn Solver = if is_canonical { &mut Exact } else { &mut Secant::default() };
+    let solver: &mut dyn Solver =
+        if problem.family.is_canonical() { &mut Exact } else { &mut Lbfgs::default() };
     let (start, early_steps) = start::near_maximum(problem, stopping)?;
-    let mut newton = Newton::start(Likelihood::new(problem, Aim::Exact), start, problem.plain.job)?;
+    let mut newton =
+        Newton::start(Likelihood::new(problem, Accuracy::Exact), start, problem.job())?;
     let max_iterations = stopping.max_iterations.min(TRUSTED_ITERATIONS);
     let mut minimum = newton.run(solver, Stopping { max_iterations, ..stopping })?;
 
     let gram = &problem.basis.moments.gram;
-    let factor = newton.local.curvature.factor(problem.plain.job)?;
+    let factor = newton.derivatives.hessian.factor(problem.job())?;
     let is_informed = |column: usize| {
         let place = column % problem.basis.width();
         factor.pivot(column) > TRUSTED_INFORMATION * gram[(place, place)]
@@ -50,33 +50,37 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
 
 pub fn firth(problem: Problem, stopping: Stopping) -> Result<Fit> {
     let (newton, minimum) =
-        search_firth(problem, start::from_sample(problem)?, &mut Secant::default(), stopping)?;
+        search_firth(problem, start::from_sample(problem)?, &mut Lbfgs::default(), stopping)?;
     finish(&problem, &newton, minimum.ok_or_else(|| stopping.failure())?)
 }
 
-/// Separated classes take dozens of steps. On many rows, most are taken on the doubtful rows alone.
+/// Separated classes take dozens of steps. On many rows, most are taken on the uncertain rows alone.
 fn search_firth<'a>(
     problem: Problem<'a>,
     start: Vec<f64>,
-    solver: &mut Secant,
+    solver: &mut Lbfgs,
     stopping: Stopping,
 ) -> Result<(Newton<'a>, Option<Vec<f64>>)> {
-    let (job, weight) = (problem.plain.job, problem.mean_weight() * problem.response.len() as f64);
-    let mut newton = Newton::start(Firth::new(problem), start, job)?;
-    while problem.plain.height() >= SAMPLE_ROWS && newton.iterations < stopping.max_iterations {
-        if newton.local.scale < NEARLY_CERTAIN * weight
-            && let Some(doubtful) = Doubtful::at(&problem, &newton.point)?
-        {
-            let rest = Stopping {
-                max_iterations: stopping.max_iterations - newton.iterations,
-                ..stopping
-            };
-            let (narrow, minimum) =
-                search_firth(doubtful.problem(problem), newton.point.clone(), solver, rest)?;
-            if let Some(minimum) = minimum {
-                newton.jump(minimum, narrow.iterations)?;
+    let (rows, weight) = (problem.totals.rows(), problem.basis.moments.total_weight);
+    let mut newton = Newton::start(Firth::new(problem), start, problem.job())?;
+    while rows >= SAMPLE_ROWS && newton.iterations < stopping.max_iterations {
+        if newton.derivatives.scale < NEARLY_CERTAIN * weight {
+            let data = &problem.data.derive(&KeepUncertain(problem.candidate(&newton.point)))?;
+            let totals = &data.summarise(&SumTotals { classes: problem.family.classes() })?;
+            // Scattered rows are slower to read, so they must be under a third.
+            if 3 * totals.rows() < rows {
+                let max_iterations = stopping.max_iterations - newton.iterations;
+                let (narrow, minimum) = search_firth(
+                    Problem { data, totals, ..problem },
+                    newton.point.clone(),
+                    solver,
+                    Stopping { max_iterations, ..stopping },
+                )?;
+                if let Some(minimum) = minimum {
+                    newton.jump(minimum, narrow.iterations)?;
+                }
+                break;
             }
-            break;
         }
         let max_iterations = stopping.max_iterations.min(newton.iterations + 2);
         let minimum = newton.run(solver, Stopping { max_iterations, ..stopping })?;
@@ -89,7 +93,7 @@ fn search_firth<'a>(
 }
 
 fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> {
-    let information = newton.local.curvature.factor(problem.plain.job)?;
+    let information = newton.derivatives.hessian.factor(problem.job())?;
     if !information.is_complete() {
         let detail = "The rows whose class is in any doubt do not determine every coefficient. Use fewer \
              terms, or add a penalty.";

@@ -4,41 +4,51 @@
 
 pub mod absolute;
 pub mod ascent;
+mod candidate;
 mod coordinate;
-mod doubtful;
-mod firth;
-pub mod generalised;
+pub mod firth;
+pub mod gls;
+mod lbfgs;
 pub mod least_squares;
-mod likelihood;
+pub mod likelihood;
 pub mod maximum;
 mod newton;
 pub mod penalised;
 pub mod perpendicular;
 mod row_space;
-mod secant;
 pub mod separation;
 mod start;
+#[cfg(test)]
+mod tests;
+pub mod working_set;
 pub mod york;
 
 use std::sync::Arc;
 
+pub use candidate::Candidate;
 pub use newton::Stopping;
 
-use crate::design::{Basis, Block, Design};
-use crate::family::{Family, RowTerms};
-use crate::numeric::{Cholesky, Double, kernels};
+use crate::design::{Basis, Design, Observations, Totals};
+use crate::error::Result;
+use crate::family::{Family, Loss};
+use crate::job::Job;
+use crate::numeric::{Cholesky, DoubleDouble};
+use crate::pass::Partitions;
 
-/// The rows to fit. Each slice has one item for each of the design's rows.
+/// The rows to fit, wherever they are.
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
-    /// In the user's units.
-    pub plain: Design<'a>,
+    pub data: &'a Partitions<'a, Observations>,
+    pub totals: &'a Totals,
     pub basis: &'a Basis,
     pub family: Family,
-    pub response: &'a [f64],
-    pub weights: Option<&'a [f64]>,
-    /// Added to the score. A linear fit has it taken off the response instead.
-    pub offset: Option<&'a [f64]>,
+}
+
+/// A problem whose rows are all in this process. A method that takes one cannot be spread.
+#[derive(Clone, Copy)]
+pub struct Undivided<'a> {
+    pub problem: Problem<'a>,
+    pub data: &'a Observations,
 }
 
 #[derive(Debug)]
@@ -46,7 +56,7 @@ pub struct Fit {
     /// For the basis.
     pub coefficients: Vec<f64>,
     /// For the plain columns, with zero for those that are collinear.
-    pub plain: Vec<Double>,
+    pub plain: Vec<DoubleDouble>,
     /// The factor of the information in the basis, where its inverse is the covariance up to a
     /// scale.
     pub information: Option<Arc<Cholesky>>,
@@ -54,10 +64,21 @@ pub struct Fit {
     pub converged: bool,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> Undivided<'a> {
     /// In the basis.
-    pub fn design(&self) -> Design<'a> {
-        self.plain.with_layout(&self.basis.layout)
+    fn design(&self) -> Design<'a> {
+        self.data.design(&self.problem.basis.layout, self.problem.job())
+    }
+}
+
+impl<'a> Problem<'a> {
+    pub fn job(&self) -> &'a Job {
+        self.data.job
+    }
+
+    /// Fails, naming `method`, if the rows are spread.
+    pub fn undivided(self, method: &str) -> Result<Undivided<'a>> {
+        Ok(Undivided { problem: self, data: self.data.undivided(method)? })
     }
 
     /// The number of coefficients for the basis.
@@ -65,70 +86,36 @@ impl<'a> Problem<'a> {
         self.basis.width() * self.family.scores()
     }
 
-    pub fn mean_weight(&self) -> f64 {
-        self.basis.moments.total_weight / self.response.len() as f64
+    pub fn loss(&self) -> Loss {
+        Loss::Deviance(self.family)
     }
 
-    pub fn scores(&self, block: &Block, coefficients: &[f64]) -> Vec<f64> {
-        let mut scores = match self.offset {
-            Some(offset) => block.of(offset).to_vec(),
-            None => vec![0.0; self.family.scores() * block.height()],
-        };
-        block.add_times(coefficients, &mut scores);
-        scores
+    /// These coefficients for the basis, in a form that a pass can carry.
+    pub fn candidate(&self, coefficients: &[f64]) -> Candidate {
+        let layout = self.basis.layout.clone();
+        Candidate { layout, loss: self.loss(), coefficients: coefficients.to_vec() }
     }
 
-    /// Multiplies each run by the rows' weights.
-    pub fn weigh(&self, block: &Block, runs: &mut [f64]) {
-        if let Some(weights) = self.weights {
-            runs.chunks_exact_mut(block.height())
-                .for_each(|run| kernels::multiply(run, block.of(weights)));
-        }
-    }
-
-    /// The weighted loss and derivatives of a block's rows.
-    pub fn row_terms(&self, block: &Block, coefficients: &[f64]) -> RowTerms {
-        let mut terms =
-            self.family.derive(&self.scores(block, coefficients), block.of(self.response));
-        [&mut terms.loss, &mut terms.slope, &mut terms.curvature]
-            .into_iter()
-            .for_each(|runs| self.weigh(block, runs));
-        terms
-    }
-
-    /// `gradient += Zᵀ slopes`, run by run.
-    fn add_gradient(&self, block: &Block, slopes: &[f64], gradient: &mut [f64]) {
-        for (run, gradient) in
-            slopes.chunks_exact(block.height()).zip(gradient.chunks_mut(self.basis.width()))
-        {
-            block.add_transposed(run, gradient);
-        }
+    /// The scores that match the response on average.
+    fn null_scores(&self) -> Vec<f64> {
+        let Totals { response, weight, class_weights, .. } = self.totals;
+        self.family.null_scores(response / weight, class_weights)
     }
 
     /// No slopes, and intercepts that match the response on average.
     fn null_start(&self) -> Vec<f64> {
         let mut start = vec![0.0; self.size()];
         if self.basis.intercept {
-            let moments = &self.basis.moments;
-            let intercepts = match self.family {
-                Family::Gaussian => vec![moments.with_response[0] / moments.total_weight],
-                family => family.scores_for(&family.class_weights(self.response, self.weights)),
-            };
-            let offset =
-                self.offset.map_or(0.0, |offset| kernels::sum(offset) / offset.len() as f64);
-            start
-                .iter_mut()
-                .step_by(self.basis.width())
-                .zip(intercepts)
-                .for_each(|(start, score)| *start = score - offset);
+            let offset = self.totals.offset / self.totals.weight;
+            let intercepts = start.iter_mut().step_by(self.basis.width());
+            intercepts.zip(self.null_scores()).for_each(|(start, score)| *start = score - offset);
         }
         start
     }
 
-    /// A row's curvature in two of its scores, when every row has the classes' overall shares.
-    fn null_curvature(&self) -> impl Fn(usize, usize) -> f64 {
-        let class_weights = self.family.class_weights(self.response, self.weights);
-        let pairs = self.family.derive(&self.family.scores_for(&class_weights), &[0.0]).curvature;
+    /// A row's Hessian in two of its scores, under the model without features.
+    fn null_hessian(&self) -> impl Fn(usize, usize) -> f64 {
+        let pairs = self.family.derive(&self.null_scores(), &[0.0]).hessian;
         move |a, b| pairs[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)]
     }
 
@@ -147,7 +134,7 @@ impl<'a> Problem<'a> {
 
     fn fit_plain(
         &self,
-        plain: Vec<Double>,
+        plain: Vec<DoubleDouble>,
         information: Option<Arc<Cholesky>>,
         iterations: usize,
     ) -> Fit {

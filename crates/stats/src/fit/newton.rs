@@ -43,12 +43,12 @@ impl Stopping {
     }
 }
 
-pub(super) struct Curvature {
+pub(super) struct Hessian {
     pub matrix: Mat<f64>,
     factor: OnceLock<Arc<Cholesky>>,
 }
 
-impl Curvature {
+impl Hessian {
     pub fn new(matrix: Mat<f64>) -> Arc<Self> {
         Arc::new(Self { matrix, factor: OnceLock::new() })
     }
@@ -63,11 +63,11 @@ impl Curvature {
 }
 
 /// An objective near one point.
-pub(super) struct Local {
+pub(super) struct Derivatives {
     pub loss: f64,
     /// Minus the gradient of the loss.
-    pub downhill: Vec<f64>,
-    pub curvature: Arc<Curvature>,
+    pub negative_gradient: Vec<f64>,
+    pub hessian: Arc<Hessian>,
     /// The positive size against which changes in the loss are judged.
     pub scale: f64,
     /// Error in the loss, and in the root of the decrement, beyond that of summing.
@@ -75,10 +75,10 @@ pub(super) struct Local {
 }
 
 pub(super) trait Objective {
-    fn at(&mut self, point: &[f64]) -> Result<Local>;
+    fn at(&mut self, point: &[f64]) -> Result<Derivatives>;
 
     /// The share of a step that is worth trying first.
-    fn reach(&self, _point: &[f64], _step: &[f64]) -> f64 {
+    fn first_trial(&self, _point: &[f64], _step: &[f64]) -> f64 {
         1.0
     }
 
@@ -95,7 +95,7 @@ pub(super) struct Step {
 }
 
 pub(super) trait Solver {
-    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step>;
+    fn step(&mut self, point: &[f64], derivatives: &Derivatives, job: &Job) -> Result<Step>;
 
     /// A part of the objective that the solver handles itself.
     fn penalty(&self, _point: &[f64]) -> f64 {
@@ -107,15 +107,15 @@ pub(super) trait Solver {
 pub(super) struct Exact;
 
 impl Step {
-    pub fn exact(local: &Local, job: &Job) -> Result<Self> {
-        let direction = local.curvature.factor(job)?.solve(&local.downhill);
-        Ok(Self { decrement: kernels::dot(&direction, &local.downhill), direction })
+    pub fn exact(derivatives: &Derivatives, job: &Job) -> Result<Self> {
+        let direction = derivatives.hessian.factor(job)?.solve(&derivatives.negative_gradient);
+        Ok(Self { decrement: kernels::dot(&direction, &derivatives.negative_gradient), direction })
     }
 }
 
 impl Solver for Exact {
-    fn step(&mut self, _: &[f64], local: &Local, job: &Job) -> Result<Step> {
-        Step::exact(local, job)
+    fn step(&mut self, _: &[f64], derivatives: &Derivatives, job: &Job) -> Result<Step> {
+        Step::exact(derivatives, job)
     }
 }
 
@@ -124,7 +124,7 @@ pub(super) struct Newton<'a> {
     objective: Box<dyn Objective + 'a>,
     job: &'a Job,
     pub point: Vec<f64>,
-    pub local: Local,
+    pub derivatives: Derivatives,
     pub iterations: usize,
 }
 
@@ -135,7 +135,7 @@ impl<'a> Newton<'a> {
         job: &'a Job,
     ) -> Result<Self> {
         Ok(Self {
-            local: objective.at(&point)?,
+            derivatives: objective.at(&point)?,
             objective: Box::new(objective),
             job,
             point,
@@ -147,11 +147,11 @@ impl<'a> Newton<'a> {
     ///
     /// The minimum includes the last, tiny step, at whose end nothing is evaluated.
     pub fn run(&mut self, solver: &mut dyn Solver, stopping: Stopping) -> Result<Option<Vec<f64>>> {
-        while self.local.loss.is_finite() {
+        while self.derivatives.loss.is_finite() {
             self.job.check()?;
-            let step = solver.step(&self.point, &self.local, self.job)?;
-            let enough =
-                (stopping.tolerance.powi(2) * self.local.scale).max(self.local.noise.powi(2));
+            let step = solver.step(&self.point, &self.derivatives, self.job)?;
+            let enough = (stopping.tolerance.powi(2) * self.derivatives.scale)
+                .max(self.derivatives.noise.powi(2));
             // Rounding can make the decrement of a wild step negative.
             if step.decrement.abs() <= enough
                 && self.objective.is_settled(&self.point, &step.direction)
@@ -169,9 +169,9 @@ impl<'a> Newton<'a> {
 
     /// Moves to a point that took so many iterations to find, unless it is worse.
     pub fn jump(&mut self, point: Vec<f64>, iterations: usize) -> Result<()> {
-        let local = self.objective.at(&point)?;
-        if local.loss < self.local.loss {
-            (self.point, self.local) = (point, local);
+        let derivatives = self.objective.at(&point)?;
+        if derivatives.loss < self.derivatives.loss {
+            (self.point, self.derivatives) = (point, derivatives);
             self.iterations += iterations;
         }
         Ok(())
@@ -187,23 +187,25 @@ impl<'a> Newton<'a> {
     /// first is nearly always taken.
     fn search_line(&mut self, solver: &dyn Solver, step: &Step) -> Result<bool> {
         let penalty = solver.penalty(&self.point);
-        let rounding = LOSS_ROUNDING * self.local.scale;
-        let mut share = self.objective.reach(&self.point, &step.direction);
+        let rounding = LOSS_ROUNDING * self.derivatives.scale;
+        let mut share = self.objective.first_trial(&self.point, &step.direction);
         for _ in 0..MOST_HALVINGS {
             let point = self.moved(step, share);
-            let local = self.objective.at(&point)?;
-            let mut fall = self.local.loss - local.loss;
+            let derivatives = self.objective.at(&point)?;
+            let mut fall = self.derivatives.loss - derivatives.loss;
             if share * step.decrement
-                <= FINE_STEP * self.local.scale + FINE_NOISE * self.local.noise
+                <= FINE_STEP * self.derivatives.scale + FINE_NOISE * self.derivatives.noise
             {
-                let slope = |local: &Local| kernels::dot(&local.downhill, &step.direction);
-                fall = share * slope(&self.local).midpoint(slope(&local));
+                let slope = |derivatives: &Derivatives| {
+                    kernels::dot(&derivatives.negative_gradient, &step.direction)
+                };
+                fall = share * slope(&self.derivatives).midpoint(slope(&derivatives));
             }
             let gain = fall + penalty - solver.penalty(&point);
-            if local.loss.is_finite()
+            if derivatives.loss.is_finite()
                 && gain >= SUFFICIENT_DECREASE * share * step.decrement - rounding
             {
-                (self.point, self.local) = (point, local);
+                (self.point, self.derivatives) = (point, derivatives);
                 return Ok(true);
             }
             share /= 2.0;

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::coordinate::ElasticNet;
-use super::likelihood::{Aim, Likelihood};
-use super::newton::{Curvature, Local, Newton, Objective};
+use super::likelihood::{Accuracy, Likelihood};
+use super::newton::{Derivatives, Hessian, Newton, Objective};
 use super::{Fit, Problem, Stopping, row_space};
-use crate::design::{Design, Purpose};
+use crate::design::Purpose;
 use crate::error::{Code, Error, Result};
 use crate::family::Family;
+use crate::metrics::regression::SumSpread;
 use crate::numeric::{kernels, matrix};
 
 const PATH_LENGTH: usize = 100;
@@ -31,40 +32,41 @@ pub struct Penalty {
 struct Squares {
     /// The null model, from which everything is measured so that a large mean cancels only once.
     origin: Vec<f64>,
-    downhill: Vec<f64>,
-    curvature: Arc<Curvature>,
+    negative_gradient: Vec<f64>,
+    hessian: Arc<Hessian>,
     scale: f64,
 }
 
 impl Squares {
-    fn new(problem: &Problem) -> Self {
+    fn new(problem: &Problem) -> Result<Self> {
         let (moments, origin) = (&problem.basis.moments, problem.null_start());
-        let mut downhill = moments.with_response.clone();
-        kernels::add_scaled(&mut downhill, -1.0, &matrix::times(&moments.gram, &origin));
+        let mut negative_gradient = moments.with_response.clone();
+        kernels::add_scaled(&mut negative_gradient, -1.0, &matrix::times(&moments.gram, &origin));
         let mean = origin[0];
-        let scale = match problem.weights {
-            Some(weights) => {
-                kernels::sum_of(problem.response, weights, |y, weight| weight * (y - mean).powi(2))
-            }
-            None => kernels::sum_of(problem.response, problem.response, |y, _| (y - mean).powi(2)),
-        };
+        let scale = problem.data.summarise(&SumSpread { less_offset: true })?.squares_about(mean);
         // A constant target leaves only the rounding of its mean.
         let scale = scale.max(f64::EPSILON * moments.total_weight * mean * mean);
-        Self { origin, downhill, curvature: Curvature::new(moments.gram.clone()), scale }
+        Ok(Self { origin, negative_gradient, hessian: Hessian::new(moments.gram.clone()), scale })
     }
 }
 
 impl Objective for Squares {
-    fn at(&mut self, point: &[f64]) -> Result<Local> {
+    fn at(&mut self, point: &[f64]) -> Result<Derivatives> {
         let moved: Vec<f64> =
             point.iter().zip(&self.origin).map(|(point, origin)| point - origin).collect();
-        let mut downhill = self.downhill.clone();
-        kernels::add_scaled(&mut downhill, -1.0, &matrix::times(&self.curvature.matrix, &moved));
-        let loss = -0.5 * (kernels::dot(&moved, &self.downhill) + kernels::dot(&moved, &downhill));
-        Ok(Local {
+        let mut negative_gradient = self.negative_gradient.clone();
+        kernels::add_scaled(
+            &mut negative_gradient,
+            -1.0,
+            &matrix::times(&self.hessian.matrix, &moved),
+        );
+        let loss = -0.5
+            * (kernels::dot(&moved, &self.negative_gradient)
+                + kernels::dot(&moved, &negative_gradient));
+        Ok(Derivatives {
             loss,
-            downhill,
-            curvature: self.curvature.clone(),
+            negative_gradient,
+            hessian: self.hessian.clone(),
             scale: self.scale,
             noise: 0.0,
         })
@@ -72,24 +74,20 @@ impl Objective for Squares {
 }
 
 impl Penalty {
-    pub fn purpose(self, plain: Design, intercept: bool) -> Purpose {
+    pub fn purpose(self, (height, width): (usize, usize), intercept: bool) -> Purpose {
         // Without an intercept, a constant column cannot be standardised, and goes unpenalised.
         let is_even = self.l1_ratio == 0.0 && (intercept || !self.standardize);
-        if is_even && plain.width() > 2 * plain.height() {
-            Purpose::Rotate
-        } else {
-            Purpose::Penalise
-        }
+        if is_even && width > 2 * height { Purpose::Rotate } else { Purpose::Penalise }
     }
 
     pub fn fit(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Fit> {
-        Ok(self.descend(problem, &[alpha], stopping, Aim::Exact)?.remove(0))
+        Ok(self.descend(problem, &[alpha], stopping, Accuracy::Exact)?.remove(0))
     }
 
     /// The fit at each of the descending `alphas`, accurate enough to rank them.
     pub fn path(self, problem: Problem, alphas: &[f64], stopping: Stopping) -> Result<Vec<Fit>> {
         let stopping = Stopping { tolerance: PATH_TOLERANCE, ..stopping };
-        self.descend(problem, alphas, stopping, Aim::Rough)
+        self.descend(problem, alphas, stopping, Accuracy::Rough)
     }
 
     /// Starts each fit from the one before.
@@ -98,23 +96,27 @@ impl Penalty {
         problem: Problem,
         alphas: &[f64],
         stopping: Stopping,
-        aim: Aim,
+        accuracy: Accuracy,
     ) -> Result<Vec<Fit>> {
         let basis = problem.basis;
         if basis.purpose == Purpose::Rotate {
             let slope_units = &self.units(&problem)[usize::from(basis.intercept)..basis.width()];
-            return row_space::fit_within(problem, slope_units, |narrow| {
-                Self { standardize: false, ..self }.descend(narrow, alphas, stopping, aim)
-            });
+            return row_space::fit_within(
+                problem.undivided("A ridge with so few rows")?,
+                slope_units,
+                |narrow| {
+                    Self { standardize: false, ..self }.descend(narrow, alphas, stopping, accuracy)
+                },
+            );
         }
-        let mut newton = search(problem, aim)?;
+        let mut newton = search(problem, accuracy)?;
         let fit = |&alpha: &f64| {
             newton.iterations = 0;
             let mut solver = self.solver(&problem, alpha, stopping);
             let minimum = newton.run(&mut solver, stopping)?;
-            let (end, job) = (minimum.as_ref().unwrap_or(&newton.point), problem.plain.job);
-            if matches!(aim, Aim::Exact)
-                && solver.is_drowned(end, &newton.local.curvature.matrix, job)?
+            let (end, job) = (minimum.as_ref().unwrap_or(&newton.point), problem.job());
+            if matches!(accuracy, Accuracy::Exact)
+                && solver.ridge_is_below_rounding(end, &newton.derivatives.hessian.matrix, job)?
             {
                 return Err(too_faint(alpha));
             }
@@ -128,14 +130,14 @@ impl Penalty {
         let units = self.units(&problem);
         let penalised = || (0..units.len()).filter(|&column| units[column] > 0.0);
         let (first, last) = if self.l1_ratio > 0.0 {
-            let local = search(problem, Aim::Exact)?.local;
+            let derivatives = search(problem, Accuracy::Exact)?.derivatives;
             let pull = penalised()
-                .map(|column| local.downhill[column].abs() / units[column])
+                .map(|column| derivatives.negative_gradient[column].abs() / units[column])
                 .fold(0.0, f64::max);
-            let end = if problem.plain.height() > problem.size() { PATH_END.0 } else { PATH_END.1 };
+            let end = if problem.totals.rows() > problem.size() { PATH_END.0 } else { PATH_END.1 };
             (pull / self.l1_ratio.max(RIDGE_PATH.0.recip()), pull * end)
         } else {
-            let (squares, of_scores) = (&problem.basis.moments.squares, problem.null_curvature());
+            let (squares, of_scores) = (&problem.basis.moments.squares, problem.null_hessian());
             let stiffness = penalised().map(|column| {
                 let score = column / squares.len();
                 of_scores(score, score) * squares[column % squares.len()] / units[column].powi(2)
@@ -189,10 +191,11 @@ fn too_faint(alpha: f64) -> Error {
     )
 }
 
-fn search(problem: Problem, aim: Aim) -> Result<Newton> {
-    let (start, job) = (problem.null_start(), problem.plain.job);
-    match problem.family {
-        Family::Gaussian => Newton::start(Squares::new(&problem), start, job),
-        _ => Newton::start(Likelihood::new(problem, aim), start, job),
+fn search(problem: Problem, accuracy: Accuracy) -> Result<Newton> {
+    let (start, job) = (problem.null_start(), problem.job());
+    if problem.family == Family::GAUSSIAN {
+        Newton::start(Squares::new(&problem)?, start, job)
+    } else {
+        Newton::start(Likelihood::new(problem, accuracy), start, job)
     }
 }

@@ -9,7 +9,7 @@ use faer::Mat;
 
 use super::{Fit, Problem, least_squares};
 use crate::error::{Code, Error, Result};
-use crate::numeric::{Double, kernels, matrix};
+use crate::numeric::{DoubleDouble, matrix};
 
 /// A plane whose fitted values vary this many times more than the target does is vertical.
 const VERTICAL: f64 = 1e12;
@@ -24,11 +24,9 @@ pub struct OtherRoot {
 
 /// `variance_ratio` is the variance of the errors in y over that of the errors in each feature.
 pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherRoot>)> {
-    let (basis, job) = (problem.basis, problem.plain.job);
+    let (basis, job) = (problem.basis, problem.job());
     let (ordinary, residuals) = least_squares::fit(problem)?;
-    let mut weighted = residuals.clone();
-    problem.weights.iter().for_each(|weights| kernels::multiply(&mut weighted, weights));
-    let squares = kernels::dot(&weighted, &residuals);
+    let squares = residuals.squared;
 
     let columns = &basis.kept[usize::from(basis.intercept)..];
     let count = columns.len();
@@ -49,8 +47,8 @@ pub fn fit(problem: &Problem, variance_ratio: f64) -> Result<(Fit, Option<OtherR
     };
     let normal = matrix::leading_eigenvector(inverse_root.as_ref(), job)?;
     let normal = normal.ok_or_else(|| {
-no_plane("The points scatter equally in several directions, so no perpendicular fit is the best.")
-})?;
+        no_plane("The points scatter equally in several directions, so no perpendicular fit is the best.")
+    })?;
     let slopes: Vec<f64> = normal[..count]
         .iter()
         .map(|entry| -entry / normal[count] * variance_ratio.sqrt())
@@ -59,7 +57,8 @@ no_plane("The points scatter equally in several directions, so no perpendicular 
     let with_slopes = |slopes: &[f64]| {
         let mut plain = ordinary.plain.clone();
         for (&column, &slope) in columns.iter().zip(slopes) {
-            let change = Double::from(slope) - std::mem::replace(&mut plain[column], slope.into());
+            let change =
+                DoubleDouble::from(slope) - std::mem::replace(&mut plain[column], slope.into());
             // Every such plane passes through the means.
             plain[0] += change * if basis.intercept { -basis.means[column] } else { 0.0 };
         }

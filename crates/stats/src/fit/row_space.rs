@@ -5,10 +5,11 @@
 
 use faer::Mat;
 
-use super::{Fit, Problem};
-use crate::design::{Basis, Design, Layout, Purpose, Rows, Source, Variable};
+use super::{Fit, Problem, Undivided};
+use crate::design::{Basis, Layout, Observations, Purpose, Rows, Source, Variable};
 use crate::error::Result;
-use crate::numeric::{Double, Reflections, kernels, matrix};
+use crate::numeric::{DoubleDouble, Householder, kernels, matrix};
+use crate::pass::Partitions;
 
 /// What the rotation may add to an entry, beside the length of its row.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -16,16 +17,16 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// Runs `fit` in the rotated columns, on which the penalty is not standardised, and maps its fits
 /// back. `units` turn the basis's coefficients, after any intercept, into the penalised ones.
 pub(super) fn fit_within(
-    problem: Problem,
+    whole: Undivided,
     units: &[f64],
     fit: impl FnOnce(Problem) -> Result<Vec<Fit>>,
 ) -> Result<Vec<Fit>> {
-    let (job, count, intercept) =
-        (problem.plain.job, problem.plain.height(), problem.basis.intercept);
+    let problem = whole.problem;
+    let (job, count, intercept) = (problem.job(), problem.totals.rows(), problem.basis.intercept);
     let first = usize::from(intercept);
     let _matrices = job.reserve(3 * count * units.len() * size_of::<f64>())?;
     let mut transposed = matrix::build(units.len(), count, job, |_, _| 0.0)?;
-    problem.design().block(0..count).for_each_entry(|row, column, value| {
+    whole.design().block(0..count).for_each_entry(|row, column, value| {
         if let Some(column) = column.checked_sub(first) {
             transposed[(column, row)] += value / units[column];
         }
@@ -36,7 +37,7 @@ pub(super) fn fit_within(
     for row in (0..count).filter(|_| intercept) {
         kernels::add_scaled(transposed.col_as_slice_mut(row), -1.0, &origin);
     }
-    let rotation = Reflections::factor(&mut transposed, job)?;
+    let rotation = Householder::factor(&mut transposed, job)?;
     // A repeated row would otherwise gain a dimension of rounding, in which its own target is fitted.
     for row in 0..count {
         let entries = &mut transposed.col_as_slice_mut(row)[..units.len().min(row + 1)];
@@ -47,21 +48,20 @@ pub(super) fn fit_within(
     let column =
         |axis| Variable::Numbers(transposed.row(axis).iter().copied().collect::<Vec<_>>().into());
     let axes = (count - first).min(units.len());
-    let source = Source::new((0..axes).map(column).collect(), count);
-    let (rows, layout) = (Rows::All(count), Layout::of_variables(axes, intercept));
-    let plain = Design::new(&source, &rows, &layout, job);
-    let basis =
-        Basis::learn(plain, intercept, problem.weights, problem.response, Purpose::Penalise)?;
-    let fits = fit(Problem { plain, basis: &basis, ..problem })?;
+    let source = Source::new((0..axes).map(column).collect(), count).into();
+    let rotated = Observations { source, rows: Rows::All(count), ..whole.data.clone() };
+    let (data, layout) = (&Partitions::here(rotated, job), Layout::of_variables(axes, intercept));
+    let basis = &Basis::learn(data, problem.totals, layout.into(), intercept, Purpose::Penalise)?;
+    let fits = fit(Problem { data, basis, ..problem })?;
 
-    let runs: Vec<_> = fits.iter().flat_map(|fit| fit.plain.chunks(layout.width())).collect();
+    let runs: Vec<_> = fits.iter().flat_map(|fit| fit.plain.chunks(basis.plain.width())).collect();
     let mut slopes = Mat::from_fn(units.len(), runs.len(), |axis, run| {
         runs[run].get(first + axis).map_or(0.0, |slope| slope.high)
     });
     rotation.apply(&mut slopes, job)?;
     let mut lifted = runs.iter().enumerate().flat_map(|(place, run)| {
         let slopes = slopes.col_as_slice(place);
-        let shift = |intercept: &Double| intercept.high - kernels::dot(&origin, slopes);
+        let shift = |intercept: &DoubleDouble| intercept.high - kernels::dot(&origin, slopes);
         let intercept = run[..first].first().map(shift);
         intercept.into_iter().chain(slopes.iter().zip(units).map(|(slope, unit)| slope / unit))
     });

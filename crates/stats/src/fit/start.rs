@@ -3,9 +3,9 @@
 use faer::Mat;
 
 use super::coordinate::ElasticNet;
-use super::likelihood::{Aim, Likelihood, sums};
-use super::newton::{Curvature, Local, Newton, Objective};
-use super::secant::Secant;
+use super::lbfgs::Lbfgs;
+use super::likelihood::{Accuracy, Likelihood};
+use super::newton::{Derivatives, Hessian, Newton, Objective};
 use super::{Problem, Stopping};
 use crate::error::Result;
 
@@ -22,12 +22,14 @@ const MOST_GRADIENT_STEPS: usize = 25;
 
 /// For maximum likelihood: a point, and the number of full passes that it took.
 pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<f64>, usize)> {
-    if problem.design().row_entries() < WIDE_FROM {
+    if problem.basis.layout.row_entries() < WIDE_FROM {
         return Ok((from_sample(problem)?, 0));
     }
     let max_iterations = MOST_GRADIENT_STEPS.min(stopping.max_iterations);
-    let mut newton = Newton::start(Slopes::new(problem), problem.null_start(), problem.plain.job)?;
-    let minimum = newton.run(&mut Secant::unaided(), Stopping { max_iterations, ..stopping })?;
+    let mut newton =
+        Newton::start(GradientOnly::new(problem), problem.null_start(), problem.job())?;
+    let minimum =
+        newton.run(&mut Lbfgs::self_scaling(), Stopping { max_iterations, ..stopping })?;
     Ok((minimum.unwrap_or(newton.point), newton.iterations))
 }
 
@@ -35,49 +37,51 @@ pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<
 /// A light ridge keeps it finite where the sample is separated or lacks a level.
 pub(super) fn from_sample(problem: Problem) -> Result<Vec<f64>> {
     let stride =
-        problem.plain.height() / SAMPLE_ROWS.max(SAMPLE_ROWS_PER_COEFFICIENT * problem.size());
+        problem.totals.rows() / SAMPLE_ROWS.max(SAMPLE_ROWS_PER_COEFFICIENT * problem.size());
     if stride < STRIDES.0 {
         return Ok(problem.null_start());
     }
-    let sample = Problem { plain: problem.plain.thinned(stride.min(STRIDES.1)), ..problem };
-    let strength = problem.mean_weight() / STRIDES.1 as f64;
+    let sample = Likelihood::new(problem, Accuracy::Rough).thinned(stride.min(STRIDES.1));
+    let strength = problem.totals.mean_weight() / STRIDES.1 as f64;
     let mut ridge = ElasticNet::ridge(vec![strength; problem.size()]);
-    let mut newton = Newton::start(
-        Likelihood::new(sample, Aim::Rough),
-        problem.null_start(),
-        problem.plain.job,
-    )?;
+    let mut newton = Newton::start(sample, problem.null_start(), problem.job())?;
     Ok(newton.run(&mut ridge, SAMPLE_STOPPING)?.unwrap_or(newton.point))
 }
 
 /// The likelihood's gradient alone. The null model's curvature, a multiple of the Gram matrix that
 /// the basis already has, stands in for all others.
-struct Slopes<'a> {
-    problem: Problem<'a>,
-    curvature: std::sync::Arc<Curvature>,
+struct GradientOnly<'a> {
+    likelihood: Likelihood<'a>,
+    hessian: std::sync::Arc<Hessian>,
 }
 
-impl<'a> Slopes<'a> {
+impl<'a> GradientOnly<'a> {
     fn new(problem: Problem<'a>) -> Self {
         let (width, gram) = (problem.basis.width(), &problem.basis.moments.gram);
-        let of_scores = problem.null_curvature();
+        let of_scores = problem.null_hessian();
         let entry = |row: usize, column: usize| {
             of_scores(row / width, column / width) * gram[(row % width, column % width)]
         };
         Self {
-            problem,
-            curvature: Curvature::new(Mat::from_fn(problem.size(), problem.size(), entry)),
+            likelihood: Likelihood::new(problem, Accuracy::Exact),
+            hessian: Hessian::new(Mat::from_fn(problem.size(), problem.size(), entry)),
         }
     }
 }
 
-impl Objective for Slopes<'_> {
-    fn at(&mut self, point: &[f64]) -> Result<Local> {
-        let (loss, downhill, _) = sums(&self.problem, point, false)?;
-        Ok(Local { loss, downhill, curvature: self.curvature.clone(), scale: loss, noise: 0.0 })
+impl Objective for GradientOnly<'_> {
+    fn at(&mut self, point: &[f64]) -> Result<Derivatives> {
+        let (loss, negative_gradient, _) = self.likelihood.sums(point, false)?;
+        Ok(Derivatives {
+            loss,
+            negative_gradient,
+            hessian: self.hessian.clone(),
+            scale: loss,
+            noise: 0.0,
+        })
     }
 
-    fn reach(&self, point: &[f64], step: &[f64]) -> f64 {
-        Likelihood::new(self.problem, Aim::Exact).reach(point, step)
+    fn first_trial(&self, point: &[f64], step: &[f64]) -> f64 {
+        self.likelihood.first_trial(point, step)
     }
 }

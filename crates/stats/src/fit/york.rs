@@ -6,21 +6,22 @@
 
 use std::f64::consts::PI;
 
-use super::{Fit, Problem};
+use super::{Fit, Undivided};
+use crate::design::Role;
 use crate::error::{Code, Error, Result};
-use crate::numeric::{Double, find_root, kernels};
+use crate::numeric::{DoubleDouble, find_root, kernels};
 
 const ANGLES: usize = 90;
 /// A line this near to upright, with both axes scaled to their spread, has no slope to speak of.
 const VERTICAL: f64 = 1e-10;
 
 /// The rows, each counted `counts` times.
-pub struct Points<'a> {
-    pub x: &'a [f64],
-    pub y: &'a [f64],
-    pub sigma_x: &'a [f64],
-    pub sigma_y: &'a [f64],
-    pub counts: Option<&'a [f64]>,
+struct Points<'a> {
+    x: &'a [f64],
+    y: &'a [f64],
+    sigma_x: &'a [f64],
+    sigma_y: &'a [f64],
+    counts: Option<&'a [f64]>,
 }
 
 /// Sums at one slope, for the best intercept.
@@ -38,14 +39,17 @@ pub struct Line {
 
 impl Points<'_> {
     /// One over the variance of a row's residual.
-    pub fn precision(&self, row: usize, slope: f64) -> f64 {
+    fn precision(&self, row: usize, slope: f64) -> f64 {
         (self.sigma_y[row].powi(2) + (slope * self.sigma_x[row]).powi(2)).recip()
     }
 
+    fn count(&self, row: usize) -> f64 {
+        self.counts.map_or(1.0, |counts| counts[row])
+    }
+
     fn line(&self, slope: f64) -> Line {
-        let count = |row: usize| self.counts.map_or(1.0, |counts| counts[row]);
         let weights: Vec<f64> =
-            (0..self.x.len()).map(|row| count(row) * self.precision(row, slope)).collect();
+            (0..self.x.len()).map(|row| self.count(row) * self.precision(row, slope)).collect();
         let total_weight = kernels::sum(&weights);
         let means = (
             kernels::dot(&weights, self.x) / total_weight,
@@ -55,7 +59,7 @@ impl Points<'_> {
         for (row, weight) in weights.iter().enumerate() {
             let residual = (self.y[row] - means.1) - slope * (self.x[row] - means.0);
             let true_x = (self.x[row] - means.0)
-                + weight / count(row) * slope * self.sigma_x[row].powi(2) * residual;
+                + weight / self.count(row) * slope * self.sigma_x[row].powi(2) * residual;
             chi_squared += weight * residual * residual;
             pull += weight * residual * true_x;
             sum += weight * true_x;
@@ -73,7 +77,14 @@ impl Points<'_> {
     }
 }
 
-pub fn fit(problem: &Problem, points: &Points) -> Result<(Fit, Line)> {
+/// Also gives the log determinant of the residuals' covariance matrix.
+pub fn fit(Undivided { problem, data }: Undivided) -> Result<(Fit, Line, f64)> {
+    let plain = data.design(&problem.basis.plain, problem.job());
+    let x = &plain.map_rows(1, |block, x| block.add_times(&[0.0, 1.0], x))?.remove(0);
+    let [sigma_x, sigma_y] = &[Role::SigmaX, Role::Sigma]
+        .map(|role| data.roles.values(role, &data.rows).unwrap_or_default());
+    let (y, counts) = (&data.observed.response, data.observed.frequency.as_deref());
+    let points = Points { x, y, sigma_x, sigma_y, counts };
     let range = |values: &[f64]| {
         let (least, greatest) = kernels::extent(values);
         if greatest > least { greatest - least } else { 1.0 }
@@ -82,7 +93,7 @@ pub fn fit(problem: &Problem, points: &Points) -> Result<(Fit, Line)> {
     let line = |angle: f64| points.line(unit * angle.tan());
     // The last angle is the first again, half a turn on.
     let angle = |step: usize| PI * ((step as f64 + 0.5) / ANGLES as f64 - 0.5);
-    let job = problem.plain.job;
+    let job = problem.job();
     let pulls = job.map(ANGLES + 1, |step| Ok(line(angle(step)).pull))?;
     let valleys: Vec<usize> =
         (0..ANGLES).filter(|&step| pulls[step] > 0.0 && pulls[step + 1] <= 0.0).collect();
@@ -103,6 +114,8 @@ pub fn fit(problem: &Problem, points: &Points) -> Result<(Fit, Line)> {
         ));
     };
     let slope = unit * angle.tan();
-    let intercept = Double::from(line.means.1) - Double::product(slope, line.means.0);
-    Ok((problem.fit_plain(vec![intercept, slope.into()], None, 1), line))
+    let intercept = DoubleDouble::from(line.means.1) - DoubleDouble::product(slope, line.means.0);
+    let log_variance = |row: usize| -points.precision(row, slope).ln() * points.count(row);
+    let fit = problem.fit_plain(vec![intercept, slope.into()], None, 1);
+    Ok((fit, line, (0..x.len()).map(log_variance).sum()))
 }

@@ -4,12 +4,13 @@
 //! squares, which keep their digits where the entries of V would cancel.
 
 mod covariance;
-pub mod line;
-pub mod robust;
+pub(crate) mod line;
+pub(crate) mod robust;
 mod wald;
 
-pub use covariance::{Covariance, lengths};
-pub use wald::{WaldTest, wald_statistic};
+pub(crate) use covariance::{Covariance, lengths};
+pub use wald::WaldTest;
+pub(crate) use wald::wald_statistic;
 
 /// A robust error below this share of the classical one is zero but for rounding.
 const VANISHING: f64 = 1e-6;

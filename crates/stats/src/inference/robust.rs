@@ -1,127 +1,218 @@
-//! Sandwich covariances: bread × meat × bread, where the meat sums the squares of the rows' scores.
+//! Sandwich covariances: bread × meat × bread, where the meat sums the squares of the rows'
+//! gradients.
 
 use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
 
 use super::FULL_LEVERAGE;
-use crate::design::{Block, Square};
+use crate::design::{Block, Gram, Observations, Role};
 use crate::error::{Code, Error, Result};
-use crate::fit::{Fit, Problem};
+use crate::family::Family;
+use crate::fit::least_squares::SumResiduals;
+use crate::fit::{Candidate, Fit, Problem};
+use crate::job::Job;
 use crate::numeric::{Cholesky, kernels, matrix};
+use crate::pass::Pass;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Meat<'a> {
-    /// Each row's squared score is divided by this power of one minus its leverage.
-    Rows { leverage_power: i32 },
-    /// Scores are summed within clusters first. Each row's is numbered from zero.
-    Clusters { of_row: &'a [u32], count: usize },
+/// Residuals below this share of the response would lose three digits in plain doubles.
+const SMALL_RESIDUALS: f64 = 1e-3;
+
+/// R's `vcovHC` and `vcovCL`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sandwich {
+    Hc0,
+    Hc1,
+    Hc2,
+    Hc3,
+    /// `adjusted` by HC1's (n − 1) / (n − k).
+    Clustered {
+        adjusted: bool,
+    },
 }
 
-pub struct Sandwich<'a> {
-    pub problem: Problem<'a>,
-    pub fit: &'a Fit,
-    /// What the bread alone would be multiplied by.
-    pub usual_scale: f64,
-    /// Of a linear fit. They were computed in doubled precision, so they are used as they are.
-    pub residuals: Option<&'a [f64]>,
-    /// Each row stands for this many, whose weights add up to its own.
-    pub frequency: Option<&'a [f64]>,
+/// The covariance in the basis is `scale² root rootᵀ`.
+pub struct Robust {
+    pub root: Mat<f64>,
+    pub scale: f64,
+    /// Where the clusters set them.
+    pub df: Option<f64>,
 }
 
-impl Sandwich<'_> {
-    /// An upper triangular root in the basis, given that of the inverse information.
-    pub fn root(&self, bread: &Mat<f64>, meat: Meat) -> Result<Mat<f64>> {
-        let meat = match meat {
-            Meat::Rows { leverage_power } => self.row_meat(bread, leverage_power)?,
-            Meat::Clusters { of_row, count } => self.cluster_meat(of_row, count)?,
+impl Sandwich {
+    /// `bread` is the root of the inverse information. The classical covariance has `usual_scale`
+    /// times that root, which for a linear fit is the size of its residuals.
+    pub fn estimate(
+        self,
+        problem: &Problem,
+        fit: &Fit,
+        bread: &Mat<f64>,
+        usual_scale: f64,
+    ) -> Result<Robust> {
+        let (totals, job) = (problem.totals, problem.job());
+        let response_size = totals.remainder.magnitude() * totals.mean_weight().sqrt();
+        let is_close =
+            problem.family == Family::GAUSSIAN && usual_scale < SMALL_RESIDUALS * response_size;
+        let gradients = Gradients {
+            candidate: problem.candidate(&fit.coefficients),
+            precise: is_close.then(|| SumResiduals::new(problem, &fit.plain)),
         };
-        let (bread, job) = (bread.as_ref(), self.problem.plain.job);
-        let half = matrix::product(meat.as_ref(), bread, job)?;
+        let (rows, residual_df) =
+            (totals.observations, totals.observations - problem.size() as f64);
+        let of_rows = |gradients, power| row_meat(problem, gradients, bread, power);
+        let (meat, factor, df) = match self {
+            Self::Hc0 => (of_rows(gradients, 0)?, 1.0, None),
+            Self::Hc1 => (of_rows(gradients, 0)?, rows / residual_df, None),
+            Self::Hc2 => (of_rows(gradients, 1)?, 1.0, None),
+            Self::Hc3 => (of_rows(gradients, 2)?, 1.0, None),
+            Self::Clustered { adjusted } => {
+                let (meat, clusters) = cluster_meat(problem, gradients)?;
+                let adjustment = if adjusted { (rows - 1.0) / residual_df } else { 1.0 };
+                (meat, clusters / (clusters - 1.0) * adjustment, Some(clusters - 1.0))
+            }
+        };
+        let half = matrix::product(meat.as_ref(), bread.as_ref(), job)?;
         let whitened = matrix::product(bread.transpose(), half.as_ref(), job)?;
-        let negligible = (super::VANISHING * self.usual_scale).powi(2);
-        matrix::product(bread, Cholesky::upper_root(&whitened, negligible, job)?.as_ref(), job)
-    }
-
-    /// Each row's weighted slope and curvature.
-    fn terms(&self, block: &Block) -> (Vec<f64>, Vec<f64>) {
-        let Some(residuals) = self.residuals else {
-            let terms = self.problem.row_terms(block, &self.fit.coefficients);
-            return (terms.slope, terms.curvature);
+        // An exact fit has no meat but rounding.
+        let negligible = if usual_scale > 0.0 {
+            (super::VANISHING * usual_scale).powi(2)
+        } else {
+            f64::INFINITY
         };
-        let (mut slope, mut curvature) = (block.of(residuals).to_vec(), vec![1.0; block.height()]);
-        [&mut slope, &mut curvature].into_iter().for_each(|run| self.problem.weigh(block, run));
-        (slope, curvature)
+        let inner = Cholesky::upper_root(&whitened, negligible, job)?;
+        let root = matrix::product(bread.as_ref(), inner.as_ref(), job)?;
+        Ok(Robust { root, scale: factor.sqrt(), df })
     }
+}
 
-    fn row_meat(&self, bread: &Mat<f64>, leverage_power: i32) -> Result<Mat<f64>> {
-        let (problem, design) = (&self.problem, self.problem.design());
-        let inverse = (leverage_power > 0)
-            .then(|| matrix::outer_square(bread.as_ref(), design.job))
-            .transpose()?
-            .map(|inverse| problem.split(&inverse).remove(0));
-        let start = || {
-            (problem.family.pairs().map(|_| Square::zeros(design.layout)).collect::<Vec<_>>(), 0.0)
-        };
-        let (squares, self_fitted) =
-            design.reduce(problem.size().pow(2), start, |(squares, self_fitted), block| {
-                let (height, (slope, curvature)) = (block.height(), self.terms(block));
-                let counts = self
-                    .frequency
-                    .map_or_else(|| vec![1.0; height], |counts| block.of(counts).to_vec());
-                let (mut divisors, mut weights) = (counts.clone(), vec![0.0; height]);
-                if let Some(inverse) = &inverse {
-                    block.quadratic_forms(inverse, &mut weights);
-                    for (((divisor, form), curvature), count) in
-                        divisors.iter_mut().zip(&weights).zip(curvature).zip(counts)
-                    {
-                        let rest = 1.0 - form * curvature / count;
-                        *self_fitted += f64::from(rest < FULL_LEVERAGE);
-                        *divisor *= if leverage_power == 1 { rest } else { rest * rest };
-                    }
-                }
-                for ((first, second), square) in problem.family.pairs().zip(squares) {
-                    kernels::product(
-                        &mut weights,
-                        &slope[first * height..],
-                        &slope[second * height..],
-                    );
-                    kernels::update(&mut weights, &divisors, |weight, divisor| weight / divisor);
-                    block.add_gram(Some(&weights), square);
-                }
-            })?;
-        if self_fitted > 0.0 {
-            return Err(Error::new(
-                Code::NoSolution,
-                format!(
-                    "hc2 and hc3 divide by one minus each row's leverage, and {self_fitted} rows \
-                     have a leverage of one, as the only row of a level does. Merge the rare \
-                     levels, or use covariance=hc1, which takes such rows as free of error."
-                ),
-            ));
+fn row_meat(
+    problem: &Problem,
+    gradients: Gradients,
+    bread: &Mat<f64>,
+    leverage_power: i32,
+) -> Result<Mat<f64>> {
+    let inverse = (leverage_power > 0).then(|| matrix::outer_square(bread.as_ref(), problem.job()));
+    let inverse = inverse.transpose()?.map(|inverse| problem.split(&inverse).remove(0));
+    let (grams, self_fitted) =
+        problem.data.summarise(&SumRowMeat { gradients, inverse, leverage_power })?;
+    if self_fitted > 0 {
+        return Err(Error::new(
+            Code::NoSolution,
+            format!(
+                "hc2 and hc3 divide by one minus each row's leverage, and {self_fitted} rows \
+                 have a leverage of one, as the only row of a level does. Merge the rare \
+                 levels, or use covariance=hc1, which takes such rows as free of error."
+            ),
+        ));
+    }
+    Ok(problem.joined(grams))
+}
+
+/// Also gives the number of clusters.
+fn cluster_meat(problem: &Problem, gradients: Gradients) -> Result<(Mat<f64>, f64)> {
+    let (sums, rows) = problem.data.summarise(&SumClusterGradients(gradients))?;
+    let clusters = rows.iter().filter(|&&rows| rows > 0).count();
+    if clusters < 2 {
+        return Err(Error::new(
+            Code::NotEnoughData,
+            "Clustered errors need at least two clusters, and every row has the same one.",
+        ));
+    }
+    let sums = MatRef::from_column_major_slice(&sums, problem.size(), rows.len());
+    Ok((matrix::outer_square(sums, problem.job())?, clusters as f64))
+}
+
+/// A row's gradient is its generalised residual times the row.
+#[derive(Serialize, Deserialize)]
+struct Gradients {
+    candidate: Candidate,
+    /// For a linear fit that is too close for the candidate to give its residuals.
+    precise: Option<SumResiduals>,
+}
+
+impl Gradients {
+    /// Each row's weighted residual and Hessian.
+    fn terms(&self, block: &Block, data: &Observations, job: &Job) -> (Vec<f64>, Vec<f64>) {
+        let mut terms = self.candidate.row_terms(block, &data.observed);
+        if let Some(precise) = &self.precise {
+            let plain = data.design(&precise.layout, job).precisely().block(block.rows.clone());
+            [terms.residual, _] = precise.residuals(&plain, &data.observed);
+            data.observed.weigh(block, &mut terms.residual);
         }
-        Ok(problem.joined(squares))
+        (terms.residual, terms.hessian)
     }
+}
 
-    fn cluster_meat(&self, of_row: &[u32], count: usize) -> Result<Mat<f64>> {
-        let (size, width) = (self.problem.size(), self.problem.basis.width());
-        let sums = self.problem.design().reduce(
-            count * size,
-            || vec![0.0; count * size],
+/// Σ u uᵀ / (1 − h)^`leverage_power`, and the number of rows whose leverage h is one.
+#[derive(Serialize, Deserialize)]
+pub struct SumRowMeat {
+    gradients: Gradients,
+    /// Of the information, if leverages are needed.
+    inverse: Option<Gram>,
+    leverage_power: i32,
+}
+
+impl Pass for SumRowMeat {
+    type Input = Observations;
+    type Output = (Vec<Gram>, usize);
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        let Candidate { layout, loss, coefficients } = &self.gradients.candidate;
+        let start = || (loss.pairs().map(|_| Gram::zeros(layout)).collect::<Vec<_>>(), 0);
+        let size = coefficients.len().pow(2);
+        data.design(layout, job).reduce(size, start, |(grams, self_fitted), block| {
+            let (height, (residual, hessian)) =
+                (block.height(), self.gradients.terms(block, data, job));
+            // Each row stands for this many, whose weights add up to its own.
+            let frequency = data.observed.frequency.as_deref();
+            let mut divisors =
+                frequency.map_or_else(|| vec![1.0; height], |all| block.of(all).to_vec());
+            let mut weights = vec![0.0; height];
+            if let Some(inverse) = &self.inverse {
+                block.quadratic_forms(inverse, &mut weights);
+                for ((divisor, form), hessian) in divisors.iter_mut().zip(&weights).zip(hessian) {
+                    let rest = 1.0 - form * hessian / *divisor;
+                    *self_fitted += usize::from(rest < FULL_LEVERAGE);
+                    *divisor *= if self.leverage_power == 1 { rest } else { rest * rest };
+                }
+            }
+            for ((first, second), gram) in loss.pairs().zip(grams) {
+                let [first, second] = [first, second].map(|score| &residual[score * height..]);
+                kernels::product(&mut weights, first, second);
+                kernels::update(&mut weights, &divisors, |weight, divisor| weight / divisor);
+                block.add_gram(Some(&weights), gram);
+            }
+        })
+    }
+}
+
+/// For each cluster's code, the sum of its rows' gradients and their number.
+#[derive(Serialize, Deserialize)]
+pub struct SumClusterGradients(Gradients);
+
+impl Pass for SumClusterGradients {
+    type Input = Observations;
+    type Output = (Vec<f64>, Vec<usize>);
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        let Candidate { layout, coefficients, .. } = &self.0.candidate;
+        let codes = data.roles.codes(Role::Cluster);
+        let of_row: Vec<u32> = data.rows.iter().map(|row| codes[row]).collect();
+        let mut rows = vec![0; of_row.iter().max().map_or(0, |&last| last as usize + 1)];
+        of_row.iter().for_each(|&cluster| rows[cluster as usize] += 1);
+        let (size, length) = (coefficients.len(), rows.len() * coefficients.len());
+        let sums = data.design(layout, job).reduce(
+            length,
+            || vec![0.0; length],
             |sums, block| {
-                let (slopes, clusters) = (self.terms(block).0, block.of(of_row));
-                for (score, slopes) in slopes.chunks_exact(block.height()).enumerate() {
-                    for (row, (&cluster, &slope)) in clusters.iter().zip(slopes).enumerate() {
-                        block.add_row(
-                            row,
-                            slope,
-                            &mut sums[cluster as usize * size + score * width..],
-                        );
+                let (residuals, clusters) = (self.0.terms(block, data, job).0, block.of(&of_row));
+                for (score, residuals) in residuals.chunks_exact(block.height()).enumerate() {
+                    for (row, (&cluster, &residual)) in clusters.iter().zip(residuals).enumerate() {
+                        let start = cluster as usize * size + score * layout.width();
+                        block.add_row(row, residual, &mut sums[start..]);
                     }
                 }
             },
         )?;
-        matrix::outer_square(
-            MatRef::from_column_major_slice(&sums, size, count),
-            self.problem.plain.job,
-        )
+        Ok((sums, rows))
     }
 }

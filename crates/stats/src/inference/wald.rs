@@ -77,7 +77,7 @@ pub fn wald_statistic(
                 .iter_mut()
                 .filter(|other| other.get(place).is_some_and(|entry| *entry != 0.0))
             {
-                let angle = kernels::clearing(column[place], other[place]);
+                let angle = kernels::givens(column[place], other[place]);
                 kernels::rotate(column, other, angle);
             }
         }

@@ -2,33 +2,26 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Metrics, Outcomes, count, ranking};
+use super::ranking::RankScores;
+use super::{Metrics, Outcomes, Scored, count};
 use crate::error::Result;
 use crate::family::Family;
 use crate::job::Job;
 use crate::numeric::{find_root, kernels};
+use crate::pass::{Extent, Partitions, Pass};
 
 /// The null model's intercept is sought this far beyond where the offsets alone would put it.
 const INTERCEPT_MARGIN: f64 = 1.0;
 
-/// A classifier's scores, each a column, with what its null model needs.
-#[derive(Clone, Copy)]
-pub struct Scored<'a> {
-    pub family: Family,
-    pub scores: &'a [Vec<f64>],
-    pub threshold: f64,
-    pub intercept: bool,
-    pub offset: Option<&'a [f64]>,
-}
-
 /// These rows of each column, one run after another.
-pub fn runs(columns: &[Vec<f64>], rows: Range<usize>) -> Vec<f64> {
+fn runs(columns: &[Vec<f64>], rows: Range<usize>) -> Vec<f64> {
     columns.iter().map(|column| &column[rows.clone()]).collect::<Vec<_>>().concat()
 }
 
-/// The class to predict, given `Family::probabilities` for `rows` rows.
+/// The class to predict, given `Family::means` for `rows` rows.
 pub fn predicted(probabilities: &[f64], rows: usize, row: usize, threshold: f64) -> usize {
     if probabilities.len() == rows {
         return usize::from(probabilities[row] > threshold);
@@ -38,31 +31,52 @@ pub fn predicted(probabilities: &[f64], rows: usize, row: usize, threshold: f64)
         .fold(0, |best, class| if of(class) > of(best) { class } else { best })
 }
 
-pub fn metrics(scored: Scored, outcomes: Outcomes, job: &Job) -> Result<Metrics> {
-    let Scored { family, scores, threshold, .. } = scored;
-    let classes = family.scores() + 1;
-    let _sorted = job.reserve(2 * outcomes.response.len() * size_of::<f64>())?;
-    let ((loss, brier), confusion) = outcomes.reduce(job, |rows, batch| {
-        let (scores, count) = (runs(scores, rows), batch.response.len());
-        let loss = batch.sum(&family.derive(&scores, batch.response).loss, |loss| loss);
-        let mut probabilities = family.probabilities(&scores);
-        let mut confusion = vec![0.0; classes * classes];
-        for (row, &class) in batch.response.iter().enumerate() {
-            confusion
-                [class as usize * classes + predicted(&probabilities, count, row, threshold)] +=
-                batch.weight(row);
-        }
-        // A binary family has the run of the last class alone.
-        let mut brier = 0.0;
-        for (run, class) in probabilities.chunks_exact_mut(count).rev().zip((0..classes).rev()) {
-            kernels::update(run, batch.response, |p, own| p - f64::from(own == class as f64));
-            brier += batch.sum(run, |miss| miss * miss);
-        }
-        ((loss, brier), confusion)
-    })?;
+/// The loss and Brier's score, and the confusion matrix with a row for each true class.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SumClassified {
+    family: Family,
+    threshold: f64,
+}
+
+impl Pass for SumClassified {
+    type Input = Scored;
+    type Output = ((f64, f64), Vec<f64>);
+
+    fn run(&self, Scored { observed, scores, .. }: &Scored, job: &Job) -> Result<Self::Output> {
+        let (family, threshold, classes) = (self.family, self.threshold, self.family.classes());
+        Outcomes::from(&**observed).reduce(job, |rows, batch| {
+            let (scores, count) = (runs(scores, rows), batch.response.len());
+            let loss = batch.sum(&family.derive(&scores, batch.response).loss, |loss| loss);
+            let mut probabilities = family.means(&scores);
+            let mut confusion = vec![0.0; classes * classes];
+            for (row, &class) in batch.response.iter().enumerate() {
+                confusion[class as usize * classes
+                    + predicted(&probabilities, count, row, threshold)] += batch.weight(row);
+            }
+            // A binary family has the run of the last class alone.
+            let mut brier = 0.0;
+            for (run, class) in probabilities.chunks_exact_mut(count).rev().zip((0..classes).rev())
+            {
+                kernels::update(run, batch.response, |p, own| p - f64::from(own == class as f64));
+                brier += batch.sum(run, |miss| miss * miss);
+            }
+            ((loss, brier), confusion)
+        })
+    }
+}
+
+/// A binary model's rows are positive above `threshold`. `intercept` says whether it has one.
+pub(crate) fn metrics(
+    scored: &Partitions<Scored>,
+    family: Family,
+    threshold: f64,
+    intercept: bool,
+) -> Result<Metrics> {
+    let classes = family.classes();
+    let ((loss, brier), confusion) = scored.summarise(&SumClassified { family, threshold })?;
     let class_weights: Vec<f64> = confusion.chunks(classes).map(kernels::sum).collect();
-    let (weight, null_loss) =
-        (kernels::sum(&class_weights), null_loss(scored, outcomes, &class_weights, job)?);
+    let weight = kernels::sum(&class_weights);
+    let null_loss = null_loss(scored, family, intercept, &class_weights)?;
 
     let mut metrics = Metrics::default();
     metrics.set("log_likelihood", -loss);
@@ -73,10 +87,10 @@ pub fn metrics(scored: Scored, outcomes: Outcomes, job: &Job) -> Result<Metrics>
     metrics.set("log_loss", loss / weight);
     metrics.set("brier_score", brier / weight);
     metrics.set("accuracy", confusion.iter().step_by(classes + 1).sum::<f64>() / weight);
-    if let (Family::Binary(_), &[true_negative, false_positive, false_negative, true_positive]) =
+    if let (Family::Glm(..), &[true_negative, false_positive, false_negative, true_positive]) =
         (family, &confusion[..])
     {
-        metrics.set("auc", ranking::area_under_curve(&scores[0], outcomes));
+        metrics.set("auc", scored.summarise(&RankScores)?.area_under_curve());
         metrics.set("precision", true_positive / (true_positive + false_positive));
         metrics.set("recall", true_positive / (true_positive + false_negative));
         metrics.set(
@@ -101,39 +115,62 @@ pub fn metrics(scored: Scored, outcomes: Outcomes, job: &Job) -> Result<Metrics>
 
 /// The loss of the model with no features. As in R, it keeps the offset, and the intercept if there
 /// is one.
-fn null_loss(scored: Scored, outcomes: Outcomes, class_weights: &[f64], job: &Job) -> Result<f64> {
-    let family = scored.family;
+fn null_loss(
+    scored: &Partitions<Scored>,
+    family: Family,
+    intercept: bool,
+    class_weights: &[f64],
+) -> Result<f64> {
+    let sums = |intercept: f64| scored.summarise(&SumNullLoss { family, intercept });
+    if !intercept {
+        return Ok(sums(0.0)?.0);
+    }
     let weight = kernels::sum(class_weights);
-    let is_pure = class_weights.contains(&weight);
-    if scored.intercept && (scored.offset.is_none() || is_pure) {
-        return Ok(class_weights
-            .iter()
-            .filter(|part| **part > 0.0)
-            .map(|part| -part * (part / weight).ln())
-            .sum());
-    }
-    let loss_and_slope = |intercept: f64| {
-        outcomes.reduce(job, |rows, batch| {
-            let mut scores = vec![intercept; family.scores() * rows.len()];
-            scored
-                .offset
-                .iter()
-                .for_each(|offset| kernels::add(&mut scores, &offset[rows.clone()]));
-            let terms = family.derive(&scores, batch.response);
-            (
-                batch.sum(&terms.loss, |loss| loss),
-                batch.sum(&terms.slope[..rows.len()], |slope| slope),
-            )
-        })
+    let offsets = scored.summarise(&FindOffsets)?.filter(|_| !class_weights.contains(&weight));
+    let Some(Extent { least, greatest }) = offsets else {
+        let parts = class_weights.iter().filter(|part| **part > 0.0);
+        return Ok(parts.map(|part| -part * (part / weight).ln()).sum());
     };
-    let mut intercept = 0.0;
-    if let Some(offset) = scored.offset.filter(|_| scored.intercept) {
-        let (even, (least, greatest)) =
-            (family.scores_for(class_weights)[0], kernels::extent(offset));
-        // Only cancellation fails a pass, and then it fails the last one below too.
-        let slope = |intercept| loss_and_slope(intercept).map_or(0.0, |(_, slope)| slope);
-        intercept =
-            find_root(slope, even - greatest - INTERCEPT_MARGIN, even - least + INTERCEPT_MARGIN);
+    let even = family.null_scores(class_weights[1] / weight, class_weights)[0];
+    // A pass that fails here fails again below.
+    let slope = |intercept| sums(intercept).map_or(0.0, |(_, slope)| slope);
+    let (lower, upper) = (even - greatest - INTERCEPT_MARGIN, even - least + INTERCEPT_MARGIN);
+    Ok(sums(find_root(slope, lower, upper))?.0)
+}
+
+/// The extent of the offsets, if there are any.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FindOffsets;
+
+impl Pass for FindOffsets {
+    type Input = Scored;
+    type Output = Option<Extent>;
+
+    fn run(&self, scored: &Scored, _: &Job) -> Result<Option<Extent>> {
+        Ok(scored.observed.offset.as_ref().map(|offset| kernels::extent(offset).into()))
     }
-    Ok(loss_and_slope(intercept)?.0)
+}
+
+/// The loss of an intercept and the offsets alone, and minus its derivative in that intercept.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SumNullLoss {
+    family: Family,
+    intercept: f64,
+}
+
+impl Pass for SumNullLoss {
+    type Input = Scored;
+    type Output = (f64, f64);
+
+    fn run(&self, Scored { observed, .. }: &Scored, job: &Job) -> Result<(f64, f64)> {
+        Outcomes::from(&**observed).reduce(job, |rows, batch| {
+            let mut scores = vec![self.intercept; self.family.scores() * rows.len()];
+            if let Some(offset) = &observed.offset {
+                kernels::add(&mut scores, &offset[rows.clone()]);
+            }
+            let terms = self.family.derive(&scores, batch.response);
+            let total = |values: &[f64]| batch.sum(&values[..rows.len()], |value| value);
+            (total(&terms.loss), total(&terms.residual))
+        })
+    }
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Outcomes, ranking};
+use super::Outcomes;
+use super::ranking::Ranking;
 
 /// A curve is thinned so that neighbouring points differ by this share of either class or more.
 const RESOLUTION: f64 = 0.002;
@@ -107,7 +108,7 @@ pub fn cuts(
         }
     };
     let (mut above, mut true_positive, mut false_positive) = (None::<f64>, 0.0, 0.0);
-    ranking::descend(probabilities, outcomes, |tie| {
+    Ranking::new(probabilities, outcomes).descend(|tie| {
         let between = |above: f64| above.midpoint(tie.score).min(above.next_down());
         record(above.map_or(1.0, between), true_positive, false_positive);
         (above, true_positive, false_positive) =

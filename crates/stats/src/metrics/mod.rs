@@ -2,8 +2,9 @@
 
 pub mod classification;
 pub mod curves;
-mod ranking;
-pub mod regression;
+pub(crate) mod ranking;
+pub(crate) mod regression;
+mod scored;
 
 use std::ops::Range;
 
@@ -11,11 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use ranking::area_under_curve;
+pub(crate) use scored::Scored;
 
-use crate::design::Merge;
+use crate::design::Observed;
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::kernels;
+use crate::pass::{Merge, merged};
 use crate::table::whole_number;
 
 /// Rows that a worker takes at once. Fixed, so that sums do not depend on the number of threads.
@@ -69,6 +72,12 @@ pub struct Outcomes<'a> {
     pub weights: Option<&'a [f64]>,
 }
 
+impl<'a> From<&'a Observed> for Outcomes<'a> {
+    fn from(observed: &'a Observed) -> Self {
+        Self { response: &observed.response, weights: observed.weights.as_deref() }
+    }
+}
+
 impl Outcomes<'_> {
     fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
@@ -94,7 +103,7 @@ impl Outcomes<'_> {
         self.weights.map_or(self.response.len() as f64, kernels::sum)
     }
 
-    /// Merges `summarise` of each batch of rows. There must be a row.
+    /// Merges `summarise` of each batch of rows.
     fn reduce<S: Merge + Default>(
         &self,
         job: &Job,
@@ -105,10 +114,6 @@ impl Outcomes<'_> {
             let rows = batch * BATCH_ROWS..rows.min((batch + 1) * BATCH_ROWS);
             Ok(summarise(rows.clone(), self.batch(rows)))
         })?;
-        let merged = batches.into_iter().reduce(|mut total, batch| {
-            total.merge(batch);
-            total
-        });
-        Ok(merged.unwrap_or_default())
+        Ok(merged(batches).unwrap_or_default())
     }
 }

@@ -1,39 +1,109 @@
 //! How close numeric predictions are.
 
-use super::{Metrics, Outcomes};
+use serde::{Deserialize, Serialize};
 
-/// Weighted sums of squares and of absolute errors.
-#[derive(Clone, Copy, Debug)]
-pub struct Errors {
+use super::{Metrics, Outcomes, Scored};
+use crate::design::Observations;
+use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::{DoubleDouble, kernels};
+use crate::pass::{Merge, Pass};
+
+/// Weighted sums of the squared and the absolute residuals.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ResidualSums {
     pub squared: f64,
     absolute: f64,
-    weight: f64,
-    /// The response's squares about its mean, and about zero.
-    pub variation: f64,
-    pub uncentred: f64,
 }
 
-impl Errors {
-    pub fn new(outcomes: Outcomes, residuals: &[f64]) -> Self {
-        let (response, weight) = (outcomes.response, outcomes.total_weight());
-        // Measured from the first row, a constant response has a variation of exactly zero.
-        let first = response[0];
-        let shift = outcomes.sum(response, |y| y - first) / weight;
-        Self {
-            squared: outcomes.sum(residuals, |residual| residual * residual),
-            absolute: outcomes.sum(residuals, f64::abs),
-            weight,
-            variation: outcomes.sum(response, |y| ((y - first) - shift).powi(2)),
-            uncentred: outcomes.sum(response, |y| y * y),
-        }
+impl ResidualSums {
+    pub fn of(residuals: &[f64], outcomes: Outcomes) -> Self {
+        let squared = outcomes.sum(residuals, |residual| residual * residual);
+        Self { squared, absolute: outcomes.sum(residuals, f64::abs) }
     }
 
     /// Those that need no knowledge of the fit.
-    pub fn metrics(&self) -> Metrics {
+    pub fn metrics(&self, response: &Spread) -> Metrics {
         let mut metrics = Metrics::default();
-        metrics.set("r_squared", 1.0 - self.squared / self.variation);
-        metrics.set("rmse", (self.squared / self.weight).sqrt());
-        metrics.set("mae", self.absolute / self.weight);
+        metrics.set("r_squared", 1.0 - self.squared / response.variation);
+        metrics.set("rmse", (self.squared / response.weight).sqrt());
+        metrics.set("mae", self.absolute / response.weight);
         metrics
+    }
+}
+
+impl Merge for ResidualSums {
+    fn merge(&mut self, later: Self) {
+        self.squared += later.squared;
+        self.absolute += later.absolute;
+    }
+}
+
+/// A response's weighted mean, and its squares about that mean.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Spread {
+    weight: f64,
+    mean: DoubleDouble,
+    pub variation: f64,
+}
+
+impl Spread {
+    fn of(outcomes: Outcomes) -> Self {
+        let (response, weight) = (outcomes.response, outcomes.total_weight());
+        // Measured from the first row, a constant response has a variation of exactly zero.
+        let Some(&first) = response.first() else { return Self::default() };
+        let shift = outcomes.sum(response, |y| y - first) / weight;
+        let variation = outcomes.sum(response, |y| ((y - first) - shift).powi(2));
+        Self { weight, mean: DoubleDouble::sum(first, shift), variation }
+    }
+
+    pub fn squares_about(&self, centre: f64) -> f64 {
+        self.variation + self.weight * (self.mean - centre.into()).high.powi(2)
+    }
+}
+
+/// Chan, Golub and LeVeque's update.
+impl Merge for Spread {
+    fn merge(&mut self, later: Self) {
+        if self.weight == 0.0 {
+            *self = later;
+            return;
+        }
+        let (step, share) = (later.mean - self.mean, later.weight / (self.weight + later.weight));
+        self.variation += later.variation + self.weight * share * step.high * step.high;
+        self.mean += step * share;
+        self.weight += later.weight;
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SumSpread {
+    pub less_offset: bool,
+}
+
+impl Pass for SumSpread {
+    type Input = Observations;
+    type Output = Spread;
+
+    fn run(&self, data: &Observations, _: &Job) -> Result<Spread> {
+        let outcomes = Outcomes::from(&*data.observed);
+        let remainder = self.less_offset.then(|| data.observed.remainder(0..data.rows.len()));
+        let response = remainder.as_deref().unwrap_or(outcomes.response);
+        Ok(Spread::of(Outcomes { response, ..outcomes }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SumErrors;
+
+impl Pass for SumErrors {
+    type Input = Scored;
+    type Output = (ResidualSums, Spread);
+
+    fn run(&self, scored: &Scored, _: &Job) -> Result<Self::Output> {
+        let outcomes = Outcomes::from(&*scored.observed);
+        let mut residuals = outcomes.response.to_vec();
+        kernels::add_scaled(&mut residuals, -1.0, &scored.scores[0]);
+        Ok((ResidualSums::of(&residuals, outcomes), Spread::of(outcomes)))
     }
 }

@@ -1,9 +1,8 @@
 //! A model's equation as a line of text.
 
-use super::{Coefficient, Model};
-use crate::design::INTERCEPT;
+use super::{Coefficient, Model, Response};
+use crate::design::{INTERCEPT, Role};
 use crate::error::name_of;
-use crate::family::Family;
 
 /// `value` rounded to so many significant digits, with an exponent only where it is shorter.
 pub fn significant(value: f64, digits: usize) -> String {
@@ -18,19 +17,15 @@ pub fn significant(value: f64, digits: usize) -> String {
 impl Model {
     pub(super) fn equation(&self, coefficients: &[Coefficient]) -> String {
         let line = |run: &[Coefficient]| {
-            let left = match (self.family(), &run[0].class, &self.target.classes) {
-                (Family::Binary(link), ..) => format!("{}(p)", name_of(link)),
-                (_, Some(class), Some(classes)) => {
-                    format!("log(p[{class}] / p[{}])", classes.labels[0])
+            let left = match (self.response(), &run[0].class) {
+                (Response::Binary { link, .. }, _) => format!("{}(p)", name_of(link)),
+                (Response::Classes { labels }, Some(class)) => {
+                    format!("log(p[{class}] / p[{}])", labels[0])
                 }
-                _ => self.target.scale_name(),
+                (Response::Numbers | Response::Classes { .. }, _) => self.target.scale_name(),
             };
-            let offset = self
-                .options
-                .offset
-                .as_ref()
-                .map(|offset| format!(" + {offset}"))
-                .unwrap_or_default();
+            let offset =
+                self.role(Role::Offset).map(|name| format!(" + {name}")).unwrap_or_default();
             format!("{left} = {}{offset}", self.sum_of_terms(run))
         };
         coefficients.chunks(self.predictor.centres.len()).map(line).collect::<Vec<_>>().join("; ")
@@ -42,7 +37,7 @@ impl Model {
         for Coefficient { term, estimate, .. } in run {
             // What a penalty has set to zero is not part of the equation.
             let Some(estimate) =
-                estimate.filter(|estimate| *estimate != 0.0 || self.options.penalty.is_none())
+                estimate.filter(|estimate| *estimate != 0.0 || self.alpha.is_none())
             else {
                 continue;
             };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Model, Predictor};
-use crate::design::InputKind;
+use crate::design::{InputKind, Role};
 use crate::table::{ColumnContent, Label, TextLevels, same_name};
 
 /// A column that a prediction needs.
@@ -36,10 +36,10 @@ pub struct InputSummary {
 impl Model {
     /// The features, then any offset.
     pub(super) fn input_summaries(&self) -> Vec<InputSummary> {
-        let summary = |name: &String, content, levels, range: Option<(f64, f64)>| {
+        let summary = |name: &str, content, levels, range: Option<(f64, f64)>| {
             let (min, max) = range.unzip();
             InputSummary {
-                name: name.clone(),
+                name: name.to_owned(),
                 content,
                 zoned: None,
                 levels,
@@ -61,7 +61,7 @@ impl Model {
                 }
             });
         let offset =
-            self.options.offset.iter().map(|name| summary(name, ColumnContent::Number, None, None));
+            self.role(Role::Offset).map(|name| summary(name, ColumnContent::Number, None, None));
         let mut summaries: Vec<_> = features.chain(offset).collect();
         for (input, centre) in self.centres_of_inputs() {
             summaries[input].typical = Some(centre);

@@ -1,86 +1,99 @@
 //! The library's face: train a model on a table, and score other tables with it.
 
-mod check;
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod equation;
 mod inputs;
-mod options;
 mod predictor;
-mod roles;
+mod response;
 mod scoring;
 mod soundness;
 mod summary;
 mod target;
-mod training;
+pub(crate) mod training;
 
 use serde::{Deserialize, Serialize};
 
 pub use equation::significant;
-pub use options::*;
 pub use predictor::Predictor;
-pub use roles::ROW_OPTIONS;
+pub use response::Response;
+pub use scoring::options::*;
 pub use scoring::{Evaluation, Margins, Sample, SampleOptions};
 pub use summary::{Boundary, Brief, Coefficient, OddsRatio, Summary};
-pub use target::{Classes, Target};
+pub(crate) use target::Target;
 pub use training::{CrossValidation, PathPoint};
 
+pub use crate::design::ROW_OPTIONS;
+use crate::design::{Function, Role};
 use crate::family::Family;
 use crate::inference::{Covariance, WaldTest};
 use crate::metrics::Metrics;
 use crate::numeric::Triangle;
+pub use crate::spec::{CovarianceType, FitOptions, Method, Missing, ModelType, PenaltyType};
 use crate::table::CellRules;
 use crate::warning::Warning;
 
 /// A fitted model. It never changes and holds no training rows.
 ///
-/// Its serialised form is what stores keep and users export, so a change to it needs a migration.
+/// Its serialised form is the newest version of a [document](crate::document).
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
-    /// As they were given, with the `alpha` that was used.
-    options: FitOptions,
+    /// Only to show: as they were given, with the `alpha` that was used.
+    pub(crate) options: FitOptions,
     /// The method that gave the coefficients, which is not the one asked for after a fallback.
-    method: Method,
-    rules: CellRules,
-    target: Target,
-    features: Vec<String>,
+    pub(crate) method: Method,
+    /// The strength of the penalty, if one was asked for.
+    pub(crate) alpha: Option<f64>,
+    pub(crate) rules: CellRules,
+    pub(crate) target: Target,
+    pub(crate) features: Vec<String>,
+    /// As the request named them.
+    pub(crate) roles: Vec<(Role, String)>,
     /// The features, the target and the columns with a role.
-    columns: Vec<String>,
+    pub(crate) columns: Vec<String>,
+    /// Whether missing features were to be imputed.
+    pub(crate) imputes: bool,
     /// The least and greatest training value of each numeric input.
-    ranges: Vec<Option<(f64, f64)>>,
-    relation: Option<Relation>,
-    predictor: Predictor,
+    pub(crate) ranges: Vec<Option<(f64, f64)>>,
+    pub(crate) relation: Option<Relation>,
+    pub(crate) predictor: Predictor,
     /// In the user's units, one run for each score. `None` for a collinear column.
-    estimates: Vec<Option<f64>>,
-    uncertainty: Uncertainty,
-    metrics: Metrics,
-    rows: RowCounts,
-    converged: bool,
-    iterations: usize,
-    other_root: Option<OtherRoot>,
-    cross_validation: Option<CrossValidation>,
-    warnings: Vec<Warning>,
+    pub(crate) estimates: Vec<Option<f64>>,
+    /// The level of intervals.
+    pub(crate) confidence: f64,
+    pub(crate) uncertainty: Uncertainty,
+    pub(crate) metrics: Metrics,
+    pub(crate) rows: RowCounts,
+    pub(crate) converged: bool,
+    pub(crate) iterations: usize,
+    pub(crate) other_root: Option<OtherRoot>,
+    pub(crate) cross_validation: Option<CrossValidation>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 /// Weights for the centred columns that sum to zero, within `tolerance`, in every training row.
 #[derive(Debug, Serialize, Deserialize)]
-struct Relation {
-    weights: Vec<f64>,
-    tolerance: f64,
+pub(crate) struct Relation {
+    pub weights: Vec<f64>,
+    pub tolerance: f64,
     /// The features whose terms it made collinear.
-    features: Vec<String>,
+    pub features: Vec<String>,
 }
 
 /// All that is known of a fit's errors. Each part is absent where the method has no right formula.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Uncertainty {
-    covariance: Option<Covariance>,
+pub(crate) struct Uncertainty {
+    pub covariance: Option<Covariance>,
     /// The root of the inverse information, for leverages, when the covariance is a robust one.
-    bread: Option<Triangle>,
+    pub bread: Option<Triangle>,
     /// The estimated standard deviation of a new y of weight one.
-    noise: Option<f64>,
-    /// The coefficients whose robust error is zero by construction, and so says nothing.
-    undetermined: Vec<usize>,
-    inflation: Vec<Option<f64>>,
-    term_tests: Vec<WaldTest>,
+    pub noise: Option<f64>,
+    /// The training rows had a covariance matrix, which says nothing of a new row.
+    pub correlated: bool,
+    /// The coefficients whose robust error misses some of their variance by construction.
+    pub undetermined: Vec<usize>,
+    pub vif: Vec<Option<f64>>,
+    pub term_tests: Vec<WaldTest>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -119,8 +132,9 @@ impl Model {
         self.estimates.len()
     }
 
-    pub fn options(&self) -> &FitOptions {
-        &self.options
+    /// The name of the column that had this role in training.
+    pub fn role(&self, wanted: Role) -> Option<&str> {
+        self.roles.iter().find(|(role, _)| *role == wanted).map(|(_, name)| name.as_str())
     }
 
     pub fn rules(&self) -> &CellRules {
@@ -131,16 +145,16 @@ impl Model {
         &self.predictor
     }
 
-    /// The target with its transform or its classes.
-    pub fn response(&self) -> &Target {
-        &self.target
+    pub fn response(&self) -> &Response {
+        &self.target.response
     }
 
-    pub fn kind(&self) -> ModelType {
-        self.options.kind()
+    /// The function of the target that predictions undo.
+    pub fn back_transform(&self) -> Option<Function> {
+        self.target.back_transform()
     }
 
     pub fn family(&self) -> Family {
-        self.options.family(self.target.classes.as_ref())
+        self.target.response.family()
     }
 }

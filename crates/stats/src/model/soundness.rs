@@ -1,9 +1,10 @@
 //! Checks a model that came from outside, so that using it can neither panic nor give nonsense.
 
-use super::target::MOST_CLASSES;
-use super::{Classes, Model, ModelType};
-use crate::design::{Input, InputKind, Layout, MOST_COEFFICIENTS};
+use super::response::MOST_CLASSES;
+use super::{Model, Response};
+use crate::design::{Input, InputKind, Layout, MOST_COEFFICIENTS, Role};
 use crate::error::{Code, Error, Result};
+use crate::family::Link;
 use crate::numeric::Triangle;
 
 /// An estimate and the coefficient that predicts with it are rounded separately.
@@ -16,7 +17,6 @@ impl Model {
         let invalid = |problem: &str| {
             Error::new(Code::InvalidModel, format!("The model is damaged: {problem}"))
         };
-        self.options.check().map_err(|error| invalid(&error.detail))?;
         // Each check relies on those before it.
         let checks: [(Check, &str); 6] = [
             (|model| model.predictor.encoding.is_sound(), "its terms do not fit its inputs."),
@@ -36,18 +36,17 @@ impl Model {
     }
 
     fn has_sound_target(&self) -> bool {
-        let response = &self.target.response;
-        let has_sound_classes = match (self.kind(), &self.target.classes) {
-            (ModelType::Linear, None) => true,
-            (ModelType::Logistic, Some(Classes { labels, positive: Some(0 | 1) })) => {
-                labels.len() == 2
+        let has_sound_response = match self.response() {
+            Response::Numbers => true,
+            Response::Binary { positive, link, threshold, .. } => {
+                *positive < 2 && *link != Link::Identity && (0.0..=1.0).contains(threshold)
             }
-            (ModelType::Multinomial, Some(Classes { labels, positive: None })) => {
-                (2..=MOST_CLASSES).contains(&labels.len())
+            Response::Classes { labels } => {
+                (2..=MOST_CLASSES).contains(&labels.len()) && self.role(Role::Offset).is_none()
             }
-            _ => false,
         };
-        has_sound_classes && response.is_sound() && response.columns().all(|column| column == 0)
+        let transform = &self.target.transform;
+        has_sound_response && transform.is_sound() && transform.columns().all(|column| column == 0)
     }
 
     fn has_sound_inputs(&self) -> bool {
@@ -73,7 +72,10 @@ impl Model {
         let width = self.predictor.encoding.width();
         let size = width * self.family().scores();
         size <= MOST_COEFFICIENTS
-            && self.predictor.centres.len() == width
+            && [self.predictor.centres.len(), self.predictor.means.len()] == [width; 2]
+            && self.confidence > 0.0
+            && self.confidence < 1.0
+            && self.uncertainty.undetermined.iter().all(|&place| place < size)
             && [self.predictor.coefficients.len(), self.estimates.len()] == [size; 2]
             && self.roots().all(|root| root.size() == size)
             && self

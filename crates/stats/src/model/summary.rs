@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::InputSummary;
 use super::{
-    CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, RowCounts, ViewOptions,
-    ViewPart,
+    CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, Response, RowCounts,
+    ViewOptions, ViewPart,
 };
+use crate::design::Role;
 use crate::error::Result;
-use crate::family::{Family, Link};
+use crate::family::Link;
 use crate::inference::WaldTest;
 use crate::job::Job;
 use crate::metrics::Metrics;
@@ -61,6 +62,12 @@ pub struct Summary {
     pub iterations: usize,
     pub options: FitOptions,
     pub warnings: Vec<Warning>,
+    /// The level of the intervals.
+    #[serde(skip)]
+    pub confidence: f64,
+    /// The distribution that single coefficients are tested on: `t` or `z`.
+    #[serde(skip)]
+    pub statistic_name: &'static str,
 }
 
 /// One row of the coefficient table. What is undefined is null.
@@ -107,18 +114,10 @@ pub struct Boundary {
     pub at: Option<f64>,
 }
 
-impl Summary {
-    /// The distribution that single coefficients are tested on.
-    pub fn statistic_name(&self) -> &'static str {
-        let is_estimated = self.brief.kind == ModelType::Linear && !self.options.has_known_errors();
-        if is_estimated { "t" } else { "z" }
-    }
-}
-
 impl Model {
     pub fn brief(&self) -> Brief {
         Brief {
-            kind: self.kind(),
+            kind: self.response().kind(),
             method: self.method,
             target: self.target.name.clone(),
             features: self.features.clone(),
@@ -127,17 +126,17 @@ impl Model {
     }
 
     pub fn summary(&self, view: &ViewOptions, job: &Job) -> Result<Summary> {
-        let (classes, coefficients) = (self.target.classes.as_ref(), self.coefficients());
+        let (response, coefficients) = (self.response(), self.coefficients());
+        let df = self.uncertainty.covariance.as_ref().and_then(|covariance| covariance.df);
         let wants_matrix =
             view.include.as_ref().is_some_and(|parts| parts.contains(&ViewPart::CovarianceMatrix));
         Ok(Summary {
             brief: self.brief(),
             inputs: self.input_summaries(),
-            classes: classes.map(|classes| classes.labels.clone()),
-            positive_class: classes
-                .and_then(|classes| Some(classes.labels[classes.positive?].clone())),
-            threshold: (self.kind() == ModelType::Logistic).then(|| self.options.threshold()),
-            alpha: self.options.alpha,
+            classes: Some(response.labels().to_vec()).filter(|labels| !labels.is_empty()),
+            positive_class: response.positive_label().cloned(),
+            threshold: self.threshold(None)?,
+            alpha: self.alpha,
             equation: self.equation(&coefficients),
             coefficients,
             term_tests: self.uncertainty.term_tests.clone(),
@@ -150,16 +149,15 @@ impl Model {
             iterations: self.iterations,
             options: self.options.clone(),
             warnings: self.warnings.clone(),
+            confidence: self.confidence,
+            statistic_name: df.map_or("z", |_| "t"),
         })
     }
 
     /// The class that a multinomial model's score is for.
     pub(super) fn class_of(&self, score: usize) -> Option<&Label> {
-        self.target
-            .classes
-            .as_ref()
-            .filter(|classes| classes.positive.is_none())
-            .map(|classes| &classes.labels[score + 1])
+        let Response::Classes { labels } = self.response() else { return None };
+        Some(&labels[score + 1])
     }
 
     fn coefficients(&self) -> Vec<Coefficient> {
@@ -171,10 +169,13 @@ impl Model {
         for &place in &self.uncertainty.undetermined {
             errors.get_mut(place).into_iter().for_each(|error| *error = f64::NAN);
         }
-        let critical_value = covariance
-            .map_or(f64::NAN, |covariance| covariance.critical_value(self.options.confidence()));
-        let is_linear = self.kind() == ModelType::Linear;
-        let has_odds = self.options.link.unwrap_or_default() == Link::Logit;
+        let critical_value =
+            covariance.map_or(f64::NAN, |covariance| covariance.critical_value(self.confidence));
+        let (is_linear, has_odds) = match self.response() {
+            Response::Numbers => (true, false),
+            Response::Binary { link, .. } => (false, *link == Link::Logit),
+            Response::Classes { .. } => (false, true),
+        };
         let odds = |value: f64| (!is_linear).then(|| defined(value.exp()).filter(|_| has_odds));
         let row = |(place, &estimate): (usize, &Option<f64>)| {
             let value = estimate.unwrap_or(f64::NAN);
@@ -191,7 +192,7 @@ impl Model {
                 }),
                 lower: defined(lower),
                 upper: defined(upper),
-                vif: is_linear.then(|| self.uncertainty.inflation.get(place).copied().flatten()),
+                vif: is_linear.then(|| self.uncertainty.vif.get(place).copied().flatten()),
                 odds: OddsRatio {
                     odds_ratio: odds(value),
                     odds_ratio_lower: odds(lower),
@@ -205,19 +206,21 @@ impl Model {
     fn covariance_matrix(&self, job: &Job) -> Result<Option<Vec<Vec<Option<f64>>>>> {
         let Some(covariance) = &self.uncertainty.covariance else { return Ok(None) };
         let matrix = covariance.matrix(&self.predictor.centres, job)?;
+        let mut known = self.estimates.clone();
+        self.uncertainty.undetermined.iter().for_each(|&place| known[place] = None);
         let entry = |row: usize, column: usize| {
-            self.estimates[row].and(self.estimates[column]).and(defined(matrix[(row, column)]))
+            known[row].and(known[column]).and(defined(matrix[(row, column)]))
         };
         let row = |row| (0..self.width()).map(|column| entry(row, column)).collect();
         Ok(Some((0..self.width()).map(row).collect()))
     }
 
     fn boundary(&self) -> Option<Boundary> {
-        let Family::Binary(link) = self.family() else { return None };
-        let (score, predictor) = (link.score(self.options.threshold()), &self.predictor);
+        let Response::Binary { link, threshold, .. } = *self.response() else { return None };
+        let (score, predictor) = (link.score(threshold), &self.predictor);
         let is_lone = matches!(&predictor.encoding.factors[..], [lone] if lone.as_bare().is_some());
         let at = match (&predictor.coefficients[..], &predictor.centres[..]) {
-            _ if !is_lone || self.options.offset.is_some() => f64::NAN,
+            _ if !is_lone || self.role(Role::Offset).is_some() => f64::NAN,
             ([at_centre, slope], [_, centre]) => centre + (score - at_centre) / slope,
             (slopes, _) => score / slopes[0],
         };

@@ -12,16 +12,16 @@ const TILE_COLUMNS: usize = 4;
 
 /// `left` and `right` hold as many columns as `target` has, one after another.
 pub(super) fn add_lower(target: MatMut<f64>, left: &[f64], right: &[f64]) {
-    Arch::new().dispatch(Gram { target, left, right });
+    Arch::new().dispatch(Tiles { target, left, right });
 }
 
-struct Gram<'a> {
+struct Tiles<'a> {
     target: MatMut<'a, f64>,
     left: &'a [f64],
     right: &'a [f64],
 }
 
-impl WithSimd for Gram<'_> {
+impl WithSimd for Tiles<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -144,7 +144,7 @@ pub fn rotate(first: &mut [f64], second: &mut [f64], (cos, sin): (f64, f64)) {
 }
 
 /// The cosine and sine with which `rotate` makes this pair's second number zero.
-pub fn clearing(first: f64, second: f64) -> (f64, f64) {
+pub fn givens(first: f64, second: f64) -> (f64, f64) {
     let length = first.hypot(second);
     (first / length, second / length)
 }

@@ -187,3 +187,19 @@ pub fn leading_eigenvector(root: MatRef<f64>, job: &Job) -> Result<Option<Vec<f6
     }
     Ok(None)
 }
+
+/// For `#[serde(with)]`: a matrix as its height and its columns.
+pub mod as_columns {
+    use faer::Mat;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(matrix: &Mat<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+        let columns: Vec<_> = (0..matrix.ncols()).map(|at| matrix.col_as_slice(at)).collect();
+        (matrix.nrows(), columns).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mat<f64>, D::Error> {
+        let (height, columns) = <(usize, Vec<Vec<f64>>)>::deserialize(deserializer)?;
+        Ok(Mat::from_fn(height, columns.len(), |row, column| columns[column][row]))
+    }
+}

@@ -2,21 +2,21 @@
 
 mod cholesky;
 pub mod distribution;
-mod double;
+mod double_double;
 mod gram;
+mod householder;
 pub mod kernels;
 pub mod logistic;
 pub mod matrix;
 mod order;
 pub mod precise;
-mod reflections;
 mod root;
 mod triangle;
 
 pub use cholesky::Cholesky;
-pub use double::Double;
-pub use order::{median, weighted_median};
-pub use reflections::Reflections;
+pub use double_double::DoubleDouble;
+pub use householder::Householder;
+pub use order::{from_order_key, median, order_key, weighted_median};
 pub use root::find_root;
 pub use triangle::Triangle;
 

@@ -1,4 +1,17 @@
-//! Medians, by selection.
+//! The order of doubles, and medians by selection.
+
+/// An integer that sorts as the doubles do, with −0 the same as 0. Integers sort twice as fast.
+pub fn order_key(value: f64) -> i64 {
+    flip((value + 0.0).to_bits() as i64)
+}
+
+pub fn from_order_key(key: i64) -> f64 {
+    f64::from_bits(flip(key) as u64)
+}
+
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
 
 /// The middle value, or the upper of the two middle ones. Reorders `values`.
 pub fn median(values: &mut [f64]) -> Option<f64> {

@@ -1,23 +1,23 @@
-//! Products of slices in doubled precision. A `high` and a `low` slice hold the two parts.
+//! Products of slices in double-double precision. A `high` and a `low` slice hold the two parts.
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::{Double, vectorised};
+use super::{DoubleDouble, vectorised};
 
 /// Two accumulators a lane, so half the lanes of a plain sum fill the registers.
 const LANES: usize = super::kernels::LANES / 2;
 
 /// Adds `a * b` to a running sum, whose low part collects every rounding error.
 #[inline(always)]
-fn accumulate(high: &mut f64, low: &mut f64, a: f64, b: Double) {
-    let product = Double::product(a, b.high);
-    let sum = Double::sum(*high, product.high);
+fn accumulate(high: &mut f64, low: &mut f64, a: f64, b: DoubleDouble) {
+    let product = DoubleDouble::product(a, b.high);
+    let sum = DoubleDouble::sum(*high, product.high);
     *high = sum.high;
     *low += sum.low + a.mul_add(b.low, product.low);
 }
 
 /// Adds `factor * source`. Call `normalise` after the last addition.
-pub fn add_scaled(high: &mut [f64], low: &mut [f64], factor: Double, source: &[f64]) {
+pub fn add_scaled(high: &mut [f64], low: &mut [f64], factor: DoubleDouble, source: &[f64]) {
     vectorised(
         #[inline(always)]
         move || {
@@ -31,7 +31,7 @@ pub fn add_scaled(high: &mut [f64], low: &mut [f64], factor: Double, source: &[f
 /// Makes each `high` the nearest `f64` to its pair.
 pub fn normalise(high: &mut [f64], low: &mut [f64]) {
     for (high, low) in high.iter_mut().zip(low) {
-        Double { high: *high, low: *low } = Double::sum(*high, *low);
+        DoubleDouble { high: *high, low: *low } = DoubleDouble::sum(*high, *low);
     }
 }
 
@@ -41,19 +41,21 @@ pub fn multiply(high: &mut [f64], low: &mut [f64], factor: &[f64], factor_low: O
         #[inline(always)]
         move || {
             for (row, ((high, low), &factor)) in high.iter_mut().zip(low).zip(factor).enumerate() {
-                let factor = Double { high: factor, low: factor_low.map_or(0.0, |low| low[row]) };
-                Double { high: *high, low: *low } = Double { high: *high, low: *low } * factor;
+                let factor =
+                    DoubleDouble { high: factor, low: factor_low.map_or(0.0, |low| low[row]) };
+                DoubleDouble { high: *high, low: *low } =
+                    DoubleDouble { high: *high, low: *low } * factor;
             }
         },
     );
 }
 
-pub fn dot(values: &[f64], high: &[f64], low: &[f64]) -> Double {
+pub fn dot(values: &[f64], high: &[f64], low: &[f64]) -> DoubleDouble {
     let whole = values.len() - values.len() % LANES;
     let (sum_high, sum_low) = Arch::new().dispatch(Dot([&values[..whole], high, low]));
-    let lanes = sum_high.into_iter().zip(sum_low).map(|(high, low)| Double { high, low });
-    let rest =
-        (whole..values.len()).map(|row| Double { high: high[row], low: low[row] } * values[row]);
+    let lanes = sum_high.into_iter().zip(sum_low).map(|(high, low)| DoubleDouble { high, low });
+    let rest = (whole..values.len())
+        .map(|row| DoubleDouble { high: high[row], low: low[row] } * values[row]);
     lanes.chain(rest).sum()
 }
 

@@ -1,6 +1,6 @@
 //! What a model remembers of how a column's cells were written, to read new ones the same way.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::{DateOrder, Decimal, Mark};
 
@@ -12,9 +12,9 @@ pub enum ColumnType {
     Number,
     Boolean,
     /// Days since 1970-01-01.
-    Date(#[serde(deserialize_with = "order_or_style")] DateStyle),
+    Date(DateStyle),
     /// Numbers as a fit found them written.
-    Quantity(#[serde(deserialize_with = "unit_or_style")] NumberStyle),
+    Quantity(NumberStyle),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,28 +61,6 @@ impl DateStyle {
     pub fn of_order(order: Option<DateOrder>) -> Self {
         Self { order, ..Self::default() }
     }
-}
-
-/// Version 1 of the stored format has only an order or a unit where there is now a style.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Stored<First, Style> {
-    First(First),
-    Style(Style),
-}
-
-fn order_or_style<'de, D: Deserializer<'de>>(stored: D) -> Result<DateStyle, D::Error> {
-    Ok(match Stored::deserialize(stored)? {
-        Stored::First(order) => DateStyle::of_order(order),
-        Stored::Style(style) => style,
-    })
-}
-
-fn unit_or_style<'de, D: Deserializer<'de>>(stored: D) -> Result<NumberStyle, D::Error> {
-    Ok(match Stored::deserialize(stored)? {
-        Stored::First(unit) => NumberStyle::of_unit(unit),
-        Stored::Style(style) => style,
-    })
 }
 
 impl ColumnType {

@@ -25,12 +25,12 @@ fn figure(value: Option<f64>) -> String {
 
 /// A table for each class that has coefficients, without the columns that are undefined throughout.
 pub fn coefficients(summary: &Summary) -> String {
-    let [lower, upper] = ["Lower", "Upper"]
-        .map(|end| format!("{end} {}%", number(100.0 * summary.options.confidence())));
+    let [lower, upper] =
+        ["Lower", "Upper"].map(|end| format!("{end} {}%", number(100.0 * summary.confidence)));
     let mut columns: Vec<Column> = vec![
         ("Estimate", |row| figure(row.estimate)),
         ("Std. error", |row| figure(row.std_error)),
-        (summary.statistic_name(), |row| figure(row.statistic)),
+        (summary.statistic_name, |row| figure(row.statistic)),
         ("p-value", |row| p_value(row.p_value)),
         (&lower, |row| figure(row.lower)),
         (&upper, |row| figure(row.upper)),

@@ -33,7 +33,7 @@ pub fn draw(summary: &Summary) -> Chart {
     chart.note(match shown.iter().any(|row| row.lower.is_some()) {
         true => format!(
             "Bars: {}% confidence intervals, grey where they hold zero.",
-            number(100.0 * summary.options.confidence())
+            number(100.0 * summary.confidence)
         ),
         false => "This fit has no standard errors.".to_owned(),
     });

@@ -200,7 +200,7 @@ impl<'a> View<'a> {
             let mark = if chart.x.has_names() { "Bars" } else { "Shaded" };
             chart.note(format!(
                 "{mark}: the {}% confidence interval.",
-                number(100.0 * self.scene.summary.options.confidence())
+                number(100.0 * self.scene.summary.confidence)
             ));
         }
     }

@@ -90,7 +90,7 @@ impl Scene<'_> {
     pub fn held(&self, shown: &[usize], typical: &[f64]) -> Option<String> {
         const MOST_NAMED: usize = 4;
         let others = self.features.iter().filter(|feature| !shown.contains(&feature.place));
-        let offset = self.summary.options.offset.as_ref().map(|name| format!("{name} = 0"));
+        let offset = self.model.role(crate::design::Role::Offset).map(|name| format!("{name} = 0"));
         let settings = others
             .map(|feature| format!("{} = {}", feature.name, feature.spell(typical[feature.place])));
         let settings: Vec<_> = settings.take(MOST_NAMED + 1).chain(offset).collect();

@@ -1,11 +1,11 @@
 //! A model and some rows, scored once for all of their plots.
 
 use super::feature::Feature;
+use crate::design::Role;
 use crate::error::{Error, Result};
-use crate::family::Family;
 use crate::job::Job;
 use crate::metrics::classification::predicted;
-use crate::model::{Model, Sample, SampleOptions, Summary, ViewOptions};
+use crate::model::{Model, Response, Sample, SampleOptions, Summary, ViewOptions};
 use crate::report::figures::grouped;
 use crate::report::svg::{Chart, PALETTE};
 use crate::table::{CellRules, Table};
@@ -52,10 +52,13 @@ impl<'a> Scene<'a> {
         job: &'a Job,
     ) -> Result<Self> {
         let threshold = model.threshold(options.threshold)?;
-        let outcome = match model.family() {
-            Family::Binary(link) => Outcome::Binary { threshold, score: link.score(threshold) },
-            Family::Multinomial { .. } => Outcome::Classes,
-            _ => Outcome::Number,
+        let outcome = match *model.response() {
+            Response::Numbers => Outcome::Number,
+            Response::Binary { link, threshold: own, .. } => {
+                let threshold = threshold.unwrap_or(own);
+                Outcome::Binary { threshold, score: link.score(threshold) }
+            }
+            Response::Classes { .. } => Outcome::Classes,
         };
         let features: Vec<_> = model.inputs().iter().enumerate().map(Feature::new).collect();
         let rows = if table.columns().is_empty() {
@@ -104,7 +107,7 @@ impl<'a> Scene<'a> {
     pub(super) fn is_shown_whole_by_curves(&self) -> bool {
         let shows = |along: &Feature, by: &Feature| along.fits_an_axis() && by.fits_the_palette();
         match &self.features[..] {
-            _ if self.summary.options.offset.is_some() => false,
+            _ if self.model.role(Role::Offset).is_some() => false,
             [only] => only.fits_an_axis(),
             [first, second] if !matches!(self.outcome, Outcome::Classes) => {
                 shows(first, second) || shows(second, first)

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use faer::{Mat, MatMut, MatRef};
 
-use super::{Layout, Square};
-use crate::numeric::{Double, kernels, matrix, precise};
+use super::{Gram, Layout};
+use crate::numeric::{DoubleDouble, kernels, matrix, precise};
 
 /// From this many vectors on, one matrix product is quicker than a loop over them.
 const MANY_VECTORS: usize = 16;
@@ -136,8 +136,14 @@ impl<'a> Block<'a> {
         }
     }
 
+    /// `add_transposed` for several vectors, one run after another.
+    pub fn add_transposed_runs(&self, vectors: &[f64], targets: &mut [f64]) {
+        let runs = vectors.chunks_exact(self.height()).zip(targets.chunks_mut(self.layout.width));
+        runs.for_each(|(vector, target)| self.add_transposed(vector, target));
+    }
+
     /// `target += Xᵀ W X`.
-    pub fn add_gram(&mut self, weights: Option<&[f64]>, target: &mut Square) {
+    pub fn add_gram(&mut self, weights: Option<&[f64]>, target: &mut Gram) {
         let (height, length) = (self.height(), self.stored_length());
         if let Some(weights) = weights {
             self.scratch.resize(length, 0.0);
@@ -160,7 +166,7 @@ impl<'a> Block<'a> {
     }
 
     /// Writes `xᵀ A x` for each row.
-    pub fn quadratic_forms(&mut self, square: &Square, target: &mut [f64]) {
+    pub fn quadratic_forms(&mut self, square: &Gram, target: &mut [f64]) {
         let (height, length) = (self.height(), self.stored_length());
         self.scratch.clear();
         self.scratch.resize(length, 0.0);
@@ -178,15 +184,15 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// `(high, low) += X v` in doubled precision.
-    pub fn add_times_precisely(&self, vector: &[Double], high: &mut [f64], low: &mut [f64]) {
+    /// `(high, low) += X v` in double-double precision.
+    pub fn add_times_precisely(&self, vector: &[DoubleDouble], high: &mut [f64], low: &mut [f64]) {
         for (column, values) in self.stored().filter(|(column, _)| vector[*column].high != 0.0) {
             precise::add_scaled(high, low, vector[column], values);
         }
         for (columns, values) in self.groups() {
             for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
-                let sum =
-                    Double { high: high[row], low: low[row] } + vector[column as usize] * value;
+                let sum = DoubleDouble { high: high[row], low: low[row] }
+                    + vector[column as usize] * value;
                 (high[row], low[row]) = (sum.high, sum.low);
             }
         }
@@ -203,8 +209,8 @@ impl<'a> Block<'a> {
         precise::normalise(high, low);
     }
 
-    /// `target += Xᵀ (high, low)` in doubled precision.
-    pub fn add_transposed_precisely(&self, high: &[f64], low: &[f64], target: &mut [Double]) {
+    /// `target += Xᵀ (high, low)` in double-double precision.
+    pub fn add_transposed_precisely(&self, high: &[f64], low: &[f64], target: &mut [DoubleDouble]) {
         let mut errors = self.errors.chunks_exact(self.height());
         for (column, values) in self.stored() {
             target[column] += precise::dot(values, high, low);
@@ -213,8 +219,9 @@ impl<'a> Block<'a> {
         for (columns, values) in self.groups() {
             let errors = errors.next();
             for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
-                let entry = Double { high: value, low: errors.map_or(0.0, |errors| errors[row]) };
-                target[column as usize] += entry * Double { high: high[row], low: low[row] };
+                let entry =
+                    DoubleDouble { high: value, low: errors.map_or(0.0, |errors| errors[row]) };
+                target[column as usize] += entry * DoubleDouble { high: high[row], low: low[row] };
             }
         }
     }

@@ -6,7 +6,7 @@ use faer::linalg::solvers::DenseSolveCore;
 
 use crate::design::Block;
 use crate::error::Result;
-use crate::fit::Problem;
+use crate::fit::Undivided;
 use crate::numeric::{kernels, matrix, weighted_median};
 
 /// An edge that gains less than this share of its own row's weight is level.
@@ -55,12 +55,13 @@ impl Vertex {
 
 /// The minimum while only the `nearest` rows may change sides, or `None` if there is none.
 pub(super) fn descend(
-    problem: &Problem,
+    whole: &Undivided,
     from: &Vertex,
     residuals: &[f64],
     nearest: usize,
 ) -> Result<Option<Vertex>> {
-    let weight = |row: usize| problem.weights.map_or(1.0, |weights| weights[row]);
+    let (problem, observed) = (whole.problem, &whole.data.observed);
+    let weight = |row: usize| observed.weights.as_ref().map_or(1.0, |weights| weights[row]);
     let mut pulls: Vec<f64> = residuals
         .iter()
         .enumerate()
@@ -68,7 +69,7 @@ pub(super) fn descend(
         .collect();
     from.held.iter().flatten().for_each(|&row| pulls[row] = 0.0);
     let size = problem.size();
-    let downhill = problem.design().reduce(
+    let negative_gradient = whole.design().reduce(
         size,
         || vec![0.0; size],
         |sum, block| block.add_transposed(block.of(&pulls), sum),
@@ -79,17 +80,17 @@ pub(super) fn descend(
     let rows: Vec<usize> = (0..residuals.len())
         .filter(|&row| residuals[row].abs() <= bound || pulls[row] == 0.0)
         .collect();
-    let job = problem.plain.job;
+    let job = problem.job();
     let _block =
-        job.reserve(rows.len() * (problem.design().row_entries() + 8) * size_of::<f64>())?;
-    let watched = problem.plain.rows.at(rows.iter().copied());
+        job.reserve(rows.len() * (problem.basis.layout.row_entries() + 8) * size_of::<f64>())?;
+    let watched = whole.data.rows.at(rows.iter().copied());
     let mut search = Search {
-        block: problem.design().with_rows(&watched).block(0..rows.len()),
+        block: whole.design().with_rows(&watched).block(0..rows.len()),
         residuals: rows.iter().map(|&row| residuals[row]).collect(),
         weights: rows.iter().map(|&row| weight(row)).collect(),
         pulls: rows.iter().map(|&row| pulls[row]).collect(),
         rows,
-        downhill,
+        negative_gradient,
         edges: from.edges(),
         vertex: Vertex { pivots: 0, ..from.clone() },
     };
@@ -101,7 +102,7 @@ pub(super) fn descend(
             return Ok(None);
         }
     }
-    Ok(Some(Vertex { point: search.vertex.through(problem.response), ..search.vertex }))
+    Ok(Some(Vertex { point: search.vertex.through(&observed.response), ..search.vertex }))
 }
 
 struct Search<'a> {
@@ -113,7 +114,7 @@ struct Search<'a> {
     /// Each weight with the sign of its residual, or zero for a held row.
     pulls: Vec<f64>,
     /// The sum of all rows, watched or not, times their pulls.
-    downhill: Vec<f64>,
+    negative_gradient: Vec<f64>,
     edges: Mat<f64>,
     vertex: Vertex,
 }
@@ -129,7 +130,7 @@ impl Search<'_> {
         let candidate = |slot: usize| {
             let edge = self.edges.col_as_slice(slot);
             let cost = self.watched(slot).map_or(0.0, |row| self.weights[row]);
-            let gain = kernels::dot(&self.downhill, edge).abs() - cost;
+            let gain = kernels::dot(&self.negative_gradient, edge).abs() - cost;
             let is_wanted = if has_free { cost == 0.0 } else { gain > LEVEL * cost };
             is_wanted.then(|| (slot, gain, gain / kernels::dot(edge, edge).sqrt()))
         };
@@ -141,7 +142,7 @@ impl Search<'_> {
 
     /// False if the loss falls for ever along the edge.
     fn slide(&mut self, slot: usize, gain: f64) -> bool {
-        let sign = kernels::dot(&self.downhill, self.edges.col_as_slice(slot)).signum();
+        let sign = kernels::dot(&self.negative_gradient, self.edges.col_as_slice(slot)).signum();
         // A level edge may have rows on its other side only.
         self.slide_towards(slot, sign, gain)
             || (gain == 0.0 && self.slide_towards(slot, -sign, gain))
@@ -176,7 +177,7 @@ impl Search<'_> {
     }
 
     fn set_pull(&mut self, row: usize, pull: f64) {
-        self.block.add_row(row, pull - self.pulls[row], &mut self.downhill);
+        self.block.add_row(row, pull - self.pulls[row], &mut self.negative_gradient);
         self.pulls[row] = pull;
     }
 

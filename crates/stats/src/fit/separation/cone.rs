@@ -3,7 +3,7 @@
 //! This is Lawson and Hanson's non-negative least squares for the shortest d = c + Σ μ a, μ ≥ 0,
 //! with the QR factors of the binding normals kept up to date.
 
-use crate::numeric::kernels::{add_scaled, clearing, dot, norm, rotate};
+use crate::numeric::kernels::{add_scaled, dot, givens, norm, rotate};
 
 /// A normal with less than this outside the span of the binding ones is in that span.
 const DEPENDENT: f64 = 1e-13;
@@ -94,7 +94,7 @@ impl Cone {
         self.multipliers.remove(place);
         self.triangle.remove(place);
         for row in place..self.triangle.len() {
-            let angle = clearing(self.triangle[row][row], self.triangle[row][row + 1]);
+            let angle = givens(self.triangle[row][row], self.triangle[row][row + 1]);
             for column in &mut self.triangle[row..] {
                 let (above, below) = column.split_at_mut(row + 1);
                 rotate(&mut above[row..], below, angle);

@@ -5,10 +5,17 @@
 //! (Stiemke's lemma). Few constraints bind there, so each pass brings in only those that are broken
 //! worst.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
 use super::cone::Cone;
+use crate::design::{Block, Layout, Observations};
 use crate::error::Result;
 use crate::fit::Problem;
+use crate::job::Job;
 use crate::numeric::kernels;
+use crate::pass::{Merge, Pass};
 
 /// Constraints and directions have length one, and a margin above minus this is zero.
 const BROKEN: f64 = 1e-11;
@@ -18,37 +25,23 @@ const BATCH: usize = 400;
 /// For each coefficient. The method ends by itself; this is for rounding that might make it circle.
 const MOST_PASSES: usize = 20;
 
-/// A row, by its place in the design, against a class that is not its own.
-struct Constraint {
-    margin: f64,
-    place: usize,
-    rival: usize,
-}
-
 pub(super) fn find(problem: &Problem) -> Result<Option<Vec<f64>>> {
-    let problem = &Problem { offset: None, ..*problem };
-    // Rows are scaled to length one, so that a far outlier weighs no more than any other.
-    let scales = problem.design().map_rows(1, |block, scales| {
-        block.for_each_entry(|row, _, value| scales[row] += value * value);
-        scales
-            .iter_mut()
-            .for_each(|scale| *scale = if *scale > 0.0 { scale.sqrt().recip() } else { 0.0 });
-    })?;
-    let sum = constraint_sum(problem, &scales[0])?;
-    let vanished = VANISHED * kernels::norm(&sum).max((problem.response.len() as f64).sqrt());
+    let (layout, scores) = (&problem.basis.layout, problem.family.scores());
+    let sum = problem.data.summarise(&SumConstraints { layout: layout.clone(), scores })?;
+    let vanished = VANISHED * kernels::norm(&sum).max((problem.totals.rows() as f64).sqrt());
     let mut cone = Cone::new(sum);
     for _ in 0..MOST_PASSES * problem.size() {
         let Some(direction) = cone.direction(vanished) else { break };
-        let broken = worst_broken(problem, &scales[0], &direction)?;
+        let pass = FindBroken { layout: layout.clone(), direction };
+        let Broken(broken) = problem.data.summarise(&pass)?;
         if broken.is_empty() {
-            return Ok(Some(direction));
+            return Ok(Some(pass.direction));
         }
-        let normals: Vec<_> =
-            broken.iter().map(|constraint| normal(problem, &scales[0], constraint)).collect();
         for _ in 0..BATCH {
-            problem.plain.job.check()?;
+            problem.job().check()?;
             let Some(direction) = cone.direction(vanished) else { break };
-            let margins = normals.iter().map(|normal| (kernels::dot(normal, &direction), normal));
+            let margins =
+                broken.iter().map(|(_, normal)| (kernels::dot(normal, &direction), normal));
             match margins.min_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((margin, normal)) if margin < -0.5 * BROKEN => cone.bind(normal.clone()),
                 _ => break,
@@ -58,71 +51,108 @@ pub(super) fn find(problem: &Problem) -> Result<Option<Vec<f64>>> {
     Ok(None)
 }
 
-fn constraint_sum(problem: &Problem, scales: &[f64]) -> Result<Vec<f64>> {
-    let (size, scores) = (problem.size(), problem.family.scores());
-    problem.design().reduce(
-        size,
-        || vec![0.0; size],
-        |sum, block| {
-            let rows = || block.of(problem.response).iter().zip(block.of(scales));
-            let run = |class: usize| {
-                rows().map(
-                    move |(&own, scale)| {
-                        if own as usize == class { scores as f64 * scale } else { -scale }
-                    },
-                )
-            };
-            problem.add_gradient(block, &(1..=scores).flat_map(run).collect::<Vec<_>>(), sum);
-        },
-    )
+/// What scales each row to length one, so that a far outlier weighs no more than any other.
+fn row_scales(block: &Block) -> Vec<f64> {
+    let mut squares = vec![0.0; block.height()];
+    block.for_each_entry(|row, _, value| squares[row] += value * value);
+    squares
+        .into_iter()
+        .map(|square| if square > 0.0 { square.sqrt().recip() } else { 0.0 })
+        .collect()
 }
 
-fn worst_broken(problem: &Problem, scales: &[f64], direction: &[f64]) -> Result<Vec<Constraint>> {
-    let keep_worst = |broken: &mut Vec<Constraint>| {
-        broken.sort_by(|a, b| a.margin.total_cmp(&b.margin));
-        // Equal margins are nearly always repeats of one row.
-        broken.dedup_by_key(|constraint| constraint.margin);
-        broken.truncate(BATCH);
-    };
-    let segments = problem.design().fold(0, Vec::new, |broken: &mut Vec<Constraint>, block| {
-        let scores = problem.scores(block, direction);
-        let bar = broken
-            .get(BATCH - 1)
-            .filter(|_| broken.len() == BATCH)
-            .map_or(-BROKEN, |least_bad| least_bad.margin);
-        let known = broken.len();
-        for (row, place) in block.rows.clone().enumerate() {
-            let score = |class: usize| {
-                if class == 0 { 0.0 } else { scores[(class - 1) * block.height() + row] }
-            };
-            for rival in 0..=problem.family.scores() {
-                let margin =
-                    (score(problem.response[place] as usize) - score(rival)) * scales[place];
-                if margin < bar {
-                    broken.push(Constraint { margin, place, rival });
+#[derive(Serialize, Deserialize)]
+pub struct SumConstraints {
+    layout: Arc<Layout>,
+    scores: usize,
+}
+
+impl Pass for SumConstraints {
+    type Input = Observations;
+    type Output = Vec<f64>;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Vec<f64>> {
+        let (scores, size) = (self.scores, self.scores * self.layout.width());
+        data.design(&self.layout, job).reduce(
+            size,
+            || vec![0.0; size],
+            |sum, block| {
+                let (response, scales) = (block.of(&data.observed.response), row_scales(block));
+                let run = |class: usize| {
+                    let rows = response.iter().zip(&scales);
+                    rows.map(move |(&own, scale)| {
+                        scale * if own as usize == class { scores as f64 } else { -1.0 }
+                    })
+                };
+                block.add_transposed_runs(&(1..=scores).flat_map(run).collect::<Vec<_>>(), sum);
+            },
+        )
+    }
+}
+
+/// The constraints that a direction breaks worst.
+#[derive(Serialize, Deserialize)]
+pub struct FindBroken {
+    layout: Arc<Layout>,
+    direction: Vec<f64>,
+}
+
+/// Each one's margin and normal.
+#[derive(Serialize, Deserialize)]
+pub struct Broken(Vec<(f64, Vec<f64>)>);
+
+fn keep_worst<T>(broken: &mut Vec<(f64, T)>) {
+    broken.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // Equal margins are nearly always repeats of one row.
+    broken.dedup_by_key(|constraint| constraint.0);
+    broken.truncate(BATCH);
+}
+
+impl Merge for Broken {
+    fn merge(&mut self, later: Self) {
+        self.0.extend(later.0);
+        keep_worst(&mut self.0);
+    }
+}
+
+impl Pass for FindBroken {
+    type Input = Observations;
+    type Output = Broken;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Broken> {
+        let (design, width) = (data.design(&self.layout, job), self.layout.width());
+        let (response, rivals) = (&data.observed.response, self.direction.len() / width);
+        let segments = design.fold(0, Vec::new, |broken: &mut Vec<(f64, _)>, block| {
+            let (mut scores, scales) = (vec![0.0; rivals * block.height()], row_scales(block));
+            block.add_times(&self.direction, &mut scores);
+            let (known, bar) = (broken.len(), broken.get(BATCH - 1).map_or(-BROKEN, |last| last.0));
+            for (row, place) in block.rows.clone().enumerate() {
+                let score = |class: usize| {
+                    if class == 0 { 0.0 } else { scores[(class - 1) * block.height() + row] }
+                };
+                for rival in 0..=rivals {
+                    let margin = (score(response[place] as usize) - score(rival)) * scales[row];
+                    if margin < bar {
+                        broken.push((margin, (place, rival)));
+                    }
                 }
             }
-        }
-        if broken.len() > known {
-            keep_worst(broken);
-        }
-    })?;
-    let mut broken = segments.into_iter().flatten().collect();
-    keep_worst(&mut broken);
-    Ok(broken)
-}
-
-fn normal(
-    problem: &Problem,
-    scales: &[f64],
-    &Constraint { place, rival, .. }: &Constraint,
-) -> Vec<f64> {
-    let (block, width) = (problem.design().block(place..place + 1), problem.basis.width());
-    let mut normal = vec![0.0; problem.size()];
-    for (class, sign) in [(problem.response[place] as usize, 1.0), (rival, -1.0)] {
-        if let Some(run) = class.checked_sub(1) {
-            block.add_row(0, sign * scales[place], &mut normal[run * width..][..width]);
-        }
+            if broken.len() > known {
+                keep_worst(broken);
+            }
+        })?;
+        let mut broken = segments.concat();
+        keep_worst(&mut broken);
+        let with_normal = |(margin, (place, rival)): (f64, (usize, usize))| {
+            let block = design.block(place..place + 1);
+            let (mut normal, scale) = (vec![0.0; self.direction.len()], row_scales(&block)[0]);
+            for (class, sign) in [(response[place] as usize, 1.0), (rival, -1.0)] {
+                if let Some(run) = class.checked_sub(1) {
+                    block.add_row(0, sign * scale, &mut normal[run * width..][..width]);
+                }
+            }
+            (margin, normal)
+        };
+        Ok(Broken(broken.into_iter().map(with_normal).collect()))
     }
-    normal
 }

@@ -5,8 +5,8 @@
 //! not prove that, so such a direction is looked for on the data.
 
 mod cone;
-mod direction;
-mod single;
+pub mod direction;
+pub mod single;
 
 use super::Problem;
 use crate::error::Result;

@@ -2,13 +2,19 @@
 //! outcome. They are the usual cause, one pass finds them exactly, and they are what to tell the
 //! user.
 
-use crate::design::Merge;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::design::{Layout, Observations};
 use crate::error::Result;
 use crate::fit::Problem;
+use crate::job::Job;
+use crate::pass::{Merge, Pass};
 
 /// One column's values other than zero, within one class.
-#[derive(Clone, Copy)]
-struct Span {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Span {
     least: f64,
     greatest: f64,
     count: usize,
@@ -32,18 +38,39 @@ impl Merge for Span {
     }
 }
 
+/// A span for each column and class.
+#[derive(Serialize, Deserialize)]
+pub struct FindSpans {
+    layout: Arc<Layout>,
+    classes: usize,
+}
+
+impl Pass for FindSpans {
+    type Input = Observations;
+    type Output = Vec<Span>;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Vec<Span>> {
+        let size = self.layout.width() * self.classes;
+        data.design(&self.layout, job).reduce(
+            3 * size,
+            || vec![Span::EMPTY; size],
+            |spans, block| {
+                let response = block.of(&data.observed.response);
+                block.for_each_entry(|row, column, value| {
+                    if value != 0.0 {
+                        spans[column * self.classes + response[row] as usize]
+                            .merge(Span::of(value));
+                    }
+                });
+            },
+        )
+    }
+}
+
 pub(super) fn separating_columns(problem: &Problem) -> Result<Vec<usize>> {
-    let class_rows = problem.family.class_weights(problem.response, None);
-    let (classes, width) = (class_rows.len(), problem.plain.width());
-    let start = || vec![Span::EMPTY; width * classes];
-    let mut spans = problem.plain.reduce(3 * width * classes, start, |spans, block| {
-        let response = block.of(problem.response);
-        block.for_each_entry(|row, column, value| {
-            if value != 0.0 {
-                spans[column * classes + response[row] as usize].merge(Span::of(value));
-            }
-        });
-    })?;
+    let (class_rows, classes) = (&problem.totals.class_rows, problem.family.classes());
+    let layout = problem.basis.plain.clone();
+    let mut spans = problem.data.summarise(&FindSpans { layout, classes })?;
     for (span, &rows) in spans.iter_mut().zip(class_rows.iter().cycle()) {
         if (span.count as f64) < rows {
             span.merge(Span::of(0.0));

@@ -2,10 +2,10 @@
 
 use super::flags::{Finding, Flags};
 use crate::design::{Design, Rows, Source, Variable};
+use crate::design::{Role, Roles};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
-use crate::model::roles::{Role, Roles};
-use crate::model::{Missing, Model};
+use crate::model::Model;
 use crate::table::{CellRules, Field, RowResults, Table};
 
 /// Numbers held for each row and score while an answer is made.
@@ -45,8 +45,7 @@ impl<'a> Batch<'a> {
 
     /// Reads the column that the request names for a role, or else the one that the model had.
     pub fn role(&mut self, role: Role, given: Option<&str>, need: Need) -> Result<()> {
-        let fitted =
-            self.model.options.roles().find(|(known, _)| *known == role).map(|(_, name)| name);
+        let fitted = self.model.role(role);
         let option = role.option();
         let name = match (given, fitted, need) {
             (Some(_), None, Need::Required(_)) => {
@@ -151,11 +150,10 @@ impl<'a> Batch<'a> {
         };
         let findings =
             columns.filter_map(finding).chain(self.roles.columns().filter_map(finding)).collect();
-        let what = match self.model.options.missing {
-            Some(Missing::Impute) => {
-                "No result for a missing value that training taught no imputation for"
-            }
-            _ => "No result for a missing value",
+        let what = if self.model.imputes {
+            "No result for a missing value that training taught no imputation for"
+        } else {
+            "No result for a missing value"
         };
         self.flags.reject(Code::MissingValue, what, findings)
     }
@@ -167,7 +165,8 @@ impl<'a> Batch<'a> {
     /// A column for each score, with NaN in the rows that can have none.
     pub fn scores(&mut self, source: &Source) -> Result<Vec<Vec<f64>>> {
         let offset = self.roles.values(Role::Offset, &self.rows);
-        let mut scores = self.model.predictor.scores(self.design(source), offset.as_deref())?;
+        let mut scores =
+            self.design(source).times(&self.model.predictor.coefficients, offset.as_deref())?;
         scores.iter().try_for_each(|run| self.reject_overflow(run))?;
         scores.iter_mut().for_each(|run| self.flags.blank(run));
         Ok(scores)

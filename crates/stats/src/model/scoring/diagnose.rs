@@ -3,13 +3,12 @@
 
 use super::batch::Batch;
 use super::predict::numbers;
-use crate::error::Result;
-use crate::family::Family;
+use crate::error::{Error, Result};
 use crate::inference::{FULL_LEVERAGE, lengths};
 use crate::job::Job;
-use crate::model::check::refuse_first;
-use crate::model::{DiagnoseOptions, Method, Model, ModelType};
+use crate::model::{DiagnoseOptions, Method, Model, Response};
 use crate::numeric::Triangle;
+use crate::spec::refuse_first;
 use crate::table::{CellRules, RowResults, Table};
 
 impl Model {
@@ -20,14 +19,19 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<RowResults> {
-        refuse_first([(
-            self.kind() == ModelType::Multinomial,
-            "A multinomial row has no single residual or leverage. Use evaluate, or predict.",
-        )])?;
+        let has_deviance_residuals = match self.response() {
+            Response::Numbers => false,
+            Response::Binary { .. } => true,
+            Response::Classes { .. } => {
+                return Err(Error::invalid_option(
+                    "A multinomial row has no single residual or leverage. Use evaluate, or predict.",
+                ));
+            }
+        };
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref())?;
         let root = self.leverage_root();
-        let is_weighed = root.is_some() || self.kind() == ModelType::Logistic;
+        let is_weighed = root.is_some() || has_deviance_residuals;
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
         refuse_first([(
             !is_weighed && weights.or(sigma).is_some(),
@@ -50,15 +54,15 @@ impl Model {
             * self.uncertainty.noise.unwrap_or(1.0).powi(2);
         let [mut residuals, mut leverage, mut distance] = [(); 3].map(|()| vec![0.0; rows]);
         for row in 0..rows {
-            let (slope, weight) = (terms.slope[row], weights[row]);
-            residuals[row] = match self.family() {
-                Family::Gaussian => slope,
-                _ => (2.0 * weight * terms.loss[row]).sqrt().copysign(slope),
+            let (residual, weight) = (terms.residual[row], weights[row]);
+            residuals[row] = match has_deviance_residuals {
+                true => (2.0 * weight * terms.loss[row]).sqrt().copysign(residual),
+                false => residual,
             };
-            leverage[row] = weight * terms.curvature[row] * lengths[row].powi(2);
+            leverage[row] = weight * terms.hessian[row] * lengths[row].powi(2);
             let rest =
                 Some(1.0 - leverage[row]).filter(|rest| *rest > FULL_LEVERAGE).unwrap_or(f64::NAN);
-            distance[row] = (weight * slope * lengths[row] / rest).powi(2) / spread;
+            distance[row] = (weight * residual * lengths[row] / rest).powi(2) / spread;
         }
         [&mut residuals, &mut leverage, &mut distance]
             .into_iter()
@@ -73,8 +77,7 @@ impl Model {
 
     /// The root of the inverse information, for the methods whose rows have a leverage.
     fn leverage_root(&self) -> Option<&Triangle> {
-        let has_leverage =
-            self.method != Method::Perpendicular && self.options.error_covariance.is_none();
+        let has_leverage = self.method != Method::Perpendicular && !self.uncertainty.correlated;
         let classical = self.uncertainty.covariance.as_ref().map(|covariance| &covariance.root);
         self.uncertainty.bread.as_ref().or(classical).filter(|_| has_leverage)
     }

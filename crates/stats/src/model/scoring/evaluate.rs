@@ -1,17 +1,18 @@
 //! How well a model does on labelled rows.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::{Sample, SampleOptions};
+use crate::design::Observed;
 use crate::error::Result;
-use crate::family::Family;
 use crate::job::Job;
-use crate::metrics::classification::{self, Scored};
 use crate::metrics::curves::{self, CalibrationBin, Costs, Cut, RocPoint};
-use crate::metrics::regression::Errors;
-use crate::metrics::{Metrics, Outcomes};
-use crate::model::check::refuse_first;
-use crate::model::{EvaluateOptions, EvaluationPart, Model, ModelType, RowCounts, Target};
+use crate::metrics::{Metrics, Outcomes, Scored};
+use crate::model::{EvaluateOptions, EvaluationPart, Model, Response, RowCounts};
+use crate::pass::{Partitions, RowList};
+use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
 
@@ -34,38 +35,6 @@ pub struct Evaluation {
     pub warnings: Vec<Warning>,
 }
 
-/// Turns scores for rows that were not fitted into metrics.
-pub(in crate::model) struct Judge<'a> {
-    pub family: Family,
-    pub target: &'a Target,
-    pub threshold: f64,
-    pub intercept: bool,
-}
-
-impl Judge<'_> {
-    pub fn metrics(
-        &self,
-        scores: &[Vec<f64>],
-        outcomes: Outcomes,
-        offset: Option<&[f64]>,
-        job: &Job,
-    ) -> Result<Metrics> {
-        let Self { family, threshold, intercept, .. } = *self;
-        if family != Family::Gaussian {
-            return classification::metrics(
-                Scored { family, scores, threshold, intercept, offset },
-                outcomes,
-                job,
-            );
-        }
-        let residuals: Vec<f64> =
-            outcomes.response.iter().zip(&scores[0]).map(|(y, score)| y - score).collect();
-        let mut metrics = Errors::new(outcomes, &residuals).metrics();
-        metrics.set("scale", self.target.scale_name());
-        Ok(metrics)
-    }
-}
-
 impl Model {
     pub fn evaluate(
         &self,
@@ -79,33 +48,38 @@ impl Model {
         let sampling = SampleOptions { threshold: None, weights, frequency, sigma, offset, strict };
         let Sample { response, scores, weights, offset, warnings, .. } =
             self.sample(table, &sampling, rules, job)?;
-        let outcomes = Outcomes { response: &response, weights: weights.as_deref() };
-        let judge = Judge {
-            family: self.family(),
-            target: &self.target,
-            threshold,
-            intercept: self.predictor.encoding.intercept,
-        };
-        let metrics = judge.metrics(&scores, outcomes, offset.as_deref(), job)?;
-
         let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
         let wants_cuts = costs.is_some()
             || includes(EvaluationPart::Roc)
             || includes(EvaluationPart::Thresholds);
-        let probabilities = || self.responses(&scores[0]);
+        let wants_probabilities = wants_cuts || includes(EvaluationPart::Calibration);
+        let probabilities =
+            if wants_probabilities { self.responses(&scores[0]) } else { Vec::new() };
+
+        let observed = Arc::new(Observed { response, weights, offset, frequency: None });
+        let outcomes = Outcomes::from(&*observed);
+        let mut target = self.target.clone();
+        if let (Response::Binary { threshold: own, .. }, Some(asked)) =
+            (&mut target.response, threshold)
+        {
+            *own = asked;
+        }
+        let scored = Scored { observed: observed.clone(), scores, unscored: RowList::default() };
+        let metrics =
+            target.metrics(&Partitions::here(scored, job), self.predictor.encoding.intercept)?;
         let (cuts, cheapest) = if wants_cuts {
-            curves::cuts(&probabilities(), outcomes, costs)
+            curves::cuts(&probabilities, outcomes, costs)
         } else {
             (Vec::new(), None)
         };
         Ok(Evaluation {
             metrics,
-            rows: RowCounts { received: table.rows(), used: response.len() },
+            rows: RowCounts { received: table.rows(), used: outcomes.response.len() },
             best_threshold: cheapest.map(|cut| cut.threshold),
             best_cost: cheapest.and_then(|cut| cut.cost),
             roc: includes(EvaluationPart::Roc).then(|| cuts.iter().map(Cut::roc_point).collect()),
             calibration: includes(EvaluationPart::Calibration)
-                .then(|| curves::calibration(&probabilities(), outcomes)),
+                .then(|| curves::calibration(&probabilities, outcomes)),
             thresholds: includes(EvaluationPart::Thresholds).then_some(cuts),
             warnings,
         })
@@ -115,7 +89,7 @@ impl Model {
     fn costs(&self, options: &EvaluateOptions) -> Result<Option<Costs>> {
         let given = [options.false_positive_cost, options.false_negative_cost];
         let (is_logistic, has_cost) =
-            (self.kind() == ModelType::Logistic, given.iter().any(Option::is_some));
+            (matches!(self.response(), Response::Binary { .. }), given.iter().any(Option::is_some));
         let has_parts = options.include.as_ref().is_some_and(|parts| !parts.is_empty());
         refuse_first([
             (

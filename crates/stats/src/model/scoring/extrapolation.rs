@@ -4,6 +4,7 @@ use super::batch::Batch;
 use super::flags::Finding;
 use crate::design::Source;
 use crate::error::{Code, Result, listed, quoted};
+use crate::model::Relation;
 use crate::table::Numbers;
 
 /// Values checked against the training range at once. Nearly all such runs pass as a whole.
@@ -12,16 +13,18 @@ const RUN: usize = 256;
 impl Batch<'_> {
     pub fn remark_on_extrapolation(&mut self, source: &Source) -> Result<()> {
         let inputs = self.model.ranges.len();
-        let mut findings: Vec<Finding> = if source.rows <= RUN {
-            (0..inputs).filter_map(|input| self.left_range(source, input)).collect()
-        } else {
-            self.job
-                .map(inputs, |input| Ok(self.left_range(source, input)))?
-                .into_iter()
-                .flatten()
-                .collect()
-        };
-        findings.extend(self.broken_relation(source)?);
+        let cells = inputs * source.rows;
+        let ranges =
+            self.job.map_cells(inputs, cells, |input| Ok(self.left_range(source, input)))?;
+        let mut findings: Vec<Finding> = ranges.into_iter().flatten().collect();
+        if let Some(relation) = &self.model.relation {
+            let mut broken = self.broken_relation(source, relation)?;
+            // A constant feature that leaves its range breaks a relation too, which is no news.
+            for told in findings.iter().filter(|told| relation.features.contains(&told.column)) {
+                broken.rows.retain(|row| told.rows.binary_search(row).is_err());
+            }
+            findings.push(broken);
+        }
         self.flags.remark(Code::Extrapolation, "Outside the training range", findings);
         Ok(())
     }
@@ -29,12 +32,6 @@ impl Batch<'_> {
     fn left_range(&self, source: &Source, input: usize) -> Option<Finding> {
         let (least, greatest) = self.model.ranges[input]?;
         let numbers = source.variables[input].numbers();
-        if numbers
-            .whole()
-            .is_some_and(|values| matches!(values, [value] if (least..=greatest).contains(value)))
-        {
-            return None;
-        }
         let rows = outside(numbers, least, greatest);
         let input = &self.model.inputs()[input];
         (!rows.is_empty()).then(|| Finding {
@@ -45,8 +42,7 @@ impl Batch<'_> {
     }
 
     /// The rows in which collinear terms part ways with those that they followed in training.
-    fn broken_relation(&self, source: &Source) -> Result<Option<Finding>> {
-        let Some(relation) = &self.model.relation else { return Ok(None) };
+    fn broken_relation(&self, source: &Source, relation: &Relation) -> Result<Finding> {
         let sums = self
             .design(source)
             .map_rows(1, |block, sums| block.add_times(&relation.weights, sums))?;
@@ -55,14 +51,14 @@ impl Batch<'_> {
                 && self.flags.unusable.binary_search(row).is_err()
         };
         let collinear = listed(relation.features.iter().map(|name| quoted(name)));
-        Ok(Some(Finding {
+        Ok(Finding {
             column: relation.features[0].clone(),
             rows: (0..source.rows as u32).filter(is_broken).collect(),
             note: format!(
                 " (training had {collinear} fixed by the other features, so the result rests on \
                  the order of the terms)"
             ),
-        }))
+        })
     }
 }
 

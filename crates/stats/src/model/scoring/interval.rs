@@ -1,12 +1,13 @@
-//! How far an interval reaches on the scale of the score.
+//! The margin of error of a prediction, on the scale of the score.
 
 use super::batch::{Batch, Need, needed};
 use crate::design::Design;
+use crate::design::Role;
 use crate::error::{Error, Result};
 use crate::inference::Covariance;
-use crate::model::check::{check_confidence, refuse_first};
-use crate::model::roles::Role;
-use crate::model::{Interval, ModelType};
+use crate::model::{Interval, Model, Response};
+use crate::numeric::kernels;
+use crate::spec::{check_confidence, refuse_first};
 
 /// The options that shape an interval.
 pub(super) struct Request<'a> {
@@ -16,8 +17,9 @@ pub(super) struct Request<'a> {
     pub sigma: Option<&'a str>,
 }
 
-pub(super) struct Reach<'a> {
+pub(super) struct Margin<'a> {
     covariance: &'a Covariance,
+    undetermined: &'a [usize],
     critical_value: f64,
     /// The standard deviation of each row's own error, for a prediction interval.
     noise: Option<Vec<f64>>,
@@ -25,7 +27,7 @@ pub(super) struct Reach<'a> {
 
 impl<'a> Batch<'a> {
     /// `None` if no interval is asked for.
-    pub fn reach(&mut self, request: Request) -> Result<Option<Reach<'a>>> {
+    pub fn margin(&mut self, request: Request) -> Result<Option<Margin<'a>>> {
         let model = self.model;
         let is_prediction = request.interval == Some(Interval::Prediction);
         check_confidence(request.confidence)?;
@@ -39,30 +41,28 @@ impl<'a> Batch<'a> {
                 "weights and sigma apply only to interval=prediction.",
             ),
             (
-                is_prediction && model.kind() != ModelType::Linear,
+                is_prediction && !matches!(model.response(), Response::Numbers),
                 "A new label is one class or another, so only interval=confidence applies to a \
                  classifier.",
             ),
             (
-                request.interval.is_some() && model.kind() == ModelType::Multinomial,
+                request.interval.is_some() && matches!(model.response(), Response::Classes { .. }),
                 "interval does not apply to a multinomial model.",
             ),
         ])?;
         if request.interval.is_none() {
             return Ok(None);
         }
-        let Some(covariance) = &model.uncertainty.covariance else {
+        let Some(margin) = Margin::of_mean(model, request.confidence) else {
             return Err(Error::invalid_option(
                 "This model has no standard errors, so it gives no interval. Fit it by \
                  least_squares or newton, without a penalty, on more rows than coefficients.",
             ));
         };
-        let critical_value =
-            covariance.critical_value(request.confidence.unwrap_or(model.options.confidence()));
         let noise = is_prediction
             .then(|| self.noise(request.weights, request.sigma, "a prediction interval"))
             .transpose()?;
-        Ok(Some(Reach { covariance, critical_value, noise }))
+        Ok(Some(Margin { noise, ..margin }))
     }
 
     /// The standard deviation of each row's error. Classifiers have one for a weight of one.
@@ -73,10 +73,10 @@ impl<'a> Batch<'a> {
         purpose: &'static str,
     ) -> Result<Vec<f64>> {
         self.role(Role::Weights, weights, Need::Required(purpose))?;
-        match (&self.model.options.error_covariance, sigma) {
-            (Some(_), None) => return Err(needed("sigma", "(sigma)", purpose)),
-            (Some(_), Some(_)) => self.role(Role::Sigma, sigma, Need::Optional)?,
-            (None, _) => self.role(Role::Sigma, sigma, Need::Required(purpose))?,
+        match (self.model.uncertainty.correlated, sigma) {
+            (true, None) => return Err(needed("sigma", "(sigma)", purpose)),
+            (true, Some(_)) => self.role(Role::Sigma, sigma, Need::Optional)?,
+            (false, _) => self.role(Role::Sigma, sigma, Need::Required(purpose))?,
         }
         let unit = self.model.uncertainty.noise.unwrap_or(1.0);
         let precisions =
@@ -85,15 +85,32 @@ impl<'a> Batch<'a> {
     }
 }
 
-impl<'a> Reach<'a> {
-    /// Of a confidence interval.
-    pub fn of_mean(covariance: &'a Covariance, confidence: f64) -> Self {
-        Self { covariance, critical_value: covariance.critical_value(confidence), noise: None }
+impl<'a> Margin<'a> {
+    /// Of a confidence interval, by default at the model's level. `None` without a covariance.
+    pub fn of_mean(model: &'a Model, confidence: Option<f64>) -> Option<Self> {
+        let covariance = model.uncertainty.covariance.as_ref()?;
+        let critical_value = covariance.critical_value(confidence.unwrap_or(model.confidence));
+        let undetermined = &model.uncertainty.undetermined;
+        Some(Self { covariance, undetermined, critical_value, noise: None })
     }
 
-    /// Half the width of each row's interval.
+    /// Half the width of each row's interval. NaN if it rests on a coefficient without an error.
     pub fn at(&self, design: Design) -> Result<Vec<f64>> {
         let mut errors = self.covariance.score_errors(design)?;
+        if !self.undetermined.is_empty() {
+            let mut is_undetermined = vec![false; design.width()];
+            self.undetermined
+                .iter()
+                .for_each(|place| is_undetermined[place % design.width()] = true);
+            let voids = design.map_rows(1, |block, voids| {
+                block.for_each_entry(|row, column, value| {
+                    if value != 0.0 && is_undetermined[column] {
+                        voids[row] = f64::NAN;
+                    }
+                })
+            })?;
+            kernels::add(&mut errors, &voids[0]);
+        }
         if let Some(noise) = &self.noise {
             errors
                 .iter_mut()

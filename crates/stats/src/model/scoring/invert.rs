@@ -5,15 +5,14 @@
 
 use super::batch::Batch;
 use super::flags::Finding;
-use super::interval::{Reach, Request};
+use super::interval::{Margin, Request};
 use super::predict::numbers;
-use crate::design::{Rows, Source, Variable};
+use crate::design::{Role, Rows, Source, Variable};
 use crate::error::{Code, Error, Result};
-use crate::family::Family;
 use crate::job::Job;
-use crate::model::check::refuse_first;
-use crate::model::{Interval, InvertOptions, Model, ModelType};
-use crate::table::{CellRules, ColumnType, RowResults, Table};
+use crate::model::{Interval, InvertOptions, Model, Response};
+use crate::spec::refuse_first;
+use crate::table::{CellRules, RowResults, Table};
 
 /// Points over the training range at which the curve must keep rising or keep falling.
 const GRID: usize = 256;
@@ -31,29 +30,29 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<RowResults> {
-        let (&[Some(range)], false) = (&self.ranges[..], self.kind() == ModelType::Multinomial)
-        else {
+        let usual = match self.response() {
+            Response::Numbers => Some(Interval::Prediction),
+            Response::Binary { .. } => Some(Interval::Confidence),
+            Response::Classes { .. } => None,
+        };
+        let (&[Some(range)], Some(usual)) = (&self.ranges[..], usual) else {
             return Err(Error::invalid_option(
                 "invert needs a linear or logistic model with one numeric feature.",
             ));
         };
-        refuse_first([(self.options.offset.is_some(), "invert needs a model without an offset.")])?;
+        let has_offset = self.role(Role::Offset).is_some();
+        refuse_first([(has_offset, "invert needs a model without an offset.")])?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
-        let usual = if self.kind() == ModelType::Linear {
-            Interval::Prediction
-        } else {
-            Interval::Confidence
-        };
         let interval = options.interval.or(self.uncertainty.covariance.as_ref().map(|_| usual));
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
-        let reach =
-            batch.reach(Request { interval, confidence: options.confidence, weights, sigma })?;
+        let margin =
+            batch.margin(Request { interval, confidence: options.confidence, weights, sigma })?;
         let (name, wanted) = batch.wanted_scores()?;
 
         let curve = Curve::new(&batch, range, &wanted)?;
         let x = curve.solve()?;
-        let [mut lower, mut upper] = match &reach {
-            Some(reach) => [curve.bound(reach, &x, -1.0)?, curve.bound(reach, &x, 1.0)?],
+        let [mut lower, mut upper] = match &margin {
+            Some(margin) => [curve.bound(margin, &x, -1.0)?, curve.bound(margin, &x, 1.0)?],
             None => [(); 2].map(|()| vec![f64::NAN; x.len()]),
         };
         let rows_where = |test: &dyn Fn(usize) -> bool| {
@@ -61,7 +60,7 @@ impl Model {
         };
         let unreached = rows_where(&|row| x[row].is_nan() && !wanted[row].is_nan());
         let unbounded = rows_where(&|row| {
-            reach.is_some() && !x[row].is_nan() && (lower[row] + upper[row]).is_nan()
+            margin.is_some() && !x[row].is_nan() && (lower[row] + upper[row]).is_nan()
         });
         // One finite end would mislead: the set is then two half-lines, not an interval.
         unbounded
@@ -96,12 +95,12 @@ impl Batch<'_> {
 
     /// The scores at these values of the feature and, given a reach, half the width of their
     /// intervals.
-    fn curve_at(&self, points: &[f64], reach: Option<&Reach>) -> Result<(Vec<f64>, Vec<f64>)> {
+    fn curve_at(&self, points: &[f64], margin: Option<&Margin>) -> Result<(Vec<f64>, Vec<f64>)> {
         let (predictor, rows) = (&self.model.predictor, Rows::All(points.len()));
         let source = self.source_at(points)?;
         let design = predictor.design(&source, &rows, self.job);
-        let reaches = reach.map(|reach| reach.at(design)).transpose()?;
-        Ok((predictor.scores(design, None)?.remove(0), reaches.unwrap_or_default()))
+        let margins = margin.map(|margin| margin.at(design)).transpose()?;
+        Ok((design.times(&predictor.coefficients, None)?.remove(0), margins.unwrap_or_default()))
     }
 
     /// The column of responses, under the target's name or as `y`, on the scale of the score.
@@ -112,12 +111,10 @@ impl Batch<'_> {
         } else {
             "y"
         })?;
-        let column_type =
-            if target.classes.is_some() { &ColumnType::Number } else { &target.column_type };
-        let cells = Variable::Numbers(column.numbers(column_type, &self.rules)?);
+        let cells = Variable::Numbers(column.numbers(&target.column_type, &self.rules)?);
         self.reject_missing([(column.name(), &cells)].into_iter())?;
-        let mut scores = match self.model.family() {
-            Family::Binary(link) => {
+        let mut scores = match target.response {
+            Response::Binary { link, .. } => {
                 if let Some(row) = cells.numbers().iter().position(|p| p <= 0.0 || p >= 1.0) {
                     let detail = format!(
                         "For a logistic model y is a probability, above 0 and below 1, and row {} \
@@ -132,8 +129,10 @@ impl Batch<'_> {
                 cells.numbers().iter().map(|p| if p.is_nan() { p } else { link.score(p) }).collect()
             }
             // Predictions stay on the scale of any transform that they do not undo.
-            _ if target.undone().is_none() => cells.numbers().iter().collect(),
-            _ => target.transformed(cells.numbers(), &self.rows)?,
+            Response::Numbers | Response::Classes { .. } => match target.back_transform() {
+                None => cells.numbers().iter().collect(),
+                Some(_) => target.transformed(cells.numbers(), &self.rows)?,
+            },
         };
         self.flags.blank(&mut scores);
         Ok((column.name().to_owned(), scores))
@@ -178,8 +177,8 @@ impl<'a> Curve<'a> {
         self.first_crossing(starts, &directions, None)
     }
 
-    fn bound(&self, reach: &Reach, estimates: &[f64], side: f64) -> Result<Vec<f64>> {
-        self.first_crossing(estimates.to_vec(), &vec![side; estimates.len()], Some(reach))
+    fn bound(&self, margin: &Margin, estimates: &[f64], side: f64) -> Result<Vec<f64>> {
+        self.first_crossing(estimates.to_vec(), &vec![side; estimates.len()], Some(margin))
     }
 
     /// For each row, the first point from its start, in its direction, where the score has passed
@@ -188,7 +187,7 @@ impl<'a> Curve<'a> {
         &self,
         mut near: Vec<f64>,
         directions: &[f64],
-        reach: Option<&Reach>,
+        margin: Option<&Margin>,
     ) -> Result<Vec<f64>> {
         let at_start = self.batch.curve_at(&near, None)?.0;
         // Each row's nearest point that is too far, and whether it is past the crossing.
@@ -201,18 +200,18 @@ impl<'a> Curve<'a> {
                 None => near[row],
             };
             let points: Vec<f64> = (0..near.len()).map(trial).collect();
-            let (scores, reaches) = self.batch.curve_at(&points, reach)?;
+            let (scores, margins) = self.batch.curve_at(&points, margin)?;
             for (row, point) in points.into_iter().enumerate() {
                 let beyond = |height: f64| self.rise * directions[row] * (scores[row] - height);
                 let has_crossed =
-                    beyond(self.wanted[row]) >= reaches.get(row).copied().unwrap_or(0.0);
+                    beyond(self.wanted[row]) >= margins.get(row).copied().unwrap_or(0.0);
                 if !has_crossed && beyond(at_start[row]) >= 0.0 {
                     near[row] = point;
                 } else {
                     // A response at the very start is crossed there, whatever the curve does next.
                     far[row] = Some((
                         point,
-                        has_crossed || (reach.is_none() && at_start[row] == self.wanted[row]),
+                        has_crossed || (margin.is_none() && at_start[row] == self.wanted[row]),
                     ));
                 }
             }

@@ -8,11 +8,11 @@ mod extrapolation;
 mod flags;
 mod interval;
 mod invert;
+pub(super) mod options;
 mod predict;
 mod sample;
 mod surface;
 
 pub use evaluate::Evaluation;
-pub(super) use evaluate::Judge;
 pub use sample::{Sample, SampleOptions};
 pub use surface::Margins;

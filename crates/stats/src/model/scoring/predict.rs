@@ -3,14 +3,15 @@
 use serde_json::{Value, json};
 
 use super::batch::Batch;
+use super::flags::Finding;
 use super::interval::Request;
-use crate::error::Result;
-use crate::family::Family;
+use crate::error::{Code, Result};
 use crate::job::Job;
 use crate::metrics::classification::predicted;
-use crate::model::check::{check_threshold, refuse_first};
-use crate::model::{Classes, Interval, Method, Model, ModelType, PredictOptions, PredictionPart};
-use crate::table::{CellRules, Field, Levels, RowResults, Table, Values};
+use crate::model::{Interval, Method, Model, PredictOptions, PredictionPart, Response};
+use crate::numeric::defined;
+use crate::spec::{check_threshold, refuse_first};
+use crate::table::{CellRules, Field, Label, Levels, RowResults, Table, Values};
 
 pub(super) fn numbers(key: &'static str, column: &'static str, values: Vec<f64>) -> Field {
     Field { key, column, values: Values::Numbers(values) }
@@ -33,7 +34,7 @@ impl Model {
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref())?;
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
-        let reach = batch.reach(Request {
+        let margin = batch.margin(Request {
             interval: options.interval,
             confidence: options.confidence,
             weights,
@@ -43,21 +44,30 @@ impl Model {
         let scores = batch.scores(&source)?;
         batch.remark_on_extrapolation(&source)?;
 
-        let mut fields = match &self.target.classes {
-            Some(classes) => self.classify(classes, &scores, threshold),
-            None => {
+        let mut fields = match self.response() {
+            Response::Binary { .. } | Response::Classes { .. } => self.classify(&scores, threshold),
+            Response::Numbers => {
                 let predictions = self.responses(&scores[0]);
                 batch.reject_overflow(&predictions)?;
                 vec![numbers("predictions", "prediction", predictions)]
             }
         };
-        if let Some(reach) = reach {
-            let reaches = reach.at(batch.design(&source))?;
+        if let Some(margin) = margin {
+            let margins = margin.at(batch.design(&source))?;
+            let is_unbounded = |row: &u32| {
+                scores[0][*row as usize].is_finite() && !margins[*row as usize].is_finite()
+            };
+            let rows = (0..table.rows() as u32).filter(is_unbounded).collect();
+            batch.flags.remark(
+                Code::UnboundedInterval,
+                "No interval for a row with a weight of zero, or with a term that has no error",
+                vec![Finding { column: self.target.name.clone(), rows, note: String::new() }],
+            );
             for (name, side) in [("lower", -1.0), ("upper", 1.0)] {
                 let ends: Vec<f64> = scores[0]
                     .iter()
-                    .zip(&reaches)
-                    .map(|(score, reach)| score + side * reach)
+                    .zip(&margins)
+                    .map(|(score, margin)| defined(score + side * margin).unwrap_or(f64::NAN))
                     .collect();
                 fields.push(numbers(name, name, self.responses(&ends)));
             }
@@ -79,29 +89,25 @@ impl Model {
         })
     }
 
-    /// The threshold that a request gives, or the model's.
-    pub fn threshold(&self, given: Option<f64>) -> Result<f64> {
+    /// The threshold that a request gives, or the model's. `None` unless it has two labels.
+    pub fn threshold(&self, given: Option<f64>) -> Result<Option<f64>> {
         check_threshold(given)?;
-        refuse_first([(
-            given.is_some() && self.kind() != ModelType::Logistic,
-            "threshold applies only to a logistic model.",
-        )])?;
-        Ok(given.unwrap_or(self.options.threshold()))
+        if let Response::Binary { threshold, .. } = self.response() {
+            return Ok(given.or(Some(*threshold)));
+        }
+        refuse_first([(given.is_some(), "threshold applies only to a logistic model.")])?;
+        Ok(None)
     }
 
     /// From scores to the target's own scale, or to probabilities.
     pub fn responses(&self, scores: &[f64]) -> Vec<f64> {
-        match self.family() {
-            Family::Gaussian => {
-                let mut values = scores.to_vec();
-                self.target.restore(&mut values);
-                values
-            }
-            family => family.probabilities(scores),
-        }
+        let mut means = self.family().means(scores);
+        self.target.restore(&mut means);
+        means
     }
 
-    fn classify(&self, classes: &Classes, scores: &[Vec<f64>], threshold: f64) -> Vec<Field> {
+    fn classify(&self, scores: &[Vec<f64>], threshold: Option<f64>) -> Vec<Field> {
+        let (response, cut) = (self.response(), threshold.unwrap_or(f64::NAN));
         let rows = scores[0].len();
         let probabilities = match scores {
             [only] => self.responses(only),
@@ -111,18 +117,19 @@ impl Model {
             if score.is_nan() {
                 Levels::MISSING
             } else {
-                classes.label_of(predicted(&probabilities, rows, row, threshold)) as u32
+                response.label_of(predicted(&probabilities, rows, row, cut)) as u32
             }
         };
         let labels = Levels {
-            labels: classes.labels.clone(),
+            labels: response.labels().to_vec(),
             codes: scores[0].iter().enumerate().map(code).collect(),
         };
-        let values = match classes.positive {
+        let values = match response.positive_label() {
             Some(_) => Values::Numbers(probabilities),
-            None => {
-                by_class(classes, (0..).map(|class| probabilities[class * rows..][..rows].to_vec()))
-            }
+            None => by_class(
+                response.labels(),
+                (0..).map(|class| probabilities[class * rows..][..rows].to_vec()),
+            ),
         };
         vec![
             Field { key: "predictions", column: "prediction", values: Values::Labels(labels) },
@@ -131,9 +138,7 @@ impl Model {
     }
 
     fn score_field(&self, mut scores: Vec<Vec<f64>>) -> Field {
-        let Some(classes) =
-            self.target.classes.as_ref().filter(|classes| classes.positive.is_none())
-        else {
+        let Response::Classes { labels } = self.response() else {
             return numbers("scores", "score", scores.remove(0));
         };
         let of_first =
@@ -141,19 +146,19 @@ impl Model {
         Field {
             key: "scores",
             column: "score",
-            values: by_class(classes, [of_first].into_iter().chain(scores)),
+            values: by_class(labels, [of_first].into_iter().chain(scores)),
         }
     }
 
-    fn heading(&self, threshold: f64) -> Vec<(&'static str, Value)> {
-        let Some(Classes { labels, positive }) = &self.target.classes else { return Vec::new() };
-        let binary = positive.iter().flat_map(|&positive| {
-            [("positive_class", json!(labels[positive])), ("threshold", threshold.into())]
-        });
-        [("classes", json!(labels))].into_iter().chain(binary).collect()
+    fn heading(&self, threshold: Option<f64>) -> Vec<(&'static str, Value)> {
+        let (labels, positive) = (self.response().labels(), self.response().positive_label());
+        let classes = (!labels.is_empty()).then(|| ("classes", json!(labels)));
+        let positive = positive.map(|label| ("positive_class", json!(label)));
+        let threshold = threshold.map(|threshold| ("threshold", threshold.into()));
+        [classes, positive, threshold].into_iter().flatten().collect()
     }
 }
 
-fn by_class(classes: &Classes, columns: impl Iterator<Item = Vec<f64>>) -> Values {
-    Values::Lists(classes.labels.iter().map(ToString::to_string).zip(columns).collect())
+fn by_class(labels: &[Label], columns: impl Iterator<Item = Vec<f64>>) -> Values {
+    Values::Lists(labels.iter().map(ToString::to_string).zip(columns).collect())
 }

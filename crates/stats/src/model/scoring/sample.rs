@@ -3,12 +3,12 @@
 use serde::Deserialize;
 
 use super::batch::{Batch, Need};
+use crate::design::Role;
 use crate::design::{Rows, Source, Variable};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::model::check::refuse_first;
-use crate::model::roles::Role;
-use crate::model::{Model, ModelType};
+use crate::model::{Model, Response};
+use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
 
@@ -55,10 +55,10 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<Sample> {
-        let has_weights = options.weights.is_some() || self.options.weights.is_some();
+        let has_weights = options.weights.is_some() || self.role(Role::Weights).is_some();
         refuse_first([
             (
-                options.sigma.is_some() && self.kind() != ModelType::Linear,
+                options.sigma.is_some() && !matches!(self.response(), Response::Numbers),
                 "sigma applies only to a linear model.",
             ),
             (
@@ -130,7 +130,9 @@ impl Sample {
     fn values_in(&self, input: usize, rows: &Rows) -> Vec<f64> {
         match &self.source.variables[input] {
             Variable::Codes(codes) => rows.iter().map(|row| codes[row].into()).collect(),
-            numeric => rows.values(numeric.numbers()),
+            numeric @ (Variable::Numbers(_) | Variable::Computed { .. }) => {
+                rows.values(numeric.numbers())
+            }
         }
     }
 }

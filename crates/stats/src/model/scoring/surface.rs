@@ -1,6 +1,6 @@
 //! Scores where no row lies: along a curve or over a plane, with the other inputs held still.
 
-use super::interval::Reach;
+use super::interval::Margin;
 use crate::design::{Input, InputKind, Rows, Source, Variable};
 use crate::error::Result;
 use crate::job::Job;
@@ -17,7 +17,7 @@ pub enum Margins {
     Unwanted,
 }
 
-pub struct Response {
+pub struct Surface {
     /// One run for each score. NaN where a term has no value.
     pub scores: Vec<f64>,
     /// Half the width of each score's confidence interval, if wanted. NaN if the model has none.
@@ -39,7 +39,7 @@ impl Model {
         varied: &[(usize, &[f64])],
         margins: Margins,
         job: &Job,
-    ) -> Result<Response> {
+    ) -> Result<Surface> {
         let count = varied.first().map_or(0, |(_, values)| values.len());
         let step = FEWEST_ROWS.max(CELLS_AT_ONCE / held.len().max(self.width()));
         let passes = job.map(count.div_ceil(step), |pass| {
@@ -58,7 +58,7 @@ impl Model {
         })?;
         let run = |score: usize| passes.iter().flat_map(move |pass| &pass.0[score]);
         let scores = (0..self.family().scores()).flat_map(run).copied().collect();
-        Ok(Response { scores, margins: passes.into_iter().flat_map(|pass| pass.1).collect() })
+        Ok(Surface { scores, margins: passes.into_iter().flat_map(|pass| pass.1).collect() })
     }
 
     fn score_made_up(
@@ -70,14 +70,12 @@ impl Model {
         let rows = Rows::All(source.rows);
         let source = self.predictor.encoding.derive(source, job)?;
         let design = || self.predictor.design(&source, &rows, job);
-        let margins = match &self.uncertainty.covariance {
-            _ if margins == Margins::Unwanted => Vec::new(),
-            Some(covariance) => {
-                Reach::of_mean(covariance, self.options.confidence()).at(design())?
-            }
-            None => vec![f64::NAN; rows.len()],
+        let margins = match (margins, Margin::of_mean(self, None)) {
+            (Margins::Unwanted, _) => Vec::new(),
+            (Margins::Wanted, Some(margin)) => margin.at(design())?,
+            (Margins::Wanted, None) => vec![f64::NAN; rows.len()],
         };
-        Ok((self.predictor.scores(design(), None)?, margins))
+        Ok((design().times(&self.predictor.coefficients, None)?, margins))
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -93,16 +91,16 @@ impl Model {
 
     /// In the order of the classes' numbers. Empty for a linear model.
     pub fn class_names(&self) -> Vec<String> {
-        let Some(classes) = &self.target.classes else { return Vec::new() };
-        (0..classes.labels.len())
-            .map(|class| classes.labels[classes.label_of(class)].to_string())
-            .collect()
+        let (response, labels) = (self.response(), self.response().labels());
+        (0..labels.len()).map(|class| labels[response.label_of(class)].to_string()).collect()
     }
 
     pub fn scale_names(&self) -> ScaleNames {
         let fitted = self.target.scale_name();
-        let predicted =
-            self.target.undone().map_or_else(|| fitted.clone(), |_| self.target.name.clone());
+        let predicted = self
+            .target
+            .back_transform()
+            .map_or_else(|| fitted.clone(), |_| self.target.name.clone());
         ScaleNames { fitted, predicted }
     }
 }

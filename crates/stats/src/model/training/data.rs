@@ -1,199 +1,146 @@
-//! The columns of a training table, and the rows that are complete enough to use.
+//! A training table's frames, with the rows that are complete enough to use and their response.
 
-use crate::design::{Frame, Rows, Selection, SelectionOptions, Variable, numbers_of, reference};
+use serde::{Deserialize, Serialize};
+
+use super::read::Header;
+use crate::design::{CountLevels, Frame, FrameColumn, Outline, Subset, reference};
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::family::Family;
 use crate::job::Job;
-use crate::model::roles::Roles;
-use crate::model::{Classes, FitOptions, Missing, ModelType, Target};
-use crate::table::{CellRules, Column, ColumnType, Levels, Table};
+use crate::model::{Response, RowCounts, Target};
+use crate::pass::{Merge, Partitions, Pass, RowList};
+use crate::spec::{Gaps, Spec};
+use crate::table::{CellRules, Levels};
 use crate::warning::{Warning, Warnings};
 
-/// Numbers held for each row at the peak of a plain fit: responses, weights, scores and their
-/// order.
-const NUMBERS_PER_ROW: usize = 5;
-
 pub(super) struct Data<'a> {
-    pub options: &'a FitOptions,
-    pub job: &'a Job,
-    pub frame: Frame,
+    pub spec: &'a Spec,
+    pub frames: Partitions<'a, Frame>,
+    pub outline: Outline,
     pub target: Target,
-    pub target_cells: Variable,
-    pub roles: Roles,
-    /// The rows that no weight of zero deletes, and those of them that are complete.
-    pub offered: Rows,
-    pub rows: Rows,
+    /// For each of the frames' codes for the target, its place among the response's labels.
+    pub label_codes: Vec<u32>,
+    pub role_columns: Vec<String>,
+    pub rows: RowCounts,
 }
 
 impl<'a> Data<'a> {
-    pub fn read(
-        table: &Table,
-        options: &'a FitOptions,
+    pub fn new(
+        spec: &'a Spec,
+        header: Header,
+        frames: Partitions<'a, Frame>,
         rules: &CellRules,
         warnings: &mut Warnings,
-        job: &'a Job,
     ) -> Result<Self> {
-        if table.rows() == 0 {
-            return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
+        let rows = count_rows(spec, &header, &frames, warnings)?;
+        let Header { outline, target: name, labels, role_columns, .. } = header;
+        let counts =
+            frames.summarise(&CountLevels { column: FrameColumn::Target, subset: Subset::All })?;
+        let mut label_codes = vec![Levels::MISSING; labels.len()];
+        counts.seen().zip(0..).for_each(|(old, new)| label_codes[old] = new);
+        if header.is_referenced && label_codes[0] == Levels::MISSING {
+            return Err(reference::without_rows(&name, &labels[0]));
         }
-        table.refuse_other_rows(rules)?;
-        table.warn_of_hidden_rows(warnings)?;
-        let mut roles = Roles::default();
-        options
-            .roles()
-            .try_for_each(|(role, name)| roles.add(role, name, table, rules, warnings))?;
-        let selection = select(table, options)?;
-        let column = &table.columns()[selection.target];
-        let name = column.name();
-        let (column_type, mut labels, mut target_cells) = if options.kind() == ModelType::Linear {
-            let (column_type, numbers) = numbers_of(column, column.read(rules)?, rules)
-                .map_err(|error| suggest_classifier(error, column))?;
-            (column_type, Vec::new(), Variable::Numbers(numbers))
-        } else if selection.response.as_column().is_none() {
-            return Err(Error::new(
-                Code::InvalidFormula,
-                "The target of a classifier must be a column of labels, without a transform.",
-            ));
-        } else {
-            let Levels { labels, codes } = column.levels(rules, warnings)?;
-            (ColumnType::Number, labels, Variable::Codes(codes))
-        };
-        let mut frame = Frame::read(
-            table,
-            &selection,
-            options.categorical.as_deref().unwrap_or_default(),
-            rules,
-            warnings,
-        )?;
-        for pair in options.reference.iter().flatten() {
-            let is_base_class = match (options.kind(), &mut target_cells) {
-                (ModelType::Multinomial, Variable::Codes(codes)) => {
-                    reference::put_first(pair, name, &mut labels, codes, rules)?
-                }
-                _ => false,
-            };
-            if !is_base_class {
-                frame.choose_reference(pair, rules)?;
-            }
-        }
-        let coded = frame.inputs().filter(|(_, cells)| !cells.codes().is_empty()).count();
-        job.charge(
-            table.rows()
-                * (NUMBERS_PER_ROW + coded + 2 * options.roles().count())
-                * size_of::<f64>(),
-        )?;
-
-        let offered = roles.counted(table.rows());
-        let features = frame.inputs().filter(|_| options.missing != Some(Missing::Impute));
-        let needed = features.chain(roles.columns()).chain([(name, &target_cells)]);
-        let rows = complete_rows(needed, &offered, options.missing, warnings)?;
-
-        let mut classes = None;
-        if let Variable::Codes(codes) = &mut target_cells {
-            let classes = classes.insert(Classes::learn(name, labels, codes, &rows, options)?);
-            if options.kind() == ModelType::Logistic {
-                classes.choose_positive(
-                    name,
-                    options.positive_class.as_deref(),
-                    rules,
-                    warnings,
-                )?;
-            }
-        }
+        let counted: Vec<_> =
+            counts.seen().map(|code| (&labels[code], counts.rows[code])).collect();
+        let response = Response::learn(&spec.response, &name, &counted, rules, warnings)?;
         let target =
-            Target { name: name.to_owned(), column_type, response: selection.response, classes };
-        Ok(Self { options, job, frame, target, target_cells, roles, offered, rows })
-    }
-
-    pub fn family(&self) -> Family {
-        self.options.family(self.target.classes.as_ref())
+            Target { name, column_type: header.target_type, transform: header.transform, response };
+        Ok(Self { spec, frames, outline, target, label_codes, role_columns, rows })
     }
 }
 
-fn select(table: &Table, options: &FitOptions) -> Result<Selection> {
-    let reserved: Vec<&str> = options.roles().map(|(_, name)| name).collect();
-    Selection::new(
-        table,
-        SelectionOptions {
-            formula: options.formula.as_deref(),
-            target: options.target.as_deref(),
-            features: options.features.as_deref(),
-            exclude: options.exclude.as_deref().unwrap_or_default(),
-            intercept: options.intercept,
-            reserved: &reserved,
-        },
-    )
+/// Counts the missing cells of these columns.
+#[derive(Serialize, Deserialize)]
+pub struct CountGaps(Vec<FrameColumn>);
+
+#[derive(Serialize, Deserialize)]
+pub struct GapCounts {
+    received: usize,
+    offered: usize,
+    incomplete: RowList,
+    /// Empty if no row is incomplete.
+    by_column: Vec<usize>,
 }
 
-fn suggest_classifier(error: Error, target: &Column) -> Error {
-    if error.row != Some(1) {
-        return error;
+impl Merge for GapCounts {
+    fn merge(&mut self, later: Self) {
+        self.received += later.received;
+        self.offered += later.offered;
+        self.incomplete.merge(later.incomplete);
+        self.by_column.merge(later.by_column);
     }
-    let detail = format!(
-        "The target {} holds text, such as {}, and a linear model predicts numbers. To predict \
-         labels, use type=logistic or type=multinomial.",
-        quoted(target.name()),
-        quoted(&target.cell_text(0))
-    );
-    Error { detail, ..error }
 }
 
-fn complete_rows<'a>(
-    needed: impl Iterator<Item = (&'a str, &'a Variable)>,
-    offered: &Rows,
-    policy: Option<Missing>,
+impl Pass for CountGaps {
+    type Input = Frame;
+    type Output = GapCounts;
+
+    fn run(&self, frame: &Frame, _: &Job) -> Result<GapCounts> {
+        let incomplete = frame.offered.outside(&frame.complete);
+        let count = |&column: &FrameColumn| {
+            let missing = frame.column(column).missing().into_iter();
+            missing.filter(|&row| frame.offered.contains(row)).count()
+        };
+        Ok(GapCounts {
+            received: frame.height,
+            offered: frame.offered.len(),
+            by_column: self.0.iter().filter(|_| !incomplete.is_empty()).map(count).collect(),
+            incomplete: RowList::new(&incomplete, frame.height),
+        })
+    }
+}
+
+/// Warns of the incomplete rows, or refuses to lose so many.
+fn count_rows(
+    spec: &Spec,
+    header: &Header,
+    frames: &Partitions<Frame>,
     warnings: &mut Warnings,
-) -> Result<Rows> {
-    if offered.is_empty() {
-        return Err(Error::new(
-            Code::NotEnoughData,
-            "Every row has a weight or a frequency of zero.",
-        ));
+) -> Result<RowCounts> {
+    let policy = spec.columns.gaps;
+    let inputs =
+        header.outline.encoding.inputs.iter().enumerate().filter(|_| policy != Gaps::Impute);
+    let roles = spec.columns.roles.iter().map(|(role, _)| FrameColumn::Role(*role));
+    let (columns, names): (_, Vec<&String>) = inputs
+        .map(|(place, input)| (FrameColumn::Feature(place), &input.name))
+        .chain(roles.zip(&header.role_columns))
+        .chain([(FrameColumn::Target, &header.target)])
+        .unzip();
+    let GapCounts { received, offered, incomplete, by_column } =
+        frames.summarise(&CountGaps(columns))?;
+    if offered == 0 {
+        let detail = "Every row has a weight or a frequency of zero.";
+        return Err(Error::new(Code::NotEnoughData, detail));
     }
-    let (mut is_incomplete, mut gaps) = (Vec::new(), Vec::<(&str, usize)>::new());
-    for (name, cells) in needed {
-        let missing: Vec<u32> =
-            cells.missing().into_iter().filter(|&row| offered.contains(row)).collect();
-        if let Some(&last) = missing.last().filter(|_| gaps.iter().all(|gap| gap.0 != name)) {
-            is_incomplete.resize(is_incomplete.len().max(last as usize + 1), false);
-            missing.iter().for_each(|&row| is_incomplete[row as usize] = true);
-            gaps.push((name, missing.len()));
-        }
+    let rows = RowCounts { received, used: offered - incomplete.count };
+    if incomplete.count == 0 {
+        return Ok(rows);
     }
-    if gaps.is_empty() {
-        return Ok(offered.clone());
-    }
-    let dropped: Vec<u32> = (0..).zip(is_incomplete).filter(|row| row.1).map(|row| row.0).collect();
-    gaps.sort_by_key(|gap| std::cmp::Reverse(gap.1));
+    let mut gaps: indexmap::IndexMap<_, _> =
+        names.into_iter().zip(by_column).filter(|(_, count)| *count > 0).collect();
+    gaps.sort_by(|_, a, _, b| b.cmp(a));
     let counts = listed(gaps.iter().map(|(name, count)| format!("{} {count}", quoted(name))));
-    let facts = format!("{} of {} rows are incomplete", dropped.len(), offered.len());
-    if dropped.len() == offered.len() || (policy.is_none() && 2 * dropped.len() > offered.len()) {
+    let facts = format!("{} of {offered} rows are incomplete", incomplete.count);
+    let columns: Vec<String> = gaps.into_keys().cloned().collect();
+    if rows.used == 0 || (policy == Gaps::DropFew && 2 * incomplete.count > offered) {
         let advice = match policy {
-            None => {
+            Gaps::DropFew => {
                 "Use missing=impute to fill the gaps, exclude those columns, or use missing=drop \
                  to fit the complete rows."
             }
-            Some(Missing::Drop) => "Use missing=impute to fill the gaps, or exclude those columns.",
-            Some(Missing::Impute) => "Only features can be imputed.",
+            Gaps::Drop => "Use missing=impute to fill the gaps, or exclude those columns.",
+            Gaps::Impute => "Only features can be imputed.",
         };
-        return Err(Error::new(
-            Code::NotEnoughData,
-            format!("{facts}. Missing cells: {counts}. {advice}"),
-        )
-        .in_column(gaps[0].0));
+        let detail = format!("{facts}. Missing cells: {counts}. {advice}");
+        return Err(Error::new(Code::NotEnoughData, detail).in_column(&columns[0]));
     }
-    let columns = gaps.iter().map(|gap| gap.0.to_owned()).collect();
-    let warning = Warning::new(
-        Code::RowsDropped,
-        format!("{facts} and were left out. Missing cells: {counts}."),
-        columns,
-    )
-    .about_rows(&dropped);
+    let message = format!("{facts} and were left out. Missing cells: {counts}.");
+    let warning = incomplete.named_in(Warning::new(Code::RowsDropped, message, columns));
     // Dropping that was asked for is no fallback.
-    if policy == Some(Missing::Drop) {
+    if policy == Gaps::Drop {
         warnings.note(warning)
     } else {
         warnings.fall_back(warning)?
     }
-    Ok(offered.without(&dropped))
+    Ok(rows)
 }

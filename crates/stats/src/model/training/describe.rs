@@ -1,20 +1,22 @@
 //! The metrics of a fit on its own training rows.
 
-use std::borrow::Cow;
 use std::f64::consts::TAU;
 
-use super::estimate::{Estimate, Findings};
+use serde::{Deserialize, Serialize};
+
+use super::estimate::{Estimate, Statistics};
 use super::prepared::Prepared;
 use super::uncertainty::{self, Inference};
+use crate::design::Observations;
 use crate::error::Result;
-use crate::family::Family;
-use crate::fit::least_squares;
-use crate::metrics::classification::{self, Scored};
-use crate::metrics::regression::Errors;
-use crate::metrics::{Metrics, count};
-use crate::model::roles::Role;
-use crate::model::{OtherRoot, Predictor, Uncertainty};
+use crate::fit::{Candidate, least_squares};
+use crate::job::Job;
+use crate::metrics::regression::{ResidualSums, SumSpread};
+use crate::metrics::{Metrics, Scored, count};
+use crate::model::{OtherRoot, Uncertainty};
 use crate::numeric::{defined, distribution};
+use crate::pass::{Pass, RowList};
+use crate::warning::Warnings;
 
 pub(super) struct Description {
     pub metrics: Metrics,
@@ -22,81 +24,82 @@ pub(super) struct Description {
     pub other_root: Option<OtherRoot>,
 }
 
+/// The Gaussian likelihood of a linear fit.
+#[derive(Clone, Copy)]
+struct Misfit {
+    /// The weighted squared residuals, which are χ² if the errors are `known`.
+    squares: f64,
+    log_determinant: f64,
+    known: bool,
+}
+
 pub(super) fn run(
     prepared: &Prepared,
     estimate: &Estimate,
-    predictor: &Predictor,
+    warnings: &mut Warnings,
 ) -> Result<Description> {
-    match prepared.data.family() {
-        Family::Gaussian => linear(prepared, estimate),
-        _ => classifier(prepared, estimate, predictor),
-    }
-}
-
-fn classifier(
-    prepared: &Prepared,
-    estimate: &Estimate,
-    predictor: &Predictor,
-) -> Result<Description> {
-    let (data, sample) = (prepared.data, &prepared.sample);
-    let offset = sample.offset.as_deref();
-    let scores =
-        predictor.scores(predictor.design(&prepared.source, prepared.rows, data.job), offset)?;
-    let scored = Scored {
-        family: data.family(),
-        scores: &scores,
-        threshold: data.options.threshold(),
-        intercept: prepared.basis.intercept,
-        offset,
-    };
-    let mut metrics = classification::metrics(scored, sample.outcomes(), data.job)?;
-    let parameters = estimate
-        .fit
-        .information
-        .as_ref()
-        .map_or(f64::NAN, |_| estimate.fit.coefficients.len() as f64);
-    metrics.set_criteria(metrics.number("log_likelihood"), parameters, sample.observations());
-    Ok(Description {
-        metrics,
-        uncertainty: uncertainty::of(prepared, estimate, None)?.uncertainty,
-        other_root: None,
-    })
-}
-
-fn linear(prepared: &Prepared, estimate: &Estimate) -> Result<Description> {
-    let (data, sample) = (prepared.data, &prepared.sample);
-    let residuals = match &estimate.findings {
-        Findings::Residuals(residuals) => Cow::Borrowed(residuals),
-        _ => Cow::Owned(least_squares::residuals(&prepared.problem(), &estimate.fit.plain)?),
-    };
-    let errors = Errors::new(sample.outcomes(), &residuals);
-    let Inference { uncertainty, overall } =
-        uncertainty::of(prepared, estimate, Some(errors.squared))?;
-    let (observations, rank) = (sample.observations(), prepared.basis.width() as f64);
-    // The figures that count degrees of freedom are right for these methods alone.
-    let (squares, log_determinant) = match estimate.findings {
-        Findings::Residuals(_) => (errors.squared, log_variances(prepared)),
-        Findings::KnownErrors(known) | Findings::York(known, _) => {
-            (known.chi_squared, known.log_determinant)
+    let (fit, inference) = (&estimate.fit, uncertainty::of(prepared, estimate, warnings)?);
+    let measured = || least_squares::residuals(&prepared.problem(), &fit.plain);
+    let (residuals, misfit, other_root) = match estimate.statistics {
+        Statistics::Likelihood => {
+            let predict = Predict(prepared.predicting(std::slice::from_ref(fit)));
+            let scored = prepared.observations.derive(&predict)?;
+            let mut metrics = prepared.data.target.metrics(&scored, prepared.basis.intercept)?;
+            let parameters =
+                fit.information.as_ref().map_or(f64::NAN, |_| fit.coefficients.len() as f64);
+            let log_likelihood = metrics.number("log_likelihood");
+            metrics.set_criteria(log_likelihood, parameters, prepared.totals.observations);
+            return Ok(Description {
+                metrics,
+                uncertainty: inference.uncertainty,
+                other_root: None,
+            });
         }
-        Findings::Nothing | Findings::OtherRoot(_) => (f64::NAN, f64::NAN),
+        Statistics::LeastSquares { residuals, known } => {
+            let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
+            (residuals, Misfit { squares: residuals.squared, log_determinant, known }, None)
+        }
+        Statistics::KnownErrors { chi_squared: squares, log_determinant } => {
+            (measured()?, Misfit { squares, log_determinant, known: true }, None)
+        }
+        // The figures that count degrees of freedom are undefined.
+        Statistics::Residuals { other_root } => {
+            let undefined = Misfit { squares: f64::NAN, log_determinant: f64::NAN, known: false };
+            (measured()?, undefined, other_root)
+        }
     };
+    let (metrics, variation) = linear(prepared, residuals, misfit, &inference)?;
+    let other_root = other_root.map(|root| OtherRoot {
+        slope: defined(root.slope),
+        intercept: defined(root.intercept),
+        r_squared: defined(1.0 - root.squared_error / variation),
+    });
+    Ok(Description { metrics, uncertainty: inference.uncertainty, other_root })
+}
+
+/// Also gives the response's squares about its mean.
+fn linear(
+    prepared: &Prepared,
+    residuals: ResidualSums,
+    Misfit { squares, log_determinant, known }: Misfit,
+    Inference { overall, .. }: &Inference,
+) -> Result<(Metrics, f64)> {
+    let spread = prepared.observations.summarise(&SumSpread { less_offset: false })?;
+    let (observations, rank) = (prepared.totals.observations, prepared.basis.width() as f64);
     let df = if squares.is_nan() { f64::NAN } else { observations - rank };
     let mean_square = |squares: f64| if df > 0.0 { squares / df } else { f64::NAN };
 
-    let mut metrics = errors.metrics();
+    let mut metrics = residuals.metrics(&spread);
     if !prepared.basis.intercept {
-        metrics.set("uncentered_r_squared", 1.0 - errors.squared / errors.uncentred);
+        metrics.set("uncentered_r_squared", 1.0 - residuals.squared / spread.squares_about(0.0));
     }
-    metrics.set(
-        "adjusted_r_squared",
-        1.0 - mean_square(errors.squared) / (errors.variation / (observations - 1.0)),
-    );
+    let variance = spread.variation / (observations - 1.0);
+    metrics.set("adjusted_r_squared", 1.0 - mean_square(residuals.squared) / variance);
     metrics.set("residual_std_error", mean_square(squares).sqrt());
     metrics.set("df_residual", count(df));
     metrics.set("f_statistic", overall.as_ref().and_then(|test| test.statistic));
-    metrics.set("f_p_value", overall.and_then(|test| test.p_value));
-    let (misfit, parameters) = if data.options.has_known_errors() {
+    metrics.set("f_p_value", overall.as_ref().and_then(|test| test.p_value));
+    let (misfit, parameters) = if known {
         metrics.set("chi_squared", squares);
         metrics.set("chi_squared_p_value", distribution::chi_squared_tail(squares, df));
         (squares, rank)
@@ -106,24 +109,37 @@ fn linear(prepared: &Prepared, estimate: &Estimate) -> Result<Description> {
     let log_likelihood = -0.5 * (observations * TAU.ln() + log_determinant + misfit);
     metrics.set("log_likelihood", log_likelihood);
     metrics.set_criteria(log_likelihood, parameters, observations);
-    metrics.set("scale", data.target.scale_name());
+    metrics.set("scale", prepared.data.target.scale_name());
+    Ok((metrics, spread.variation))
+}
 
-    let other_root = match estimate.findings {
-        Findings::OtherRoot(root) => Some(OtherRoot {
-            slope: defined(root.slope),
-            intercept: defined(root.intercept),
-            r_squared: defined(1.0 - root.squared_error / errors.variation),
-        }),
-        _ => None,
-    };
-    Ok(Description { metrics, uncertainty, other_root })
+/// Gives each row its scores.
+#[derive(Serialize, Deserialize)]
+pub struct Predict(pub Candidate);
+
+impl Pass for Predict {
+    type Input = Observations;
+    type Output = Scored;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Scored> {
+        let Candidate { layout, coefficients, .. } = &self.0;
+        let scores =
+            data.design(layout, job).times(coefficients, data.observed.offset.as_deref())?;
+        Ok(Scored { observed: data.observed.clone(), scores, unscored: RowList::default() })
+    }
 }
 
 /// Σ log(1 / weight) over the observations.
-fn log_variances(prepared: &Prepared) -> f64 {
-    let (roles, rows) = (&prepared.data.roles, prepared.rows);
-    let Some(precisions) = roles.precisions(rows) else { return 0.0 };
-    let counts = roles.values(Role::Frequency, rows);
-    let count = |row: usize| counts.as_ref().map_or(1.0, |counts| counts[row]);
-    precisions.iter().enumerate().map(|(row, precision)| -count(row) * precision.ln()).sum()
+#[derive(Serialize, Deserialize)]
+pub struct SumLogVariances;
+
+impl Pass for SumLogVariances {
+    type Input = Observations;
+    type Output = f64;
+
+    fn run(&self, data: &Observations, _: &Job) -> Result<f64> {
+        let precisions = data.roles.precisions(&data.rows).unwrap_or_default();
+        let count = |row: usize| data.observed.frequency.as_ref().map_or(1.0, |counts| counts[row]);
+        Ok(precisions.iter().enumerate().map(|(row, precision)| -count(row) * precision.ln()).sum())
+    }
 }

@@ -1,66 +1,145 @@
-//! Runs the method that the options ask for, and falls back where no maximum exists.
+//! Runs the spec's estimator, and falls back where no maximum exists.
 
 use super::prepared::Prepared;
 use crate::design::{Factor, Term};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, quoted};
 use crate::fit::maximum::{self, Maximum};
 use crate::fit::perpendicular::{self, OtherRoot};
-use crate::fit::{Fit, absolute, ascent, generalised, least_squares, separation, york};
-use crate::model::Method;
-use crate::model::roles::Role;
+use crate::fit::{Fit, Stopping, absolute, ascent, gls, least_squares, separation, york};
+use crate::inference::Covariance;
+use crate::inference::line::{self, Deming};
+use crate::metrics::regression::ResidualSums;
+use crate::model::{Method, Response};
+use crate::numeric::defined;
+use crate::spec::{Alpha, Errors, Estimator, refuse_first};
 use crate::warning::{Warning, Warnings};
 
+/// What every estimator gives.
 pub(super) struct Estimate {
     pub method: Method,
     pub fit: Fit,
-    pub findings: Findings,
+    pub variance: Variance,
+    pub statistics: Statistics,
 }
 
-/// What a method learns besides the coefficients.
-pub(super) enum Findings {
-    Nothing,
-    Residuals(Vec<f64>),
-    OtherRoot(OtherRoot),
-    KnownErrors(KnownErrors),
-    York(KnownErrors, york::Line),
+/// Where the covariance of the coefficients comes from.
+pub(super) enum Variance {
+    /// No formula is right.
+    Unknown,
+    /// The inverse of the fit's information, or a sandwich around it.
+    Information { dispersion: Dispersion, errors: Errors },
+    /// The estimator's own formula, with the standard deviation of a new y.
+    Formula { covariance: Option<Covariance>, noise: Option<f64> },
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct KnownErrors {
-    pub chi_squared: f64,
-    /// Of the covariance matrix of the residuals.
-    pub log_determinant: f64,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dispersion {
+    /// It is one.
+    Fixed,
+    /// Pearson's statistic, which is to be divided by the residual degrees of freedom.
+    Estimated(f64),
 }
 
+/// What an estimator learns about how well it fits.
+pub(super) enum Statistics {
+    /// They follow from the scores of a classifier.
+    Likelihood,
+    /// Of rows that have weights or, if the variances are `known`, one over them.
+    LeastSquares { residuals: ResidualSums, known: bool },
+    KnownErrors {
+        chi_squared: f64,
+        /// Of the covariance matrix of the residuals.
+        log_determinant: f64,
+    },
+    /// A linear fit with no likelihood.
+    Residuals { other_root: Option<OtherRoot> },
+}
+
+const FIXED: Variance =
+    Variance::Information { dispersion: Dispersion::Fixed, errors: Errors::Classical };
+const RESIDUALS: Statistics = Statistics::Residuals { other_root: None };
+
+/// `chosen` is the alpha that cross-validation chose, if the spec leaves it open.
 pub(super) fn run(
     prepared: &Prepared,
-    alpha: Option<f64>,
+    chosen: Option<f64>,
     warnings: &mut Warnings,
 ) -> Result<Estimate> {
-    let (options, problem) = (prepared.data.options, prepared.problem());
-    let method = options.method();
-    let stopping = options.stopping(method);
-    let (fit, findings) = match (method, options.penalty().zip(alpha), &options.error_covariance) {
-        (_, Some((penalty, alpha)), _) => {
-            (penalty.fit(problem, alpha, stopping)?, Findings::Nothing)
+    let problem = prepared.problem();
+    let (method, fit, variance, statistics) = match &prepared.data.spec.estimator {
+        &Estimator::LeastSquares(errors) => {
+            let (fit, residuals) = least_squares::fit(&problem)?;
+            let dispersion = Dispersion::Estimated(residuals.squared);
+            let statistics = Statistics::LeastSquares { residuals, known: false };
+            (Method::LeastSquares, fit, Variance::Information { dispersion, errors }, statistics)
         }
-        (_, _, Some(covariance)) => {
-            let generalised::Generalised { fit, chi_squared, log_determinant } =
-                generalised::fit(&problem, covariance)?;
-            (fit, Findings::KnownErrors(KnownErrors { chi_squared, log_determinant }))
+        Estimator::KnownVariances => {
+            let (fit, residuals) = least_squares::fit(&problem)?;
+            (Method::LeastSquares, fit, FIXED, Statistics::LeastSquares { residuals, known: true })
         }
-        (Method::LeastSquares, ..) => least_squares::fit(&problem)
-            .map(|(fit, residuals)| (fit, Findings::Residuals(residuals)))?,
-        (Method::LeastAbsolute, ..) => (absolute::fit(&problem)?, Findings::Nothing),
-        (Method::Perpendicular, ..) => with_errors_in_x(prepared)?,
-        (Method::Firth, ..) => (maximum::firth(problem, stopping)?, Findings::Nothing),
-        (Method::GradientAscent, ..) => (ascend(prepared, warnings)?, Findings::Nothing),
-        (Method::Newton, ..) => match maximum::likelihood(problem, stopping)? {
-            Maximum::Finite(fit) => (fit, Findings::Nothing),
-            Maximum::Separated(columns) => return fall_back_to_firth(prepared, &columns, warnings),
-        },
+        Estimator::Gls(covariance) => {
+            let gls::GlsFit { fit, chi_squared, log_determinant } =
+                gls::fit(problem.undivided("error_covariance")?, covariance)?;
+            let statistics = Statistics::KnownErrors { chi_squared, log_determinant };
+            (Method::LeastSquares, fit, FIXED, statistics)
+        }
+        Estimator::Perpendicular => {
+            check_measured_terms(prepared)?;
+            let (fit, other_root) = perpendicular::fit(&problem, 1.0)?;
+            (Method::Perpendicular, fit, Variance::Unknown, Statistics::Residuals { other_root })
+        }
+        &Estimator::Deming { variance_ratio } => return deming(prepared, variance_ratio),
+        Estimator::York => {
+            check_line(prepared)?;
+            let (fit, sums, log_determinant) = york::fit(problem.undivided("York's line")?)?;
+            let covariance = Some(line::york(&sums, prepared.basis.centres[1]));
+            let statistics =
+                Statistics::KnownErrors { chi_squared: sums.chi_squared, log_determinant };
+            (Method::Perpendicular, fit, Variance::Formula { covariance, noise: None }, statistics)
+        }
+        Estimator::LeastAbsolute => {
+            let fit = absolute::fit(problem.undivided("method=least_absolute")?)?;
+            (Method::LeastAbsolute, fit, Variance::Unknown, RESIDUALS)
+        }
+        &Estimator::MaximumLikelihood { stopping, fallback, errors } => {
+            match maximum::likelihood(problem, stopping)? {
+                Maximum::Finite(fit) => {
+                    let variance = Variance::Information { dispersion: Dispersion::Fixed, errors };
+                    (Method::Newton, fit, variance, Statistics::Likelihood)
+                }
+                Maximum::Separated(columns) => {
+                    warn_of_firth(prepared, &columns, errors, warnings)?;
+                    (
+                        Method::Firth,
+                        maximum::firth(problem, fallback)?,
+                        FIXED,
+                        Statistics::Likelihood,
+                    )
+                }
+            }
+        }
+        &Estimator::Firth(stopping) => {
+            (Method::Firth, maximum::firth(problem, stopping)?, FIXED, Statistics::Likelihood)
+        }
+        &Estimator::GradientAscent { learning_rate, stopping } => {
+            let fit = ascend(prepared, learning_rate, stopping, warnings)?;
+            (Method::GradientAscent, fit, FIXED, Statistics::Likelihood)
+        }
+        &Estimator::Penalised { penalty, alpha, stopping } => {
+            let alpha = match alpha {
+                Alpha::Given(alpha) => alpha,
+                Alpha::CrossValidated => chosen.ok_or_else(Error::internal)?,
+            };
+            let (method, statistics) = match prepared.data.target.response {
+                Response::Numbers => (Method::LeastSquares, RESIDUALS),
+                Response::Binary { .. } | Response::Classes { .. } => {
+                    (Method::Newton, Statistics::Likelihood)
+                }
+            };
+            (method, penalty.fit(problem, alpha, stopping)?, Variance::Unknown, statistics)
+        }
     };
-    Ok(Estimate { method, fit, findings })
+    Ok(Estimate { method, fit, variance, statistics })
 }
 
 fn separated(prepared: &Prepared, columns: &[usize], consequence: &str) -> Warning {
@@ -72,29 +151,29 @@ fn separated(prepared: &Prepared, columns: &[usize], consequence: &str) -> Warni
     })
 }
 
-fn fall_back_to_firth(
+fn warn_of_firth(
     prepared: &Prepared,
     columns: &[usize],
+    errors: Errors,
     warnings: &mut Warnings,
-) -> Result<Estimate> {
-    let options = prepared.data.options;
-    if options.is_robust() {
+) -> Result<()> {
+    if let Errors::Robust(_) = errors {
         let why = "Robust errors need one: they shrink to nothing where rows are fitted perfectly. \
              Leave out covariance and cluster to get Firth's fit, or leave out those terms.";
         let Warning { code, message, columns, .. } = separated(prepared, columns, why);
         return Err(Error { column: columns.into_iter().next(), ..Error::new(code, message) });
     }
-    warnings.fall_back(separated(
-        prepared,
-        columns,
-        "This is Firth's fit, whose coefficients are always finite.",
-    ))?;
-    let fit = maximum::firth(prepared.problem(), options.stopping(Method::Firth))?;
-    Ok(Estimate { method: Method::Firth, fit, findings: Findings::Nothing })
+    let consequence = "This is Firth's fit, whose coefficients are always finite.";
+    warnings.fall_back(separated(prepared, columns, consequence))
 }
 
-fn ascend(prepared: &Prepared, warnings: &mut Warnings) -> Result<Fit> {
-    let (options, problem) = (prepared.data.options, prepared.problem());
+fn ascend(
+    prepared: &Prepared,
+    learning_rate: Option<f64>,
+    stopping: Stopping,
+    warnings: &mut Warnings,
+) -> Result<Fit> {
+    let problem = prepared.problem();
     let separating = separation::find(&problem)?;
     if let Some(columns) = &separating {
         warnings.fall_back(separated(
@@ -103,8 +182,7 @@ fn ascend(prepared: &Prepared, warnings: &mut Warnings) -> Result<Fit> {
             "The coefficients grow with every iteration; method=newton gives Firth's fit.",
         ))?;
     }
-    let mut fit =
-        ascent::fit(problem, options.learning_rate, options.stopping(Method::GradientAscent))?;
+    let mut fit = ascent::fit(problem, learning_rate, stopping)?;
     if separating.is_some() || !fit.converged {
         (fit.converged, fit.information) = (false, None);
         let message = format!(
@@ -118,8 +196,27 @@ fn ascend(prepared: &Prepared, warnings: &mut Warnings) -> Result<Fit> {
     Ok(fit)
 }
 
-fn with_errors_in_x(prepared: &Prepared) -> Result<(Fit, Findings)> {
-    let (data, encoding, problem) = (prepared.data, &prepared.encoding, prepared.problem());
+fn deming(prepared: &Prepared, variance_ratio: f64) -> Result<Estimate> {
+    check_line(prepared)?;
+    let (problem, basis) = (prepared.problem(), &prepared.basis);
+    let (fit, other_root) = perpendicular::fit(&problem, variance_ratio)?;
+    let line = Deming {
+        variance_ratio,
+        residual_squares: least_squares::residuals(&problem, &fit.plain)?.squared,
+        slope: fit.plain[1].high,
+        observations: prepared.totals.observations,
+        mean_x: basis.means[1],
+        x_squares: basis.spreads[1].powi(2),
+    };
+    let (covariance, noise) = (line.covariance(basis.centres[1]), defined(line.noise()));
+    let (variance, statistics) =
+        (Variance::Formula { covariance, noise }, Statistics::Residuals { other_root });
+    Ok(Estimate { method: Method::Perpendicular, fit, variance, statistics })
+}
+
+/// For a fit with errors in x.
+fn check_measured_terms(prepared: &Prepared) -> Result<()> {
+    let encoding = prepared.encoding();
     let is_measured = |term: &Term| match term.0[..] {
         [part] => matches!(encoding.factors[part.factor], Factor::Numeric(_)),
         _ => false,
@@ -128,7 +225,7 @@ fn with_errors_in_x(prepared: &Prepared) -> Result<(Fit, Findings)> {
         return Err(Error::invalid_option(format!(
             "method=perpendicular gives every term an independent error of measurement, which {} \
              cannot have. Use plain numeric terms.",
-            crate::error::quoted(&encoding.term_name(term))
+            quoted(&encoding.term_name(term))
         )));
     }
     if prepared.basis.width() == usize::from(encoding.intercept) {
@@ -137,33 +234,13 @@ fn with_errors_in_x(prepared: &Prepared) -> Result<(Fit, Findings)> {
             "No feature varies, so the perpendicular line is vertical.",
         ));
     }
-    let sigmas = data
-        .roles
-        .values(Role::SigmaX, prepared.rows)
-        .zip(data.roles.values(Role::Sigma, prepared.rows));
-    if (sigmas.is_some() || data.options.variance_ratio.is_some())
-        && !(encoding.intercept && encoding.terms.len() == 1)
-    {
-        return Err(Error::invalid_option(
-            "variance_ratio and sigma_x apply only to a line with one feature and an intercept.",
-        ));
-    }
-    let Some((sigma_x, sigma_y)) = sigmas else {
-        let (fit, other_root) =
-            perpendicular::fit(&problem, data.options.variance_ratio.unwrap_or(1.0))?;
-        return Ok((fit, other_root.map_or(Findings::Nothing, Findings::OtherRoot)));
-    };
-    let x = problem.plain.map_rows(1, |block, x| block.add_times(&[0.0, 1.0], x))?.remove(0);
-    let counts = prepared.sample.frequency.as_deref();
-    let points =
-        york::Points { x: &x, y: problem.response, sigma_x: &sigma_x, sigma_y: &sigma_y, counts };
-    let (fit, line) = york::fit(&problem, &points)?;
-    let log_variance = |row: usize| {
-        -points.precision(row, fit.plain[1].high).ln() * counts.map_or(1.0, |counts| counts[row])
-    };
-    let errors = KnownErrors {
-        chi_squared: line.chi_squared,
-        log_determinant: (0..x.len()).map(log_variance).sum(),
-    };
-    Ok((fit, Findings::York(errors, line)))
+    Ok(())
+}
+
+fn check_line(prepared: &Prepared) -> Result<()> {
+    check_measured_terms(prepared)?;
+    refuse_first([(
+        !(prepared.encoding().intercept && prepared.encoding().terms.len() == 1),
+        "variance_ratio and sigma_x apply only to a line with one feature and an intercept.",
+    )])
 }

@@ -1,9 +1,14 @@
 //! Numbers that were fitted as they were sent, but look like something other than measurements.
 
+use serde::{Deserialize, Serialize};
+
 use super::prepared::Prepared;
-use crate::design::{InputKind, Variable};
-use crate::error::{Code, quoted};
-use crate::table::{ColumnType, Numbers, whole_number};
+use crate::design::{Frame, FrameColumn, InputKind, Observations, Terms, Variable};
+use crate::error::{Code, Result, quoted};
+use crate::job::Job;
+use crate::model::Response;
+use crate::pass::{Extent, Merge, Pass};
+use crate::table::{ColumnType, whole_number};
 use crate::warning::Warnings;
 
 /// Nearer to zero, a negative code cannot be told from the low end of a count.
@@ -12,41 +17,60 @@ const HIGH_CODES: [f64; 6] = [99.0, 999.0, 9_999.0, 99_999.0, 999_999.0, 9_999_9
 /// Enough of the other values to say how far apart they usually lie.
 const SPACED_VALUES: usize = 100;
 /// Fewer whole numbers may count up by design, as doses do.
-const FEWEST_ID_ROWS: usize = 20;
+const FEWEST_NUMBERED_ROWS: usize = 20;
 
 impl Prepared<'_> {
-    /// `ranges` has the least and greatest value of each numeric input.
-    pub fn note_suspects(&self, ranges: &[Option<(f64, f64)>], warnings: &mut Warnings) {
-        let (data, options) = (self.data, self.data.options);
-        let inputs = self.encoding.inputs.iter().zip(data.frame.inputs()).zip(ranges);
-        let features: Vec<_> = inputs
-            .filter_map(|((input, (name, cells)), range)| match input.kind {
-                InputKind::Numeric { column_type: ColumnType::Date(_), .. } => None,
-                _ => range.map(|range| (name, cells.numbers(), range)),
-            })
-            .collect();
-        let target = match &data.target_cells {
-            Variable::Numbers(numbers) => {
-                Some((data.target.name.as_str(), numbers, data.rows.extent(numbers)))
+    /// The least and the greatest value of each numeric input. Notes the columns that look wrong.
+    pub fn survey_ranges(&self, warnings: &mut Warnings) -> Result<Vec<Option<(f64, f64)>>> {
+        let (data, inputs) = (self.data, &self.encoding().inputs);
+        let extents = self.observations.summarise(&FindExtents { inputs: inputs.len() })?;
+        let features =
+            inputs.iter().zip(&extents).enumerate().filter_map(|(place, (input, extent))| {
+                let is_date = matches!(
+                    input.kind,
+                    InputKind::Numeric { column_type: ColumnType::Date(_), .. }
+                );
+                Some((
+                    input.name.as_str(),
+                    FrameColumn::Feature(place),
+                    extent.filter(|_| !is_date)?,
+                ))
+            });
+        let features: Vec<_> = features.collect();
+        let target = match data.target.response {
+            Response::Numbers => {
+                let extent = data.frames.summarise(&FindTargetExtent)?;
+                Some((data.target.name.as_str(), FrameColumn::Target, extent))
             }
-            _ => None,
+            Response::Binary { .. } | Response::Classes { .. } => None,
         };
 
-        let codes = target.iter().chain(&features).filter_map(|&(name, numbers, range)| {
-            let (code, count) = missing_code(numbers, range)?;
-            Some((name, format!("{} has {code} in {count} rows", quoted(name))))
-        });
-        warnings.note_columns(Code::SuspectColumn, codes, |found| {
+        let mut codes = Vec::new();
+        for &(name, column, Extent { least, greatest }) in target.iter().chain(&features) {
+            let is_low = least <= GREATEST_NEGATIVE_CODE && whole_number(least).is_some();
+            let extremes =
+                [is_low.then_some(least), HIGH_CODES.contains(&greatest).then_some(greatest)];
+            for code in extremes.into_iter().flatten() {
+                if let Some(count) = data.frames.summarise(&TallyCode { column, code })?.isolated()
+                {
+                    codes.push((name, format!("{} has {code} in {count} rows", quoted(name))));
+                    break;
+                }
+            }
+        }
+        warnings.note_columns(Code::SuspectColumn, codes.into_iter(), |found| {
             format!(
                 "{found}, far from the other values. It was fitted as a number. If it stands for \
                  a missing cell, give it as na_values."
             )
         });
 
-        let is_default = options.features.is_none() && options.formula.is_none();
-        if is_default && self.encoding.inputs.len() > 1 && self.source.rows >= FEWEST_ID_ROWS {
-            let ids = features.iter().filter(|(_, numbers, _)| counts_rows(numbers));
-            let ids = ids.map(|&(name, ..)| (name, quoted(name)));
+        let is_default = matches!(data.spec.columns.terms, Terms::AllBut { .. });
+        if is_default && inputs.len() > 1 && data.rows.received >= FEWEST_NUMBERED_ROWS {
+            let pass = FindCounters(features.iter().map(|feature| feature.1).collect());
+            let counters = data.frames.summarise(&pass)?.into_iter().zip(&features);
+            let ids = counters.filter(|(counter, _)| matches!(counter.first, Some(0.0 | 1.0)));
+            let ids = ids.map(|(_, &(name, ..))| (name, quoted(name)));
             warnings.note_columns(Code::SuspectColumn, ids, |found| {
                 format!(
                     "These look like row numbers, and were fitted as quantities: {found}. \
@@ -54,37 +78,137 @@ impl Prepared<'_> {
                 )
             });
         }
+        Ok(extents.into_iter().map(|extent| extent.map(|at| (at.least, at.greatest))).collect())
     }
 }
 
-/// An extreme such as −200 or 999 that is repeated and stands alone, with how often it occurs.
-fn missing_code(numbers: &Numbers, (least, greatest): (f64, f64)) -> Option<(f64, usize)> {
-    let low = (least <= GREATEST_NEGATIVE_CODE && whole_number(least).is_some()).then_some(least);
-    let high = HIGH_CODES.contains(&greatest).then_some(greatest);
-    [low, high].into_iter().flatten().find_map(|code| {
-        // As shares of the code, so that both ends are judged alike.
-        let (mut count, mut farthest, mut nearest) = (0, f64::INFINITY, f64::NEG_INFINITY);
-        let mut distinct = Vec::new();
-        for share in numbers.iter().map(|value| value / code) {
-            if share == 1.0 {
-                count += 1;
-            } else if share > 0.5 {
-                return None;
-            } else if !share.is_nan() {
-                (farthest, nearest) = (farthest.min(share), nearest.max(share));
-                if distinct.len() < SPACED_VALUES && !distinct.contains(&share) {
-                    distinct.push(share);
-                }
-            }
-        }
-        let spacing = (nearest - farthest) / (distinct.len() as f64 - 1.0);
-        (count > 1 && distinct.len() > 2 && 1.0 - nearest > 3.0 * spacing).then_some((code, count))
-    })
+/// Of each numeric one of so many inputs, once gaps are filled.
+#[derive(Serialize, Deserialize)]
+pub struct FindExtents {
+    inputs: usize,
 }
 
-fn counts_rows(numbers: &Numbers) -> bool {
-    let mut counted = numbers.iter().zip(0..).map(|(value, row)| value - f64::from(row));
-    counted
-        .next()
-        .is_some_and(|start| (start == 0.0 || start == 1.0) && counted.all(|s| s == start))
+impl Pass for FindExtents {
+    type Input = Observations;
+    type Output = Vec<Option<Extent>>;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        job.map_cells(self.inputs, self.inputs * data.rows.len(), |input| {
+            let Variable::Numbers(numbers) = &data.source.variables[input] else { return Ok(None) };
+            Ok(Some(data.rows.extent(numbers).into()))
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FindTargetExtent;
+
+impl Pass for FindTargetExtent {
+    type Input = Frame;
+    type Output = Extent;
+
+    fn run(&self, frame: &Frame, _: &Job) -> Result<Extent> {
+        Ok(frame.complete.extent(frame.target.numbers()).into())
+    }
+}
+
+/// Looks at whether an extreme such as −200 or 999 is repeated and stands alone.
+#[derive(Serialize, Deserialize)]
+pub struct TallyCode {
+    column: FrameColumn,
+    code: f64,
+}
+
+/// The other values are held as shares of the code, so that both ends are judged alike.
+#[derive(Serialize, Deserialize)]
+pub struct CodeTally {
+    count: usize,
+    others: Extent,
+    distinct: Vec<f64>,
+}
+
+impl CodeTally {
+    fn add_distinct(&mut self, share: f64) {
+        if self.distinct.len() < SPACED_VALUES && !self.distinct.contains(&share) {
+            self.distinct.push(share);
+        }
+    }
+
+    fn has_neighbour(&self) -> bool {
+        self.others.greatest > 0.5
+    }
+
+    /// How often the code occurs, if it stands alone.
+    fn isolated(&self) -> Option<usize> {
+        let Extent { least: farthest, greatest: nearest } = self.others;
+        let spacing = (nearest - farthest) / (self.distinct.len() as f64 - 1.0);
+        let is_apart = !self.has_neighbour() && 1.0 - nearest > 3.0 * spacing;
+        (self.count > 1 && self.distinct.len() > 2 && is_apart).then_some(self.count)
+    }
+}
+
+impl Merge for CodeTally {
+    fn merge(&mut self, later: Self) {
+        self.count += later.count;
+        self.others.merge(later.others);
+        later.distinct.into_iter().for_each(|share| self.add_distinct(share));
+    }
+}
+
+impl Pass for TallyCode {
+    type Input = Frame;
+    type Output = CodeTally;
+
+    fn run(&self, frame: &Frame, _: &Job) -> Result<CodeTally> {
+        let mut tally = CodeTally { count: 0, others: Extent::EMPTY, distinct: Vec::new() };
+        for share in frame.column(self.column).numbers().iter().map(|value| value / self.code) {
+            if share == 1.0 {
+                tally.count += 1;
+            } else if !share.is_nan() {
+                tally.others.merge(Extent::at(share));
+                tally.add_distinct(share);
+            }
+            if tally.has_neighbour() {
+                break;
+            }
+        }
+        Ok(tally)
+    }
+}
+
+/// Looks at whether each of these columns rises by one from row to row.
+#[derive(Serialize, Deserialize)]
+pub struct FindCounters(Vec<FrameColumn>);
+
+#[derive(Serialize, Deserialize)]
+pub struct Counter {
+    /// The value that it counts from, if it does.
+    first: Option<f64>,
+    rows: usize,
+}
+
+impl Merge for Counter {
+    fn merge(&mut self, later: Self) {
+        if self.rows == 0 {
+            self.first = later.first;
+        } else if later.rows > 0 {
+            self.first = self.first.filter(|first| later.first == Some(first + self.rows as f64));
+        }
+        self.rows += later.rows;
+    }
+}
+
+impl Pass for FindCounters {
+    type Input = Frame;
+    type Output = Vec<Counter>;
+
+    fn run(&self, frame: &Frame, _: &Job) -> Result<Vec<Counter>> {
+        let counter = |&column: &FrameColumn| {
+            let numbers = frame.column(column).numbers().iter().zip(0..);
+            let mut starts = numbers.map(|(value, row)| value - f64::from(row));
+            let first = starts.next().filter(|first| starts.all(|start| start == *first));
+            Counter { first, rows: frame.height }
+        };
+        Ok(self.0.iter().map(counter).collect())
+    }
 }

@@ -1,18 +1,24 @@
-//! Chooses the covariance that is right for a fit, and the tests that follow from it.
+//! A fit's covariance, and the tests that follow from it.
+
+use std::collections::BTreeSet;
 
 use faer::Mat;
+use serde::{Deserialize, Serialize};
 
-use super::estimate::{Estimate, Findings};
+use super::estimate::{Dispersion, Estimate, Statistics, Variance};
 use super::prepared::Prepared;
-use crate::design::Basis;
-use crate::error::{Code, Error, Result};
-use crate::inference::line::{self, Deming};
-use crate::inference::robust::{Meat, Sandwich};
+use crate::design::{Basis, Factor, Observations, Role, Term};
+use crate::error::{Code, Result};
+use crate::fit::Fit;
+use crate::inference::robust::Sandwich;
 use crate::inference::{Covariance, WaldTest, wald_statistic};
+use crate::job::Job;
+use crate::model::Uncertainty;
 use crate::model::predictor::centred;
-use crate::model::roles::Role;
-use crate::model::{CovarianceType, Uncertainty};
 use crate::numeric::{Triangle, defined, kernels};
+use crate::pass::{Extent, Merge, Pass};
+use crate::spec::{Errors, Estimator};
+use crate::warning::Warnings;
 
 #[derive(Default)]
 pub(super) struct Inference {
@@ -21,177 +27,179 @@ pub(super) struct Inference {
     pub overall: Option<WaldTest>,
 }
 
-/// `squared_error` is that of a linear fit.
 pub(super) fn of(
     prepared: &Prepared,
     estimate: &Estimate,
-    squared_error: Option<f64>,
+    warnings: &mut Warnings,
 ) -> Result<Inference> {
-    let (options, basis, fit) = (prepared.data.options, &prepared.basis, &estimate.fit);
-    let job = prepared.data.job;
-    let bread = fit.information.as_ref().map(|factor| factor.inverse_root(job)).transpose()?;
-    let mut inference = match (bread, &estimate.findings, options.variance_ratio.zip(squared_error))
-    {
-        (Some(bread), ..) => from_information(prepared, estimate, bread, squared_error)?,
-        (None, Findings::York(_, sums), _) => {
-            of_line(Some(line::york(sums, basis.centres[1])), None)
+    let (basis, job) = (&prepared.basis, prepared.observations.job);
+    let mut inference = match &estimate.variance {
+        Variance::Unknown => Inference::default(),
+        &Variance::Information { dispersion, errors } => {
+            from_information(prepared, &estimate.fit, dispersion, errors, warnings)?
         }
-        (None, _, Some((variance_ratio, residual_squares))) => {
-            let deming = Deming {
-                variance_ratio,
-                residual_squares,
-                slope: fit.plain[1].high,
-                observations: prepared.sample.observations(),
-                mean_x: basis.means[1],
-                x_squares: basis.spreads[1].powi(2),
-            };
-            of_line(deming.covariance(basis.centres[1]), defined(deming.noise()))
+        Variance::Formula { covariance, noise } => {
+            let (covariance, noise) = (covariance.clone(), *noise);
+            let uncertainty = Uncertainty { covariance, noise, ..Uncertainty::default() };
+            Inference { uncertainty, overall: None }
         }
-        _ => Inference::default(),
     };
-    if squared_error.is_some() && options.penalty().is_none() {
-        let known = &inference.uncertainty;
-        let classical = known.bread.as_ref().or(known.covariance.as_ref().map(|known| &known.root));
-        inference.uncertainty.inflation = match (classical, &estimate.findings) {
-            (Some(root), Findings::Residuals(_)) => inflation(basis, root),
-            _ => inflation(basis, &Triangle::from_upper(basis.centred_inverse_root(job)?.as_ref())),
-        };
-    }
+    let (known, estimator) = (&mut inference.uncertainty, &prepared.data.spec.estimator);
+    known.correlated = matches!(estimator, Estimator::Gls(_));
+    let classical = known.bread.as_ref().or(known.covariance.as_ref().map(|known| &known.root));
+    known.vif = match (&estimate.statistics, classical) {
+        (Statistics::Likelihood, _) => Vec::new(),
+        _ if estimator.penalty().is_some() => Vec::new(),
+        (Statistics::LeastSquares { .. }, Some(root)) => vif(basis, root),
+        _ => vif(basis, &Triangle::from_upper(basis.centred_inverse_root(job)?.as_ref())),
+    };
     Ok(inference)
-}
-
-fn of_line(covariance: Option<Covariance>, noise: Option<f64>) -> Inference {
-    Inference {
-        uncertainty: Uncertainty { covariance, noise, ..Uncertainty::default() },
-        overall: None,
-    }
 }
 
 fn from_information(
     prepared: &Prepared,
-    estimate: &Estimate,
-    bread: Mat<f64>,
-    squared_error: Option<f64>,
+    fit: &Fit,
+    dispersion: Dispersion,
+    errors: Errors,
+    warnings: &mut Warnings,
 ) -> Result<Inference> {
-    let (options, basis, fit) = (prepared.data.options, &prepared.basis, &estimate.fit);
-    let job = prepared.data.job;
-    let residual_df = prepared.sample.observations() - fit.coefficients.len() as f64;
-    let noise = squared_error
-        .filter(|_| !options.has_known_errors())
-        .map(|squares| (squares / residual_df).sqrt());
-    if residual_df <= 0.0 && (noise.is_some() || options.is_robust()) {
+    let (basis, job) = (&prepared.basis, prepared.observations.job);
+    let residual_df = prepared.totals.observations - fit.coefficients.len() as f64;
+    let needs_residuals = dispersion != Dispersion::Fixed || errors != Errors::Classical;
+    let Some(information) =
+        fit.information.as_ref().filter(|_| residual_df > 0.0 || !needs_residuals)
+    else {
         return Ok(Inference::default());
-    }
-    let usual_scale = noise.unwrap_or_else(|| prepared.problem().mean_weight().sqrt());
-    let robust = options
-        .is_robust()
-        .then(|| sandwich(prepared, estimate, &bread, usual_scale))
-        .transpose()?;
-    // The clusters' scores sum to zero, so they span one dimension fewer than their count.
-    let rank = robust.as_ref().and_then(|robust| robust.df).unwrap_or(f64::INFINITY);
-    let (root, scale, df, bread) = match robust {
-        Some(robust) => (robust.root, robust.scale, robust.df.unwrap_or(residual_df), Some(bread)),
-        None => (bread, noise.unwrap_or(1.0), residual_df, None),
     };
-    let df = noise.map(|_| df);
-    let test = |term: String, root: &Mat<f64>, coefficients: &[f64], tested: &[usize]| {
-        let wald = if tested.len() as f64 > rank {
-            f64::NAN
-        } else {
-            wald_statistic(root, coefficients, tested, job)?
+    let bread = information.inverse_root(job)?;
+    let noise = match dispersion {
+        Dispersion::Fixed => None,
+        Dispersion::Estimated(pearson) => Some((pearson / residual_df).sqrt()),
+    };
+    let usual_scale = noise.unwrap_or_else(|| prepared.totals.mean_weight().sqrt());
+    let (root, scale, cluster_df, bread) = match errors {
+        Errors::Classical => (bread, noise.unwrap_or(1.0), None, None),
+        Errors::Robust(sandwich) => {
+            let robust = sandwich.estimate(&prepared.problem(), fit, &bread, usual_scale)?;
+            (robust.root, robust.scale, robust.df, Some(bread))
+        }
+    };
+    let df = noise.map(|_| cluster_df.unwrap_or(residual_df));
+    let is_clustered = matches!(errors, Errors::Robust(Sandwich::Clustered { .. }));
+    let within_clusters = if is_clustered { within_clusters(prepared)? } else { BTreeSet::new() };
+    let test = |term: String, root: &Mat<f64>, coefficients: &[f64], tested: &[usize], is_void| {
+        // The clusters' gradients sum to zero, so they span one dimension fewer than their count.
+        let wald = match is_void || cluster_df.is_some_and(|rank| tested.len() as f64 > rank) {
+            true => f64::NAN,
+            false => wald_statistic(root, coefficients, tested, job)?,
         };
         Ok(WaldTest::new(term, wald / (scale * scale), tested.len(), df))
     };
     let slopes: Vec<usize> = (usize::from(basis.intercept)..basis.width()).collect();
-    let overall = df.map(|_| test(String::new(), &root, &fit.coefficients, &slopes)).transpose()?;
+    let overall =
+        |_| test(String::new(), &root, &fit.coefficients, &slopes, !within_clusters.is_empty());
+    let overall = df.map(overall).transpose()?;
 
     let (root, coefficients) = (basis.root_to_centred(root, job)?, centred(basis, fit));
-    let mut several = Vec::new();
-    for (term, columns) in prepared.encoding.term_columns() {
-        let kept = || columns.clone().filter(|column| basis.kept.binary_search(column).is_ok());
-        let runs = (0..coefficients.len()).step_by(basis.centres.len());
-        let tested: Vec<usize> =
-            runs.clone().flat_map(|start| kept().map(move |column| start + column)).collect();
-        if columns.len() * runs.len() > 1 && !tested.is_empty() {
-            several.push((prepared.encoding.term_name(term), tested));
-        }
-    }
+    let (encoding, width) = (prepared.encoding(), basis.centres.len());
+    let in_every_run = |columns: Vec<usize>| -> Vec<usize> {
+        let kept = || columns.iter().filter(|column| basis.kept.binary_search(column).is_ok());
+        let starts = (0..coefficients.len()).step_by(width);
+        starts.flat_map(|start| kept().map(move |column| start + column)).collect()
+    };
+    let several: Vec<_> = (encoding.term_columns())
+        .filter(|(_, columns)| columns.len() * coefficients.len() > width)
+        .map(|(term, columns)| (term, columns.start, in_every_run(columns.collect())))
+        .filter(|(.., tested)| !tested.is_empty())
+        .collect();
+    let term_tests = job.map(several.len(), |place| {
+        let (term, first, tested) = &several[place];
+        test(
+            encoding.term_name(term),
+            &root,
+            &coefficients,
+            tested,
+            within_clusters.contains(first),
+        )
+    })?;
+
     let covariance = Covariance::new(&root, scale, df);
     let bread = bread.map(|bread| basis.root_to_centred(bread, job)).transpose()?;
     let classical = bread.map(|bread| Covariance::new(&bread, usual_scale, df));
+    let vanishing =
+        classical.iter().flat_map(|usual| covariance.vanishing_beside(usual, &basis.centres));
+    let undetermined: BTreeSet<usize> =
+        vanishing.chain(in_every_run(within_clusters.into_iter().collect())).collect();
+    let columns: BTreeSet<usize> = undetermined.iter().map(|place| place % width).collect();
+    if !columns.is_empty() {
+        warnings.note(prepared.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
+            format!(
+                "These terms rest on one row or one cluster each, which they fit exactly, so \
+                 they have no robust errors: {names}."
+            )
+        }));
+    }
     let uncertainty = Uncertainty {
-        term_tests: job.map(several.len(), |term| {
-            test(several[term].0.clone(), &root, &coefficients, &several[term].1)
-        })?,
-        undetermined: classical
-            .as_ref()
-            .map(|classical| covariance.vanishing_beside(classical, &basis.centres))
-            .unwrap_or_default(),
+        term_tests,
+        undetermined: undetermined.into_iter().collect(),
         covariance: Some(covariance),
         bread: classical.map(|classical| classical.root),
-        inflation: Vec::new(),
         noise,
+        ..Uncertainty::default()
     };
     Ok(Inference { uncertainty, overall })
 }
 
-struct Robust {
-    root: Mat<f64>,
-    scale: f64,
-    /// Where the clusters set them.
-    df: Option<f64>,
+/// The columns that a feature fits separately in each cluster, because each of its levels lies in
+/// one. Such a level's residuals sum to zero, so the sandwich sees none of its error.
+fn within_clusters(prepared: &Prepared) -> Result<BTreeSet<usize>> {
+    let (encoding, mut columns) = (prepared.encoding(), BTreeSet::new());
+    let factors = |term: &Term| term.0.iter().map(|part| part.factor).collect::<BTreeSet<_>>();
+    for (nested, factor) in encoding.factors.iter().enumerate() {
+        let &Factor::Categorical { input, .. } = factor else { continue };
+        let clusters = prepared.observations.summarise(&FindClusters { input })?;
+        if clusters.iter().any(|codes| codes.least < codes.greatest) {
+            continue;
+        }
+        // The term that it multiplies is the reference level's, so that goes too.
+        for mut multiplied in encoding.terms.iter().map(factors).filter(|all| all.contains(&nested))
+        {
+            let whole = multiplied.clone();
+            multiplied.remove(&nested);
+            columns.extend((multiplied.is_empty() && encoding.intercept).then_some(0));
+            let is_affected = |term: &Term| [&whole, &multiplied].contains(&&factors(term));
+            let affected = encoding.term_columns().filter(|(term, _)| is_affected(term));
+            columns.extend(affected.flat_map(|(_, columns)| columns));
+        }
+    }
+    Ok(columns)
 }
 
-/// With the small-sample factors of R's `vcovHC` and `vcovCL`.
-fn sandwich(
-    prepared: &Prepared,
-    estimate: &Estimate,
-    bread: &Mat<f64>,
-    usual_scale: f64,
-) -> Result<Robust> {
-    let residuals = match &estimate.findings {
-        Findings::Residuals(residuals) => Some(&residuals[..]),
-        _ => None,
-    };
-    let sandwich = Sandwich {
-        problem: prepared.problem(),
-        fit: &estimate.fit,
-        usual_scale,
-        residuals,
-        frequency: prepared.sample.frequency.as_deref(),
-    };
-    let observations = prepared.sample.observations();
-    let residual_df = observations - estimate.fit.coefficients.len() as f64;
-    let by_default = if residuals.is_some() { CovarianceType::Hc1 } else { CovarianceType::Hc0 };
-    let kind = prepared.data.options.covariance.unwrap_or(by_default);
-    let is_hc1 = kind == CovarianceType::Hc1;
-    let Some((of_row, count)) = prepared.data.roles.groups(Role::Cluster, prepared.rows) else {
-        let leverage_power =
-            i32::from(kind == CovarianceType::Hc2) + 2 * i32::from(kind == CovarianceType::Hc3);
-        let factor = if is_hc1 { observations / residual_df } else { 1.0 };
-        return Ok(Robust {
-            root: sandwich.root(bread, Meat::Rows { leverage_power })?,
-            scale: factor.sqrt(),
-            df: None,
-        });
-    };
-    if count < 2 {
-        return Err(Error::new(
-            Code::NotEnoughData,
-            "Clustered errors need at least two clusters, and every row has the same one.",
-        ));
+/// For each level of an input, the least and the greatest code of its rows' clusters.
+#[derive(Serialize, Deserialize)]
+pub struct FindClusters {
+    input: usize,
+}
+
+impl Pass for FindClusters {
+    type Input = Observations;
+    type Output = Vec<Extent>;
+
+    fn run(&self, data: &Observations, _: &Job) -> Result<Vec<Extent>> {
+        let (levels, clusters) =
+            (data.source.variables[self.input].codes(), data.roles.codes(Role::Cluster));
+        let mut extents = Vec::new();
+        for row in data.rows.iter() {
+            let level = levels[row] as usize;
+            extents.resize(extents.len().max(level + 1), Extent::EMPTY);
+            extents[level].merge(Extent::at(clusters[row].into()));
+        }
+        Ok(extents)
     }
-    let df = count as f64 - 1.0;
-    let factor = count as f64 / df * if is_hc1 { (observations - 1.0) / residual_df } else { 1.0 };
-    Ok(Robust {
-        root: sandwich.root(bread, Meat::Clusters { of_row: &of_row, count })?,
-        scale: factor.sqrt(),
-        df: Some(df),
-    })
 }
 
 /// Each column's variance inflation factor, from the root of the inverse Gram matrix.
-fn inflation(basis: &Basis, root: &Triangle) -> Vec<Option<f64>> {
+fn vif(basis: &Basis, root: &Triangle) -> Vec<Option<f64>> {
     let mut factors = vec![None; basis.spreads.len()];
     for &column in &basis.kept[usize::from(basis.intercept)..] {
         factors[column] =

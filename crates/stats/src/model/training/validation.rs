@@ -2,18 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::data::Data;
+use super::describe::Predict;
 use super::estimate;
 use super::folds::Folds;
-use super::prepared::Prepared;
-use crate::design::{Design, Encoding, Merge, Rows, Source};
+use super::prepared::{Observe, Prepared};
+use crate::design::{Frame, Observations, Observed, Subset};
 use crate::error::{Code, Error, Result, quoted};
-use crate::job::Progress;
-use crate::metrics::Metrics;
-use crate::model::Predictor;
-use crate::model::predictor::centred;
-use crate::model::scoring::Judge;
+use crate::fit::Candidate;
+use crate::job::{Job, Progress};
+use crate::metrics::{Metrics, Outcomes, Scored};
 use crate::numeric::{defined, kernels};
+use crate::pass::{Partitions, Pass, RowList, merged};
+use crate::spec::Alpha;
 use crate::warning::{Warning, Warnings};
 
 /// How the model does on rows that it was not fitted to.
@@ -40,175 +40,212 @@ pub struct PathPoint {
     pub loss: Option<f64>,
 }
 
-/// One fold's fits: one for each alpha, or just one.
-struct Fitted {
-    centres: Vec<f64>,
-    candidates: Vec<Vec<f64>>,
-    /// Each candidate's summed loss on the held-out rows, when there is a choice.
+struct FittedFold {
+    held_out: Observe,
+    /// The coefficients for each alpha, one after another, or of just one fit.
+    fits: Candidate,
+    /// Each fit's summed loss on the held-out rows, when there is a choice.
     losses: Vec<f64>,
-    is_separated: bool,
+    warnings: Vec<Warning>,
 }
 
-pub(super) fn run(
-    data: &Data,
+/// `None` unless the spec leaves alpha to cross-validation.
+pub(super) fn choose_alpha(
     whole: &Prepared,
     warnings: &mut Warnings,
 ) -> Result<Option<CrossValidation>> {
-    let Some(folds) = Folds::deal(whole)? else { return Ok(None) };
-    let to_choose = data.options.penalty().filter(|_| data.options.chooses_alpha());
-    let alphas =
-        to_choose.map(|penalty| penalty.alphas(whole.problem())).transpose()?.unwrap_or_default();
-    let _candidates = data.job.reserve(
-        folds.count
-            * (alphas.len() + 1)
-            * whole.encoding.width()
-            * data.family().scores()
-            * size_of::<f64>(),
-    )?;
-    let fitted = data.job.map(folds.count, |fold| {
-        data.job.report(Progress {
-            stage: "cross_validation",
-            done: fold as u64,
-            total: Some(folds.count as u64),
-        });
-        fit_fold(data, &folds.split(fold), &alphas).map_err(|error| match error.code {
-            Code::Cancelled | Code::Overloaded | Code::TooLarge => error,
-            _ => Error {
-                detail: format!("In fold {} of the cross-validation: {}", fold + 1, error.detail),
-                ..error
-            },
+    let Some((penalty, Alpha::CrossValidated, _)) = whole.data.spec.estimator.penalty() else {
+        return Ok(None);
+    };
+    run(whole, &penalty.alphas(whole.problem())?, warnings)
+}
+
+/// Chooses among the `alphas`, if there are any. `None` if the spec asks for no folds.
+pub(super) fn run(
+    whole: &Prepared,
+    alphas: &[f64],
+    warnings: &mut Warnings,
+) -> Result<Option<CrossValidation>> {
+    let (data, job) = (whole.data, whole.observations.job);
+    let Some(Folds { dealt, codes }) = Folds::deal(data)? else { return Ok(None) };
+    let (frames, folds) = (dealt.as_ref().unwrap_or(&data.frames), codes.len());
+    let size = whole.encoding().width() * whole.problem().family.scores();
+    let _fits = job.reserve(folds * (alphas.len() + 1) * size * size_of::<f64>())?;
+    let fitted = job.map(folds, |fold| {
+        let (done, total) = (fold as u64, Some(folds as u64));
+        job.report(Progress { stage: "cross_validation", done, total });
+        fit_fold(whole, frames, codes[fold], alphas).map_err(|error| {
+            if matches!(error.code, Code::Cancelled | Code::Overloaded | Code::TooLarge) {
+                return error;
+            }
+            let detail = format!("In fold {} of the cross-validation: {}", fold + 1, error.detail);
+            Error { detail, ..error }
         })
     })?;
-    let separated = fitted.iter().filter(|fold| fold.is_separated).count();
-    if separated > 0 {
-        let message = format!(
-            "In {separated} of {} folds the classes are separated, so those folds' predictions \
-             are Firth's.",
-            folds.count
-        );
-        warnings.fall_back(Warning::new(Code::Separation, message, Vec::new()))?;
-    }
-    let mut losses = vec![0.0; alphas.len()];
-    fitted.iter().for_each(|fold| losses.merge(fold.losses.clone()));
+    pass_on_warnings(&fitted, warnings)?;
+    let losses = merged(fitted.iter().map(|fold| fold.losses.clone())).unwrap_or_default();
     let best =
         (0..losses.len()).min_by(|&a, &b| losses[a].abs().total_cmp(&losses[b].abs())).unwrap_or(0);
 
-    let mut pooled = vec![vec![f64::NAN; whole.source.rows]; data.family().scores()];
-    for (fold, mut fitted) in fitted.into_iter().enumerate() {
-        let (fitting, held_out) = folds.split(fold);
-        let (encoding, source) = data.encode(&fitting, &fitting)?;
-        let rows = scorable(&encoding, &source, &held_out);
-        let predictor =
-            Predictor::new(encoding, fitted.centres, fitted.candidates.swap_remove(best));
-        let scores = predictor.scores(
-            predictor.design(&source, &rows, data.job),
-            data.sample(&rows)?.offset.as_deref(),
-        )?;
-        for (pooled, scores) in pooled.iter_mut().zip(scores) {
-            rows.iter().zip(scores).for_each(|(row, score)| pooled[row] = score);
-        }
-    }
-    let scored = data.rows.filter(|row| !pooled[0][row].is_nan());
-    warn_of_unscored(data, &scored, warnings)?;
-    let sample = data.sample(&scored)?;
-    let scores: Vec<Vec<f64>> =
-        pooled.iter().map(|scores| scored.iter().map(|row| scores[row]).collect()).collect();
-    let judge = Judge {
-        family: data.family(),
-        target: &data.target,
-        threshold: data.options.threshold(),
-        intercept: whole.basis.intercept,
+    let at_best = |FittedFold { held_out, fits, .. }| {
+        let size = fits.layout.width() * fits.loss.scores();
+        let coefficients = fits.coefficients[best * size..][..size].to_vec();
+        (held_out, Predict(Candidate { coefficients, ..fits }))
     };
-    let weight = sample.outcomes().total_weight();
+    let scored = frames.derive(&PredictOutOfFold(fitted.into_iter().map(at_best).collect()))?;
+    let (unscored, weight) = scored.summarise(&CountUnscored)?;
+    let rows = data.rows.used - unscored.count;
+    warn_of_unscored(unscored, rows, warnings)?;
+    let point = |(&alpha, loss): (&f64, f64)| PathPoint { alpha, loss: defined(loss / weight) };
     Ok(Some(CrossValidation {
-        folds: folds.count,
-        rows: scored.len(),
-        metrics: judge.metrics(&scores, sample.outcomes(), sample.offset.as_deref(), data.job)?,
+        folds,
+        rows,
+        metrics: data.target.metrics(&scored, whole.basis.intercept)?,
         alpha: alphas.get(best).copied(),
-        path: alphas
-            .iter()
-            .zip(losses)
-            .map(|(&alpha, loss)| PathPoint { alpha, loss: defined(loss / weight) })
-            .collect(),
+        path: alphas.iter().zip(losses).map(point).collect(),
     }))
 }
 
-fn fit_fold(data: &Data, (fitting, held_out): &(Rows, Rows), alphas: &[f64]) -> Result<Fitted> {
-    let prepared = data.prepare(fitting, fitting)?;
-    let (options, problem, basis) = (data.options, prepared.problem(), &prepared.basis);
-    let absent =
-        problem.family.class_weights(problem.response, None).iter().position(|&rows| rows == 0.0);
-    if let Some((class, classes)) = absent.zip(data.target.classes.as_ref()) {
-        let label = quoted(&classes.labels[classes.label_of(class)].to_string());
+fn fit_fold<'a>(
+    whole: &Prepared<'a>,
+    frames: &Partitions<'a, Frame>,
+    fold: u32,
+    alphas: &[f64],
+) -> Result<FittedFold> {
+    let (data, mut warnings) = (whole.data, Warnings::new(false));
+    let prepared = data.prepare(frames, Subset::Without(fold))?;
+    if let Some(class) = prepared.totals.class_rows.iter().position(|&rows| rows == 0.0) {
+        let response = &data.target.response;
+        let label = quoted(&response.labels()[response.label_of(class)].to_string());
         let detail = format!(
             "every row of the class {label} is held out. Each class needs rows in two folds. With \
              a penalty, giving alpha needs no folds."
         );
         return Err(Error::new(Code::NotEnoughData, detail).in_column(&data.target.name));
     }
-    let centres = basis.centres.clone();
-    let Some(penalty) = options.penalty().filter(|_| !alphas.is_empty()) else {
-        let estimate = estimate::run(&prepared, options.alpha, &mut Warnings::new(false))?;
-        return Ok(Fitted {
-            centres,
-            candidates: vec![centred(basis, &estimate.fit)],
-            losses: Vec::new(),
-            is_separated: estimate.method != options.method(),
-        });
+    if prepared.collinear().len() > whole.collinear().len()
+        && data.spec.estimator.penalty().is_none()
+    {
+        prepared.warn_of_collinearity(&mut warnings)?;
+    }
+    let mut held_out = prepared.observe.clone();
+    held_out.subset = Subset::Only(fold);
+    let (fits, losses) = match data.spec.estimator.penalty().filter(|_| !alphas.is_empty()) {
+        Some((penalty, _, stopping)) => {
+            let pass = SumLosses(prepared.predicting(&penalty.path(
+                prepared.problem(),
+                alphas,
+                stopping,
+            )?));
+            let losses = frames.derive(&held_out)?.summarise(&pass)?;
+            (pass.0, losses)
+        }
+        None => {
+            (prepared.predicting(&[estimate::run(&prepared, None, &mut warnings)?.fit]), Vec::new())
+        }
     };
-    let fits = penalty.path(problem, alphas, options.stopping(options.method()))?;
-    let candidates: Vec<Vec<f64>> = fits.iter().map(|fit| centred(basis, fit)).collect();
-
-    let rows = scorable(&prepared.encoding, &prepared.source, held_out);
-    let (sample, layout) = (data.sample(&rows)?, problem.plain.layout.clone().centred(&centres));
-    let design = Design::new(&prepared.source, &rows, &layout, data.job);
-    let all = candidates.concat();
-    let losses = design.reduce(
-        alphas.len(),
-        || vec![0.0; alphas.len()],
-        |losses, block| {
-            let mut scores = vec![0.0; all.len() / centres.len() * block.height()];
-            block.add_times(&all, &mut scores);
-            let outcomes = sample.outcomes().batch(block.rows.clone());
-            for (loss, scores) in
-                losses.iter_mut().zip(scores.chunks_mut(problem.family.scores() * block.height()))
-            {
-                sample.offset.iter().for_each(|offset| kernels::add(scores, block.of(offset)));
-                *loss += outcomes
-                    .sum(&problem.family.derive(scores, outcomes.response).loss, |loss| loss);
-            }
-        },
-    )?;
-    Ok(Fitted { centres, candidates, losses, is_separated: false })
+    Ok(FittedFold { held_out, fits, losses, warnings: warnings.into_vec() })
 }
 
-/// The held-out rows that a fold's encoding can score.
-fn scorable(encoding: &Encoding, source: &Source, held_out: &Rows) -> Rows {
-    let inputs = source.variables[..encoding.inputs.len()]
-        .iter()
-        .flat_map(|cells| [cells.unseen(), cells.missing()]);
-    inputs
-        .chain(encoding.cells.iter().map(|cells| cells.unseen(encoding, source)))
-        .chain(encoding.undefined(source).map(|(_, rows)| rows))
-        .fold(held_out.clone(), |rows, unusable| rows.without(&unusable))
+/// One warning for each code that any fold raised, in the words of the first such fold.
+fn pass_on_warnings(fitted: &[FittedFold], warnings: &mut Warnings) -> Result<()> {
+    let mut by_code = indexmap::IndexMap::<Code, (&Warning, usize)>::new();
+    for warning in fitted.iter().flat_map(|fold| &fold.warnings) {
+        by_code.entry(warning.code).or_insert((warning, 0)).1 += 1;
+    }
+    by_code.into_values().try_for_each(|(first, count)| {
+        let message = format!("In {count} of {} folds: {}", fitted.len(), first.message);
+        warnings.fall_back(Warning { message, ..first.clone() })
+    })
 }
 
-fn warn_of_unscored(data: &Data, scored: &Rows, warnings: &mut Warnings) -> Result<()> {
-    let unscored: Vec<u32> =
-        data.rows.iter().map(|row| row as u32).filter(|&row| !scored.contains(row)).collect();
-    if scored.is_empty() {
+fn warn_of_unscored(unscored: RowList, scored: usize, warnings: &mut Warnings) -> Result<()> {
+    if scored == 0 {
         return Err(Error::new(
             Code::NotEnoughData,
             "Cross-validation can score no row: each has a level that its own fold alone has. \
              Leave out the column that the folds follow.",
         ));
     }
-    if unscored.is_empty() {
+    if unscored.count == 0 {
         return Ok(());
     }
     let message = format!(
         "Cross-validation left out {} rows that have a level which their own fold alone has.",
-        unscored.len()
+        unscored.count
     );
-    warnings.fall_back(Warning::new(Code::UnseenLevel, message, Vec::new()).about_rows(&unscored))
+    warnings.fall_back(unscored.named_in(Warning::new(Code::UnseenLevel, message, Vec::new())))
+}
+
+/// The summed loss of each of several fits.
+#[derive(Serialize, Deserialize)]
+pub struct SumLosses(Candidate);
+
+impl Pass for SumLosses {
+    type Input = Observations;
+    type Output = Vec<f64>;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Vec<f64>> {
+        let Candidate { layout, loss, coefficients } = &self.0;
+        let fits = coefficients.len() / (layout.width() * loss.scores());
+        data.design(layout, job).reduce(
+            fits,
+            || vec![0.0; fits],
+            |sums, block| {
+                let mut scores = vec![0.0; fits * loss.scores() * block.height()];
+                block.add_times(coefficients, &mut scores);
+                let outcomes = Outcomes::from(&*data.observed).batch(block.rows.clone());
+                for (sum, scores) in
+                    sums.iter_mut().zip(scores.chunks_mut(loss.scores() * block.height()))
+                {
+                    data.observed
+                        .offset
+                        .iter()
+                        .for_each(|offset| kernels::add(scores, block.of(offset)));
+                    *sum += outcomes.sum(&loss.derive(scores, outcomes.response).loss, |loss| loss);
+                }
+            },
+        )
+    }
+}
+
+/// Scores each fold's rows with the fit that did not see them.
+#[derive(Serialize, Deserialize)]
+pub struct PredictOutOfFold(Vec<(Observe, Predict)>);
+
+impl Pass for PredictOutOfFold {
+    type Input = Frame;
+    type Output = Scored;
+
+    fn run(&self, frame: &Frame, job: &Job) -> Result<Scored> {
+        // The response, then each score.
+        let mut pooled = vec![vec![f64::NAN; frame.height]; 1 + self.0[0].1.0.loss.scores()];
+        for (observe, predict) in &self.0 {
+            let held_out = observe.run(frame, job)?;
+            let scores = predict.run(&held_out, job)?.scores;
+            let columns = [&held_out.observed.response].into_iter().chain(&scores);
+            for (pooled, values) in pooled.iter_mut().zip(columns) {
+                held_out.rows.iter().zip(values).for_each(|(row, value)| pooled[row] = *value);
+            }
+        }
+        let rows = frame.complete.filter(|row| !pooled[1][row].is_nan());
+        let mut scores: Vec<Vec<f64>> =
+            pooled.into_iter().map(|column| rows.iter().map(|row| column[row]).collect()).collect();
+        let observed = Observed::new(scores.remove(0), &frame.roles, &rows).into();
+        let unscored = RowList::new(&frame.complete.outside(&rows), frame.height);
+        Ok(Scored { observed, scores, unscored })
+    }
+}
+
+/// The rows that got no prediction, and the weight of the others.
+#[derive(Serialize, Deserialize)]
+pub struct CountUnscored;
+
+impl Pass for CountUnscored {
+    type Input = Scored;
+    type Output = (RowList, f64);
+
+    fn run(&self, scored: &Scored, _: &Job) -> Result<(RowList, f64)> {
+        Ok((scored.unscored.clone(), Outcomes::from(&*scored.observed).total_weight()))
+    }
 }

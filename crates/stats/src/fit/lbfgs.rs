@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use super::newton::{Local, Solver, Step};
+use super::newton::{Derivatives, Solver, Step};
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::kernels::{add_scaled, dot};
@@ -27,28 +27,29 @@ struct Change {
 }
 
 #[derive(Default)]
-pub(super) struct Secant {
+pub(super) struct Lbfgs {
     /// The known curvature is only a shape: its size is learned too, and no step goes without
     /// history.
-    is_unaided: bool,
+    is_self_scaling: bool,
     steps: usize,
     last: Option<(Vec<f64>, Vec<f64>)>,
     /// Newest first.
     changes: VecDeque<Change>,
 }
 
-impl Secant {
-    pub fn unaided() -> Self {
-        Self { is_unaided: true, ..Self::default() }
+impl Lbfgs {
+    pub fn self_scaling() -> Self {
+        Self { is_self_scaling: true, ..Self::default() }
     }
 
-    fn remember(&mut self, point: &[f64], downhill: &[f64]) {
-        let Some((mut moved, mut turned)) = self.last.replace((point.to_vec(), downhill.to_vec()))
+    fn remember(&mut self, point: &[f64], negative_gradient: &[f64]) {
+        let Some((mut moved, mut turned)) =
+            self.last.replace((point.to_vec(), negative_gradient.to_vec()))
         else {
             return;
         };
         moved.iter_mut().zip(point).for_each(|(old, new)| *old = new - *old);
-        add_scaled(&mut turned, -1.0, downhill);
+        add_scaled(&mut turned, -1.0, negative_gradient);
         let curvature = dot(&moved, &turned);
         if curvature > 0.0 {
             self.changes.push_front(Change { moved, turned, curvature });
@@ -57,17 +58,17 @@ impl Secant {
     }
 }
 
-impl Solver for Secant {
-    fn step(&mut self, point: &[f64], local: &Local, job: &Job) -> Result<Step> {
-        let (scoring, factor) = (Step::exact(local, job)?, local.curvature.factor(job)?);
+impl Solver for Lbfgs {
+    fn step(&mut self, point: &[f64], derivatives: &Derivatives, job: &Job) -> Result<Step> {
+        let (scoring, factor) = (Step::exact(derivatives, job)?, derivatives.hessian.factor(job)?);
         self.steps += 1;
-        let near = (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * local.scale);
-        if !self.is_unaided && scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
+        let near = (NEAR_PER_COEFFICIENT * point.len() as f64).max(NEAR_SHARE * derivatives.scale);
+        if !self.is_self_scaling && scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
             (self.last, self.changes) = Default::default();
             return Ok(scoring);
         }
-        self.remember(point, &local.downhill);
-        let mut rest = local.downhill.clone();
+        self.remember(point, &derivatives.negative_gradient);
+        let mut rest = derivatives.negative_gradient.clone();
         let mut shares = Vec::new();
         for change in &self.changes {
             let share = dot(&change.moved, &rest) / change.curvature;
@@ -75,7 +76,7 @@ impl Solver for Secant {
             shares.push(share);
         }
         let mut direction = factor.solve(&rest);
-        if let Some(newest) = self.changes.front().filter(|_| self.is_unaided) {
+        if let Some(newest) = self.changes.front().filter(|_| self.is_self_scaling) {
             let size = newest.curvature / dot(&newest.turned, &factor.solve(&newest.turned));
             direction.iter_mut().for_each(|entry| *entry *= size);
         }
@@ -83,6 +84,6 @@ impl Solver for Secant {
             let correction = share - dot(&change.turned, &direction) / change.curvature;
             add_scaled(&mut direction, correction, &change.moved);
         }
-        Ok(Step { decrement: dot(&direction, &local.downhill), direction })
+        Ok(Step { decrement: dot(&direction, &derivatives.negative_gradient), direction })
     }
 }

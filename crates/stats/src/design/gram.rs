@@ -1,19 +1,25 @@
-//! A symmetric matrix over a layout's columns, split the way that a block reads and writes it.
+//! A Gram matrix, or any symmetric one over a layout's columns, split the way that a block reads and writes it.
 
 use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
 
-use super::{Layout, Merge};
+use super::Layout;
 use crate::numeric::matrix;
+use crate::pass::Merge;
 
 /// A group's column and value for each row of a block.
 type Entries<'a> = (&'a [u32], &'a [f64]);
 
-pub struct Square {
+#[derive(Serialize, Deserialize)]
+pub struct Gram {
     /// Stored columns by stored columns. While it is being summed, the lower triangle alone.
+    #[serde(with = "matrix::as_columns")]
     pub(super) stored: Mat<f64>,
     /// Stored columns by all columns. Empty without groups.
+    #[serde(with = "matrix::as_columns")]
     crossed: Mat<f64>,
     /// All columns by all columns. While it is being summed, each pair is in either triangle.
+    #[serde(with = "matrix::as_columns")]
     grouped: Mat<f64>,
 }
 
@@ -22,7 +28,7 @@ fn grouped_width(layout: &Layout) -> usize {
     if layout.groups.is_empty() { 0 } else { layout.width }
 }
 
-impl Square {
+impl Gram {
     pub fn zeros(layout: &Layout) -> Self {
         let (stored, width) = (layout.stored_columns.len(), grouped_width(layout));
         Self {
@@ -122,7 +128,7 @@ fn pairs(first: Entries, second: Entries) -> impl Iterator<Item = ((usize, usize
     places.zip(first.1.iter().zip(second.1).map(|(a, b)| a * b))
 }
 
-impl Merge for Square {
+impl Merge for Gram {
     fn merge(&mut self, other: Self) {
         self.stored += other.stored;
         self.crossed += other.crossed;

@@ -15,9 +15,9 @@ use crate::job::Job;
 const PANEL: usize = 32;
 
 /// The orthogonal factor Q.
-pub struct Reflections(Vec<Qr<f64>>);
+pub struct Householder(Vec<Qr<f64>>);
 
-impl Reflections {
+impl Householder {
     /// Leaves R in the top rows of `matrix`, and zeros below.
     pub fn factor(matrix: &mut Mat<f64>, job: &Job) -> Result<Self> {
         let (mut panels, size) = (Vec::new(), matrix.nrows().min(matrix.ncols()));

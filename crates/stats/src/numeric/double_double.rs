@@ -1,16 +1,18 @@
-//! Doubled precision: a number held as the unevaluated sum of two `f64`, good for 31 digits.
+//! Double-double precision: a number held as the unevaluated sum of two `f64`, good for 31 digits.
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Double {
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DoubleDouble {
     /// The nearest `f64`.
     pub high: f64,
     pub low: f64,
 }
 
-impl Double {
+impl DoubleDouble {
     /// `a + b` with its rounding error.
     #[inline(always)]
     pub fn sum(a: f64, b: f64) -> Self {
@@ -32,14 +34,14 @@ impl Double {
     }
 }
 
-impl From<f64> for Double {
+impl From<f64> for DoubleDouble {
     #[inline(always)]
     fn from(high: f64) -> Self {
         Self { high, low: 0.0 }
     }
 }
 
-impl Neg for Double {
+impl Neg for DoubleDouble {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -47,7 +49,7 @@ impl Neg for Double {
     }
 }
 
-impl Add for Double {
+impl Add for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -57,14 +59,14 @@ impl Add for Double {
     }
 }
 
-impl AddAssign for Double {
+impl AddAssign for DoubleDouble {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl Sub for Double {
+impl Sub for DoubleDouble {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -72,7 +74,7 @@ impl Sub for Double {
     }
 }
 
-impl Mul for Double {
+impl Mul for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -82,7 +84,7 @@ impl Mul for Double {
     }
 }
 
-impl Mul<f64> for Double {
+impl Mul<f64> for DoubleDouble {
     type Output = Self;
 
     #[inline(always)]
@@ -91,7 +93,7 @@ impl Mul<f64> for Double {
     }
 }
 
-impl Div for Double {
+impl Div for DoubleDouble {
     type Output = Self;
 
     fn div(self, divisor: Self) -> Self {
@@ -100,7 +102,7 @@ impl Div for Double {
     }
 }
 
-impl Sum for Double {
+impl Sum for DoubleDouble {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
         terms.fold(Self::default(), Add::add)
     }

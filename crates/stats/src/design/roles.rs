@@ -1,7 +1,8 @@
 //! Columns that describe a row instead of predicting from it: weights, offsets, clusters.
 
-use super::FitOptions;
-use crate::design::{Rows, Variable};
+use serde::{Deserialize, Serialize};
+
+use super::{Rows, Variable};
 use crate::error::{Code, Error, Result, quoted};
 use crate::numeric::kernels;
 use crate::table::{CellRules, ColumnType, Numbers, Table};
@@ -15,8 +16,9 @@ pub const ROW_OPTIONS: &[&str] =
 const SIZES: std::ops::RangeInclusive<f64> = 1e-50..=1e50;
 
 /// In the order of `ROW_OPTIONS`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
     Weights,
     Frequency,
     Sigma,
@@ -49,23 +51,8 @@ impl Role {
     }
 }
 
-impl FitOptions {
-    pub(super) fn roles(&self) -> impl Iterator<Item = (Role, &str)> {
-        let named = [
-            (Role::Weights, &self.weights),
-            (Role::Frequency, &self.frequency),
-            (Role::Sigma, &self.sigma),
-            (Role::SigmaX, &self.sigma_x),
-            (Role::Offset, &self.offset),
-            (Role::Cluster, &self.cluster),
-            (Role::Fold, &self.fold_column),
-        ];
-        named.into_iter().filter_map(|(role, name)| Some((role, name.as_deref()?)))
-    }
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Roles(Vec<(Role, String, Variable)>);
+#[derive(Clone, Debug, Default)]
+pub struct Roles(Vec<(Role, String, Variable)>);
 
 impl Roles {
     pub fn add(
@@ -114,6 +101,11 @@ impl Roles {
         self.0.iter().find(|(role, ..)| *role == wanted).map(|(.., cells)| cells)
     }
 
+    /// Empty if no column has the role.
+    pub fn codes(&self, role: Role) -> &[u32] {
+        self.get(role).map_or(&[], Variable::codes)
+    }
+
     pub fn numbers(&self, role: Role) -> Option<&Numbers> {
         self.get(role).map(Variable::numbers)
     }
@@ -148,7 +140,13 @@ impl Roles {
         }
     }
 
-    /// These rows' levels numbered from zero, and how many there are.
+    /// These roles, with each row of the table in the given fold.
+    pub fn with_folds(&self, folds: Vec<u32>) -> Self {
+        let dealt = (Role::Fold, String::new(), Variable::Codes(folds));
+        Self(self.0.iter().cloned().chain([dealt]).collect())
+    }
+
+    /// These rows' levels numbered from zero as they appear, and how many there are.
     pub fn groups(&self, role: Role, rows: &Rows) -> Option<(Vec<u32>, usize)> {
         let codes = self.get(role)?.codes();
         let (mut numbers, mut count) = (vec![None; codes.len()], 0);

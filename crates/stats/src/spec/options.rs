@@ -1,11 +1,9 @@
-//! The options of a fit, and their defaults.
+//! The options of a fit, as a request gives them. Only [`Spec::parse`](super::Spec::parse) reads
+//! them; a model keeps them to show.
 
 use serde::{Deserialize, Serialize};
 
-use crate::family::{Family, Link};
-use crate::fit::Stopping;
-use crate::fit::penalised::Penalty;
-use crate::model::Classes;
+use crate::family::Link;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -163,72 +161,4 @@ pub struct FitOptions {
     /// Refuse with a 422 where the default is to fall back and warn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strict: Option<bool>,
-}
-
-impl FitOptions {
-    pub fn kind(&self) -> ModelType {
-        self.kind.unwrap_or(ModelType::Linear)
-    }
-
-    pub fn method(&self) -> Method {
-        self.method.unwrap_or(if self.kind() == ModelType::Linear {
-            Method::LeastSquares
-        } else {
-            Method::Newton
-        })
-    }
-
-    pub fn threshold(&self) -> f64 {
-        self.threshold.unwrap_or(0.5)
-    }
-
-    pub fn confidence(&self) -> f64 {
-        self.confidence.unwrap_or(0.95)
-    }
-
-    pub(in crate::model) fn family(&self, classes: Option<&Classes>) -> Family {
-        match (self.kind(), classes) {
-            (ModelType::Logistic, _) => Family::Binary(self.link.unwrap_or_default()),
-            (ModelType::Multinomial, Some(classes)) => {
-                Family::Multinomial { classes: classes.labels.len() }
-            }
-            _ => Family::Gaussian,
-        }
-    }
-
-    /// An `alpha` of zero is no penalty.
-    pub(in crate::model) fn penalty(&self) -> Option<Penalty> {
-        let l1_ratio = match self.penalty.filter(|_| self.alpha != Some(0.0))? {
-            PenaltyType::Ridge => 0.0,
-            PenaltyType::Lasso => 1.0,
-            PenaltyType::ElasticNet => self.l1_ratio.unwrap_or(0.5),
-        };
-        Some(Penalty { l1_ratio, standardize: self.standardize.unwrap_or(true) })
-    }
-
-    pub(in crate::model) fn stopping(&self, method: Method) -> Stopping {
-        let (max_iterations, tolerance) = match method {
-            Method::GradientAscent => (10_000, 1e-7),
-            Method::Firth => (1_000, 1e-10),
-            _ => (100, 1e-10),
-        };
-        Stopping {
-            max_iterations: self.max_iterations.unwrap_or(max_iterations) as usize,
-            tolerance: self.tolerance.unwrap_or(tolerance),
-        }
-    }
-
-    pub(in crate::model) fn is_robust(&self) -> bool {
-        self.cluster.is_some()
-            || self.covariance.is_some_and(|kind| kind != CovarianceType::Classical)
-    }
-
-    /// The errors' size is given, not estimated.
-    pub fn has_known_errors(&self) -> bool {
-        self.sigma.is_some() || self.error_covariance.is_some()
-    }
-
-    pub(in crate::model) fn chooses_alpha(&self) -> bool {
-        self.penalty.is_some() && self.alpha.is_none()
-    }
 }

@@ -1,4 +1,4 @@
-//! The one pass over a design's rows.
+//! A design's rows, visited a block at a time.
 //!
 //! Blocks, and the segments that workers take, are fixed by the design's shape, and summaries merge
 //! in row order. So no result depends on the number of threads or on how the body arrived.
@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{Block, Layout, Rows, Source};
 use crate::error::Result;
 use crate::job::Job;
-use crate::numeric::Double;
+use crate::pass::{Merge, merged};
 
 /// Rows in a block of a narrow and of a wide design. Columns that lay a power of two apart would
 /// compete for the same cache sets.
@@ -21,36 +21,6 @@ const FEWEST_SEGMENT_BLOCKS: usize = 4;
 /// Summaries up to this many numbers are always worth four copies. Larger ones are Gram matrices,
 /// whose products are shared out within a block.
 const SMALL_SUMMARY: usize = 1 << 20;
-
-/// A summary of some rows that can take in the summary of the rows after them.
-pub trait Merge: Send {
-    fn merge(&mut self, other: Self);
-}
-
-impl Merge for f64 {
-    fn merge(&mut self, other: Self) {
-        *self += other;
-    }
-}
-
-impl Merge for Double {
-    fn merge(&mut self, other: Self) {
-        *self += other;
-    }
-}
-
-impl<T: Merge> Merge for Vec<T> {
-    fn merge(&mut self, other: Self) {
-        self.iter_mut().zip(other).for_each(|(item, other)| item.merge(other));
-    }
-}
-
-impl<A: Merge, B: Merge> Merge for (A, B) {
-    fn merge(&mut self, other: Self) {
-        self.0.merge(other.0);
-        self.1.merge(other.1);
-    }
-}
 
 /// A matrix that is made block by block, as it is needed.
 #[derive(Clone, Copy)]
@@ -70,10 +40,6 @@ impl<'a> Design<'a> {
         Self { source, rows, layout, job, stride: 1, precise: false }
     }
 
-    pub fn with_layout(self, layout: &'a Layout) -> Self {
-        Self { layout, ..self }
-    }
-
     pub fn with_rows(self, rows: &'a Rows) -> Self {
         Self { rows, ..self }
     }
@@ -83,7 +49,7 @@ impl<'a> Design<'a> {
         Self { stride, ..self }
     }
 
-    /// For the products in doubled precision, on the plain layout.
+    /// For the products in double-double precision, on the plain layout.
     pub fn precisely(self) -> Self {
         Self { precise: true, ..self }
     }
@@ -96,13 +62,8 @@ impl<'a> Design<'a> {
         self.rows.len()
     }
 
-    /// The values that a row holds.
-    pub fn row_entries(&self) -> usize {
-        self.layout.row_entries()
-    }
-
     fn block_rows(&self) -> usize {
-        if self.row_entries() < WIDE_FROM { BLOCK_ROWS.0 } else { BLOCK_ROWS.1 }
+        if self.layout.row_entries() < WIDE_FROM { BLOCK_ROWS.0 } else { BLOCK_ROWS.1 }
     }
 
     /// These rows, of which there is at least one, as a single block.
@@ -122,7 +83,8 @@ impl<'a> Design<'a> {
         let spacing = self.block_rows() * self.stride;
         let blocks = self.height().div_ceil(spacing);
         // Clearing and merging the states must cost less than reading the rows.
-        let affordable = blocks * self.block_rows() * self.row_entries() / (4 * state_size.max(1));
+        let affordable =
+            blocks * self.block_rows() * self.layout.row_entries() / (4 * state_size.max(1));
         let fewest = if state_size <= SMALL_SUMMARY { 4 } else { 1 };
         let segments =
             affordable.clamp(fewest, MOST_SEGMENTS).min(blocks / FEWEST_SEGMENT_BLOCKS).max(1);
@@ -149,10 +111,17 @@ impl<'a> Design<'a> {
         start: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, &mut Block<'a>) + Sync,
     ) -> Result<S> {
-        let mut states = self.fold(state_size, &start, visit)?.into_iter();
-        let mut total = states.next().unwrap_or_else(start);
-        states.for_each(|state| total.merge(state));
-        Ok(total)
+        Ok(merged(self.fold(state_size, &start, visit)?).unwrap_or_else(start))
+    }
+
+    /// A column for each run of the coefficients. `offset` has a value for each of the rows.
+    pub fn times(&self, coefficients: &[f64], offset: Option<&[f64]>) -> Result<Vec<Vec<f64>>> {
+        self.map_rows(coefficients.len() / self.width(), |block, scores| {
+            if let Some(offset) = offset {
+                scores.copy_from_slice(block.of(offset));
+            }
+            block.add_times(coefficients, scores);
+        })
     }
 
     /// Gives `count` values for every row. `visit` fills `count` runs, one after another, of zeros.

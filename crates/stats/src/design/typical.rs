@@ -1,0 +1,81 @@
+//! A rough centre and size for each column, from a sample of the rows.
+//!
+//! Any rough figure will do: the intercept takes up what centring misses. They are medians,
+//! because a far outlier would drag a mean away.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::NO_COLUMN;
+use super::{Layout, Observations};
+use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::{median, unit_scale};
+use crate::pass::{Merge, Partitions, Pass};
+
+const SAMPLED_ROWS: usize = 127;
+
+/// A shift and a scale for each plain column that bring its usual values near zero and one.
+pub(super) fn shifts_and_scales(
+    data: &Partitions<Observations>,
+    heights: &[usize],
+    plain: &Arc<Layout>,
+    intercept: bool,
+) -> Result<Vec<(f64, f64)>> {
+    let pass = SampleRows { layout: plain.clone(), heights: heights.to_vec() };
+    let SampledValues(runs) = data.summarise(&pass)?;
+    let (stored, grouped) = runs.split_at(plain.stored_columns.len());
+    let scale_about = |values: &[f64], centre: f64| {
+        let mut deviations: Vec<f64> =
+            values.iter().map(|value| (value - centre).abs()).filter(|size| *size > 0.0).collect();
+        unit_scale(median(&mut deviations).unwrap_or(centre.abs()))
+    };
+    let mut typical = vec![(0.0, 1.0); plain.width()];
+    for (&column, values) in plain.stored_columns.iter().zip(stored).skip(usize::from(intercept)) {
+        let centre = if intercept { median(&mut values.to_vec()).unwrap_or(0.0) } else { 0.0 };
+        typical[column] = (centre, scale_about(values, centre));
+    }
+    for (group, values) in plain.groups.iter().zip(grouped) {
+        let scale = scale_about(values, 0.0);
+        let columns = group.columns.iter().filter(|&&column| column != NO_COLUMN);
+        columns.for_each(|&column| typical[column as usize].1 = scale);
+    }
+    Ok(typical)
+}
+
+/// Evenly spaced rows of the whole table, so the same ones however it is partitioned.
+#[derive(Serialize, Deserialize)]
+pub struct SampleRows {
+    layout: Arc<Layout>,
+    heights: Vec<usize>,
+}
+
+/// A run for each stored column, then one for each group.
+#[derive(Serialize, Deserialize)]
+pub struct SampledValues(Vec<Vec<f64>>);
+
+impl Merge for SampledValues {
+    fn merge(&mut self, later: Self) {
+        self.0.iter_mut().zip(later.0).for_each(|(run, later)| run.extend(later));
+    }
+}
+
+impl Pass for SampleRows {
+    type Input = Observations;
+    type Output = SampledValues;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<SampledValues> {
+        let height: usize = self.heights.iter().sum();
+        let (start, count) =
+            (self.heights[..data.partition].iter().sum(), SAMPLED_ROWS.min(height));
+        let places = (0..count).filter_map(|sample| (sample * height / count).checked_sub(start));
+        let rows = data.rows.at(places.filter(|&place| place < data.rows.len()));
+        if rows.is_empty() {
+            return Ok(SampledValues(vec![Vec::new(); self.layout.row_entries()]));
+        }
+        let block = data.design(&self.layout, job).with_rows(&rows).block(0..rows.len());
+        let runs = block.stored().map(|run| run.1).chain(block.groups().map(|run| run.1));
+        Ok(SampledValues(runs.map(<[f64]>::to_vec).collect()))
+    }
+}

@@ -1,0 +1,19 @@
+//! The normal distribution.
+
+use super::{ExponentialFamily, Link};
+
+pub(super) struct Gaussian;
+
+impl ExponentialFamily for Gaussian {
+    fn canonical_link(&self) -> Link {
+        Link::Identity
+    }
+
+    fn variance(&self, _mean: f64) -> f64 {
+        1.0
+    }
+
+    fn unit_deviance(&self, y: f64, mean: f64) -> f64 {
+        (y - mean).powi(2)
+    }
+}

@@ -1,0 +1,136 @@
+//! A request to fit, parsed once into types that cannot hold a senseless combination.
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod options;
+mod parse;
+mod rules;
+
+pub use options::{CovarianceType, FitOptions, Method, Missing, ModelType, PenaltyType};
+pub(crate) use rules::{MOST_FOLDS, check_confidence, check_threshold, refuse_first};
+
+use serde::{Deserialize, Serialize};
+
+use crate::design::{Role, Terms};
+use crate::family::Link;
+use crate::fit::Stopping;
+use crate::fit::penalised::Penalty;
+use crate::inference::robust::Sandwich;
+
+#[derive(Debug)]
+pub(crate) struct Spec {
+    pub columns: Columns,
+    pub response: ResponseSpec,
+    pub estimator: Estimator,
+    pub validation: Validation,
+    pub confidence: f64,
+    pub strict: bool,
+}
+
+/// Which columns of the table take part, and as what.
+#[derive(Debug)]
+pub(crate) struct Columns {
+    pub terms: Terms,
+    /// `None` leaves it to the formula, or else to the default.
+    pub intercept: Option<bool>,
+    pub categorical: Vec<String>,
+    pub references: Vec<String>,
+    pub roles: Vec<(Role, String)>,
+    pub gaps: Gaps,
+}
+
+/// What becomes of a row with a missing cell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Gaps {
+    /// It is dropped, unless more than half of the rows would be.
+    DropFew,
+    Drop,
+    Impute,
+}
+
+/// What the target holds.
+#[derive(Debug)]
+pub(crate) enum ResponseSpec {
+    Numbers,
+    Binary { link: Link, positive_class: Option<String>, threshold: f64 },
+    Classes,
+}
+
+#[derive(Debug)]
+pub(crate) enum Estimator {
+    LeastSquares(Errors),
+    /// Least squares where each row's `sigma` is known.
+    KnownVariances,
+    /// Generalised least squares, with this covariance matrix of the errors.
+    Gls(Vec<Vec<f64>>),
+    Perpendicular,
+    Deming {
+        variance_ratio: f64,
+    },
+    York,
+    LeastAbsolute,
+    /// `fallback` is for Firth's fit, where the classes are separated.
+    MaximumLikelihood {
+        stopping: Stopping,
+        fallback: Stopping,
+        errors: Errors,
+    },
+    Firth(Stopping),
+    GradientAscent {
+        learning_rate: Option<f64>,
+        stopping: Stopping,
+    },
+    Penalised {
+        penalty: Penalty,
+        alpha: Alpha,
+        stopping: Stopping,
+    },
+}
+
+/// The kind of standard errors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Errors {
+    Classical,
+    Robust(Sandwich),
+}
+
+/// A penalty's strength.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Alpha {
+    Given(f64),
+    CrossValidated,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Validation {
+    None,
+    Random {
+        folds: usize,
+        seed: u64,
+    },
+    /// By the column with [`Role::Fold`].
+    ByColumn,
+}
+
+impl Estimator {
+    /// Its penalty, with the strength and the rule for stopping.
+    pub fn penalty(&self) -> Option<(Penalty, Alpha, Stopping)> {
+        let Self::Penalised { penalty, alpha, stopping } = self else { return None };
+        Some((*penalty, *alpha, *stopping))
+    }
+
+    /// False where no formula for standard errors is right.
+    fn has_errors(&self) -> bool {
+        match self {
+            Self::Perpendicular | Self::LeastAbsolute | Self::Penalised { .. } => false,
+            Self::LeastSquares(_)
+            | Self::KnownVariances
+            | Self::Gls(_)
+            | Self::Deming { .. }
+            | Self::York
+            | Self::MaximumLikelihood { .. }
+            | Self::Firth(_)
+            | Self::GradientAscent { .. } => true,
+        }
+    }
+}

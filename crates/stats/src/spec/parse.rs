@@ -1,0 +1,253 @@
+//! From options to a [`Spec`]. Each part takes the options that it uses, and whatever is left would
+//! be ignored, so it is refused.
+
+use super::{
+    Alpha, Columns, CovarianceType, Errors, Estimator, FitOptions, Gaps, Method, Missing,
+    ModelType, PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
+};
+use crate::design::{Role, Terms};
+use crate::error::{Error, Result};
+use crate::family::Link;
+use crate::fit::Stopping;
+use crate::fit::penalised::Penalty;
+use crate::inference::robust::Sandwich;
+
+const NEWTON: Stopping = Stopping { max_iterations: 100, tolerance: 1e-10 };
+const FIRTH: Stopping = Stopping { max_iterations: 1_000, ..NEWTON };
+const ASCENT: Stopping = Stopping { max_iterations: 10_000, tolerance: 1e-7 };
+/// For choosing `alpha` when the options name no folds.
+const DEFAULT_FOLDS: usize = 5;
+
+impl Spec {
+    /// Refuses what is wrong whatever the table holds.
+    ///
+    /// An `error_covariance` is moved out of `options`, since it has a row for each training row.
+    pub fn parse(options: &mut FitOptions) -> Result<Self> {
+        let matrix = options.error_covariance.as_mut().map(std::mem::take);
+        let left = FitOptions { error_covariance: matrix, ..options.clone() };
+        let mut parser = Parser { left, roles: Vec::new() };
+        let kind = parser.left.kind.take().ok_or_else(|| {
+            Error::invalid_option("The option type is required: linear, logistic or multinomial.")
+        })?;
+        rules::check_ranges(options)?;
+        let (terms, response) = (parser.terms(), parser.response(kind)?);
+        rules::check_conflicts(options)?;
+        let estimator = parser.estimator(&response)?;
+        let validation = parser.validation(&estimator);
+        let Parser { mut left, mut roles } = parser;
+        roles.sort_by_key(|(role, _)| *role as usize);
+        let columns = Columns {
+            terms,
+            intercept: left.intercept.take(),
+            categorical: left.categorical.take().unwrap_or_default(),
+            references: left.reference.take().unwrap_or_default(),
+            roles,
+            gaps: match left.missing.take() {
+                None => Gaps::DropFew,
+                Some(Missing::Drop) => Gaps::Drop,
+                Some(Missing::Impute) => Gaps::Impute,
+            },
+        };
+        let confidence = left.confidence.take_if(|_| estimator.has_errors()).unwrap_or(0.95);
+        let strict = left.strict.take().unwrap_or(false);
+        rules::refuse_unused(&left)?;
+        Ok(Self { columns, response, estimator, validation, confidence, strict })
+    }
+}
+
+struct Parser {
+    /// The options that nothing has taken yet.
+    left: FitOptions,
+    roles: Vec<(Role, String)>,
+}
+
+impl Parser {
+    /// Takes the option for this role. False if it is not given.
+    fn role(&mut self, role: Role) -> bool {
+        let left = &mut self.left;
+        let name = match role {
+            Role::Weights => left.weights.take(),
+            Role::Frequency => left.frequency.take(),
+            Role::Sigma => left.sigma.take(),
+            Role::SigmaX => left.sigma_x.take(),
+            Role::Offset => left.offset.take(),
+            Role::Cluster => left.cluster.take(),
+            Role::Fold => left.fold_column.take(),
+        };
+        name.map(|name| self.roles.push((role, name))).is_some()
+    }
+
+    fn terms(&mut self) -> Terms {
+        if let Some(text) = self.left.formula.take() {
+            return Terms::Formula(text);
+        }
+        let target = self.left.target.take();
+        match self.left.features.take() {
+            Some(features) => Terms::Listed { target, features },
+            None => {
+                Terms::AllBut { target, excluded: self.left.exclude.take().unwrap_or_default() }
+            }
+        }
+    }
+
+    fn response(&mut self, kind: ModelType) -> Result<ResponseSpec> {
+        let left = &mut self.left;
+        Ok(match kind {
+            ModelType::Linear => {
+                left.link.take_if(|link| *link == Link::Identity);
+                ResponseSpec::Numbers
+            }
+            ModelType::Logistic => ResponseSpec::Binary {
+                link: match left.link.take().unwrap_or(Link::Logit) {
+                    link @ (Link::Logit | Link::Probit | Link::Cauchit | Link::Cloglog) => link,
+                    Link::Identity => {
+                        return Err(Error::invalid_option(
+                            "The link of a logistic model is logit, probit, cauchit or cloglog.",
+                        ));
+                    }
+                },
+                positive_class: left.positive_class.take(),
+                threshold: left.threshold.take().unwrap_or(0.5),
+            },
+            ModelType::Multinomial => ResponseSpec::Classes,
+        })
+    }
+
+    fn estimator(&mut self, response: &ResponseSpec) -> Result<Estimator> {
+        use Method::*;
+        use ResponseSpec::{Binary, Classes, Numbers};
+        self.role(Role::Weights);
+        self.role(Role::Frequency);
+        let method = self.left.method.take();
+        if !matches!(response, Classes) && method != Some(Perpendicular) {
+            self.role(Role::Offset);
+        }
+        let refuse = |why: &str| Err(Error::invalid_option(why));
+        match (response, method) {
+            (Numbers, None | Some(LeastSquares)) => self.least_squares(),
+            (Numbers, Some(Perpendicular)) => self.perpendicular(),
+            (Numbers, Some(LeastAbsolute)) => Ok(Estimator::LeastAbsolute),
+            (Numbers, Some(Newton | Firth | GradientAscent)) => refuse(
+                "The method of a linear model is least_squares, perpendicular or least_absolute.",
+            ),
+            (Binary { .. } | Classes, None | Some(Newton)) => self.newton(response),
+            (Binary { .. } | Classes, Some(Firth)) => {
+                Ok(Estimator::Firth(self.stopping([FIRTH])[0]))
+            }
+            (Binary { link: Link::Logit, .. }, Some(GradientAscent)) => {
+                let (learning_rate, [stopping]) =
+                    (self.left.learning_rate.take(), self.stopping([ASCENT]));
+                Ok(Estimator::GradientAscent { learning_rate, stopping })
+            }
+            (Binary { .. }, Some(GradientAscent)) => refuse(
+                "gradient_ascent is the textbook's method for the logit link. Use newton with \
+                 another link.",
+            ),
+            (Binary { .. }, Some(LeastSquares | Perpendicular | LeastAbsolute)) => {
+                refuse("The method of a logistic model is newton, firth or gradient_ascent.")
+            }
+            (Classes, Some(LeastSquares | Perpendicular | LeastAbsolute | GradientAscent)) => {
+                refuse("The method of a multinomial model is newton or firth.")
+            }
+        }
+    }
+
+    fn least_squares(&mut self) -> Result<Estimator> {
+        if let Some(penalised) = self.penalised() {
+            return Ok(penalised);
+        }
+        let errors = self.errors(CovarianceType::Hc1)?;
+        Ok(match self.left.error_covariance.take() {
+            Some(matrix) => Estimator::Gls(matrix),
+            None if self.role(Role::Sigma) => Estimator::KnownVariances,
+            None => Estimator::LeastSquares(errors),
+        })
+    }
+
+    fn perpendicular(&mut self) -> Result<Estimator> {
+        if !self.role(Role::Sigma) {
+            let deming = |variance_ratio| Estimator::Deming { variance_ratio };
+            return Ok(self.left.variance_ratio.take().map_or(Estimator::Perpendicular, deming));
+        }
+        refuse_first([(
+            !self.role(Role::SigmaX),
+            "With method=perpendicular, sigma needs sigma_x too, for York's line.",
+        )])?;
+        Ok(Estimator::York)
+    }
+
+    fn newton(&mut self, response: &ResponseSpec) -> Result<Estimator> {
+        if let Some(penalised) = self.penalised() {
+            return Ok(penalised);
+        }
+        let errors = self.errors(CovarianceType::Hc0)?;
+        refuse_first([(
+            matches!(
+                (response, errors),
+                (ResponseSpec::Classes, Errors::Robust(Sandwich::Hc2 | Sandwich::Hc3))
+            ),
+            "A multinomial row has no single leverage, so covariance can only be classical, hc0 or \
+             hc1.",
+        )])?;
+        let [stopping, fallback] = self.stopping([NEWTON, FIRTH]);
+        Ok(Estimator::MaximumLikelihood { stopping, fallback, errors })
+    }
+
+    /// An `alpha` of zero is no penalty.
+    fn penalised(&mut self) -> Option<Estimator> {
+        let l1_ratio = match self.left.penalty.take()? {
+            PenaltyType::Ridge => 0.0,
+            PenaltyType::Lasso => 1.0,
+            PenaltyType::ElasticNet => self.left.l1_ratio.take().unwrap_or(0.5),
+        };
+        let penalty =
+            Penalty { l1_ratio, standardize: self.left.standardize.take().unwrap_or(true) };
+        let alpha = self.left.alpha.take().map_or(Alpha::CrossValidated, Alpha::Given);
+        (alpha != Alpha::Given(0.0)).then(|| Estimator::Penalised {
+            penalty,
+            alpha,
+            stopping: self.stopping([NEWTON])[0],
+        })
+    }
+
+    /// `clustered` is the kind that clusters get by default.
+    fn errors(&mut self, clustered: CovarianceType) -> Result<Errors> {
+        let given = self.left.covariance.take();
+        if self.role(Role::Cluster) {
+            return match given.unwrap_or(clustered) {
+                CovarianceType::Hc0 => Ok(Errors::Robust(Sandwich::Clustered { adjusted: false })),
+                CovarianceType::Hc1 => Ok(Errors::Robust(Sandwich::Clustered { adjusted: true })),
+                CovarianceType::Classical | CovarianceType::Hc2 | CovarianceType::Hc3 => {
+                    Err(Error::invalid_option("With cluster, covariance can only be hc0 or hc1."))
+                }
+            };
+        }
+        Ok(match given.unwrap_or(CovarianceType::Classical) {
+            CovarianceType::Classical => Errors::Classical,
+            CovarianceType::Hc0 => Errors::Robust(Sandwich::Hc0),
+            CovarianceType::Hc1 => Errors::Robust(Sandwich::Hc1),
+            CovarianceType::Hc2 => Errors::Robust(Sandwich::Hc2),
+            CovarianceType::Hc3 => Errors::Robust(Sandwich::Hc3),
+        })
+    }
+
+    /// The rule for each method that may run, given its defaults.
+    fn stopping<const N: usize>(&mut self, defaults: [Stopping; N]) -> [Stopping; N] {
+        let (iterations, tolerance) = (self.left.max_iterations.take(), self.left.tolerance.take());
+        defaults.map(|usual| Stopping {
+            max_iterations: iterations.map_or(usual.max_iterations, |count| count as usize),
+            tolerance: tolerance.unwrap_or(usual.tolerance),
+        })
+    }
+
+    fn validation(&mut self, estimator: &Estimator) -> Validation {
+        if self.role(Role::Fold) {
+            return Validation::ByColumn;
+        }
+        let chooses_alpha = matches!(estimator.penalty(), Some((_, Alpha::CrossValidated, _)));
+        let given = self.left.folds.take().map(|folds| folds as usize);
+        given.or(chooses_alpha.then_some(DEFAULT_FOLDS)).map_or(Validation::None, |folds| {
+            Validation::Random { folds, seed: self.left.seed.take().unwrap_or(0).into() }
+        })
+    }
+}

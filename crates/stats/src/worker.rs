@@ -1,0 +1,118 @@
+//! The side of a [`Cluster`](crate::Cluster) that holds one partition, and every pass that it knows.
+
+use std::any::Any;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::fit::separation::{direction, single};
+use crate::job::Job;
+use crate::metrics::{classification, ranking, regression};
+use crate::model::training::{data, describe, prepared, suspects, uncertainty, validation};
+use crate::pass::{Call, Named, Pass, from_bytes, to_bytes};
+use crate::{design, fit, inference};
+
+type Form = Box<dyn Any + Send + Sync>;
+
+/// One partition of a table, with the forms of it that the last question needed.
+pub struct Worker {
+    raw: Form,
+    derived: Vec<(Call, Form)>,
+}
+
+impl Worker {
+    pub fn new(raw: impl Any + Send + Sync) -> Self {
+        Self { raw: Box::new(raw), derived: Vec::new() }
+    }
+
+    /// Whatever goes wrong is in the answer too, for the driver to report.
+    pub fn answer(&mut self, question: &[u8], job: &Job) -> Vec<u8> {
+        let failure = |error: Error| to_bytes(&Err::<(), _>(error)).unwrap_or_default();
+        self.follow(question, job).unwrap_or_else(failure)
+    }
+
+    fn follow(&mut self, question: &[u8], job: &Job) -> Result<Vec<u8>> {
+        let mut lineage: Vec<Call> = from_bytes(question)?;
+        let last = lineage.pop().ok_or_else(Error::internal)?;
+        let known = self.derived.iter().zip(&lineage).take_while(|(held, call)| held.0 == **call);
+        self.derived.truncate(known.count());
+        for call in lineage.into_iter().skip(self.derived.len()) {
+            let form = derive(&call, self.latest(), job)?;
+            self.derived.push((call, form));
+        }
+        summarise(&last, self.latest(), job)
+    }
+
+    fn latest(&self) -> &Form {
+        self.derived.last().map_or(&self.raw, |(_, form)| form)
+    }
+}
+
+fn run<P: Pass<Input: Any>>(call: &Call, form: &Form, job: &Job) -> Result<P::Output> {
+    from_bytes::<P>(&call.pass)?.run(form.downcast_ref().ok_or_else(Error::internal)?, job)
+}
+
+fn keep(form: impl Any + Send + Sync) -> Result<Form> {
+    Ok(Box::new(form))
+}
+
+fn send(summary: impl Serialize) -> Result<Vec<u8>> {
+    to_bytes(&Ok::<_, Error>(summary))
+}
+
+/// Names each pass, and defines the `$function` that runs one by its name.
+macro_rules! passes {
+    ($function:ident -> $output:ty, $finish:ident: $($pass:ty,)*) => {
+        $(impl Named for $pass {
+            const NAME: &'static str = stringify!($pass);
+        })*
+
+        fn $function(call: &Call, form: &Form, job: &Job) -> Result<$output> {
+            $(if call.name == <$pass>::NAME {
+                return $finish(run::<$pass>(call, form, job)?);
+            })*
+            Err(Error::internal())
+        }
+    };
+}
+
+passes! { derive -> Form, keep:
+    describe::Predict,
+    fit::working_set::KeepUncertain,
+    prepared::Observe,
+    validation::PredictOutOfFold,
+}
+
+passes! { summarise -> Vec<u8>, send:
+    classification::FindOffsets,
+    classification::SumClassified,
+    classification::SumNullLoss,
+    data::CountGaps,
+    describe::SumLogVariances,
+    design::BinFeature,
+    design::CountCells,
+    design::CountLevels,
+    design::SampleRows,
+    design::SumMoments,
+    design::SumPolynomial,
+    design::SumSquares,
+    design::SumTotals,
+    direction::FindBroken,
+    direction::SumConstraints,
+    fit::firth::SumJeffreysGradient,
+    fit::least_squares::SumResiduals,
+    fit::likelihood::SumDerivatives,
+    inference::robust::SumClusterGradients,
+    inference::robust::SumRowMeat,
+    ranking::RankScores,
+    regression::SumErrors,
+    regression::SumSpread,
+    single::FindSpans,
+    suspects::FindCounters,
+    suspects::FindExtents,
+    suspects::FindTargetExtent,
+    suspects::TallyCode,
+    uncertainty::FindClusters,
+    validation::CountUnscored,
+    validation::SumLosses,
+}
