@@ -38,6 +38,17 @@ fn a_matrix_and_named_columns_give_the_same_answer() {
 }
 
 #[test]
+fn a_long_tensor_keeps_its_rows_in_order() {
+    let api = Api::new();
+    let rows = 40_000;
+    let data: Vec<_> = (0..rows).flat_map(|row| [row % 1000, row % 7]).collect();
+    let request = json!({"inputs": [tensor("input", &[rows, 2], json!(data))]});
+    let answer = api.post(&plane(&api), request).expect(200);
+    let expected: Vec<_> = data.chunks(2).map(|x| 1.0 + 2.0 * x[0] as f64 - x[1] as f64).collect();
+    assert_close(&answer["outputs"][0]["data"], json!(expected), 1e-9);
+}
+
+#[test]
 fn pythons_bare_nan_is_a_missing_cell_and_text_stays_text() {
     let api = Api::new();
     let path = plane(&api);

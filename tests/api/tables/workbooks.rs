@@ -46,6 +46,11 @@ fn hidden_rows_are_read_and_named() {
 }
 
 #[test]
+fn a_null_error_is_a_missing_number() {
+    assert_the_line(&fit_sheet(&Api::new(), "Null"), "#NULL!");
+}
+
+#[test]
 fn a_formula_that_was_never_calculated_fails_its_column() {
     let api = Api::new();
     let mentions = ["formula never calculated"];

@@ -2,8 +2,7 @@
 
 use arrow_buffer::ScalarBuffer;
 
-use super::cell::LARGEST_EXACT;
-use super::{Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
+use super::{Cell, Column, Floats, Piece, Plain, WordsBuilder};
 use crate::error::Result;
 use crate::job::Job;
 
@@ -26,7 +25,7 @@ impl<'a> ColumnBuilder<'a> {
 
     #[inline]
     pub fn push(&mut self, cell: Cell) -> Result<()> {
-        let value = self.encode(cell);
+        let value = self.words.encode(cell);
         self.cells.push(value);
         if self.cells.len() >= PIECE_ROWS || self.words.size() >= PIECE_TEXT_BYTES {
             self.seal()?;
@@ -59,7 +58,7 @@ impl<'a> ColumnBuilder<'a> {
         codes: impl Iterator<Item = Option<usize>>,
     ) -> Result<()> {
         self.seal()?;
-        let values: Vec<f64> = values.map(|cell| self.encode(cell)).collect();
+        let values: Vec<f64> = values.map(|cell| self.words.encode(cell)).collect();
         let cell =
             |code: Option<usize>| *code.and_then(|code| values.get(code)).unwrap_or(&f64::NAN);
         self.cells.extend(codes.map(cell));
@@ -76,27 +75,6 @@ impl<'a> ColumnBuilder<'a> {
         Ok(self.column)
     }
 
-    #[inline]
-    fn encode(&mut self, cell: Cell) -> f64 {
-        let mut intern = |text: &str, kind| self.words.intern(text.as_bytes(), kind);
-        match cell {
-            Cell::Missing => f64::NAN,
-            Cell::Number(value) | Cell::Date(value) if value.is_nan() => f64::NAN,
-            Cell::Number(value) if value.is_finite() => value,
-            Cell::Integer(value) if value.unsigned_abs() <= LARGEST_EXACT as u128 => {
-                value as i64 as f64
-            }
-            Cell::Number(_) | Cell::Integer(_) => intern(&cell.to_string(), WordKind::Literal),
-            Cell::Shown(value, _) if !value.is_finite() => self.encode(Cell::Number(value)),
-            // Without an exponent, so that one can be added.
-            Cell::Shown(value, shown) => intern(&value.to_string(), WordKind::Shown(shown)),
-            Cell::Boolean(value) => intern(if value { "true" } else { "false" }, WordKind::Literal),
-            Cell::Date(_) => intern(&cell.to_string(), WordKind::Text),
-            Cell::Text(text) => intern(text, WordKind::Text),
-            Cell::Unusable(text) => intern(text, WordKind::Unusable),
-        }
-    }
-
     fn seal(&mut self) -> Result<()> {
         if self.cells.is_empty() {
             return Ok(());
@@ -104,13 +82,8 @@ impl<'a> ColumnBuilder<'a> {
         let (mut cells, words) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.words));
         self.job.check()?;
         self.job.charge(size_of_val(cells.as_slice()) + words.size())?;
-        let cells = if let [only] = cells[..] {
-            Floats::One([only])
-        } else {
-            cells.shrink_to_fit();
-            cells.into()
-        };
-        self.column.append(Piece::new(cells, Some(words)));
+        cells.shrink_to_fit();
+        self.column.append(Piece::new(cells.into(), Some(words)));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::text::trimmed;
-use super::{Cell, CellRules, Decimal, Floats, Piece};
+use super::{Cell, CellRules, Decimal, Piece};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::{Job, Memory};
 
@@ -40,14 +40,6 @@ impl Column {
             zoned: false,
             memory: Memory::default(),
         }
-    }
-
-    /// A column of one finite number.
-    #[inline]
-    pub fn of_one(name: &str, value: f64) -> Self {
-        let mut column = Self::new(name);
-        column.append(Piece::new(Floats::One([value]), None));
-        column
     }
 
     /// A column of a format that writes every cell as text.

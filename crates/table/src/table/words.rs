@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::{Cell, Shown};
+use super::{Cell, LARGEST_EXACT, Shown};
 
 /// A quiet NaN with a bit set that `f64::NAN`, the missing cell, leaves clear.
 const WORD_TAG: u64 = 0x7FFC_0000_0000_0000;
@@ -116,6 +116,28 @@ impl WordsBuilder {
             self.append(word, kind)
         };
         f64::from_bits(WORD_TAG | u64::from(place))
+    }
+
+    /// The cell that stands for this typed value: itself if it is a plain number, or else a word.
+    #[inline]
+    pub fn encode(&mut self, cell: Cell) -> f64 {
+        let mut intern = |text: &str, kind| self.intern(text.as_bytes(), kind);
+        match cell {
+            Cell::Missing => f64::NAN,
+            Cell::Number(value) | Cell::Date(value) if value.is_nan() => f64::NAN,
+            Cell::Number(value) if value.is_finite() => value,
+            Cell::Integer(value) if value.unsigned_abs() <= LARGEST_EXACT as u128 => {
+                value as i64 as f64
+            }
+            Cell::Number(_) | Cell::Integer(_) => intern(&cell.to_string(), WordKind::Literal),
+            Cell::Shown(value, _) if !value.is_finite() => self.encode(Cell::Number(value)),
+            // Without an exponent, so that one can be added.
+            Cell::Shown(value, shown) => intern(&value.to_string(), WordKind::Shown(shown)),
+            Cell::Boolean(value) => intern(if value { "true" } else { "false" }, WordKind::Literal),
+            Cell::Date(_) => intern(&cell.to_string(), WordKind::Text),
+            Cell::Text(text) => intern(text, WordKind::Text),
+            Cell::Unusable(text) => intern(text, WordKind::Unusable),
+        }
     }
 
     #[inline]

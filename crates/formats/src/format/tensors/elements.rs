@@ -7,27 +7,53 @@ use serde_json::value::RawValue;
 
 use super::{Datatype, malformed};
 use crate::error::{Error, Result};
-use crate::table::{Cell, ColumnBuilder};
+use crate::format::text::Block;
+use crate::job::Job;
+use crate::table::{Cell, Column};
 
-struct Dealer<'a, 'job> {
-    columns: &'a mut [ColumnBuilder<'job>],
+/// A block of this many cells is still in cache when it is turned into columns.
+const BLOCK_CELLS: usize = 1 << 16;
+/// A block of a wide tensor is larger, since a column pays for each piece that it is held in.
+const FEWEST_BLOCK_ROWS: usize = 64;
+
+struct Dealer<'a> {
+    columns: &'a mut [Column],
+    block: Block,
     next: usize,
+    /// The elements that have left the block.
     count: usize,
-    /// A builder's own refusal, which serde would turn into text.
+    /// The job's own refusal, which serde would turn into text.
     refusal: Option<Error>,
+    job: &'a Job,
 }
 
-impl<'a, 'job> Dealer<'a, 'job> {
-    fn new(columns: &'a mut [ColumnBuilder<'job>]) -> Self {
-        Self { columns, next: 0, count: 0, refusal: None }
+impl<'a> Dealer<'a> {
+    fn new(columns: &'a mut [Column], job: &'a Job) -> Self {
+        let mut block = Block::default();
+        block.cells.reserve(columns.len());
+        Self { columns, block, next: 0, count: 0, refusal: None, job }
     }
 
     #[inline]
     fn push(&mut self, cell: Cell) -> Result<()> {
-        self.columns[self.next].push(cell)?;
-        self.count += 1;
-        self.next = if self.next + 1 == self.columns.len() { 0 } else { self.next + 1 };
+        self.block.push(self.next, cell);
+        self.next += 1;
+        if self.next == self.columns.len() {
+            self.next = 0;
+            if self.block.cells.len() >= BLOCK_CELLS.max(FEWEST_BLOCK_ROWS * self.columns.len()) {
+                self.flush()?;
+            }
+        }
         Ok(())
+    }
+
+    /// Moves the block's rows to the columns, and gives the number of elements so far.
+    fn flush(&mut self) -> Result<usize> {
+        self.job.check()?;
+        self.count += self.block.cells.len();
+        let pieces = self.block.drain(self.columns.len(), self.columns.len(), self.job)?;
+        self.columns.iter_mut().zip(pieces).for_each(|(column, piece)| column.append(piece));
+        Ok(self.count)
     }
 
     fn accept<E: de::Error>(&mut self, cell: Cell) -> Result<(), E> {
@@ -63,9 +89,10 @@ impl<'a, 'job> Dealer<'a, 'job> {
 pub(super) fn from_binary(
     bytes: &[u8],
     datatype: Datatype,
-    columns: &mut [ColumnBuilder],
+    columns: &mut [Column],
+    job: &Job,
 ) -> Result<usize> {
-    let mut dealer = Dealer::new(columns);
+    let mut dealer = Dealer::new(columns, job);
     macro_rules! deal {
         ($variant:ident, $element:ty) => {
             dealer.fixed(bytes, |element| Cell::$variant(<$element>::from_le_bytes(element).into()))
@@ -85,19 +112,19 @@ pub(super) fn from_binary(
         Datatype::Fp64 => deal!(Number, f64),
         Datatype::Bytes => dealer.texts(bytes),
     }?;
-    Ok(dealer.count)
+    dealer.flush()
 }
 
 /// Gives the number of elements. Each is read as what its JSON says that it is.
-pub(super) fn from_json(data: &RawValue, columns: &mut [ColumnBuilder]) -> Result<usize> {
-    let mut dealer = Dealer::new(columns);
+pub(super) fn from_json(data: &RawValue, columns: &mut [Column], job: &Job) -> Result<usize> {
+    let mut dealer = Dealer::new(columns, job);
     match serde_json::Deserializer::from_str(data.get()).deserialize_seq(&mut dealer) {
-        Ok(()) => Ok(dealer.count),
+        Ok(()) => dealer.flush(),
         Err(cause) => Err(dealer.refusal.unwrap_or_else(|| malformed(format!("in data, {cause}")))),
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Dealer<'_, '_> {
+impl<'de> DeserializeSeed<'de> for &mut Dealer<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -105,7 +132,7 @@ impl<'de> DeserializeSeed<'de> for &mut Dealer<'_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Dealer<'_, '_> {
+impl<'de> Visitor<'de> for &mut Dealer<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -12,7 +12,7 @@ use crate::format::binary::{Tally, whole};
 use crate::format::{Incoming, ModelColumns, Source};
 use crate::job::Job;
 use crate::options::Options;
-use crate::table::{Column, ColumnBuilder, Table, same_name};
+use crate::table::{Column, Table, same_name};
 
 /// Scheduling and decoding hints that Triton's and MLServer's clients add. They change no result.
 const HINTS: [&str; 4] = ["priority", "timeout", "content_type", "headers"];
@@ -100,29 +100,21 @@ pub(in crate::format) fn read(
     for tensor in &request.inputs {
         let (rows, names) = tensor.layout(source.model.filter(|_| request.inputs.len() == 1))?;
         cells.add_cells(rows as u64, names.len())?;
-        if let Some(row) = tensor.lone_row().filter(|row| (rows, row.len()) == (1, names.len())) {
-            columns.extend(
-                names.into_iter().zip(row).map(|(name, value)| Column::of_one(name, value)),
-            );
-            continue;
-        }
-        let mut builders: Vec<_> =
-            names.into_iter().map(|name| ColumnBuilder::new(name, job)).collect();
+        let first = columns.len();
+        columns.extend(names.into_iter().map(Column::new));
+        let own = &mut columns[first..];
         let count = match (tensor.data, tensor.parameters.and_then(|given| given.binary_data_size))
         {
-            (Some(data), None) => elements::from_json(data, &mut builders)?,
+            (Some(data), None) => elements::from_json(data, own, job)?,
             (None, Some(size)) => {
                 let bytes =
                     binary.split_off(..size).ok_or_else(|| malformed("a tensor is cut short"))?;
-                elements::from_binary(bytes, tensor.datatype, &mut builders)?
+                elements::from_binary(bytes, tensor.datatype, own, job)?
             }
             _ => return Err(tensor.invalid("needs either data or binary_data_size")),
         };
-        if count != rows * builders.len() {
+        if count != rows * own.len() {
             return Err(tensor.invalid(&format!("has {count} elements, which its shape does not")));
-        }
-        for builder in builders {
-            columns.push(builder.finish()?);
         }
     }
     if !binary.is_empty() {
@@ -193,13 +185,6 @@ impl InputTensor<'_> {
                 listed(features.map(quoted))
             ))),
         }
-    }
-
-    /// One row of floats, the usual request, whose columns need no builders.
-    fn lone_row(&self) -> Option<Vec<f64>> {
-        let is_floats = matches!(self.datatype, Datatype::Fp32 | Datatype::Fp64);
-        let is_usual = is_floats && self.parameters.is_none() && self.shape.first() == Some(&1);
-        serde_json::from_str(self.data.filter(|_| is_usual)?.get()).ok()
     }
 
     fn invalid(&self, fault: &str) -> Error {

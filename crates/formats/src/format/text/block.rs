@@ -4,7 +4,7 @@ use arrow_buffer::ScalarBuffer;
 
 use crate::error::Result;
 use crate::job::Job;
-use crate::table::{Floats, Piece, WordKind, WordsBuilder};
+use crate::table::{Cell, Floats, Piece, WordKind, WordsBuilder};
 
 /// Room for cells as short as this is made at once; shorter ones make the list grow.
 const TYPICAL_CELL_BYTES: usize = 6;
@@ -24,10 +24,25 @@ impl Block {
     /// The cell that stands for `word` in this column.
     #[inline]
     pub fn word(&mut self, column: usize, word: &[u8], kind: WordKind) -> f64 {
+        self.dictionary(column).intern(word, kind)
+    }
+
+    /// Adds a typed cell, which falls in this column.
+    #[inline]
+    pub fn push(&mut self, column: usize, cell: Cell) {
+        let value = match cell {
+            Cell::Number(value) if value.is_finite() => value,
+            other => self.dictionary(column).encode(other),
+        };
+        self.cells.push(value);
+    }
+
+    #[inline]
+    fn dictionary(&mut self, column: usize) -> &mut WordsBuilder {
         if column >= self.words.len() {
             self.words.resize_with(column + 1, WordsBuilder::default);
         }
-        self.words[column].intern(word, kind)
+        &mut self.words[column]
     }
 
     /// Empties the block into one piece a column. Its rows start `stride` cells apart.

@@ -87,7 +87,7 @@ fn classify(simd: V3, bytes: __m128i, mark: u8) -> (u32, u32) {
 
 /// A number's digits as one integer. A minus sign counts as a leading zero.
 #[inline(always)]
-fn digits(simd: V3, bytes: __m128i, shape: &Shape) -> u64 {
+fn digits(simd: V3, bytes: __m128i, shape: &DigitPlan) -> u64 {
     let sse = simd.sse2;
     let values = sse._mm_subs_epu8(bytes, sse._mm_set1_epi8(b'0' as i8));
     let aligned = simd.ssse3._mm_shuffle_epi8(values, cast(shape.shuffle));
@@ -113,7 +113,7 @@ fn exponent(bytes: &[u8]) -> Option<(i32, usize)> {
 /// What follows from a number's sign and the places of its mark and its end.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-struct Shape {
+struct DigitPlan {
     /// For each lane, the byte that goes there, or 0x80 for a zero.
     shuffle: [u8; LANES],
     /// A smaller mantissa has a leading zero. None is large enough if the mark lacks a digit on
@@ -123,7 +123,7 @@ struct Shape {
     divisor: f64,
 }
 
-impl Shape {
+impl DigitPlan {
     const NONE: Self = Self { shuffle: [0x80; LANES], least: u64::MAX, divisor: 1.0 };
 
     const fn new(end: usize, point: usize, signs: usize) -> Self {
@@ -147,12 +147,12 @@ impl Shape {
 }
 
 /// By end, point and sign.
-static SHAPES: [[[Shape; 2]; LANES]; LANES + 1] = {
-    let mut shapes = [[[Shape::NONE; 2]; LANES]; LANES + 1];
+static SHAPES: [[[DigitPlan; 2]; LANES]; LANES + 1] = {
+    let mut shapes = [[[DigitPlan::NONE; 2]; LANES]; LANES + 1];
     let mut index = 0;
     while index < (LANES + 1) * LANES {
         let (end, point) = (index / LANES, index % LANES);
-        shapes[end][point] = [Shape::new(end, point, 0), Shape::new(end, point, 1)];
+        shapes[end][point] = [DigitPlan::new(end, point, 0), DigitPlan::new(end, point, 1)];
         index += 1;
     }
     shapes
