@@ -78,3 +78,15 @@ impl FromRequestParts<Arc<App>> for Found {
         Ok(Self(app.store.get(&name).await?))
     }
 }
+
+/// Like `Found`, for predictions and metadata: a wide model comes without its covariance.
+pub struct FoundLean(pub Arc<Stored>);
+
+impl FromRequestParts<Arc<App>> for FoundLean {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Handled<Self> {
+        let Name(name) = Name::from_request_parts(parts, app).await?;
+        Ok(Self(app.store.get_lean(&name).await?))
+    }
+}

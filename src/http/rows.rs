@@ -16,8 +16,8 @@ use crate::error::{Error, Result};
 use crate::format::encode::{Format, Pieces, Stream, encode};
 use crate::job::Job;
 use crate::model::{Model, PredictOptions};
-use crate::store::Stored;
-use crate::table::RowResults;
+use crate::store::{Store, Stored};
+use crate::table::{RowResults, Table};
 
 /// Finding a column or indexing a level takes about as long as this many multiplications.
 const COST_OF_A_COEFFICIENT: usize = 50;
@@ -29,13 +29,13 @@ pub async fn answer<O: OptionSet>(
     step: &'static str,
     stored: Arc<Stored>,
     upload: Upload,
-    work: impl Fn(&Model, Input<O>, &Job) -> Result<RowResults> + Send + 'static,
+    work: impl Fn(&Arc<Stored>, Input<O>, &Job) -> Result<RowResults> + Send + 'static,
 ) -> Handled {
     let format = answer::negotiate(upload.headers(), Format::from_media_type);
     let (app, job) = (upload.task.app.clone(), upload.task.job.clone());
     let upload = upload.for_model(&stored);
     let encoded =
-        move |input, job: &Job| encode(&stored.id, work(&stored.model, input, job)?, format, job);
+        move |input, job: &Job| encode(&stored.id, work(&stored, input, job)?, format, job);
     let (pieces, timing) = upload.run_light(step, encoded).await?;
     let body = match pieces {
         Pieces::Whole(bytes) => answer::counted(bytes, &job).into(),
@@ -45,14 +45,22 @@ pub async fn answer<O: OptionSet>(
 }
 
 /// Announces the scoring of rows that each take this many multiplications for each coefficient.
-pub fn spend<O>(each: usize, model: &Model, input: &Input<O>, job: &Job) -> Result<()> {
-    let rows = each.saturating_mul(input.table.rows());
+pub fn spend(each: usize, model: &Model, table: &Table, job: &Job) -> Result<()> {
+    let rows = each.saturating_mul(table.rows());
     job.spend(model.width().saturating_mul(rows.saturating_add(COST_OF_A_COEFFICIENT)))
 }
 
-/// The multiplications for each coefficient of a row.
-pub fn prediction_cost(model: &Model, options: &PredictOptions) -> usize {
-    1 + options.interval.as_ref().map_or(0, |_| 2 * model.width())
+/// Predicts with a model that may be lean.
+pub fn predict(
+    store: &Store,
+    stored: &Arc<Stored>,
+    Input { table, options, rules }: Input<PredictOptions>,
+    job: &Job,
+) -> Result<RowResults> {
+    let whole = options.needs_covariance().then(|| store.whole_for(stored, job)).transpose()?;
+    let model = &whole.as_ref().unwrap_or(stored).model;
+    spend(1 + whole.as_ref().map_or(0, |_| 2 * model.width()), model, &table, job)?;
+    model.predict(&table, options, rules, job)
 }
 
 /// Writes at the reader's pace, with the job's memory still counted but its slot free. The time

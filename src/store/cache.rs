@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use foldhash::fast::FixedState;
 
 use super::Stored;
+use super::stored::whole_key;
 
 /// Enough that a change to one name seldom spoils the loading of another.
 const STRIPES: usize = 256;
@@ -19,6 +20,7 @@ struct Contents {
 }
 
 /// Taken before the database is asked. What it answered is stale if the name has changed since.
+#[derive(Clone, Copy)]
 pub struct Ticket(u64);
 
 #[derive(Clone)]
@@ -26,7 +28,8 @@ struct ByBytes;
 
 impl quick_cache::Weighter<String, Arc<Stored>> for ByBytes {
     fn weight(&self, _: &String, stored: &Arc<Stored>) -> u64 {
-        stored.bytes as u64
+        let lean = if stored.is_whole_form() { stored.lean().bytes } else { 0 };
+        (stored.bytes + lean) as u64
     }
 }
 
@@ -36,12 +39,19 @@ impl Cache {
         Self(RwLock::new(Contents { models, epochs: [0; STRIPES] }))
     }
 
+    /// The lean form, if the model has one.
     pub fn get(&self, name: &str) -> Option<Arc<Stored>> {
-        self.read().models.get(name).cloned()
+        self.read().models.get(name).filter(|stored| !stored.is_whole_form()).cloned()
+    }
+
+    pub fn get_whole(&self, id: &str) -> Option<Arc<Stored>> {
+        self.read().models.get(&whole_key(id)).cloned()
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.read().models.iter().map(|(name, _)| name.clone()).collect()
+        let contents = self.read();
+        let named = contents.models.iter().filter(|(_, stored)| !stored.is_whole_form());
+        named.map(|(name, _)| name.clone()).collect()
     }
 
     /// The id that the name means here. Asking does not count as a use.
@@ -58,8 +68,22 @@ impl Cache {
         let mut contents = self.write();
         contents.models.remove(name);
         if contents.epochs[stripe(name)] == ticket.0 {
-            contents.models.insert(name.to_owned(), stored.clone());
+            contents.models.insert(name.to_owned(), stored.lean().clone());
         }
+    }
+
+    /// Keeps the whole form of a wide model, apart from its names. The ticket is for its id.
+    pub fn insert_whole(&self, stored: &Arc<Stored>, ticket: Ticket) {
+        let mut contents = self.write();
+        if stored.is_whole_form() && contents.epochs[stripe(&stored.id)] == ticket.0 {
+            contents.models.insert(stored.key(), stored.clone());
+        }
+    }
+
+    /// Keeps every form of a model that has just been stored.
+    pub fn insert_new(&self, stored: &Arc<Stored>, ticket: Ticket) {
+        self.insert_whole(stored, ticket);
+        self.insert(&stored.id, stored, ticket);
     }
 
     /// Makes the name's tickets stale, and tells whether it is here.
@@ -73,6 +97,7 @@ impl Cache {
         let mut contents = self.write();
         contents.epochs[stripe(name)] += 1;
         contents.models.remove(name);
+        contents.models.remove(&whole_key(name));
     }
 
     pub fn clear(&self) {

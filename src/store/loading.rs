@@ -8,10 +8,10 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::{sleep, timeout};
 
 use super::database::Row;
-use super::footprint::{footprint, opening_bytes};
+use super::footprint::opening_bytes;
 use super::models::{checksum, no_model};
+use super::stored::{Extent, whole_key};
 use super::{Alias, Store, Stored, names, sql};
-use crate::document;
 use crate::error::{Code, Error, Result};
 use crate::job::{Job, Reservation};
 
@@ -47,13 +47,54 @@ impl Loads {
 }
 
 impl Store {
-    /// The model with this id or alias.
+    /// The whole model with this id or alias.
     pub async fn get(&self, name: &str) -> Result<Arc<Stored>> {
+        let stored = match self.cache.get(name) {
+            Some(stored) => stored,
+            None => self.load(name).await?,
+        };
+        self.whole(&stored).await
+    }
+
+    /// Like `get`, but a wide model comes without its covariance. See `Model::lean`.
+    pub async fn get_lean(&self, name: &str) -> Result<Arc<Stored>> {
         match self.cache.get(name) {
             Some(stored) => Ok(stored),
             // Boxed, so that the future of every cached prediction stays small.
-            None => Box::pin(self.load(name)).await,
+            None => Ok(Box::pin(self.load(name)).await?.lean().clone()),
         }
+    }
+
+    /// The whole of a model that may be lean, for a job that finds it needs that. It may block.
+    pub fn whole_for(&self, stored: &Arc<Stored>, job: &Job) -> Result<Arc<Stored>> {
+        let Extent::Lean { document_bytes } = stored.extent else { return Ok(stored.clone()) };
+        let whole = match self.cache.get_whole(&stored.id) {
+            Some(whole) => whole,
+            None => {
+                // A connection's thread may not wait.
+                job.spend(usize::MAX)?;
+                job.share(opening_bytes(document_bytes, document_bytes));
+                job.charge(0)?;
+                self.runtime.block_on(self.whole(stored))?
+            }
+        };
+        job.share(self.burden(&whole));
+        Ok(whole)
+    }
+
+    async fn whole(&self, stored: &Arc<Stored>) -> Result<Arc<Stored>> {
+        let (id, ticket) = (&stored.id, self.cache.ticket(&stored.id));
+        let whole = match stored.extent {
+            Extent::Only => return Ok(stored.clone()),
+            Extent::Whole { .. } => stored.clone(),
+            Extent::Lean { .. } if let Some(whole) = self.cache.get_whole(id) => return Ok(whole),
+            Extent::Lean { document_bytes } => {
+                let whole = self.shared(&whole_key(id), id, document_bytes).await?;
+                whole.ok_or_else(|| no_model(id))?
+            }
+        };
+        self.cache.insert_whole(&whole, ticket);
+        Ok(whole)
     }
 
     /// What a job that uses this model must leave free for it. See `Job::share`.
@@ -61,7 +102,7 @@ impl Store {
         self.residents.excess(stored.bytes)
     }
 
-    /// Like `get`, but the database says what the name means.
+    /// Asks the database what the name means. Gives whichever form of the model is at hand.
     pub(super) async fn load(&self, name: &str) -> Result<Arc<Stored>> {
         // An alias may be moved, and its old model deleted, between the two questions.
         for _ in 0..2 {
@@ -73,19 +114,20 @@ impl Store {
             let ticket = self.cache.ticket(name);
             let Some(row) = self.read(statement).await?.pop() else { break };
             let (id, length) = (row[0].text(), row[1].integer().unwrap_or(0) as usize);
-            let load = self.loads.join(id);
-            let fetched = || async {
-                match self.residents.find(id) {
-                    Some(stored) => Ok(Some(stored)),
-                    None => self.fetch(id, length).await,
-                }
-            };
-            if let Some(stored) = load.get_or_init(fetched).await.clone()? {
+            if let Some(stored) = self.shared(id, id, length).await? {
                 self.cache.insert(name, &stored, ticket);
                 return Ok(stored);
             }
         }
         Err(no_model(name))
+    }
+
+    /// The form with this key if it is in memory, or else the whole model from the database.
+    async fn shared(&self, key: &str, id: &str, length: usize) -> Result<Option<Arc<Stored>>> {
+        match self.residents.find(key) {
+            Some(stored) => Ok(Some(stored)),
+            None => self.loads.join(id).get_or_init(|| self.fetch(id, length)).await.clone(),
+        }
     }
 
     async fn fetch(&self, id: &str, length: usize) -> Result<Option<Arc<Stored>>> {
@@ -135,10 +177,9 @@ fn restore(row: &Row, claim: &mut Reservation) -> Result<Arc<Stored>> {
     if row[1].integer() != Some(checksum(json)) {
         return Err(damaged("it is damaged, and fails its checksum"));
     }
-    let bytes = footprint(json.as_bytes());
-    claim.grow_to(opening_bytes(json.len(), bytes))?;
-    // The reader's own message may quote the model's levels, and this one is logged.
-    let model = document::read(json.as_bytes())
-        .map_err(|_| damaged("this release does not know its version of the format"))?;
-    Ok(Stored::new(id.to_owned(), model, bytes))
+    Stored::open(id, json, claim).map_err(|error| match error.code {
+        Code::TooLarge | Code::Overloaded => error,
+        // The reader's own message may quote the model's levels, and this one is logged.
+        _ => damaged("this release does not know its version of the format"),
+    })
 }

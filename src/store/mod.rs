@@ -15,6 +15,7 @@ mod names;
 mod resident;
 mod schema;
 mod sql;
+mod stored;
 mod tags;
 
 use std::sync::Arc;
@@ -28,7 +29,9 @@ pub use entry::Entry;
 pub use filter::Filter;
 pub use footprint::footprint;
 use loading::Loads;
-pub use models::{NewModel, Promotion, Receipt, Stored};
+pub use models::{NewModel, Promotion, Receipt};
+pub use stored::Stored;
+use tokio::runtime::Handle;
 pub use names::{Alias, created_at, is_id, new_id};
 use resident::Residents;
 pub use tags::Tags;
@@ -43,6 +46,8 @@ pub struct Store {
     residents: Arc<Residents>,
     loads: Loads,
     budget: Arc<Budget>,
+    /// For a job's thread to load a model with.
+    runtime: Handle,
     reachable: AtomicBool,
     /// Held while earlier models are catalogued, so that this process does each once.
     cataloguing: Mutex<()>,
@@ -60,6 +65,7 @@ impl Store {
                 residents: Residents::new(capacity, budget.clone()),
                 loads: Loads::new(),
                 budget,
+                runtime: Handle::current(),
                 reachable: AtomicBool::new(true),
                 cataloguing: Mutex::default(),
             });
@@ -103,7 +109,7 @@ impl Store {
     /// Loads an alias that was just set, so that it outlasts an outage.
     async fn warm(&self, alias: &str) {
         // The change is made; a failure here is reported to whoever asks for the model next.
-        let _ = self.get(alias).await;
+        let _ = self.get_lean(alias).await;
     }
 }
 

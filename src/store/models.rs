@@ -1,31 +1,14 @@
 //! Adding and deleting models.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::catalogue::Card;
 use super::database::{Effect, Fault, Statement};
-use super::footprint::{footprint, opening_bytes};
-use super::resident::Residence;
-use super::{Alias, Entry, Precondition, Store, names, sql};
+use super::{Alias, Entry, Precondition, Store, Stored, names, sql};
 use crate::document;
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::{Job, Reservation};
 use crate::model::Model;
-
-pub struct Stored {
-    pub id: String,
-    pub model: Model,
-    /// Roughly what it takes in memory, which is more than its JSON.
-    pub bytes: usize,
-    pub(super) residence: OnceLock<Residence>,
-}
-
-impl Stored {
-    pub(super) fn new(id: String, model: Model, footprint: usize) -> Arc<Self> {
-        let bytes = size_of::<Self>() + footprint;
-        Arc::new(Self { id, model, bytes, residence: OnceLock::new() })
-    }
-}
 
 /// A model with its id and its rows. Making one is real work, and belongs in a job.
 pub struct NewModel {
@@ -37,12 +20,13 @@ pub struct NewModel {
 
 impl NewModel {
     pub fn new(id: String, model: Model, entry: &Entry, job: &Job) -> Result<Self> {
+        // Base64 is a third longer, and the text grows by doubling.
+        let mut claim = job.reserve(3 * model.matrix_bytes())?;
         let document = document::write(&model)?;
-        let bytes = footprint(document.as_bytes());
-        // Writing takes about as much as opening, so a budget that stored it can also load it.
-        let _claim = job.reserve(opening_bytes(document.len(), bytes))?;
+        drop(model);
+        let stored = Stored::open(&id, &document, &mut claim).map_err(unstorable)?;
         let insert = sql::insert_model(&id, entry.write(), checksum(&document), document);
-        Ok(Self { stored: Stored::new(id, model, bytes), insert, card: Card::new(entry), _claim })
+        Ok(Self { stored, insert, card: Card::new(entry), _claim: claim })
     }
 }
 
@@ -97,14 +81,14 @@ impl Store {
             [insert].into_iter().chain(card.insert(self.database.dialect(), id)).chain(receipt);
         let Some(Promotion { alias, replace, only }) = promotion else {
             self.database.run(Effect::Grows, inserts.collect()).await?;
-            self.cache.insert(id, &stored, ticket);
+            self.cache.insert_new(&stored, ticket);
             return Ok(());
         };
         let name = alias.as_str();
         let statements = inserts.chain(self.guards(name, only));
         self.change(name, Effect::Grows, statements.chain([sql::insert_alias(name, id, *replace)]))
             .await?;
-        self.cache.insert(id, &stored, ticket);
+        self.cache.insert_new(&stored, ticket);
         self.warm(name).await;
         Ok(())
     }
@@ -142,6 +126,16 @@ impl Store {
             Err(fault) => Err(fault.into()),
         }
     }
+}
+
+/// A model whose document does not open is refused, rather than acknowledged and lost.
+fn unstorable(error: Error) -> Error {
+    if error.code != Code::InvalidModel {
+        return error;
+    }
+    let detail = "The fitted model cannot be stored, because its numbers would not be read back \
+                  as they are. Rescale the columns whose values are extreme.";
+    Error::new(Code::InvalidValue, detail)
 }
 
 /// A changed digit would still parse, and predict wrongly.

@@ -39,13 +39,19 @@ impl Residents {
 
     /// Cannot fail, because whoever made the model has claimed its memory until now.
     pub fn admit(self: &Arc<Self>, stored: &Arc<Stored>) {
+        if stored.is_whole_form() {
+            self.admit(stored.lean());
+        }
         stored.residence.get_or_init(|| {
-            let (key, bytes) = (stored.id.clone(), stored.bytes);
+            let (key, bytes) = (stored.key(), stored.bytes);
             let mut register = self.register();
             let before = self.excess(register.bytes);
             register.bytes += bytes;
             self.budget.occupy(self.excess(register.bytes) - before);
-            register.models.insert(key.clone(), Arc::downgrade(stored));
+            let known = register.models.entry(key.clone()).or_default();
+            if known.strong_count() == 0 {
+                *known = Arc::downgrade(stored);
+            }
             Residence { residents: self.clone(), key, bytes }
         });
     }
@@ -67,7 +73,7 @@ impl Drop for Residence {
         let before = residents.excess(register.bytes);
         register.bytes -= *bytes;
         residents.budget.vacate(before - residents.excess(register.bytes));
-        // The model may have been loaded again while this copy was being dropped.
+        // The key may stand for another copy, if the model was loaded again.
         if register.models.get(key).is_some_and(|model| model.strong_count() == 0) {
             register.models.remove(key);
         }

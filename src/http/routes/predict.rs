@@ -2,7 +2,7 @@
 
 use super::view::Style;
 use crate::error::Error;
-use crate::http::extract::{Found, Name};
+use crate::http::extract::{Found, FoundLean, Name};
 use crate::http::problem::Handled;
 use crate::http::rows;
 use crate::http::spec::{AnyTable, PerRow};
@@ -21,10 +21,11 @@ const COST_OF_INVERTING: usize = 400 * 20;
     request_body(content = AnyTable, example = json!([{"hours": 1}, {"hours": 3.5}])),
     responses(PerRow)
 )]
-pub async fn predict(Found(stored): Found, upload: Upload) -> Handled {
-    rows::answer("predict", stored, upload, |model, input: Input<(PredictOptions,)>, job| {
-        rows::spend(rows::prediction_cost(model, &input.options.0), model, &input, job)?;
-        model.predict(&input.table, input.options.0, input.rules, job)
+pub async fn predict(FoundLean(stored): FoundLean, upload: Upload) -> Handled {
+    let store = upload.task.app.store.clone();
+    rows::answer("predict", stored, upload, move |stored, input, job| {
+        let Input { table, options: (options,), rules } = input;
+        rows::predict(&store, stored, Input { table, options, rules }, job)
     })
     .await
 }
@@ -61,8 +62,9 @@ pub async fn evaluate(Found(stored): Found, upload: Upload) -> Handled {
     responses(PerRow)
 )]
 pub async fn diagnose(Found(stored): Found, upload: Upload) -> Handled {
-    rows::answer("diagnose", stored, upload, |model, input: Input<(DiagnoseOptions,)>, job| {
-        rows::spend(2 * model.width(), model, &input, job)?;
+    rows::answer("diagnose", stored, upload, |stored, input: Input<(DiagnoseOptions,)>, job| {
+        let model = &stored.model;
+        rows::spend(2 * model.width(), model, &input.table, job)?;
         model.diagnose(&input.table, input.options.0, input.rules, job)
     })
     .await
@@ -77,8 +79,9 @@ pub async fn diagnose(Found(stored): Found, upload: Upload) -> Handled {
     responses(PerRow)
 )]
 pub async fn invert(Found(stored): Found, upload: Upload) -> Handled {
-    rows::answer("invert", stored, upload, |model, input: Input<(InvertOptions,)>, job| {
-        rows::spend(COST_OF_INVERTING * model.width(), model, &input, job)?;
+    rows::answer("invert", stored, upload, |stored, input: Input<(InvertOptions,)>, job| {
+        let model = &stored.model;
+        rows::spend(COST_OF_INVERTING * model.width(), model, &input.table, job)?;
         model.invert(&input.table, input.options.0, input.rules, job)
     })
     .await

@@ -5,7 +5,7 @@ use axum::http::{HeaderMap, HeaderName};
 use super::Refusal;
 use crate::error::{Code, Error, Result};
 use crate::format::tensors::{self, Answer, AnswerOptions, Framing, Request, Written};
-use crate::http::extract::{Found, Name};
+use crate::http::extract::{FoundLean, Name};
 use crate::http::problem::Handled;
 use crate::http::upload::{Input, Upload};
 use crate::http::{answer, rows};
@@ -32,14 +32,13 @@ type Inference = Input<(PredictOptions, AnswerOptions)>;
         Refusal
     )
 )]
-pub async fn infer(Found(stored): Found, upload: Upload) -> Handled {
+pub async fn infer(FoundLean(stored): FoundLean, upload: Upload) -> Handled {
     let framing = framing(upload.headers())?;
     let upload = upload.for_model(&stored).of_tensors(framing);
+    let store = upload.task.app.store.clone();
     let work = move |input: Inference, job: &Job| {
-        let model = &stored.model;
-        rows::spend(rows::prediction_cost(model, &input.options.0), model, &input, job)?;
         let Input { table, options: (options, wanted), rules } = input;
-        let results = model.predict(&table, options, rules, job)?;
+        let results = rows::predict(&store, &stored, Input { table, options, rules }, job)?;
         let Written { body, json_bytes } = tensors::write(&stored.id, results, &wanted, job)?;
         Ok((answer::counted(body, job), json_bytes))
     };

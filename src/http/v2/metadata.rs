@@ -12,7 +12,7 @@ use super::Refusal;
 use crate::design::InputKind;
 use crate::design::Role;
 use crate::format::tensors::{Datatype, label_type};
-use crate::http::extract::{Found, Name};
+use crate::http::extract::{FoundLean, Name};
 use crate::http::problem::Handled;
 use crate::http::{App, answer};
 use crate::model::{self, Model};
@@ -89,7 +89,7 @@ pub async fn ready(State(app): State<Arc<App>>) -> Handled {
     operation_id = "v2_model_ready", params(Name),
     responses((status = 200, description = "The model exists", body = Ready), Refusal)
 )]
-pub async fn model_ready(Found(stored): Found) -> Response {
+pub async fn model_ready(FoundLean(stored): FoundLean) -> Response {
     answer::json(&Ready { name: Some(&stored.id), ready: true })
 }
 
@@ -99,7 +99,7 @@ pub async fn model_ready(Found(stored): Found) -> Response {
     params(Name),
     responses((status = 200, description = "Its tensors", body = ModelMetadata), Refusal)
 )]
-pub async fn model(Found(stored): Found) -> Response {
+pub async fn model(FoundLean(stored): FoundLean) -> Response {
     let (inputs, outputs) = (inputs(&stored.model), outputs(&stored.model));
     answer::json(&ModelMetadata {
         name: &stored.id,

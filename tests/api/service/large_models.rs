@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use super::process::{Server, hear_out};
 use super::{eventually, line};
-use crate::harness::url;
+use crate::harness::{assert_close, url};
 
 const MIB: f64 = (1 << 20) as f64;
 
@@ -51,4 +51,36 @@ fn a_model_that_the_budget_cannot_open_is_a_413() {
     let server = serving(&store, &["--memory-budget", "3MB"]);
     server.api.get(&url(&model, "")).problem(413, "too_large", &["--memory-budget", "loaded"]);
     server.api.fit(line(1.0));
+}
+
+#[test]
+fn plain_prediction_goes_on_without_a_covariance_that_does_not_fit_the_cache() {
+    let folder = tempdir().unwrap();
+    let store = folder.path().join("store");
+    let roomy = serving(&store, &[]);
+    let model = fit_levels(&roomy, 400, "c");
+    let (rows, with_interval) =
+        (json!({"code": ["c7"]}), url(&model, "/predict?interval=confidence"));
+    let bounded = roomy.api.post(&with_interval, rows.clone()).expect(200);
+
+    let server = serving(&store, &["--model-memory", "500KB"]);
+    let plain = || {
+        assert_close(&server.api.predict(&model, rows.clone()), json!({"predictions": [7]}), 1e-12)
+    };
+    plain();
+    assert_eq!(server.api.post(&with_interval, rows.clone()).expect(200), bounded);
+    assert_eq!(server.api.get(&url(&model, "")).expect(200), model);
+    let export = |server: &Server| server.api.get(&url(&model, "/export")).body;
+    assert!(export(&server) == export(&roomy));
+
+    // Only a request that reads the record again can notice this.
+    let damage = "UPDATE regressd_models SET checksum = 0";
+    rusqlite::Connection::open(&store).unwrap().execute(damage, []).unwrap();
+    eventually("the whole model's end", || server.metric("memory_used_bytes") == 0.0);
+    plain();
+    server.api.post(&with_interval, rows.clone()).problem(500, "damaged_model", &[]);
+    assert_eq!(roomy.api.post(&with_interval, rows).expect(200), bounded);
+
+    roomy.api.delete(&url(&model, "")).expect(204);
+    assert_eq!(roomy.metric("model_cache_bytes"), 0.0);
 }

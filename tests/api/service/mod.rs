@@ -16,6 +16,7 @@ mod postgres_tls;
 mod process;
 mod proxy;
 mod replicas;
+mod round_trip;
 mod routes;
 mod tracking;
 mod upgrade;

@@ -4,6 +4,7 @@
 
 mod equation;
 mod inputs;
+mod lean;
 mod predictor;
 mod response;
 mod scoring;

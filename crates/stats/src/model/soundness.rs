@@ -60,7 +60,7 @@ impl Model {
             && inputs.iter().zip(&self.ranges).all(has_its_range)
     }
 
-    fn roots(&self) -> impl Iterator<Item = &Triangle> {
+    pub(super) fn roots(&self) -> impl Iterator<Item = &Triangle> {
         self.uncertainty
             .covariance
             .iter()
