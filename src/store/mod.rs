@@ -30,11 +30,11 @@ pub use filter::Filter;
 pub use footprint::footprint;
 use loading::Loads;
 pub use models::{NewModel, Promotion, Receipt};
-pub use stored::Stored;
-use tokio::runtime::Handle;
 pub use names::{Alias, created_at, is_id, new_id};
 use resident::Residents;
+pub use stored::Stored;
 pub use tags::Tags;
+use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
 use crate::error::{Code, Error, Result};

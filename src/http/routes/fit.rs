@@ -94,7 +94,8 @@ pub async fn import(
         let read = || {
             // The lists of a model grow to twice their size while they are read.
             job.charge(2 * footprint(&json))?;
-            document::read(&json)
+            let model = document::read(&json)?;
+            model.check_names().map(|()| model)
         };
         let request = keeping.needs_fingerprint().then(|| fingerprint::of_bytes(&json));
         keeping.prepare(options, request, read, job)

@@ -84,3 +84,29 @@ fn plain_prediction_goes_on_without_a_covariance_that_does_not_fit_the_cache() {
     roomy.api.delete(&url(&model, "")).expect(204);
     assert_eq!(roomy.metric("model_cache_bytes"), 0.0);
 }
+
+#[test]
+fn a_long_name_is_refused_before_every_level_repeats_it() {
+    let server = Server::start(&[]);
+    let (long, api) = ("n".repeat(300_000), &server.api);
+    let table = |name: &str, label: &str| {
+        let first = |row| if row < 2 { label } else { "a" };
+        let row = |row| format!("{},c{},{}\n", row % 7, row / 2, first(row));
+        format!("y,{name},kind\n{}", (0..2000).map(row).collect::<String>())
+    };
+    for (query, table, cause) in [
+        ("type=linear&formula=y~.", table(&long, "b"), "The term \"nnn"),
+        ("type=linear&formula=y~code:kind", table("code", &long), "code:kind"),
+        ("type=logistic&formula=kind~code&positive_class=a", table("code", &long), "class"),
+    ] {
+        api.upload(&format!("/v1/models?{query}"), table).problem(413, "too_large", &[cause]);
+    }
+    let export = api.get(&url(&fit_levels(&server, 100, "c"), "/export"));
+    let renamed = export.text().replace("\"code\"", &format!("\"{long}\""));
+    api.upload("/v1/models/import", renamed).problem(413, "too_large", &["16 MiB"]);
+    // Alone, such a name is harmless.
+    api.upload("/v1/models?type=linear&target=y", format!("y,{long}\n1,1\n2,2\n4,3\n")).expect(201);
+    if cfg!(target_os = "linux") {
+        assert!(server.memory("VmHWM") < 150, "{} MiB", server.memory("VmHWM"));
+    }
+}

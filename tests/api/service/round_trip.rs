@@ -3,8 +3,6 @@
 //! Every kind of fit is tried with random options on columns of random scales. To cover a new
 //! type or method, add it to `kinds`; to cover a new option, add it to `extras`.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 use serde_json::{Value, json};
 use tempfile::tempdir;
@@ -14,7 +12,7 @@ use super::scaled;
 use crate::harness::{Api, assert_close, url};
 
 const ROWS: usize = 24;
-const FITS_OF_A_KIND: usize = 8;
+const FITS_OF_A_KIND: usize = 6;
 /// Powers of ten, out to and past the limits of what is fitted.
 const SCALES: [i32; 13] = [-300, -160, -119, -60, -9, 0, 0, 0, 9, 60, 110, 139, 300];
 
@@ -149,7 +147,7 @@ fn every_acknowledged_model_opens_and_imports_unchanged() {
     let folder = tempdir().unwrap();
     let store = folder.path().join("models.db");
     let (server, random) = (Server::on(&store), &mut Rng::with_seed(12));
-    let (mut fitted, mut covered) = (Vec::new(), BTreeSet::new());
+    let mut fitted = Vec::new();
     for kind in kinds() {
         let before = fitted.len();
         for round in 0..scaled(FITS_OF_A_KIND) {
@@ -160,6 +158,12 @@ fn every_acknowledged_model_opens_and_imports_unchanged() {
             fitted.extend(fit(&server.api, &request, extras));
         }
         assert!(fitted.len() > before, "{kind} was never fitted");
+    }
+    // Chance may have missed an option, so each also goes with the first kind that takes it.
+    for extra in extras(random) {
+        let extra = with(&extra, &json!({"data": table(random, false)}));
+        let taken = kinds().iter().find_map(|kind| fit(&server.api, &with(kind, &extra), vec![]));
+        fitted.push(taken.unwrap_or_else(|| panic!("no kind takes {extra}")));
     }
     drop(server);
 
@@ -177,10 +181,6 @@ fn every_acknowledged_model_opens_and_imports_unchanged() {
         for copy in [model, &imported.expect(201)] {
             assert_eq!(&answers(api, copy, &request["data"]), before, "{request}");
         }
-        covered.extend(request.as_object().unwrap().keys());
-    }
-    for extra in extras(random) {
-        assert!(extra.as_object().unwrap().keys().all(|key| covered.contains(key)), "no {extra}");
     }
 }
 

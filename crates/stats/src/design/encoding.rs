@@ -24,7 +24,6 @@ pub struct Encoding {
 /// One column of the design: the product of `values`, in the rows that have all of `levels`.
 #[derive(Clone, Debug, Default)]
 pub struct DesignColumn {
-    pub name: String,
     /// `None` for the intercept.
     pub term: Option<usize>,
     /// Places among a source's variables.
@@ -89,8 +88,7 @@ impl Encoding {
     /// In R's order: term by term, and within a term the first factor varies fastest.
     pub fn columns(&self) -> Vec<DesignColumn> {
         let variables: Vec<_> = self.variables().collect();
-        let intercept = DesignColumn { name: INTERCEPT.to_owned(), ..DesignColumn::default() };
-        let mut columns: Vec<_> = self.intercept.then_some(intercept).into_iter().collect();
+        let mut columns: Vec<_> = self.intercept.then(DesignColumn::default).into_iter().collect();
         for (place, term) in self.terms.iter().enumerate() {
             let mut products = vec![DesignColumn { term: Some(place), ..DesignColumn::default() }];
             for part in &term.0 {
@@ -109,7 +107,7 @@ impl Encoding {
     }
 
     /// The codes or the degrees, from 0, for which a part has columns.
-    fn choices(&self, part: &Part) -> Range<usize> {
+    pub(super) fn choices(&self, part: &Part) -> Range<usize> {
         match &self.factors[part.factor] {
             Factor::Categorical { input, .. } => {
                 // A lone level keeps its column, so that it is reported as constant.
@@ -127,23 +125,11 @@ impl Encoding {
         variable: usize,
         choice: usize,
     ) -> DesignColumn {
-        let factor = &self.factors[part.factor];
-        let suffix = match factor {
-            Factor::Categorical { input, .. } => {
-                column.levels.push((*input, choice as u32));
-                format!("[{}]", self.inputs[*input].level_name(choice as u32))
-            }
-            _ => {
-                column.values.push(variable + choice);
-                if matches!(factor, Factor::Numeric(_)) {
-                    String::new()
-                } else {
-                    format!("[{}]", choice + 1)
-                }
-            }
-        };
-        let joint = if column.values.len() + column.levels.len() > 1 { ":" } else { "" };
-        column.name = format!("{}{joint}{}{suffix}", column.name, factor.name(&self.inputs));
+        if let Factor::Categorical { input, .. } = &self.factors[part.factor] {
+            column.levels.push((*input, choice as u32));
+        } else {
+            column.values.push(variable + choice);
+        }
         column
     }
 

@@ -19,6 +19,7 @@ mod input;
 mod layout;
 mod matrix;
 mod moments;
+mod names;
 mod observations;
 mod outline;
 mod polynomial;

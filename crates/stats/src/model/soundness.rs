@@ -35,6 +35,11 @@ impl Model {
             .map_or(Ok(()), |(_, problem)| Err(invalid(problem)))
     }
 
+    /// Holds a new model to the limit on names. One that is stored already is not held to it.
+    pub fn check_names(&self) -> Result<()> {
+        self.predictor.encoding.check_names(self.response().labels())
+    }
+
     fn has_sound_target(&self) -> bool {
         let has_sound_response = match self.response() {
             Response::Numbers => true,

@@ -126,6 +126,8 @@ impl Model {
     }
 
     pub fn summary(&self, view: &ViewOptions, job: &Job) -> Result<Summary> {
+        // The names are held in the summary, and again as text.
+        job.charge(2 * self.predictor.encoding.name_bytes(self.response().labels()))?;
         let (response, coefficients) = (self.response(), self.coefficients());
         let df = self.uncertainty.covariance.as_ref().and_then(|covariance| covariance.df);
         let wants_matrix =
@@ -162,7 +164,7 @@ impl Model {
 
     fn coefficients(&self) -> Vec<Coefficient> {
         let (columns, covariance) =
-            (self.predictor.encoding.columns(), self.uncertainty.covariance.as_ref());
+            (self.predictor.encoding.column_names(), self.uncertainty.covariance.as_ref());
         let mut errors = covariance.map_or_else(Vec::new, |covariance| {
             covariance.standard_errors(&self.predictor.centres)
         });
@@ -183,7 +185,7 @@ impl Model {
             let (lower, upper) = (value - critical_value * error, value + critical_value * error);
             Coefficient {
                 class: self.class_of(place / columns.len()).cloned(),
-                term: columns[place % columns.len()].name.clone(),
+                term: columns[place % columns.len()].clone(),
                 estimate,
                 std_error: defined(error),
                 statistic: defined(value / error),

@@ -109,6 +109,7 @@ impl<'a> Data<'a> {
             );
             return Err(Error::new(Code::TooManyTerms, detail));
         }
+        encoder.encoding.check_names(self.target.response.labels())?;
         let (target, label_codes) = (self.target.clone(), self.label_codes.clone());
         let mut observe = Observe { encoder, target, label_codes, subset };
         let observations = frames.derive(&observe)?;

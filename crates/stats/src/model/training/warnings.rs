@@ -13,8 +13,8 @@ impl Prepared<'_> {
         columns: &[usize],
         message: impl Fn(&str) -> String,
     ) -> Warning {
-        let all = self.encoding().columns();
-        let names = listed(columns.iter().map(|&column| quoted(&all[column].name)));
+        let all = self.encoding().column_names();
+        let names = listed(columns.iter().map(|&column| quoted(&all[column])));
         Warning::new(code, message(&names), self.encoding().inputs_behind(columns))
     }
 
