@@ -92,6 +92,7 @@ passes! { summarise -> Vec<u8>, send:
     design::BinFeature,
     design::CountCells,
     design::CountLevels,
+    design::SampleInputs,
     design::SampleRows,
     design::SumMoments,
     design::SumPolynomial,

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Source;
 use crate::options::Options;
-use crate::table::{CellRules, NameIndex, same_name};
+use crate::table::{CellRules, EVERY_COLUMN, NameIndex, same_name};
 
 #[derive(Default, Deserialize)]
 struct Naming {
@@ -27,6 +27,7 @@ pub struct Wanted<'a> {
     naming: Naming,
     /// Of each list of `Naming::spelled`, which may name thousands of columns.
     spelled: [NameIndex; 2],
+    keeps_all: bool,
     source: &'a Source<'a>,
     pub rules: CellRules,
 }
@@ -37,7 +38,8 @@ impl<'a> Wanted<'a> {
         let (naming, rules): (Naming, _) =
             (options.peek().unwrap_or_default(), options.peek().unwrap_or_default());
         let spelled = naming.spelled().map(|list| NameIndex::new(list.iter().map(String::as_str)));
-        Self { naming, spelled, source, rules }
+        let keeps_all = naming.keep.iter().flatten().any(|name| name == EVERY_COLUMN);
+        Self { naming, spelled, keeps_all, source, rules }
     }
 
     /// A few names that the table must have.
@@ -57,6 +59,7 @@ impl<'a> Wanted<'a> {
         lists.any(|(list, index)| {
             !list.is_empty() && index.candidates(name).any(|at| same_name(&list[at], name))
         }) || self.source.model.is_some_and(|model| model.levels.has_text_levels(name))
+            || self.keeps_all
     }
 
     pub fn may_have_decimal_comma(&self) -> bool {

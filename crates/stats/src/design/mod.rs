@@ -60,7 +60,7 @@ pub(crate) use roles::Roles;
 pub(crate) use rows::Rows;
 pub(crate) use selection::{Selection, Terms};
 pub(crate) use source::{Source, Variable};
-pub(crate) use typical::SampleRows;
+pub(crate) use typical::{SampleInputs, SampleRows, typical_inputs};
 
 /// The most coefficients of a model. Its matrices grow with the square and its solves with the
 /// cube.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::layout::NO_COLUMN;
-use super::{Layout, Observations};
+use super::{Input, InputKind, Layout, Observations, Rows, Variable};
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::{median, unit_scale};
@@ -44,14 +44,38 @@ pub(super) fn shifts_and_scales(
     Ok(typical)
 }
 
+/// The median of each numeric input, and the code of each other one's commonest level.
+pub(crate) fn typical_inputs(
+    data: &Partitions<Observations>,
+    heights: &[usize],
+    inputs: &[Input],
+) -> Result<Vec<Option<f64>>> {
+    let pass = SampleInputs { inputs: inputs.len(), heights: heights.to_vec() };
+    let typical = |(input, mut values): (&Input, Vec<f64>)| match input.kind {
+        InputKind::Numeric { .. } => median(&mut values),
+        InputKind::Categorical { .. } => {
+            values.sort_by(|a, b| b.total_cmp(a));
+            values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
+        }
+    };
+    Ok(inputs.iter().zip(data.summarise(&pass)?.0).map(typical).collect())
+}
+
 /// Evenly spaced rows of the whole table, so the same ones however it is partitioned.
+fn sampled(data: &Observations, heights: &[usize]) -> Rows {
+    let height: usize = heights.iter().sum();
+    let (start, count) = (heights[..data.partition].iter().sum(), SAMPLED_ROWS.min(height));
+    let places = (0..count).filter_map(|sample| (sample * height / count).checked_sub(start));
+    data.rows.at(places.filter(|&place| place < data.rows.len()))
+}
+
+/// A run for each stored column, then one for each group.
 #[derive(Serialize, Deserialize)]
 pub struct SampleRows {
     layout: Arc<Layout>,
     heights: Vec<usize>,
 }
 
-/// A run for each stored column, then one for each group.
 #[derive(Serialize, Deserialize)]
 pub struct SampledValues(Vec<Vec<f64>>);
 
@@ -66,16 +90,33 @@ impl Pass for SampleRows {
     type Output = SampledValues;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<SampledValues> {
-        let height: usize = self.heights.iter().sum();
-        let (start, count) =
-            (self.heights[..data.partition].iter().sum(), SAMPLED_ROWS.min(height));
-        let places = (0..count).filter_map(|sample| (sample * height / count).checked_sub(start));
-        let rows = data.rows.at(places.filter(|&place| place < data.rows.len()));
+        let rows = sampled(data, &self.heights);
         if rows.is_empty() {
             return Ok(SampledValues(vec![Vec::new(); self.layout.row_entries()]));
         }
         let block = data.design(&self.layout, job).with_rows(&rows).block(0..rows.len());
         let runs = block.stored().map(|run| run.1).chain(block.groups().map(|run| run.1));
         Ok(SampledValues(runs.map(<[f64]>::to_vec).collect()))
+    }
+}
+
+/// A run for each of so many inputs.
+#[derive(Serialize, Deserialize)]
+pub struct SampleInputs {
+    inputs: usize,
+    heights: Vec<usize>,
+}
+
+impl Pass for SampleInputs {
+    type Input = Observations;
+    type Output = SampledValues;
+
+    fn run(&self, data: &Observations, _: &Job) -> Result<SampledValues> {
+        let rows = sampled(data, &self.heights);
+        let run = |variable: &Variable| match variable {
+            Variable::Numbers(_) | Variable::Computed { .. } => rows.values(variable.numbers()),
+            Variable::Codes(codes) => rows.iter().map(|row| codes[row].into()).collect(),
+        };
+        Ok(SampledValues(data.source.variables[..self.inputs].iter().map(run).collect()))
     }
 }

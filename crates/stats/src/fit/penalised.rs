@@ -12,6 +12,8 @@ use crate::family::Family;
 use crate::metrics::regression::SumSpread;
 use crate::numeric::{kernels, matrix};
 
+/// The stage of a job whose steps include each fit along a path.
+pub const CROSS_VALIDATION: &str = "cross_validation";
 const PATH_LENGTH: usize = 100;
 /// Where a lasso's path ends, as a share of the pull at which its first coefficient enters: with
 /// more rows than coefficients, and with fewer. These are glmnet's.
@@ -119,6 +121,9 @@ impl Penalty {
                 && solver.ridge_is_below_rounding(end, &newton.derivatives.hessian.matrix, job)?
             {
                 return Err(too_faint(alpha));
+            }
+            if matches!(accuracy, Accuracy::Rough) {
+                job.advance(CROSS_VALIDATION);
             }
             Ok(problem.fit(minimum.ok_or_else(|| stopping.failure())?, None, newton.iterations))
         };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Model, Predictor};
+use super::Model;
 use crate::design::{InputKind, Role};
 use crate::table::{ColumnContent, Label, TextLevels, same_name};
 
@@ -25,12 +25,18 @@ pub struct InputSummary {
     /// The greatest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max: Option<f64>,
-    /// Near the training median. Given for a column that is itself a term, beside an intercept.
+    /// Near the training median.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub typical: Option<f64>,
     /// With `missing=impute`: the training median, which a missing cell gets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fill: Option<f64>,
+    /// The commonest level in a sample of the training rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typical_level: Option<Label>,
+    /// With `missing=impute`: the level that a missing cell gets, if training had such cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fill_level: Option<Label>,
 }
 
 impl Model {
@@ -47,34 +53,33 @@ impl Model {
                 max,
                 typical: None,
                 fill: None,
+                typical_level: None,
+                fill_level: None,
             }
         };
-        let features =
-            self.inputs().iter().zip(&self.ranges).map(|(input, &range)| match &input.kind {
+        let features = self.inputs().iter().zip(&self.ranges).zip(&self.typical).map(
+            |((input, &range), &typical)| match &input.kind {
                 InputKind::Numeric { column_type, fill } => InputSummary {
                     zoned: column_type.is_zoned().then_some(true),
+                    typical,
                     fill: *fill,
                     ..summary(&input.name, column_type.into(), None, range)
                 },
                 InputKind::Categorical { levels, .. } => {
-                    summary(&input.name, ColumnContent::Text, Some(levels.clone()), None)
+                    let fill_level = input.filling().map(Label::Text);
+                    let level =
+                        |code: f64| levels.get(code as usize).or(fill_level.as_ref()).cloned();
+                    InputSummary {
+                        typical_level: typical.and_then(level),
+                        fill_level,
+                        ..summary(&input.name, ColumnContent::Text, Some(levels.clone()), None)
+                    }
                 }
-            });
+            },
+        );
         let offset =
             self.role(Role::Offset).map(|name| summary(name, ColumnContent::Number, None, None));
-        let mut summaries: Vec<_> = features.chain(offset).collect();
-        for (input, centre) in self.centres_of_inputs() {
-            summaries[input].typical = Some(centre);
-        }
-        summaries
-    }
-
-    fn centres_of_inputs(&self) -> impl Iterator<Item = (usize, f64)> {
-        let Predictor { encoding, centres, .. } = &self.predictor;
-        encoding.term_columns().filter(|_| encoding.intercept).filter_map(|(term, columns)| {
-            let [part] = &term.0[..] else { return None };
-            Some((encoding.factors[part.factor].as_bare()?, centres[columns.start]))
-        })
+        features.chain(offset).collect()
     }
 }
 

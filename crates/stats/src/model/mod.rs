@@ -56,6 +56,8 @@ pub struct Model {
     pub(crate) imputes: bool,
     /// The least and greatest training value of each numeric input.
     pub(crate) ranges: Vec<Option<(f64, f64)>>,
+    /// Near each input's training median, or the code of its commonest level.
+    pub(crate) typical: Vec<Option<f64>>,
     pub(crate) relation: Option<Relation>,
     pub(crate) predictor: Predictor,
     /// In the user's units, one run for each score. `None` for a collinear column.

@@ -61,7 +61,7 @@ impl Model {
             matches!(input.kind, InputKind::Numeric { .. }) == range.is_some()
         };
         names.into_iter().eq(&self.features)
-            && inputs.len() == self.ranges.len()
+            && [self.ranges.len(), self.typical.len()] == [inputs.len(); 2]
             && inputs.iter().zip(&self.ranges).all(has_its_range)
     }
 

@@ -14,7 +14,7 @@ use crate::inference::WaldTest;
 use crate::job::Job;
 use crate::metrics::Metrics;
 use crate::numeric::{defined, distribution};
-use crate::table::Label;
+use crate::table::{CellRules, Label};
 use crate::warning::Warning;
 
 /// A model's entry in a list.
@@ -61,6 +61,8 @@ pub struct Summary {
     pub converged: bool,
     pub iterations: usize,
     pub options: FitOptions,
+    /// The reading options that it applies to new rows too.
+    pub reading: CellRules,
     pub warnings: Vec<Warning>,
     /// The level of the intervals.
     #[serde(skip)]
@@ -150,6 +152,7 @@ impl Model {
             converged: self.converged,
             iterations: self.iterations,
             options: self.options.clone(),
+            reading: self.rules.clone(),
             warnings: self.warnings.clone(),
             confidence: self.confidence,
             statistic_name: df.map_or("z", |_| "t"),

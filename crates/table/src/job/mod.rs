@@ -2,35 +2,28 @@
 
 mod budget;
 mod effort;
+mod progress;
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 pub use budget::{Budget, Memory, Reservation};
 use effort::Effort;
+pub use progress::{Counting, Progress};
 
 use crate::error::Result;
 
 /// Reading fewer cells than this takes about as long as waking another thread.
 const FEWEST_SHARED_CELLS: usize = 1 << 18;
 
-/// How far a job has come.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Progress {
-    pub stage: &'static str,
-    pub done: u64,
-    pub total: Option<u64>,
-}
-
 /// One request's work. The default job has no limits and is never cancelled.
 #[derive(Debug, Default)]
 pub struct Job {
     memory: Memory,
-    progress: Mutex<Option<Progress>>,
+    progress: Mutex<progress::Latest>,
 }
 
 impl Job {
@@ -68,17 +61,6 @@ impl Job {
     /// For what outlives a borrow of the job, and still allocates on its behalf.
     pub fn memory(&self) -> &Memory {
         &self.memory
-    }
-
-    pub fn report(&self, progress: Progress) {
-        if let Ok(mut latest) = self.progress.lock() {
-            *latest = Some(progress);
-        }
-    }
-
-    /// The latest report.
-    pub fn progress(&self) -> Option<Progress> {
-        *self.progress.lock().ok()?
     }
 
     /// Runs `work` with `map` kept on this thread, so that it never queues behind another job.

@@ -46,7 +46,7 @@ pub use ignored::Ignored;
 pub use inspect::{ColumnContent, Inspection, inspect};
 pub use levels::{Label, Levels, TextLevels};
 pub use meaning::{Look, MarkVotes};
-pub use names::{NameIndex, same_name};
+pub use names::{EVERY_COLUMN, NameIndex, same_name};
 pub use numbers::Numbers;
 pub use piece::{Piece, Plain};
 pub use reading::Reading;

@@ -4,6 +4,8 @@ use super::text::folded;
 use super::{Column, Table};
 use crate::error::{Code, Error, Result, listed, nearest, quoted};
 
+/// In `keep`, this stands for all of a table's columns, named or not.
+pub const EVERY_COLUMN: &str = "*";
 const HEADERLESS: &str = "If the header is on another line, give that as header_row. If the first row is data, add \
      header=false: the columns are then x1, x2 and so on.";
 
@@ -78,6 +80,16 @@ impl Table {
     /// The column that `locate` finds.
     pub fn require(&self, name: &str) -> Result<&Column> {
         Ok(&self.columns[self.locate(name)?])
+    }
+
+    /// The columns that the option `keep` names, each once.
+    pub fn kept(&self, names: &[String]) -> Result<Vec<Column>> {
+        if names.iter().any(|name| name == EVERY_COLUMN) {
+            return Ok(self.columns.clone());
+        }
+        let mut seen = std::collections::HashSet::new();
+        let first = names.iter().filter(|name| seen.insert(*name));
+        first.map(|name| self.require(name).cloned()).collect()
     }
 
     /// Like `require`, with no search if the column is at the position where it is expected.

@@ -41,6 +41,7 @@ impl Model {
             tolerance,
             features,
         };
+        let predictor = predictor(self.predictor);
         Ok(model::Model {
             options: shown(self.options)?,
             method: shown(self.method)?,
@@ -53,7 +54,8 @@ impl Model {
             imputes: options.missing.as_deref() == Some("impute"),
             ranges: self.ranges,
             relation: self.relation.map(relation),
-            predictor: predictor(self.predictor),
+            typical: typical(&predictor),
+            predictor,
             estimates: self.estimates,
             confidence: options.confidence.unwrap_or(0.95),
             uncertainty: uncertainty(self.uncertainty, options.error_covariance.is_some())?,
@@ -179,4 +181,22 @@ fn expression(steps: Vec<Step>) -> design::Expression {
         }),
     };
     design::Expression(steps.into_iter().map(step).collect())
+}
+
+/// Version 1 knows a typical value only where it is the centre of a column. The document has
+/// not been checked yet.
+fn typical(predictor: &model::Predictor) -> Vec<Option<f64>> {
+    let encoding = &predictor.encoding;
+    let mut typical = vec![None; encoding.inputs.len()];
+    if !(encoding.is_sound() && encoding.intercept) {
+        return typical;
+    }
+    for (term, columns) in encoding.term_columns() {
+        if let [part] = &term.0[..]
+            && let Some(input) = encoding.factors[part.factor].as_bare()
+        {
+            typical[input] = predictor.centres.get(columns.start).copied();
+        }
+    }
+    typical
 }

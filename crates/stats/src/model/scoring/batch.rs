@@ -190,14 +190,10 @@ impl<'a> Batch<'a> {
     }
 
     pub fn results(self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
-        let names: indexmap::IndexSet<&String> = keep.into_iter().flatten().collect();
         Ok(RowResults {
             rows: self.table.rows(),
             heading: Vec::new(),
-            kept: names
-                .into_iter()
-                .map(|name| self.table.require(name).cloned())
-                .collect::<Result<_>>()?,
+            kept: self.table.kept(keep.unwrap_or_default())?,
             fields,
             warnings: self.flags.warnings.into_vec(),
             flagged: self.flags.flagged,

@@ -57,7 +57,7 @@ pub struct PredictOptions {
     pub confidence: Option<f64>,
     /// The linear predictor, and the part of it that each term gives.
     pub include: Option<Vec<PredictionPart>>,
-    /// Input columns to echo as they were sent.
+    /// Input columns to echo as they were sent, or `*` for all.
     pub keep: Option<Vec<String>>,
     /// The column of the rows' weights. Default: the one that the model was fitted with.
     pub weights: Option<String>,
@@ -99,7 +99,7 @@ pub struct EvaluateOptions {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
 #[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct DiagnoseOptions {
-    /// Input columns to echo as they were sent.
+    /// Input columns to echo as they were sent, or `*` for all.
     pub keep: Option<Vec<String>>,
     /// The column of the rows' weights. Default: the one that the model was fitted with.
     pub weights: Option<String>,
@@ -120,7 +120,7 @@ pub struct InvertOptions {
     pub interval: Option<Interval>,
     /// The level of the interval. Default: the model's.
     pub confidence: Option<f64>,
-    /// Input columns to echo as they were sent.
+    /// Input columns to echo as they were sent, or `*` for all.
     pub keep: Option<Vec<String>>,
     /// The column of the rows' weights. Default: the one that the model was fitted with.
     pub weights: Option<String>,

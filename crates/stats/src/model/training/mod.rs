@@ -18,7 +18,7 @@ pub use validation::{CrossValidation, PathPoint};
 
 use super::predictor::centred;
 use super::{FitOptions, Model, Predictor};
-use crate::design::Subset;
+use crate::design::{Subset, typical_inputs};
 use crate::error::{Code, Error, Result};
 use crate::job::{Job, Progress};
 use crate::pass::Partitions;
@@ -85,6 +85,11 @@ impl Data<'_> {
             roles: self.spec.columns.roles.clone(),
             imputes: self.spec.columns.gaps == Gaps::Impute,
             ranges,
+            typical: typical_inputs(
+                &prepared.observations,
+                &prepared.totals.heights,
+                &encoding.inputs,
+            )?,
             relation: prepared.relation(),
             predictor: Predictor::new(encoding.clone(), centres, means, centred(basis, fit)),
             estimates: estimates.collect(),

@@ -9,7 +9,8 @@ use super::prepared::{Observe, Prepared};
 use crate::design::{Frame, Observations, Observed, Subset};
 use crate::error::{Code, Error, Result, quoted};
 use crate::fit::Candidate;
-use crate::job::{Job, Progress};
+use crate::fit::penalised::CROSS_VALIDATION;
+use crate::job::Job;
 use crate::metrics::{Metrics, Outcomes, Scored};
 use crate::numeric::{defined, kernels};
 use crate::pass::{Partitions, Pass, RowList, merged};
@@ -71,10 +72,12 @@ pub(super) fn run(
     let (frames, folds) = (dealt.as_ref().unwrap_or(&data.frames), codes.len());
     let size = whole.encoding().width() * whole.problem().family.scores();
     let _fits = job.reserve(folds * (alphas.len() + 1) * size * size_of::<f64>())?;
+    // Each fold takes a step for each alpha, and one to finish.
+    let _steps = job.count(CROSS_VALIDATION, folds * (alphas.len() + 1));
     let fitted = job.map(folds, |fold| {
-        let (done, total) = (fold as u64, Some(folds as u64));
-        job.report(Progress { stage: "cross_validation", done, total });
-        fit_fold(whole, frames, codes[fold], alphas).map_err(|error| {
+        let fitted = fit_fold(whole, frames, codes[fold], alphas);
+        job.advance(CROSS_VALIDATION);
+        fitted.map_err(|error| {
             if matches!(error.code, Code::Cancelled | Code::Overloaded | Code::TooLarge) {
                 return error;
             }
