@@ -11,14 +11,14 @@ use crate::http::spec::AnyTable;
 use crate::http::upload::{Input, Upload};
 use crate::model::SampleOptions;
 use crate::report::html;
-use crate::report::plots::{self, FeatureOptions, PlotOptions, Scene};
+use crate::report::plots::{self, FeatureOptions, PlotOptions, Scene, SizeOptions};
 
 /// Plot
 ///
 /// One SVG of the model and the labelled rows sent. `kind=coefficients` needs no body.
 #[utoipa::path(
     post, path = "/v1/models/{id}/plot", tag = "reports",
-    params(Name, PlotOptions, FeatureOptions, SampleOptions),
+    params(Name, PlotOptions, FeatureOptions, SizeOptions, SampleOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The plot", content(("image/svg+xml"))))
 )]
@@ -26,9 +26,10 @@ pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
     let drawn = upload.answer(
         "plot",
-        move |input: Input<(PlotOptions, FeatureOptions, SampleOptions)>, job| {
-            let (plot, features, sample) = input.options;
-            let scene = Scene::new(&stored.model, &input.table, &sample, input.rules, job)?;
+        move |input: Input<(PlotOptions, FeatureOptions, SizeOptions, SampleOptions)>, job| {
+            let (plot, features, size, sample) = input.options;
+            let scene =
+                Scene::new(&stored.model, &input.table, &sample, input.rules, job)?.sized(&size)?;
             Ok(inert("image/svg+xml", plots::plot(&scene, plot.kind, &features)?))
         },
     );
@@ -41,18 +42,21 @@ pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
 /// that suits the model and the labelled rows sent. Without a body it has the coefficients' alone.
 #[utoipa::path(
     post, path = "/v1/models/{id}/report", tag = "reports",
-    params(Name, FeatureOptions, SampleOptions),
+    params(Name, FeatureOptions, SizeOptions, SampleOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The report", content(("text/html"))))
 )]
 pub async fn report(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
-    let written =
-        upload.answer("report", move |input: Input<(FeatureOptions, SampleOptions)>, job| {
-            let (features, sample) = input.options;
-            let scene = Scene::new(&stored.model, &input.table, &sample, input.rules, job)?;
+    let written = upload.answer(
+        "report",
+        move |input: Input<(FeatureOptions, SizeOptions, SampleOptions)>, job| {
+            let (features, size, sample) = input.options;
+            let scene =
+                Scene::new(&stored.model, &input.table, &sample, input.rules, job)?.sized(&size)?;
             Ok(inert("text/html; charset=utf-8", html::report(&stored.id, &scene, &features)?))
-        });
+        },
+    );
     written.await
 }
 

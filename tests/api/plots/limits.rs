@@ -33,7 +33,6 @@ fn every_model_gets_the_kinds_that_suit_it() {
     }
     for rows in [
         "x,y\n1,5\n2,5\n3,5\n",
-        "x,y\n1,1\n1,2\n1,4\n",
         "x,y\n1,1\n2,3\n",
         "x,y\n1e-100,1e100\n2e-100,-3e100\n4e-100,2e100\n",
         "x,y\n2024-01-01,1\n2024-03-01,2\n2025-01-01,4\n",
@@ -41,6 +40,7 @@ fn every_model_gets_the_kinds_that_suit_it() {
     ] {
         assert_eq!(drawn("type=linear&target=y", rows), linear);
     }
+    assert_eq!(drawn("type=linear&target=y", "x,y\n1,1\n1,2\n1,4\n"), linear.replace("fit ", ""));
     assert_eq!(drawn("type=linear&formula=y~log(abs(x-2.5)-0.4)", line), linear);
     assert_eq!(drawn("type=linear&formula=sqrt(price)~garage*age&missing=impute", HOUSES), linear);
     assert_eq!(
@@ -129,4 +129,41 @@ fn hostile_names_stay_text() {
     }
     let report = fitted.send("/report");
     assert!(!report.text().contains("<script") && !report.text().contains("<a "));
+}
+
+#[test]
+fn a_collinear_feature_is_never_drawn_as_having_no_effect() {
+    let rows = table("a,b,total,g,twin,y", 40, |place, random| {
+        let (a, b, g) = (place % 5, place % 7, ["p", "q", "r"][place % 3]);
+        format!("{a},{b},{},{g},{},{}", a + b, g == "q", (a + b) as f64 + random.f64())
+    });
+    let fitted = Fitted::new("type=linear&formula=y~a%2Bb%2Btotal%2Btwin%2Bg", &rows);
+    for route in ["/plot?feature=total", "/report?feature=total"] {
+        fitted.send(route).problem(422, "invalid_option", &["total", "combination"]);
+    }
+    let caption = fitted.plot("feature=g").texts().join(" ");
+    assert!(caption.contains("Some terms of g are collinear"), "{caption}");
+}
+
+#[test]
+fn a_narrow_plot_has_the_same_marks_and_tells_long_names_apart() {
+    let name = |level: usize| {
+        let (long, [early, late]) = ("long ".repeat(20), [level / 2, level % 2]);
+        format!("{long}{early} {long}{late} {long}end")
+    };
+    let rows = table("g,y", 16, |place, _| format!("{},{place}", name(place % 4)));
+    let fitted = Fitted::new("type=linear&target=y", &rows);
+    let (usual, narrow) = (fitted.plot("kind=fit"), fitted.plot("kind=fit&width=320"));
+    assert!(narrow.svg.contains(r#" width="320""#));
+    narrow.assert_heights(
+        &narrow.marks("marker").concat(),
+        usual.marks("marker").concat().iter().map(|at| at.1).collect(),
+    );
+    for (plot, class, count) in [(narrow, "x", 4), (fitted.plot("kind=coefficients"), "y", 3)] {
+        let document = roxmltree::Document::parse(&plot.svg).unwrap();
+        let ticks = document.descendants().filter(|node| node.attribute("class") == Some(class));
+        let labels: std::collections::HashSet<_> = ticks.map(|node| node.text()).collect();
+        assert_eq!(labels.len(), count, "{labels:?}");
+    }
+    fitted.send("/plot?width=50").problem(422, "invalid_option", &["width"]);
 }

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{definitions, terms};
+use super::glossary::{meaning, title};
+use super::{Figure, definitions, terms};
 use crate::metrics::Metrics;
 use crate::model::Summary;
 use crate::report::figures::{grouped, number};
@@ -10,28 +11,6 @@ use crate::report::figures::{grouped, number};
 /// The first three of these that a model has head its report.
 const HEADLINE: [&str; 8] =
     ["r_squared", "rmse", "mae", "auc", "accuracy", "log_loss", "mcfadden_r_squared", "aic"];
-const SPELLINGS: [(&str, &str); 11] = [
-    ("r_squared", "R²"),
-    ("chi_squared", "χ²"),
-    ("p_value", "p-value"),
-    ("mcfadden", "McFadden"),
-    ("df_residual", "residual degrees of freedom"),
-    ("std_error", "standard error"),
-    ("rmse", "RMSE"),
-    ("mae", "MAE"),
-    ("auc", "AUC"),
-    ("aic", "AIC"),
-    ("bic", "BIC"),
-];
-
-pub fn title(name: &str) -> String {
-    let spell = |name: String, (short, long): (&str, &str)| name.replace(short, long);
-    let mut title = SPELLINGS.into_iter().fold(name.to_owned(), spell).replace('_', " ");
-    if let Some(first) = title.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    title
-}
 
 pub fn spelled(value: &Value) -> String {
     match value {
@@ -52,9 +31,14 @@ pub fn headline(summary: &Summary) -> String {
     let figure = |name: &str| {
         let scale = scale.filter(|_| ["rmse", "mae"].contains(&name));
         let of = scale.map(|scale| format!(" of {scale}")).unwrap_or_default();
-        Some((format!("{}{of}, {source}", title(name)), number(metrics.get(name)?.as_f64()?)))
+        let value = number(metrics.get(name)?.as_f64()?);
+        Some(Figure {
+            name: format!("{}{of}, {source}", title(name)),
+            value,
+            meaning: meaning(name),
+        })
     };
-    let rows = ("Rows fitted".to_owned(), grouped(summary.brief.rows.used as u64));
+    let rows = Figure::plain("Rows fitted", grouped(summary.brief.rows.used as u64));
     let figures = HEADLINE.into_iter().filter_map(figure).take(3).chain([rows]);
     format!(r#"<dl class="headline">{}</dl>"#, terms(figures))
 }
@@ -70,5 +54,10 @@ pub fn section(heading: &str, metrics: &Metrics) -> String {
         Some(p) if name.ends_with("p_value") => super::tables::p_value(Some(p)),
         _ => spelled(value),
     };
-    definitions(heading, parts.map(|(name, value)| (title(name), spell(name, value))).collect())
+    let figure = |(name, value): (&String, _)| Figure {
+        name: title(name),
+        value: spell(name, value),
+        meaning: meaning(name),
+    };
+    definitions(heading, parts.map(figure).collect())
 }

@@ -1,6 +1,8 @@
 //! One HTML page about a model, which needs no other file and runs no script.
 
+mod glossary;
 mod metrics;
+mod preface;
 mod tables;
 
 use super::figures::{grouped, number};
@@ -8,6 +10,7 @@ use super::markup::{Escaped, put};
 use super::plots::{FeatureOptions, Scene, gallery};
 use crate::error::{Result, name_of};
 use crate::model::Summary;
+use glossary::title;
 
 pub const STYLE: &str = include_str!("report.css");
 /// Also in the page itself, so that it holds for a saved copy.
@@ -16,7 +19,7 @@ pub const POLICY: &str =
 
 pub fn report(id: &str, scene: &Scene, options: &FeatureOptions) -> Result<String> {
     let (summary, plots) = (&scene.summary, gallery(scene, options)?.concat());
-    let kind = format!("{:?}", summary.brief.kind);
+    let kind = title(&name_of(summary.brief.kind));
     let title = format!("{kind} model of {}", Escaped(&summary.brief.target));
     let mut page = format!(
         r#"<!doctype html>
@@ -29,27 +32,16 @@ pub fn report(id: &str, scene: &Scene, options: &FeatureOptions) -> Result<Strin
 "#
     );
     page += &metrics::headline(summary);
-    put!(page, r#"<code class="equation" tabindex="0">{}</code>"#, Escaped(&summary.equation));
-    let of_rows = scene.sample().into_iter().flat_map(|sample| &sample.warnings);
-    // The training rows, sent again, have the gaps that the model has warned of already.
-    let is_retold = scene.sample().is_some_and(|sample| {
-        (sample.received(), sample.len()) == (summary.brief.rows.received, summary.brief.rows.used)
-    });
-    for warning in &summary.warnings {
-        put!(page, r#"<p class="warning">{}</p>"#, Escaped(&warning.message));
-    }
-    for warning in of_rows.filter(|_| !is_retold) {
-        put!(
-            page,
-            r#"<p class="warning">Left out of the plots. {}</p>"#,
-            Escaped(&warning.message)
-        );
-    }
-    put!(page, "\n<div class=\"plots\">{plots}</div>\n");
+    page += &preface::positive_class(summary);
+    page += &preface::equation(summary);
+    page += &preface::warnings(scene);
+    // The web page offers these as the `feature` of another report.
+    let features = serde_json::json!(scene.axes()).to_string();
+    put!(page, "\n<div class=\"plots\" data-features=\"{}\">{plots}</div>\n", Escaped(&features));
     if scene.sample().is_none() {
         page += r#"<p class="hint">The other plots need rows, and a model holds none.</p>"#;
     }
-    page += &tables::coefficients(summary);
+    page += &tables::coefficients(summary, &preface::reference_levels(summary));
     page += &tables::term_tests(&summary.term_tests);
     page += &metrics::section("Metrics on the training rows", &summary.metrics);
     if let Some(validation) = &summary.cross_validation {
@@ -63,13 +55,13 @@ pub fn report(id: &str, scene: &Scene, options: &FeatureOptions) -> Result<Strin
 }
 
 /// How the model was made, and what it found besides its coefficients.
-fn facts(id: &str, summary: &Summary) -> Vec<(String, String)> {
+fn facts(id: &str, summary: &Summary) -> Vec<Figure> {
     let (brief, root) = (&summary.brief, summary.other_root);
     let [used, received] =
         [brief.rows.used, brief.rows.received].map(|count| grouped(count as u64));
     let facts = [
         ("Id", Some(id.to_owned())),
-        ("Method", Some(metrics::title(&name_of(brief.method)))),
+        ("Method", Some(title(&name_of(brief.method)))),
         ("Rows used", Some(format!("{used} of {received}"))),
         ("Converged", Some(if summary.converged { "yes" } else { "no" }.to_owned())),
         ("Positive class", summary.positive_class.as_ref().map(ToString::to_string)),
@@ -78,7 +70,7 @@ fn facts(id: &str, summary: &Summary) -> Vec<(String, String)> {
         ("Other root's slope", root.and_then(|root| root.slope).map(number)),
         ("Other root's intercept", root.and_then(|root| root.intercept).map(number)),
     ];
-    let facts = facts.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    let facts = facts.into_iter().filter_map(|(name, value)| Some(Figure::plain(name, value?)));
     let options = serde_json::json!(summary.options);
     let is_told = |name: &str| {
         ["type", "target", "method", "threshold", "positive_class", "error_covariance"]
@@ -90,17 +82,35 @@ fn facts(id: &str, summary: &Summary) -> Vec<(String, String)> {
         .flatten()
         .filter(|(name, value)| !is_told(name) && !value.is_null());
     facts
-        .chain(options.map(|(name, value)| (metrics::title(name), metrics::spelled(value))))
+        .chain(options.map(|(name, value)| Figure::plain(title(name), metrics::spelled(value))))
         .collect()
 }
 
-fn definitions(heading: &str, pairs: Vec<(String, String)>) -> String {
-    format!("<h2>{heading}</h2><dl class=\"figures\">{}</dl>\n", terms(pairs))
+struct Figure {
+    name: String,
+    value: String,
+    /// Empty if the name says it all.
+    meaning: &'static str,
 }
 
-fn terms(pairs: impl IntoIterator<Item = (String, String)>) -> String {
-    let term = |(name, value): (String, String)| {
-        format!("<div><dt>{}</dt><dd>{}</dd></div>", Escaped(&name), Escaped(&value))
-    };
-    pairs.into_iter().map(term).collect()
+impl Figure {
+    fn plain(name: impl Into<String>, value: String) -> Self {
+        Self { name: name.into(), value, meaning: "" }
+    }
+}
+
+fn definitions(heading: &str, figures: Vec<Figure>) -> String {
+    format!("<h2>{heading}</h2><dl class=\"figures\">{}</dl>\n", terms(figures))
+}
+
+fn terms(figures: impl IntoIterator<Item = Figure>) -> String {
+    let mut html = String::new();
+    for Figure { name, value, meaning } in figures {
+        put!(html, "<div><dt>{}</dt><dd>{}</dd>", Escaped(&name), Escaped(&value));
+        if !meaning.is_empty() {
+            put!(html, r#"<dd class="meaning">{meaning}</dd>"#);
+        }
+        html += "</div>";
+    }
+    html
 }

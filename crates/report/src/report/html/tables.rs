@@ -2,7 +2,7 @@
 
 use crate::inference::WaldTest;
 use crate::model::{Coefficient, Summary, significant};
-use crate::report::figures::number;
+use crate::report::figures::{digits_within, number, number_of};
 use crate::report::markup::{Escaped, put};
 
 const UNDEFINED: &str = "–";
@@ -23,17 +23,24 @@ fn figure(value: Option<f64>) -> String {
     value.map_or_else(|| UNDEFINED.to_owned(), number)
 }
 
+fn within_interval(row: &Coefficient, value: Option<f64>) -> String {
+    match (value, row.lower.zip(row.upper)) {
+        (Some(value), Some((lower, upper))) => number_of(digits_within(lower, upper), value),
+        _ => figure(value),
+    }
+}
+
 /// A table for each class that has coefficients, without the columns that are undefined throughout.
-pub fn coefficients(summary: &Summary) -> String {
+pub fn coefficients(summary: &Summary, remark: &str) -> String {
     let [lower, upper] =
         ["Lower", "Upper"].map(|end| format!("{end} {}%", number(100.0 * summary.confidence)));
     let mut columns: Vec<Column> = vec![
-        ("Estimate", |row| figure(row.estimate)),
+        ("Estimate", |row| within_interval(row, row.estimate)),
         ("Std. error", |row| figure(row.std_error)),
         (summary.statistic_name, |row| figure(row.statistic)),
         ("p-value", |row| p_value(row.p_value)),
-        (&lower, |row| figure(row.lower)),
-        (&upper, |row| figure(row.upper)),
+        (&lower, |row| within_interval(row, row.lower)),
+        (&upper, |row| within_interval(row, row.upper)),
         ("Odds ratio", |row| figure(row.odds.odds_ratio.flatten())),
         ("VIF", |row| figure(row.vif.flatten())),
     ];
@@ -49,7 +56,7 @@ pub fn coefficients(summary: &Summary) -> String {
         let rows = run
             .iter()
             .map(|row| (row.term.as_str(), columns.iter().map(|column| column.1(row)).collect()));
-        table(&heading, &header, rows)
+        table(&heading, remark, &header, rows)
     };
     summary.coefficients.chunk_by(|a, b| a.class == b.class).map(of_class).collect()
 }
@@ -64,16 +71,17 @@ pub fn term_tests(tests: &[WaldTest]) -> String {
             vec![test.df.to_string(), figure(test.statistic), p_value(test.p_value)],
         )
     });
-    table("Tests of whole terms", &header, rows)
+    table("Tests of whole terms", "", &header, rows)
 }
 
 fn table<'a>(
     heading: &str,
+    remark: &str,
     header: &[&str],
     rows: impl Iterator<Item = (&'a str, Vec<String>)>,
 ) -> String {
     let mut html = format!(
-        r#"<h2>{}</h2><div class="scrolls" tabindex="0"><table><thead><tr>"#,
+        r#"<h2>{}</h2>{remark}<div class="scrolls" tabindex="0"><table><thead><tr>"#,
         Escaped(heading)
     );
     for name in ["Term"].iter().chain(header) {

@@ -13,7 +13,7 @@ pub fn draw(scene: &Scene, rows: &ScoredRows, options: &FeatureOptions) -> Resul
     let [across, up] = choose(scene, rows, options)?;
     let (x, y) = (rows.sample.values(across.place), rows.sample.values(up.place));
     let title = format!("Decision boundary for {}", scene.model.target());
-    let mut chart = Chart::new(title, across.axis(&x), up.axis(&y));
+    let mut chart = scene.chart(title, across.axis(&x), up.axis(&y));
     scene.key_classes(&mut chart);
 
     let (grid_x, grid_y): (Vec<f64>, Vec<f64>) = chart.samples().unzip();

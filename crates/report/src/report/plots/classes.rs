@@ -4,7 +4,7 @@ use super::scene::{Outcome, Scene, ScoredRows};
 use super::{FeatureOptions, bins};
 use crate::error::Result;
 use crate::report::figures::number;
-use crate::report::svg::{Axis, Chart, PALETTE, shortened};
+use crate::report::svg::{Axis, Chart, PALETTE};
 
 const HISTOGRAM_BINS: usize = 20;
 /// Gelman and Hill's binned residuals take the root of the rows as their bins. This many still fit.
@@ -27,7 +27,7 @@ pub fn probabilities(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Re
     let y =
         Axis::spanning("Percent of the class's rows", shares.into_iter().flatten().chain([0.0]));
     let x = Axis::of_shares(format!("Predicted probability of {}", scene.event()));
-    let mut chart = Chart::new("Predictions by observed class", x, y.resting_on_zero());
+    let mut chart = scene.chart("Predictions by observed class", x, y.resting_on_zero());
     scene.key_classes(&mut chart);
     for (class, shares) in shares.into_iter().enumerate() {
         for (bin, share) in shares.into_iter().enumerate().filter(|bin| bin.1 > 0.0) {
@@ -60,7 +60,7 @@ pub fn binned_residuals(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) ->
         "Mean residual",
         bins.iter().flat_map(|bin| [bin.means[0], reach(bin), -reach(bin)]),
     );
-    let mut chart = Chart::new("Binned residuals", x, y);
+    let mut chart = scene.chart("Binned residuals", x, y);
     chart.band(bins.iter().map(|bin| (bin.at, -reach(bin), reach(bin))), PALETTE[4]);
     chart.level_reference(0.0);
     bins.iter().for_each(|bin| chart.marker((bin.at, bin.means[0]), PALETTE[0]));
@@ -87,10 +87,10 @@ pub fn confusion(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result
     for (row, predicted) in scene.predicted_classes(rows).enumerate() {
         counts[place(sample.response[row] as usize)][place(predicted)] += sample.weight(row);
     }
-    let downwards = names.iter().rev().map(|name| shortened(name, 110.0)).collect();
+    let downwards = names.iter().rev().cloned().collect();
     let (x, y) = (Axis::of_names("Predicted", names), Axis::of_names("Observed", downwards));
     let mut chart =
-        Chart::new(format!("Observed against predicted {}", scene.model.target()), x, y);
+        scene.chart(format!("Observed against predicted {}", scene.model.target()), x, y);
     for (up, counts) in counts.iter().rev().enumerate() {
         for (across, &count) in counts.iter().enumerate().filter(|cell| *cell.1 > 0.0) {
             let ((x, y), share) = ((across as f64, up as f64), count / counts.iter().sum::<f64>());

@@ -1,13 +1,15 @@
 //! Each coefficient with its interval.
 
+use super::scene::Scene;
 use crate::design::INTERCEPT;
-use crate::model::{Coefficient, Summary};
+use crate::model::Coefficient;
 use crate::report::figures::{grouped, number};
 use crate::report::svg::{Axis, Chart, PALETTE, Stroke};
 
 const MOST_SHOWN: usize = 30;
 
-pub fn draw(summary: &Summary) -> Chart {
+pub fn draw(scene: &Scene) -> Chart {
+    let summary = &scene.summary;
     let (shown, remark) = choose(&summary.coefficients);
     let name = |row: &&Coefficient| match &row.class {
         Some(class) => format!("{class}: {}", row.term),
@@ -19,7 +21,7 @@ pub fn draw(summary: &Summary) -> Chart {
     let placed = || shown.iter().rev().enumerate().map(|(place, row)| (place as f64, *row));
     // Terms differ in their units, so a small estimate is unreadable on the common axis.
     let asides = placed().map(|(y, row)| (y, row.estimate.map_or("collinear".to_owned(), number)));
-    let mut chart = Chart::new("Coefficients", x, y).with_asides(asides.collect());
+    let mut chart = scene.chart("Coefficients", x, y).with_asides(asides.collect());
     chart.upright_reference(0.0);
     for (y, row) in placed() {
         let interval = row.lower.zip(row.upper);

@@ -27,7 +27,7 @@ pub fn predicted(
             x.iter().chain(y).copied(),
         )
     };
-    let mut chart = Chart::new("Observed against predicted", axis("Predicted"), axis("Observed"));
+    let mut chart = scene.chart("Observed against predicted", axis("Predicted"), axis("Observed"));
     chart.points(x.len(), 1, |row| Point { x: x[row], y: y[row], colour: 0 });
     chart.diagonal_reference();
     chart.note("Dashed: a perfect prediction.");
@@ -57,7 +57,7 @@ pub fn residuals(
         x.iter().copied(),
     );
     let y_axis = Axis::spanning(name, y.iter().copied().chain([0.0]));
-    let mut chart = Chart::new("Residuals against predicted", x_axis, y_axis);
+    let mut chart = scene.chart("Residuals against predicted", x_axis, y_axis);
     chart.points(x.len(), 1, |row| Point { x: x[row], y: y[row], colour: 0 });
     chart.level_reference(0.0);
     let steps = (x.len() / TREND_BIN_ROWS).min(x.len().isqrt() / 3).min(TREND_BINS);
@@ -93,7 +93,7 @@ pub fn quantiles(
         Axis::spanning("Normal quantile", ends.map(|end| end.x)),
         Axis::spanning(name, ends.map(|end| end.y)),
     );
-    let mut chart = Chart::new("Normal Q-Q plot of the residuals", x, y);
+    let mut chart = scene.chart("Normal Q-Q plot of the residuals", x, y);
     let mut shown: Vec<usize> = (0..sorted.len().min(MOST_DOTS)).collect();
     if sorted.len() > MOST_DOTS {
         let along = |place| chart.x.share(point(place).x) + chart.y.share(point(place).y);

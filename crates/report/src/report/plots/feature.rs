@@ -1,8 +1,10 @@
 //! A model's inputs as axes.
 
+use std::collections::HashSet;
+
 use super::bins::{ENOUGH_ROWS, sorted, spread};
 use crate::design::{Input, InputKind};
-use crate::model::Sample;
+use crate::model::{Model, Sample, Summary};
 use crate::report::figures::number;
 use crate::report::svg::{Axis, PALETTE};
 use crate::table::{Cell, ColumnType};
@@ -16,11 +18,38 @@ pub struct Feature<'a> {
     pub name: &'a str,
     /// The names of the values 0, 1, 2 and so on. Empty for a number.
     pub levels: Vec<String>,
+    pub collinear: Collinear,
     is_date: bool,
 }
 
+/// How many of a feature's terms were left out of the fit. The model does not move with those,
+/// which a plot would show as "no effect".
+#[derive(Clone, Copy, PartialEq)]
+pub enum Collinear {
+    None,
+    Some,
+    All,
+}
+
 impl<'a> Feature<'a> {
-    pub fn new((place, input): (usize, &'a Input)) -> Self {
+    pub fn all(model: &'a Model, summary: &Summary) -> Vec<Self> {
+        let [fitted, left_out] = [true, false].map(|is_fitted| {
+            let rows = summary.coefficients.iter().enumerate();
+            let chosen = rows.filter(|(_, row)| row.estimate.is_some() == is_fitted);
+            HashSet::<String>::from_iter(model.inputs_behind(chosen.map(|(place, _)| place)))
+        });
+        let feature = |(place, input): (usize, &'a Input)| {
+            let collinear = match (left_out.contains(&input.name), fitted.contains(&input.name)) {
+                (false, _) => Collinear::None,
+                (true, true) => Collinear::Some,
+                (true, false) => Collinear::All,
+            };
+            Self::new(place, input, collinear)
+        };
+        model.inputs().iter().enumerate().map(feature).collect()
+    }
+
+    fn new(place: usize, input: &'a Input, collinear: Collinear) -> Self {
         let levels = match &input.kind {
             InputKind::Numeric { column_type: ColumnType::Boolean, .. } => {
                 vec!["false".into(), "true".into()]
@@ -29,7 +58,7 @@ impl<'a> Feature<'a> {
         };
         let is_date =
             matches!(input.kind, InputKind::Numeric { column_type: ColumnType::Date(_), .. });
-        Self { place, name: &input.name, levels, is_date }
+        Self { place, name: &input.name, levels, collinear, is_date }
     }
 
     pub fn is_numeric(&self) -> bool {
@@ -37,11 +66,11 @@ impl<'a> Feature<'a> {
     }
 
     pub fn fits_an_axis(&self) -> bool {
-        self.levels.len() <= MOST_LEVELS
+        self.levels.len() <= MOST_LEVELS && self.collinear != Collinear::All
     }
 
     pub fn fits_the_palette(&self) -> bool {
-        (1..=PALETTE.len()).contains(&self.levels.len())
+        (1..=PALETTE.len()).contains(&self.levels.len()) && self.fits_an_axis()
     }
 
     pub fn axis(&self, values: &[f64]) -> Axis {

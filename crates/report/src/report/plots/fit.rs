@@ -3,7 +3,7 @@
 use super::FeatureOptions;
 use super::bins::{self, scatter};
 use super::curve::{Curve, dodge, places};
-use super::feature::Feature;
+use super::feature::{Collinear, Feature};
 use super::role::Role;
 use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Error, Result};
@@ -40,11 +40,20 @@ pub fn draw(scene: &Scene, rows: &ScoredRows, options: &FeatureOptions) -> Resul
         return Ok(along_score(scene, rows));
     }
     let view = View::choose(scene, rows, options)?;
-    match scene.outcome {
+    let mut chart = match scene.outcome {
         Outcome::Number => view.of_number(),
         Outcome::Binary { threshold, .. } => view.of_chance(threshold),
         Outcome::Classes => view.of_classes(),
+    }?;
+    for feature in view.by.into_iter().chain([view.along]) {
+        if feature.collinear == Collinear::Some {
+            let name = feature.name;
+            chart.note(format!(
+                "Some terms of {name} are collinear, so part of its effect is not shown."
+            ));
+        }
     }
+    Ok(chart)
 }
 
 /// Whatever the features, a binary model is one sigmoid of their weighted sum.
@@ -72,7 +81,7 @@ fn chance_chart(scene: &Scene, against: &str, x: Axis) -> Chart {
         format!("Probability of {}", scene.event()),
         [-CLASS_JITTER / 2.0, 1.0 + CLASS_JITTER / 2.0],
     );
-    Chart::new(format!("{} against {against}", scene.model.target()), x, y)
+    scene.chart(format!("{} against {against}", scene.model.target()), x, y)
 }
 
 fn jittered(response: &[f64], row: usize) -> f64 {
@@ -228,7 +237,7 @@ impl<'a> View<'a> {
         let y_axis = Axis::spanning(model.scale_names().predicted, y.iter().copied())
             .stretched_towards(curves.iter().flat_map(Curve::heights));
         let title = format!("{} against {}", model.target(), self.against());
-        let mut chart = Chart::new(title, self.along.axis(&self.x), y_axis);
+        let mut chart = self.scene.chart(title, self.along.axis(&self.x), y_axis);
         self.draw_error_bars(&mut chart);
         self.draw_points(&mut chart, self.group_count(), |row| (y[row], self.groups[row] as usize));
         self.draw_curves(&mut chart, &curves, HIGHLIGHT);
@@ -275,7 +284,8 @@ impl<'a> View<'a> {
     fn of_classes(&self) -> Result<Chart> {
         let Scene { model, classes, job, .. } = self.scene;
         let title = format!("{} against {}", model.target(), self.against());
-        let mut chart = Chart::new(title, self.along.axis(&self.x), Axis::of_shares("Probability"));
+        let mut chart =
+            self.scene.chart(title, self.along.axis(&self.x), Axis::of_shares("Probability"));
         self.scene.key_classes(&mut chart);
         let at = places(self.along.levels.len(), self.x.iter().copied());
         let scores = model

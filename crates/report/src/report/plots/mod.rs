@@ -54,6 +54,15 @@ pub struct FeatureOptions {
     pub by: Option<String>,
 }
 
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct SizeOptions {
+    /// A plot's width in pixels. Default 520. Its text keeps its size.
+    #[cfg_attr(feature = "openapi", param(minimum = 320, maximum = 1200))]
+    pub width: Option<u32>,
+}
+
 impl FeatureOptions {
     fn is_given(&self) -> bool {
         self.feature.is_some() || self.by.is_some()
@@ -87,7 +96,7 @@ impl PlotKind {
             }
             (Self::Boundary, _) if scene.numeric_features() < 2 => Some("two numeric features"),
             (Self::Fit, Number | Classes) if !scene.features.iter().any(|f| f.fits_an_axis()) => {
-                Some("a feature that is numeric or has few levels")
+                Some("a feature that is numeric or has few levels, and is not collinear")
             }
             _ => None,
         }
@@ -95,7 +104,7 @@ impl PlotKind {
 
     fn draw(self, scene: &Scene, options: &FeatureOptions) -> Result<String> {
         let draw_rows = match (self, &scene.outcome) {
-            (Self::Coefficients, _) => return Ok(coefficients::draw(&scene.summary).finish()),
+            (Self::Coefficients, _) => return Ok(coefficients::draw(scene).finish()),
             (Self::Fit, _) => fit::draw,
             (Self::Boundary, _) => boundary::draw,
             (Self::Predicted, Outcome::Number) => errors::predicted,

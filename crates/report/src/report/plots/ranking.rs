@@ -5,7 +5,7 @@ use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Code, Error, Result};
 use crate::metrics::{Outcomes, area_under_curve, curves};
 use crate::report::figures::number;
-use crate::report::svg::{Axis, Chart, HIGHLIGHT, PALETTE, Stroke, shortened};
+use crate::report::svg::{Axis, Chart, HIGHLIGHT, PALETTE, Stroke};
 
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.96;
@@ -23,7 +23,7 @@ fn each_class(
         let response: Vec<f64> =
             rows.sample.response.iter().map(|&y| f64::from(y == class as f64)).collect();
         let outcomes = Outcomes { response: &response, weights: rows.sample.weights.as_deref() };
-        visit(&shortened(&scene.classes[class], 120.0), colour, probabilities, outcomes);
+        visit(&scene.classes[class], colour, probabilities, outcomes);
     }
     Ok(())
 }
@@ -34,7 +34,7 @@ pub fn roc(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart
         return Err(Error::new(Code::NotEnoughData, detail).in_column(scene.model.target()));
     }
     let (x, y) = (Axis::of_shares("False positive rate"), Axis::of_shares("True positive rate"));
-    let mut chart = Chart::new("ROC curve", x, y);
+    let mut chart = scene.chart("ROC curve", x, y);
     chart.diagonal_reference();
     each_class(scene, rows, |class, colour, probabilities, outcomes| {
         let area = area_under_curve(probabilities, outcomes);
@@ -66,7 +66,7 @@ pub fn roc(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart
 
 pub fn calibration(scene: &Scene, rows: &ScoredRows, _: &FeatureOptions) -> Result<Chart> {
     let (x, y) = (Axis::of_shares("Predicted probability"), Axis::of_shares("Observed share"));
-    let mut chart = Chart::new("Calibration", x, y);
+    let mut chart = scene.chart("Calibration", x, y);
     chart.diagonal_reference();
     each_class(scene, rows, |class, colour, probabilities, outcomes| {
         let bins = curves::calibration(probabilities, outcomes);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::bins::spread;
-use super::feature::Feature;
+use super::feature::{Collinear, Feature};
 use super::scene::Scene;
 use crate::error::{Error, Result, listed, quoted};
 use crate::model::{Margins, Sample};
@@ -29,8 +29,9 @@ impl Scene<'_> {
         sample: &Sample,
         typical: &[f64],
     ) -> Result<Option<&Feature<'_>>> {
-        let suitable: Vec<_> =
-            self.features.iter().filter(|feature| (role.suits)(feature)).collect();
+        let (collinear, fitted): (Vec<_>, Vec<_>) =
+            self.features.iter().partition(|feature| feature.collinear == Collinear::All);
+        let suitable: Vec<_> = fitted.into_iter().filter(|feature| (role.suits)(feature)).collect();
         let Some(asked) = role.asked else {
             let suitable = self.surest(suitable);
             if suitable.len() < 2 {
@@ -49,6 +50,13 @@ impl Scene<'_> {
                 names if names.is_empty() => "This model has none".to_owned(),
                 names => format!("This model has {names}"),
             };
+            if collinear.iter().any(|feature| same_name(feature.name, asked)) {
+                return Error::invalid_option(format!(
+                    "{} is constant or a combination of other features, so the model cannot tell \
+                     its effect from theirs. To plot it, fit without one of those. {choices}.",
+                    quoted(asked)
+                ));
+            }
             let Role { option, needs, .. } = role;
             Error::invalid_option(format!(
                 "The option {option} must name {needs}, not {}. {choices}.",

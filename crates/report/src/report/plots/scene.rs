@@ -1,5 +1,8 @@
 //! A model and some rows, scored once for all of their plots.
 
+use std::ops::RangeInclusive;
+
+use super::SizeOptions;
 use super::feature::Feature;
 use crate::design::Role;
 use crate::error::{Error, Result};
@@ -7,11 +10,14 @@ use crate::job::Job;
 use crate::metrics::classification::predicted;
 use crate::model::{Model, Response, Sample, SampleOptions, Summary, ViewOptions};
 use crate::report::figures::grouped;
-use crate::report::svg::{Chart, PALETTE};
+use crate::report::svg::{Axis, Chart, PALETTE};
 use crate::table::{CellRules, Table};
 
 /// What the hungriest plot holds for each row, besides the sample.
 const NUMBERS_PER_ROW: usize = 8;
+const USUAL_WIDTH: u32 = 520;
+/// From a small phone, where names and the frame just have room side by side.
+const WIDTHS: RangeInclusive<u32> = 320..=1200;
 
 pub(super) enum Outcome {
     Number,
@@ -32,6 +38,7 @@ pub struct Scene<'a> {
     pub(super) classes: Vec<String>,
     pub(super) features: Vec<Feature<'a>>,
     pub(super) rows: Option<ScoredRows>,
+    width: u32,
 }
 
 pub(super) struct ScoredRows {
@@ -60,7 +67,8 @@ impl<'a> Scene<'a> {
             }
             Response::Classes { .. } => Outcome::Classes,
         };
-        let features: Vec<_> = model.inputs().iter().enumerate().map(Feature::new).collect();
+        let summary = model.summary(&ViewOptions::default(), job)?;
+        let features = Feature::all(model, &summary);
         let rows = if table.columns().is_empty() {
             if *options != SampleOptions::default() {
                 return Err(Error::invalid_option(
@@ -78,8 +86,28 @@ impl<'a> Scene<'a> {
             let typical = job.map(features.len(), |place| Ok(features[place].typical(&sample)))?;
             Some(ScoredRows { sample, probabilities, typical })
         };
-        let summary = model.summary(&ViewOptions::default(), job)?;
-        Ok(Self { model, job, summary, outcome, classes: model.class_names(), features, rows })
+        let classes = model.class_names();
+        Ok(Self { model, job, summary, outcome, classes, features, rows, width: USUAL_WIDTH })
+    }
+
+    pub fn sized(self, size: &SizeOptions) -> Result<Self> {
+        let width = size.width.unwrap_or(self.width);
+        if !WIDTHS.contains(&width) {
+            let (least, most) = WIDTHS.into_inner();
+            return Err(Error::invalid_option(format!("width must be from {least} to {most}.")));
+        }
+        Ok(Self { width, ..self })
+    }
+
+    pub(super) fn chart(&self, title: impl Into<String>, x: Axis, y: Axis) -> Chart {
+        Chart::new(self.width.into(), title, x, y)
+    }
+
+    /// The features that the `fit` plot of these rows can be drawn against.
+    pub(in crate::report) fn axes(&self) -> Vec<&str> {
+        let is_drawn = self.rows.is_some() && self.has_colours();
+        let suitable = self.features.iter().filter(|feature| is_drawn && feature.fits_an_axis());
+        suitable.map(|feature| feature.name).collect()
     }
 
     pub fn sample(&self) -> Option<&Sample> {
@@ -100,7 +128,10 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn numeric_features(&self) -> usize {
-        self.features.iter().filter(|feature| feature.is_numeric()).count()
+        self.features
+            .iter()
+            .filter(|feature| feature.is_numeric() && feature.fits_an_axis())
+            .count()
     }
 
     /// Whether one axis and the colours of the curves are enough for every feature.

@@ -38,6 +38,14 @@ pub struct Tick {
     pub label: String,
 }
 
+impl Tick {
+    pub(super) fn shorten(ticks: &mut [Self], room: f64) {
+        let names: Vec<_> = ticks.iter().map(|tick| tick.label.as_str()).collect();
+        let labels = label::told_apart(&names, room);
+        ticks.iter_mut().zip(labels).for_each(|(tick, label)| tick.label = label);
+    }
+}
+
 impl Axis {
     /// An axis that shows every finite one of the values.
     pub fn spanning(title: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {

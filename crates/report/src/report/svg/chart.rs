@@ -4,13 +4,13 @@ use super::axis::{Axis, Tick};
 use super::{INK, label};
 use crate::report::markup::{Escaped, put};
 
-pub(super) const WIDTH: f64 = 520.0;
 const PLOT_HEIGHT: f64 = 250.0;
 /// Around the whole drawing.
 pub(super) const PADDING: f64 = 12.0;
 /// The height of a line of text.
 pub(super) const LINE: f64 = 18.0;
-const WIDEST_TICK_LABEL: f64 = 170.0;
+/// The share of the drawing that names beside the frame may take.
+const NAMES_SHARE: f64 = 0.36;
 /// Places are clamped this many frames away, which keeps their numbers short.
 const FAR: f64 = 100.0;
 
@@ -28,6 +28,7 @@ pub struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub(super) title: String,
+    pub(super) sheet_width: f64,
     pub(super) y_ticks: Vec<Tick>,
     /// The frame's distance from the left edge, and its size.
     pub(super) left: f64,
@@ -42,10 +43,10 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
+    pub fn new(sheet_width: f64, title: impl Into<String>, x: Axis, y: Axis) -> Self {
         let mut y_ticks = y.ticks(PLOT_HEIGHT, false);
-        for tick in &mut y_ticks {
-            tick.label = label::shortened(&tick.label, WIDEST_TICK_LABEL);
+        if y.has_names() {
+            Tick::shorten(&mut y_ticks, NAMES_SHARE * sheet_width);
         }
         let labels = y_ticks.iter().map(|tick| label::width(&tick.label)).fold(0.0, f64::max);
         let y_title = if y.title.is_empty() { 0.0 } else { LINE };
@@ -53,7 +54,8 @@ impl Chart {
         Self {
             title: title.into(),
             left,
-            width: WIDTH - left - 2.0 * PADDING,
+            sheet_width,
+            width: sheet_width - left - 2.0 * PADDING,
             height: PLOT_HEIGHT.max(LINE * y_ticks.len() as f64),
             x,
             y,

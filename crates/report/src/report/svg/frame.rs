@@ -1,18 +1,19 @@
 //! What surrounds the marks: the title, legend, grid, tick labels and notes.
 
-use super::chart::{Chart, LINE, PADDING, WIDTH};
-use super::label::{shortened, width, wrapped};
+use super::axis::Tick;
+use super::chart::{Chart, LINE, PADDING};
+use super::label::{shortened, told_apart, width, wrapped};
 use super::{INK, MUTED};
 use crate::report::markup::{Escaped, put};
 
 const FONT: &str = "Inter,system-ui,-apple-system,Segoe UI,Helvetica,Arial,sans-serif";
 const GRID: &str = "#e6eaee";
 const FRAME: &str = "#b4bdc7";
-const TEXT_ROOM: f64 = WIDTH - 2.0 * PADDING;
 /// How much wider than the usual type the title and the notes are.
-const TITLE_SCALE: f64 = 1.2;
-const NOTE_SCALE: f64 = 0.88;
-const WIDEST_KEY: f64 = 220.0;
+const TITLE_SCALE: f64 = 1.3;
+const NOTE_SCALE: f64 = 0.96;
+/// A longer title is cut, since a name may be of any length.
+const LONGEST_TITLE: f64 = 900.0;
 /// Names with no room side by side are turned by this many degrees.
 const SLANT: f64 = 50.0;
 const WIDEST_SLANTED: f64 = 110.0;
@@ -38,12 +39,13 @@ impl Sheet {
 impl Chart {
     pub fn finish(self) -> String {
         let mut sheet = Sheet { svg: String::new(), bottom: PADDING };
-        let (middle, title) = (sheet.next_line(), shortened(&self.title, TEXT_ROOM / TITLE_SCALE));
-        sheet.text(
-            (PADDING, middle),
-            &format!(r#"font-size="15" font-weight="600" fill="{INK}""#),
-            &title,
-        );
+        let (sheet_width, title) = (self.sheet_width, shortened(&self.title, LONGEST_TITLE));
+        let room = sheet_width - 2.0 * PADDING;
+        for line in wrapped(&title, room / TITLE_SCALE) {
+            let look = format!(r#"font-size="15" font-weight="600" fill="{INK}""#);
+            let middle = sheet.next_line();
+            sheet.text((PADDING, middle), &look, &line);
+        }
         sheet.bottom += 4.0;
         self.draw_legend(&mut sheet);
         let top = sheet.bottom + 6.0;
@@ -56,14 +58,14 @@ impl Chart {
         put!(sheet.svg, r#"<rect {frame} fill="none" stroke="{FRAME}"/>"#);
         let notes = self.notes.join(" ");
         sheet.bottom += 4.0;
-        for line in wrapped(&notes, TEXT_ROOM / NOTE_SCALE) {
+        for line in wrapped(&notes, room / NOTE_SCALE) {
             let middle = sheet.next_line();
-            sheet.text((PADDING, middle), r#"font-size="11.5""#, &line);
+            sheet.text((PADDING, middle), r#"font-size="12""#, &line);
             sheet.bottom -= 2.0;
         }
         let height = (sheet.bottom + PADDING).round();
         format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img" font-family="{FONT}" font-size="12.5" fill="{MUTED}"><title>{}</title><desc>{}</desc><rect width="100%" height="100%" fill="#fff"/>{}</svg>"##,
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{sheet_width}" height="{height}" viewBox="0 0 {sheet_width} {height}" role="img" font-family="{FONT}" font-size="12.5" fill="{MUTED}"><title>{}</title><desc>{}</desc><rect width="100%" height="100%" fill="#fff"/>{}</svg>"##,
             Escaped(&title),
             Escaped(&notes),
             sheet.svg
@@ -74,9 +76,10 @@ impl Chart {
     fn draw_legend(&self, sheet: &mut Sheet) {
         const SWATCH: f64 = 15.0;
         let (mut x, mut y) = (PADDING, sheet.next_line());
-        for (name, colour) in &self.legend {
-            let name = shortened(name, WIDEST_KEY);
-            if x + SWATCH + width(&name) > WIDTH - PADDING {
+        let names: Vec<_> = self.legend.iter().map(|(name, _)| name.as_str()).collect();
+        let names = told_apart(&names, self.sheet_width - 2.0 * PADDING - SWATCH);
+        for (name, (_, colour)) in names.into_iter().zip(&self.legend) {
+            if x + SWATCH + width(&name) > self.sheet_width - PADDING {
                 (x, y) = (PADDING, sheet.next_line());
             }
             put!(
@@ -104,7 +107,11 @@ impl Chart {
             sheet.text((self.left - 6.0, y), r#"class="y" text-anchor="end""#, &tick.label);
         }
         for (value, text) in &self.asides {
-            sheet.text((WIDTH - PADDING, height_of(*value)), r#"text-anchor="end""#, text);
+            sheet.text(
+                (self.sheet_width - PADDING, height_of(*value)),
+                r#"text-anchor="end""#,
+                text,
+            );
         }
         let look = format!(r#"transform="rotate(-90)" text-anchor="middle" fill="{INK}""#);
         let title = shortened(&self.y.title, self.height + 2.0 * LINE);
@@ -112,9 +119,14 @@ impl Chart {
     }
 
     fn draw_x_axis(&self, sheet: &mut Sheet, top: f64) {
-        let ticks = self.x.ticks(self.width, true);
+        let mut ticks = self.x.ticks(self.width, true);
         let widest = ticks.iter().map(|tick| width(&tick.label)).fold(0.0, f64::max);
         let is_slanted = self.x.has_names() && widest > self.width / ticks.len() as f64;
+        if is_slanted {
+            // The first name leans out to the left of its place, and must stay on the sheet.
+            let first = self.left + self.place((0.0, 0.0)).0;
+            Tick::shorten(&mut ticks, WIDEST_SLANTED.min((first - 4.0) / SLANT.to_radians().cos()));
+        }
         sheet.bottom = top + self.height + 4.0;
         let y = sheet.next_line();
         for tick in ticks {
@@ -127,12 +139,8 @@ impl Chart {
                 let look = format!(
                     r#"class="x" text-anchor="end" transform="rotate(-{SLANT} {x:.1} {y:.1})""#
                 );
-                sheet.text(
-                    (x + 4.0, y),
-                    &look,
-                    &shortened(&tick.label, WIDEST_SLANTED.min(x / SLANT.to_radians().cos())),
-                );
-            } else if (half..WIDTH - half).contains(&x) {
+                sheet.text((x + 4.0, y), &look, &tick.label);
+            } else if (half..self.sheet_width - half).contains(&x) {
                 sheet.text((x, y), r#"class="x" text-anchor="middle""#, &tick.label);
             }
         }

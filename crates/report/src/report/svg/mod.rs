@@ -13,7 +13,6 @@ mod label;
 pub use axis::Axis;
 pub use chart::{Chart, Stroke};
 pub use cloud::{MOST_DOTS, Point};
-pub use label::shortened;
 
 /// Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 pub const PALETTE: [&str; 8] =
