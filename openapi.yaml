@@ -612,88 +612,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                type:
-                  type: string
-                target:
-                  type: string
-                features:
-                  type: string
-                exclude:
-                  type: string
-                formula:
-                  type: string
-                intercept:
-                  type: string
-                categorical:
-                  type: string
-                reference:
-                  type: string
-                missing:
-                  type: string
-                method:
-                  type: string
-                variance_ratio:
-                  type: string
-                max_iterations:
-                  type: string
-                tolerance:
-                  type: string
-                learning_rate:
-                  type: string
-                link:
-                  type: string
-                positive_class:
-                  type: string
-                threshold:
-                  type: string
-                weights:
-                  type: string
-                frequency:
-                  type: string
-                sigma:
-                  type: string
-                sigma_x:
-                  type: string
-                offset:
-                  type: string
-                error_covariance:
-                  type: string
-                covariance:
-                  type: string
-                cluster:
-                  type: string
-                confidence:
-                  type: string
-                penalty:
-                  type: string
-                alpha:
-                  type: string
-                l1_ratio:
-                  type: string
-                standardize:
-                  type: string
-                folds:
-                  type: string
-                fold_column:
-                  type: string
-                seed:
-                  type: string
-                strict:
-                  type: string
-                alias:
-                  type: string
-                replace:
-                  type: string
-                tags:
-                  type: string
-                save:
-                  type: string
-                include:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -901,7 +826,7 @@ paths:
         explode: false
       - name: keep
         in: query
-        description: Input columns to echo as they were sent.
+        description: Input columns to echo as they were sent, or `*` for all.
         required: false
         schema:
           type: array
@@ -1012,28 +937,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                threshold:
-                  type: string
-                interval:
-                  type: string
-                confidence:
-                  type: string
-                include:
-                  type: string
-                keep:
-                  type: string
-                weights:
-                  type: string
-                sigma:
-                  type: string
-                offset:
-                  type: string
-                strict:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -1259,28 +1169,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                threshold:
-                  type: string
-                include:
-                  type: string
-                false_positive_cost:
-                  type: string
-                false_negative_cost:
-                  type: string
-                weights:
-                  type: string
-                frequency:
-                  type: string
-                sigma:
-                  type: string
-                offset:
-                  type: string
-                strict:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -1357,7 +1252,7 @@ paths:
         example: exams
       - name: keep
         in: query
-        description: Input columns to echo as they were sent.
+        description: Input columns to echo as they were sent, or `*` for all.
         required: false
         schema:
           type: array
@@ -1464,20 +1359,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                keep:
-                  type: string
-                weights:
-                  type: string
-                sigma:
-                  type: string
-                offset:
-                  type: string
-                strict:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -1567,7 +1455,7 @@ paths:
           format: double
       - name: keep
         in: query
-        description: Input columns to echo as they were sent.
+        description: Input columns to echo as they were sent, or `*` for all.
         required: false
         schema:
           type: array
@@ -1659,22 +1547,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                interval:
-                  type: string
-                confidence:
-                  type: string
-                keep:
-                  type: string
-                weights:
-                  type: string
-                sigma:
-                  type: string
-                strict:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -1778,6 +1657,15 @@ paths:
         required: false
         schema:
           type: string
+      - name: width
+        in: query
+        description: A plot's width in pixels. Default 520. Its text keeps its size.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 1200
+          minimum: 320
       - name: threshold
         in: query
         description: A row is positive when its probability is above this. By default, the model's.
@@ -1847,6 +1735,11 @@ paths:
                     type: string
                   by:
                     type: string
+                  width:
+                    type: integer
+                    format: int32
+                    maximum: 1200
+                    minimum: 320
                   threshold:
                     type: number
                     format: double
@@ -1911,28 +1804,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                kind:
-                  type: string
-                feature:
-                  type: string
-                by:
-                  type: string
-                threshold:
-                  type: string
-                weights:
-                  type: string
-                frequency:
-                  type: string
-                sigma:
-                  type: string
-                offset:
-                  type: string
-                strict:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -2018,6 +1896,15 @@ paths:
         required: false
         schema:
           type: string
+      - name: width
+        in: query
+        description: A plot's width in pixels. Default 520. Its text keeps its size.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 1200
+          minimum: 320
       - name: threshold
         in: query
         description: A row is positive when its probability is above this. By default, the model's.
@@ -2076,6 +1963,11 @@ paths:
                     type: string
                   by:
                     type: string
+                  width:
+                    type: integer
+                    format: int32
+                    maximum: 1200
+                    minimum: 320
                   threshold:
                     type: number
                     format: double
@@ -2140,26 +2032,13 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
                   format: binary
-                feature:
-                  type: string
-                by:
-                  type: string
-                threshold:
-                  type: string
-                weights:
-                  type: string
-                frequency:
-                  type: string
-                sigma:
-                  type: string
-                offset:
-                  type: string
-                strict:
-                  type: string
           text/csv:
             schema:
               type: string
@@ -2258,6 +2137,9 @@ paths:
               type: object
               required:
               - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
               properties:
                 data:
                   type: string
@@ -2475,6 +2357,87 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/Export'
+            example:
+              format: regressd-model
+              version: 1
+              model:
+                options:
+                  type: linear
+                method: least_squares
+                rules: {}
+                target:
+                  name: y
+                  column_type: number
+                  response:
+                  - column: 0
+                  classes: null
+                features:
+                - x
+                columns:
+                - x
+                - y
+                ranges:
+                - - 1
+                  - 4
+                relation: null
+                predictor:
+                  encoding:
+                    inputs:
+                    - name: x
+                      kind:
+                        numeric:
+                          column_type: number
+                          fill: null
+                    factors:
+                    - numeric:
+                      - column: 0
+                    terms:
+                    - - factor: 0
+                        every_level: false
+                    intercept: true
+                    cells: []
+                  centres:
+                  - 0
+                  - 3
+                  coefficients:
+                  - 6.1
+                  - 2.2
+                estimates:
+                - -0.5
+                - 2.2
+                uncertainty:
+                  covariance:
+                    root: AAAAAAAA4D/Z7b/FJZ/MP9ntv8Uln9w/
+                    scale: 0.9486832980505138
+                    df: 2
+                  bread: null
+                  noise: 0.9486832980505138
+                  undetermined: []
+                  inflation:
+                  - null
+                  - 1
+                  term_tests: []
+                metrics:
+                  r_squared: 0.9307692307692308
+                  rmse: 0.6708203932499369
+                  mae: 0.55
+                  adjusted_r_squared: 0.8961538461538462
+                  residual_std_error: 0.9486832980505138
+                  df_residual: 2
+                  f_statistic: 26.8888888888889
+                  f_p_value: 0.03523617876226784
+                  log_likelihood: -4.078738740383147
+                  aic: 14.157477480766294
+                  bic: 12.316360564125965
+                  scale: y
+                rows:
+                  received: 4
+                  used: 4
+                converged: true
+                iterations: 1
+                other_root: null
+                cross_validation: null
+                warnings: []
         required: true
       responses:
         '200':
@@ -3092,6 +3055,27 @@ components:
         observed:
           type: number
           format: double
+    CellRules:
+      type: object
+      description: How cells are read. A model remembers these and applies them at predict.
+      properties:
+        na_values:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Replaces the default spellings of a missing cell. Numbers match by value.
+        date_format:
+          type:
+          - string
+          - 'null'
+          description: How dates are written, such as `%d/%m/%Y`.
+        case_sensitive:
+          type:
+          - boolean
+          - 'null'
+          description: Whether levels that differ only in letter case are different levels.
     Code:
       type: string
       description: What went wrong, as a stable name that programs can match on.
@@ -3895,13 +3879,23 @@ components:
           - number
           - 'null'
           format: double
-          description: Near the training median. Given for a column that is itself a term, beside an intercept.
+          description: Near the training median.
         fill:
           type:
           - number
           - 'null'
           format: double
           description: 'With `missing=impute`: the training median, which a missing cell gets.'
+        typical_level:
+          oneOf:
+          - $ref: '#/components/schemas/Label'
+            description: The commonest level in a sample of the training rows.
+          - type: 'null'
+        fill_level:
+          oneOf:
+          - $ref: '#/components/schemas/Label'
+            description: 'With `missing=impute`: the level that a missing cell gets, if training had such cells.'
+          - type: 'null'
     Inspection:
       type: object
       required:
@@ -4167,7 +4161,7 @@ components:
           - 'null'
           items:
             type: string
-          description: Input columns to echo as they were sent.
+          description: Input columns to echo as they were sent, or `*` for all.
         weights:
           type:
           - string
@@ -4455,6 +4449,7 @@ components:
         - converged
         - iterations
         - options
+        - reading
         - warnings
         properties:
           inputs:
@@ -4526,6 +4521,9 @@ components:
             minimum: 0
           options:
             $ref: '#/components/schemas/FitOptions'
+          reading:
+            $ref: '#/components/schemas/CellRules'
+            description: The reading options that it applies to new rows too.
           warnings:
             type: array
             items:

@@ -19,6 +19,8 @@ pub struct AnyTable {}
 /// Stands for an answer with one result for each row.
 pub struct PerRow;
 
+/// A real export, since no document made up from the schema would be sound.
+const EXPORT: &str = include_str!("routes/docs.export.json");
 const TEXT_TABLES: [&str; 3] = ["text/csv", "text/tab-separated-values", "application/x-ndjson"];
 const BINARY_TABLES: [&str; 4] = [
     "application/vnd.apache.arrow.stream",
@@ -73,6 +75,8 @@ pub fn yaml(annotated: &Spec) -> String {
             complete(path, method, operation);
         }
     }
+    let import = &mut spec["paths"]["/v1/models/import"]["post"]["requestBody"]["content"];
+    import["application/json"]["example"] = serde_json::from_str(EXPORT).expect("it is JSON");
     let components = &mut spec["components"];
     components["schemas"]["AnyTable"] = any_table();
     components["schemas"]["Cell"] = json!({"type": ["number", "string", "boolean", "null"]});
@@ -170,7 +174,10 @@ fn reading_options() -> Vec<Value> {
 fn accept_any_table(operation: &mut Value) {
     let mut parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
     let mut request = json!({"type": "object", "title": "Options beside the table"});
-    let mut form = json!({"type": "object", "required": ["data"],
+    // A viewer would fill in every field that is listed, so the options are left to the query.
+    let form = json!({"type": "object", "required": ["data"],
+        "description": "Any option of the query may be a field instead",
+        "additionalProperties": {"type": "string"},
         "properties": {"data": {"type": "string", "format": "binary"}}});
     for option in parameters.iter().filter(|parameter| parameter["in"] == "query") {
         let name = option["name"].as_str().unwrap_or_default();
@@ -179,7 +186,6 @@ fn accept_any_table(operation: &mut Value) {
         } else {
             option["schema"].clone()
         };
-        form["properties"][name] = json!({"type": "string"});
     }
     if let Some(tags) = request.pointer_mut("/properties/tags") {
         *tags = json!({"anyOf": [reference("Tags"), tags]});
