@@ -57,3 +57,14 @@ for (const [name, device] of Object.entries({ phone, desktop: {} })) {
     device,
   );
 }
+
+pageTest(
+  "the curl command is copied",
+  async (page) => {
+    await press(page, "exams");
+    await press(page, "Copy curl");
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^curl .*v1\/inspect/);
+  },
+  { permissions: ["clipboard-read", "clipboard-write"] },
+);

@@ -3,18 +3,23 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-import { chooseFile, fit, pageTest, press, runCurl, saved } from "./harness.js";
+import {
+  chooseFile,
+  dropFile,
+  fit,
+  fitElsewhere,
+  loadExample,
+  option,
+  pageTest,
+  press,
+  runCurl,
+  saved,
+} from "./harness.js";
 
 const customers = readFileSync("examples/customers.csv", "utf8");
 
 pageTest("a dropped file becomes a plotted model and a prediction", async (page) => {
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    // Windows gives a CSV this type.
-    transfer.items.add(new File([text], "customers.csv", { type: "application/vnd.ms-excel" }));
-    return transfer;
-  }, customers);
-  await page.dispatchEvent("#drop", "drop", { dataTransfer });
+  await dropFile(page, "#drop", "customers.csv", customers);
   await page.getByText("1,000 rows, 7 columns").waitFor();
   const column = (name) => page.locator("#columns li", { hasText: name });
   assert.match(await column("contract").innerText(), /monthly, one_year, two_year/);
@@ -41,8 +46,7 @@ pageTest("a dropped file becomes a plotted model and a prediction", async (page)
 
 pageTest("each example fits, and its curl command fits the same model", async (page) => {
   for (const example of ["customers", "houses", "exams", "calibration"]) {
-    await press(page, example);
-    await page.locator("#table-name", { hasText: example }).waitFor();
+    await loadExample(page, example);
     const model = await fit(page);
     assert.deepEqual((await runCurl(page)).coefficients, model.coefficients);
     await press(page, "Predict", "tab");
@@ -63,7 +67,7 @@ pageTest("dates, booleans and long ids reach the model as the form shows them", 
     ["day,seen,new,shop,kind", ...rows].join("\n"),
   );
   await page.getByText("More options").click();
-  await page.getByLabel("Numbers as levels").fill("shop");
+  await option(page, "categorical").selectOption("shop");
   assert.equal((await fit(page)).type, "multinomial");
   await press(page, "Predict", "tab");
   const field = (name) => page.locator(`#predict-form [data-name=${name}]`);
@@ -92,22 +96,21 @@ pageTest("a file is scored, and the report is saved", async (page) => {
   await page
     .locator(".report svg title", { hasText: "against tenure" })
     .waitFor({ state: "attached" });
-  assert.match(String(await saved(page, "Save the report")), /^<!doctype html>.*against tenure/s);
+  const report = await saved(page, "Save the report");
+  assert.match(String(report.content), /^<!doctype html>.*against tenure/s);
 
   await press(page, "Predict", "tab");
   await chooseFile(page, "#score-file", "new.csv", customers);
-  const lines = String(await saved(page, "Save scored-new.csv"))
+  const lines = String((await saved(page, "Save scored-new.csv")).content)
     .trim()
     .split(/\r?\n/);
   assert.equal(lines.length, 1001);
-  assert.match(lines[0], /^customer_id,tenure,.*,prediction,probability,warning$/);
+  assert.match(lines[0], /^customer_id,tenure,.*,prediction,probability,lower,upper,warning$/);
   assert.ok(lines[1].startsWith(customers.split("\n")[1]));
 });
 
-pageTest("models are browsed, named, exported and deleted", async (page, url) => {
-  const body = JSON.stringify({ type: "linear", x: [1, 2, 3], y: [2, 4, 7] });
-  for (let count = 0; count < 26; count++)
-    await fetch(`${url}/v1/models`, { method: "POST", body });
+pageTest("models are browsed, named, exported, deleted and imported", async (page, url) => {
+  for (let count = 0; count < 26; count++) await fitElsewhere(url, "type=linear&target=y");
   await press(page, "Models", "link");
   await press(page, "Show older models");
   await page.locator("#model-list a").nth(25).click();
@@ -119,16 +122,21 @@ pageTest("models are browsed, named, exported and deleted", async (page, url) =>
   await press(page, "Add the name");
   await page.locator("#names", { hasText: "line" }).waitFor();
   assert.ok(address.endsWith((await (await fetch(`${url}/v1/aliases/line`)).json()).model));
-  for (const format of ["JSON", "ONNX", "SQL"]) {
-    const exported = await fetch(`${address}/export?format=${format.toLowerCase()}`);
-    assert.deepEqual(await saved(page, format), Buffer.from(await exported.arrayBuffer()));
+  for (const format of ["json", "onnx", "sql"]) {
+    const exported = await fetch(`${address}/export?format=${format}`);
+    const content = Buffer.from(await exported.arrayBuffer());
+    assert.deepEqual(await saved(page, format.toUpperCase()), { name: `line.${format}`, content });
   }
 
-  await press(page, "Delete this model");
-  assert.match(await page.locator("#delete-form .problem").innerText(), /line/);
+  assert.ok(await page.getByRole("button", { name: "Delete this model" }).isDisabled());
   await press(page, "Remove the name line");
   await page.locator("#names li").waitFor({ state: "detached" });
+  const { name, content } = await saved(page, "JSON");
+  assert.equal(name, `y-linear-${address.slice(-8)}.json`);
   await press(page, "Delete this model");
   await page.getByRole("heading", { name: "Models" }).waitFor();
   assert.equal((await fetch(address)).status, 404);
+
+  await chooseFile(page, "#import-file", name, content);
+  await page.locator(".report .equation", { hasText: "2.5" }).waitFor();
 });

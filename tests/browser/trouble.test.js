@@ -1,17 +1,11 @@
 // Bad input, hostile names, keys and slow fits.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { chooseFile, fit, pageTest, press, runCurl } from "./harness.js";
-
-/** The message that the focused control points to. */
-async function problemAtFocus(page, selector) {
-  const control = page.locator(`${selector}[aria-invalid]:focus`);
-  return page.innerText(`#${await control.getAttribute("aria-describedby")}`);
-}
+import { chooseFile, fit, pageTest, press, problemAtFocus, runCurl } from "./harness.js";
+import { scratchDirectory } from "./servers.js";
 
 pageTest("errors stand beside their cause", async (page) => {
   await press(page, "houses");
@@ -33,21 +27,21 @@ pageTest("errors stand beside their cause", async (page) => {
   await chooseFile(page, "#table-file", "gaps.csv", "a,y\n1,1\n2,3\n3,4\n,7\n,8\n,9\n,2\n");
   await page.getByText("7 rows").waitFor();
   await press(page, "Fit the model");
-  assert.match(await problemAtFocus(page, "[name=missing]"), /impute/);
+  assert.match(await problemAtFocus(page, "[name=missing]"), /Missing cells: Impute/);
 
   await chooseFile(page, "#table-file", "cut.json", '[{"a":1},');
   await page.locator("#table-form .problem").waitFor();
   assert.equal(await page.isVisible("#fit-form"), false);
 });
 
-pageTest("hostile names stay text, in the page and in the shell", async (page) => {
+pageTest("hostile names stay text, in the page and in the shell", async (page, url, context) => {
   const names = ["<img src=x onerror=alert(1)>", "it's a, \\ $(echo b)", "__proto__"];
   const [target, labels] = ["</h1><script>alert(2)</script>", ["<i>no", "</svg><i>yes"]];
   const rows = Array.from({ length: 40 }, (_, n) =>
     [n % 7, n % 5, labels[n % 2], labels[Number(n % 3 === 0)]].join(),
   );
   const header = [...names, target].map((name) => `"${name}"`).join();
-  const cwd = mkdtempSync(join(tmpdir(), "regressd-"));
+  const cwd = scratchDirectory(context);
   const file = join(cwd, "<i>it's $HOME.csv");
   writeFileSync(file, [header, ...rows].join("\n"));
   await page.setInputFiles("#table-file", file);
@@ -56,7 +50,6 @@ pageTest("hostile names stay text, in the page and in the shell", async (page) =
   await page.locator("#columns input").nth(1).check();
   const model = await fit(page);
   assert.deepEqual((await runCurl(page, { cwd })).coefficients, model.coefficients);
-  rmSync(cwd, { recursive: true });
   assert.equal(await page.innerText("#model-title"), `Logistic model of ${target}`);
   assert.ok((await page.innerText(".report table")).includes(names[0]));
 
@@ -104,9 +97,20 @@ pageTest("a slow fit shows the server's progress, and can be cancelled", async (
   await page.locator("[name=penalty]").selectOption("lasso");
   await page.locator("[name=folds]").fill("20");
   await press(page, "Fit the model");
-  const step = page.locator("#fit-form .meter span");
-  await step.filter({ hasNotText: /^(Fitting|Sending the table|Working|queued)$/ }).waitFor();
-  await page.locator("#fit-form progress[value]").waitFor();
+  await page.locator("#fit-form .meter span", { hasText: /^Cross-validating: \d+%$/ }).waitFor();
+  const shares = [];
+  while (new Set(shares).size < 4) {
+    shares.push(await page.locator("#fit-form progress").evaluate((bar) => bar.value));
+  }
+  assert.deepEqual(
+    shares,
+    shares.toSorted((a, b) => a - b),
+  );
+  // It moves long before the first of the twenty folds is done.
+  assert.ok(
+    shares.some((share) => share > 0 && share < 1 / 20),
+    `${shares.at(-1)}`,
+  );
   await press(page, "Cancel");
   await page.getByText("Cancelled.").waitFor();
   assert.deepEqual((await (await fetch(`${url}/v1/models`)).json()).models, []);

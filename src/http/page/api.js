@@ -1,6 +1,13 @@
 // Calls to the public API. XMLHttpRequest, unlike fetch, tells how much of a file has been sent.
 
 import { askForKey, key } from "./key.js";
+import { readingHeaders, readingQuery } from "./reading.js";
+
+const STAGES = new Map([
+  ["queued", "Waiting for the server"],
+  ["fit", "Fitting"],
+  ["cross_validation", "Cross-validating"],
+]);
 
 /** The server's problem document, or one like it for a call that got no answer. */
 export class Refusal extends Error {
@@ -18,10 +25,27 @@ export class Refusal extends Error {
  */
 export function address({ path, query, table }) {
   const url = new URL(path, document.baseURI);
-  const options = new URLSearchParams({ ...query, ...table?.reading }).toString();
+  const options = new URLSearchParams({ ...query, ...(table && readingQuery(table)) }).toString();
   // Lists and formulas read better with , ( ) * : ~ as they are.
   url.search = options.replace(/%(2C|28|29|2A|3A|7E)/g, decodeURIComponent);
   return url.href;
+}
+
+/**
+ * @param {Call} call
+ * @returns {[string, string][]}
+ */
+export function headersOf({ headers, table }) {
+  return Object.entries({ ...headers, ...(table && readingHeaders(table)) });
+}
+
+/**
+ * Equal for calls that ask the same of the same file.
+ * @param {Call | undefined} call
+ * @returns {[string | undefined, File | undefined]}
+ */
+export function identity(call) {
+  return [call && JSON.stringify([address(call), headersOf(call), call.json]), call?.table?.file];
 }
 
 /**
@@ -44,11 +68,11 @@ function exchange(call, { signal, progress }, onText) {
   const request = new XMLHttpRequest();
   request.open(call.method, address(call));
   request.responseType = onText ? "text" : "blob";
-  if (call.accept) request.setRequestHeader("Accept", call.accept);
+  for (const [name, value] of headersOf(call)) request.setRequestHeader(name, value);
   if (call.json) request.setRequestHeader("Content-Type", "application/json");
   if (key()) request.setRequestHeader("Authorization", `Bearer ${key()}`);
   request.upload.onprogress = ({ loaded, total }) =>
-    loaded < total ? progress("Sending the table", loaded / total) : progress("Working");
+    loaded < total ? progress("Sending the file", loaded / total) : progress("Working");
   request.onprogress = () => onText?.(request.responseText);
   signal.addEventListener("abort", () => request.abort());
   // A slice has no type. Browsers guess one from the file's name; the server goes by its bytes.
@@ -97,13 +121,25 @@ function parse(json) {
 }
 
 /**
+ * Work that was stopped while its answer was being read goes no further.
+ * @param {Blob} body
+ * @param {Watch} watch
+ * @returns {Promise<string>}
+ */
+export async function read(body, { signal }) {
+  const text = await body.text();
+  signal.throwIfAborted();
+  return text;
+}
+
+/**
  * @template T
  * @param {Call} call
  * @param {Watch} watch
  * @returns {Promise<T>}
  */
 export async function ask(call, watch) {
-  return parse(await (await send(call, watch)).text());
+  return parse(await read(await send(call, watch), watch));
 }
 
 /**
@@ -124,13 +160,16 @@ function lastEvent(received) {
  * @returns {Promise<Model>}
  */
 export async function fit(call, watch) {
-  const stream = await send({ ...call, accept: "text/event-stream" }, watch, (received) => {
+  const headers = { Accept: "text/event-stream" };
+  const stream = await send({ ...call, headers }, watch, (received) => {
     const { name, data } = lastEvent(received);
     if (name !== "progress") return;
     const { stage, done, total } = JSON.parse(data);
-    watch.progress(stage.replaceAll("_", " "), total ? done / total : undefined);
+    const step = STAGES.get(stage) ?? stage.replaceAll("_", " ");
+    if (total) watch.progress(`${step}: ${Math.floor((100 * done) / total)}%`, done / total);
+    else watch.progress(done ? `${step}: step ${done}` : step);
   });
-  const { name, data } = lastEvent(await stream.text());
+  const { name, data } = lastEvent(await read(stream, watch));
   if (name === "model") return parse(data);
   const cutShort = { code: "unreachable", detail: "The connection ended before the fit did." };
   throw new Refusal(name === "error" ? JSON.parse(data) : cutShort);

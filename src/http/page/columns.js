@@ -1,20 +1,27 @@
 // The table's columns as the server read them, each with a box that makes it a feature.
 
+import { advise } from "./advice.js";
 import { find, make } from "./dom.js";
+import { choose, currentPlan } from "./plan.js";
+import { view } from "./state.js";
 import { cell, counted } from "./text.js";
 
 const LEVELS_SHOWN = 4;
-const list = find("#columns", HTMLElement);
+/** Fewer columns are all in sight, and need no search. */
+const FEWEST_SEARCHED = 10;
 
-/** @type {{column: Column, box: HTMLInputElement}[]} */
+const list = find("#columns", HTMLElement);
+const search = find("#column-search", HTMLInputElement);
+
+/** @type {{column: Column, item: HTMLElement, box: HTMLInputElement, kind: HTMLElement}[]} */
 let entries = [];
 
 /**
  * @param {Column} column
  * @returns {string}
  */
-function values({ type, levels, distinct, min, max, index, ignored, problem }) {
-  const remark = problem ?? (index ? "row names" : ignored);
+function values({ type, levels, distinct, min, max, index, ignored }) {
+  const remark = index ? "row names" : ignored;
   if (remark) return remark;
   if (type !== "boolean" && typeof min === "number" && typeof max === "number") {
     return `${cell(min, type)} to ${cell(max, type)}`;
@@ -24,65 +31,81 @@ function values({ type, levels, distinct, min, max, index, ignored, problem }) {
 }
 
 /**
- * Whether a fit takes the column without being told to. One with a problem stays in, so that the
- * fit says what is wrong instead of doing without it.
+ * @param {Column[]} columns
+ * @param {boolean} isFeature
+ */
+function tick(columns, isFeature) {
+  const changed = columns.map(({ name }) => /** @type {const} */ ([name, isFeature]));
+  choose(({ ticks }) => ({ ticks: new Map([...ticks, ...changed]) }));
+}
+
+/**
  * @param {Column} column
- * @returns {boolean}
+ * @returns {(typeof entries)[number]}
  */
-export function isUsual({ index, ignored }) {
-  return !index && !ignored;
-}
-
-/** @param {Column[]} columns */
-export function listColumns(columns) {
-  list.replaceChildren();
-  entries = columns.map((column) => {
-    const box = make("input", { type: "checkbox", checked: isUsual(column) });
-    box.dataset.name = column.name;
-    const gaps = column.missing ? `${column.missing.toLocaleString("en")} missing` : "";
-    const label = make(
-      "label",
-      {},
-      box,
-      make("span", { className: "name" }, column.name || "(unnamed)"),
-      make("span", { className: "type" }, column.type),
-      make("span", { className: column.problem ? "values faulty" : "values" }, values(column)),
-      make("span", { className: "gaps" }, gaps),
-    );
-    list.append(make("li", {}, label));
-    return { column, box };
-  });
-}
-
-/**
- * Columns that have another role, such as the target, cannot be features.
- * @param {string[]} names
- */
-export function reserveColumns(names) {
-  for (const { column, box } of entries) box.disabled = names.includes(column.name);
-}
-
-/**
- * The shortest options that say which columns are the features.
- * @param {string} target
- * @returns {Record<string, string>}
- */
-export function featureOptions(target) {
-  const free = entries.filter(({ box }) => !box.disabled);
-  const taken = free.filter(({ box }) => box.checked).map(({ column }) => column);
-  const left = free.filter(({ box, column }) => !box.checked && column.name);
-  const [features, exclude] = [
-    taken.map(({ name }) => name),
-    left.map(({ column }) => column.name),
-  ];
-  const isPlain = (/** @type {string} */ name) => !name.includes(",");
-  const canList = features.length > 0 && features.every(isPlain);
-  const canExclude = features.length > 0 && taken.every(isUsual) && exclude.every(isPlain);
-  if (canExclude && (exclude.length < features.length || !canList)) {
-    return exclude.length ? { target, exclude: exclude.join() } : { target };
+function entry(column) {
+  const box = make("input", { type: "checkbox", onchange: () => tick([column], box.checked) });
+  box.dataset.name = column.name;
+  const kind = make("span", { className: "type" });
+  const gaps = column.missing ? `${column.missing.toLocaleString("en")} missing` : "";
+  const label = make(
+    "label",
+    {},
+    box,
+    make("span", { className: "name" }, column.name || "(unnamed)"),
+    kind,
+    make("span", { className: "values" }, values(column)),
+    make("span", { className: "gaps" }, gaps),
+  );
+  const item = make("li", {}, label);
+  if (column.problem) {
+    const { nodes } = advise(find("#fit-form", HTMLElement), column.problem);
+    item.append(make("p", { className: "faulty" }, ...nodes));
   }
-  if (canList) return { target, features: features.join() };
-  // A list in a query can neither be empty nor hold a comma. A formula can.
-  const terms = features.map((name) => `\`${name}\``);
-  return { formula: `\`${target}\` ~ ${terms.join(" + ") || "1"}` };
+  return { column, item, box, kind };
 }
+
+function filter() {
+  const wanted = search.value.trim().toLowerCase();
+  for (const { column, item } of entries) item.hidden = !column.name.toLowerCase().includes(wanted);
+}
+
+/** @returns {Column[]} */
+function found() {
+  return entries.filter(({ item, box }) => !item.hidden && !box.disabled).map((e) => e.column);
+}
+
+view(
+  () => [currentPlan()?.columns],
+  (columns = []) => {
+    entries = columns.map(entry);
+    list.replaceChildren(...entries.map(({ item }) => item));
+    search.value = "";
+    search.hidden = columns.length < FEWEST_SEARCHED;
+  },
+);
+
+view(
+  () => [currentPlan()],
+  (planned) => {
+    if (!planned) return;
+    const [features, hasFormula] = [new Set(planned.features), planned.values.formula?.trim()];
+    for (const { column, box, kind } of entries) {
+      const role = planned.roles.get(column.name);
+      box.checked = features.has(column);
+      box.disabled = Boolean(hasFormula || role || !column.name);
+      kind.textContent = role ?? column.type;
+      kind.classList.toggle("role", Boolean(role));
+    }
+    const count = hasFormula ? "from the formula" : `${features.size} chosen`;
+    find("#feature-count", HTMLElement).textContent = count;
+    find("#tick-all", HTMLElement).hidden = Boolean(hasFormula);
+    find("#tick-none", HTMLElement).hidden = Boolean(hasFormula);
+  },
+);
+
+search.addEventListener("input", filter);
+// Enter would otherwise start a fit.
+search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
+find("#tick-all", HTMLElement).addEventListener("click", () => tick(found(), true));
+find("#tick-none", HTMLElement).addEventListener("click", () => tick(found(), false));

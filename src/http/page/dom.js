@@ -30,13 +30,40 @@ export function make(tag, properties = {}, ...children) {
 }
 
 /**
- * The form's enabled, named controls that hold a value.
- * @param {HTMLFormElement} form
- * @returns {Record<string, string>}
+ * @param {string} label
+ * @param {() => unknown} onclick
+ * @param {string} [className]
+ * @returns {HTMLButtonElement}
  */
-export function filledFields(form) {
-  const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
-  return Object.fromEntries(fields.filter(([, value]) => value !== ""));
+export function button(label, onclick, className = "") {
+  return make("button", { type: "button", className, onclick }, label);
+}
+
+/**
+ * A word with a cross that removes it.
+ * @param {string} word
+ * @param {string} ariaLabel What the cross does.
+ * @param {() => unknown} onclick
+ * @returns {HTMLElement}
+ */
+export function chip(word, ariaLabel, onclick) {
+  const cross = make("button", { type: "button", ariaLabel, onclick }, "×");
+  return make("li", { className: "tag" }, word, cross);
+}
+
+/**
+ * Gives a list its choices and its value. A list that has them already is left alone, since it
+ * may be open.
+ * @param {HTMLSelectElement} select
+ * @param {[string, string][]} choices Each value with its label.
+ * @param {string} chosen
+ */
+export function offer(select, choices, chosen) {
+  const present = [...select.options].map(({ value, textContent }) => [value, textContent]);
+  if (JSON.stringify(present) !== JSON.stringify(choices)) {
+    select.replaceChildren(...choices.map(([value, label]) => make("option", { value }, label)));
+  }
+  select.value = chosen;
 }
 
 /**
@@ -48,28 +75,6 @@ export function onSubmit(form, act) {
     event.preventDefault();
     act(event.submitter);
   });
-}
-
-/**
- * @param {HTMLInputElement} input
- * @param {(file: File) => unknown} act
- */
-export function onFile(input, act) {
-  input.addEventListener("change", () => {
-    const file = input.files?.[0];
-    // Choosing the same file again, after mending it, must count as a change.
-    input.value = "";
-    if (file) act(file);
-  });
-}
-
-/**
- * A file with the reading options that are set in step one.
- * @param {File} file
- * @returns {Table}
- */
-export function asTable(file) {
-  return { file, reading: filledFields(find("#table-form", HTMLFormElement)) };
 }
 
 /**

@@ -1,47 +1,32 @@
-// Shows the view that the address names: none for the workbench, #models, or #models/ID.
+// Starts the page. Each view registers itself with the record when it is imported.
 
-import { perform, settle } from "./activity.js";
-import { ask, send } from "./api.js";
-import { showCurl } from "./curl.js";
+import { perform } from "./activity.js";
+import { send } from "./api.js";
 import { find } from "./dom.js";
-import { showModel, shownId } from "./model.js";
-import { listModels } from "./models.js";
+import { distrustLists, update } from "./state.js";
+
+// Views are drawn in this order, and what is hidden cannot be focused, so containers come first.
+import "./frame.js";
 import "./table.js";
+import "./form.js";
+import "./columns.js";
+import "./fit.js";
+import "./model.js";
+import "./rows.js";
+import "./report.js";
+import "./predict.js";
+import "./score.js";
+import "./manage.js";
+import "./models.js";
+import "./curl.js";
 
-const welcome = find("#welcome", HTMLElement);
+update({});
+// Someone may have moved a name while this window was behind others.
+addEventListener("focus", distrustLists);
 
-/** @param {string} name An id or an alias. */
-function openModel(name) {
-  showModel(undefined);
-  perform(welcome, "Opening the model", async (watch) => {
-    /** @type {Call} */
-    const call = { method: "GET", path: `v1/models/${encodeURIComponent(name)}` };
-    showModel(await ask(call, watch));
-    showCurl(call);
-  });
-}
-
-function route() {
-  const [view, name] = location.hash.slice(1).split("/");
-  const isList = view === "models" && !name;
-  settle(welcome);
-  find("#workbench", HTMLElement).hidden = isList;
-  find("#models", HTMLElement).hidden = !isList;
-  find("#to-fit", HTMLElement).ariaCurrent = isList ? null : "page";
-  find("#to-models", HTMLElement).ariaCurrent = isList ? "page" : null;
-  if (isList) {
-    find("#models-title", HTMLElement).focus();
-    listModels();
-  } else if (name && name !== shownId()) {
-    openModel(name);
-  }
-}
-
-addEventListener("hashchange", route);
-route();
 if (!location.hash) {
   // Learns whether a key is needed before a large file is sent without it.
-  perform(welcome, "Connecting", async (watch) => {
+  perform(find("#welcome", HTMLElement), "Connecting", async (watch) => {
     await send({ method: "GET", path: "v1/models", query: { limit: "1" } }, watch);
   });
 }

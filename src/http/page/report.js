@@ -1,64 +1,66 @@
 // The server's own report on a model, shown in place.
 
-import { perform } from "./activity.js";
-import { modelPath, send } from "./api.js";
-import { showCurl } from "./curl.js";
-import { asTable, find, make, onFile, save } from "./dom.js";
+import { follow } from "./activity.js";
+import { advise } from "./advice.js";
+import { identity, modelPath, read, send } from "./api.js";
+import { find, offer, save } from "./dom.js";
+import { isOnTab } from "./model.js";
+import { desk, state, update, updateDesk, view } from "./state.js";
+import { fileStem } from "./text.js";
+
+/** Plots are drawn at about the size that they are shown at, so that their text stays readable. */
+const PLOT_WIDTH = String(matchMedia("(max-width: 30rem)").matches ? 340 : 440);
 
 const panel = find("#report-panel", HTMLElement);
-const place = find("#report", HTMLElement);
-const feature = find("#report-feature", HTMLSelectElement);
+const against = find("#report-feature", HTMLSelectElement);
 const saveButton = find("#report-save", HTMLButtonElement);
 
-/** @type {{model: Model, table?: Table} | undefined} */
-let subject;
-
-/**
- * @param {Model} model
- * @param {Table} [table]
- */
-export function showReport(model, table) {
-  subject = { model, table };
-  place.replaceChildren();
-  const choices = model.features.map((name) => make("option", { value: name }, name));
-  feature.replaceChildren(make("option", { value: "" }, "Automatic"), ...choices);
-  load(() => {});
+/** @returns {Call | undefined} */
+function question() {
+  const { rows, feature } = desk();
+  if (!state.model) return undefined;
+  const query = { width: PLOT_WIDTH, ...(rows && feature && { feature }) };
+  return { method: "POST", path: modelPath(state.model, "/report"), query, table: rows };
 }
 
-/** @param {(call: Call) => void} announce */
-function load(announce) {
-  if (!subject) return;
-  const { model, table } = subject;
-  feature.disabled = !table;
-  saveButton.disabled = true;
-  /** @type {Record<string, string>} */
-  const query = feature.value ? { feature: feature.value } : {};
-  /** @type {Call} */
-  const call = {
-    method: "POST",
-    path: modelPath(model, "/report"),
-    query,
-    table,
-    saveAs: "report.html",
-  };
-  announce(call);
-  perform(panel, "Drawing the report", async (watch) => {
-    const report = await send(call, watch);
-    const html = await report.text();
-    watch.signal.throwIfAborted();
+/** @param {string[]} names */
+function offerFeatures(names) {
+  /** @type {[string, string][]} */
+  const choices = names.map((name) => [name, name]);
+  offer(against, [["", "Automatic"], ...choices], desk().feature);
+  against.disabled = names.length === 0;
+}
+
+view(
+  () => [state.model?.id],
+  () => offerFeatures(desk().feature ? [desk().feature] : []),
+);
+view(
+  () => identity(question()),
+  () => (saveButton.disabled = true),
+);
+against.addEventListener("change", () => updateDesk({ feature: against.value }));
+
+follow(panel, {
+  step: "Drawing the report",
+  question,
+  isWanted: () => isOnTab("report"),
+  async answer(call, watch) {
+    const file = await send(call, watch);
+    const html = await read(file, watch);
     // Its head has only a style sheet, which the page links to and its policy would refuse inline.
     const parsed = new DOMParser().parseFromString(html.slice(html.indexOf("<body>")), "text/html");
-    place.replaceChildren(find(".report", HTMLElement, parsed));
+    const report = find(".report", HTMLElement, parsed);
+    for (const warning of report.querySelectorAll("p.warning")) {
+      warning.replaceChildren(...advise(panel, warning.textContent).nodes);
+    }
+    offerFeatures(JSON.parse(find(".plots", HTMLElement, report).dataset.features ?? "[]"));
     saveButton.disabled = false;
     saveButton.onclick = () => {
-      showCurl(call);
-      save(report, "report.html");
+      const saveAs = `${state.model && fileStem(state.model)}.html`;
+      update({ lastCall: { ...call, saveAs } });
+      save(file, saveAs);
     };
-  });
-}
-
-feature.addEventListener("change", () => load(showCurl));
-onFile(find("#report-file", HTMLInputElement), (file) => {
-  subject &&= { model: subject.model, table: asTable(file) };
-  load(showCurl);
+    return [report];
+  },
 });

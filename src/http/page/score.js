@@ -1,64 +1,82 @@
 // Predictions for a whole file, as a CSV to save.
 
-import { perform, settle } from "./activity.js";
-import { ask, modelPath, send } from "./api.js";
-import { showCurl } from "./curl.js";
-import { asTable, find, make, onFile, save } from "./dom.js";
+import { follow } from "./activity.js";
+import { warningsOf } from "./advice.js";
+import { ask, modelPath, read, send } from "./api.js";
+import { button, find, make, onSubmit, save } from "./dom.js";
+import { offerReading, onFile } from "./files.js";
+import { isOnTab } from "./model.js";
+import { intervalName, intervalOf, predictedName } from "./predict.js";
+import { forModel } from "./rows.js";
+import { desk, state, update, updateDesk, view } from "./state.js";
 import { counted } from "./text.js";
 
-/** The columns to echo are named in the address, whose length proxies limit. */
-const MOST_KEPT = 100;
 const PREVIEW = { bytes: 8192, lines: 6 };
 
 const form = find("#score-form", HTMLFormElement);
-const result = find("#scored", HTMLElement);
 
-/** @type {Model | undefined} */
-let offered;
-
-/** @param {Model} model */
-export function offerScoring(model) {
-  settle(form);
-  result.replaceChildren();
-  offered = model;
+/** @returns {Call | undefined} */
+function question() {
+  const [{ model }, { toScore: table }] = [state, desk()];
+  if (!model || !table) return undefined;
+  const interval = intervalOf(model);
+  const query = interval ? { interval } : undefined;
+  return { method: "POST", path: modelPath(model, "/predict"), query, table };
 }
 
 /**
- * The columns that `keep` can name.
- * @param {Column[]} columns
- * @returns {string[]}
+ * @param {Model} model
+ * @param {Prediction} answer
+ * @returns {HTMLElement}
  */
-function keepable(columns) {
-  const names = columns.filter(({ type }) => type !== "invalid").map(({ name }) => name);
-  const isUnique = (/** @type {string} */ name) => names.indexOf(name) === names.lastIndexOf(name);
-  return names.slice(0, MOST_KEPT).filter((name) => name && !name.includes(",") && isUnique(name));
+function tally(model, { predictions }) {
+  const rows = counted(predictions.length, "row");
+  const unscored = predictions.filter((value) => value === null).length;
+  if (unscored > 0) {
+    const text = `${unscored.toLocaleString("en")} of ${rows} got no prediction.`;
+    return make("p", { className: "warning" }, make("strong", {}, text));
+  }
+  const interval = intervalOf(model) ? `, with its ${intervalName(model)}` : "";
+  return make("p", {}, `Each of ${rows} got a prediction of ${predictedName(model)}${interval}.`);
 }
 
-onFile(find("#score-file", HTMLInputElement), (file) =>
-  perform(form, "Scoring", async (watch) => {
-    if (!offered) return;
-    result.replaceChildren();
-    const [table, path] = [asTable(file), modelPath(offered, "/predict")];
-    /** @type {Inspection} */
-    const { rows, columns } = await ask({ method: "POST", path: "v1/inspect", table }, watch);
-    const kept = keepable(columns);
-    const saveAs = `scored-${file.name.replace(/\..*/s, "")}.csv`;
-    /** @type {Call} */
-    const call = { method: "POST", path, table, accept: "text/csv", saveAs };
-    if (kept.length) call.query = { keep: kept.join() };
-    showCurl(call);
-    const scored = await send(call, watch);
-    const start = (await scored.slice(0, PREVIEW.bytes).text()).split("\n", PREVIEW.lines);
-    const lost = columns.length - kept.length;
-    const remark = lost ? `, without ${counted(lost, "column")} of the file` : "";
-    result.append(
-      make("p", {}, `The answer has ${counted(rows, "row")}${remark}. It begins:`),
+follow(form, {
+  step: "Scoring",
+  question,
+  isWanted: () => isOnTab("predict"),
+  scrolls: true,
+  async answer(call, watch) {
+    const saveAs = `scored-${call.table?.file.name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "")}.csv`;
+    const query = { ...call.query, keep: "*" };
+    const asCsv = { ...call, query, headers: { Accept: "text/csv" }, saveAs };
+    // Only an answer in JSON says in words what was wrong with the rows.
+    /** @type {Prediction} */
+    const answer = await ask(call, watch);
+    const scored = await send(asCsv, watch);
+    const start = (await read(scored.slice(0, PREVIEW.bytes), watch)).split("\n", PREVIEW.lines);
+    update({ lastCall: asCsv });
+    return [
+      state.model ? tally(state.model, answer) : "",
+      ...warningsOf(form, answer.warnings),
       make("pre", { tabIndex: 0 }, start.join("\n")),
-      make(
-        "button",
-        { type: "button", className: "primary", onclick: () => save(scored, saveAs) },
-        `Save ${saveAs}`,
-      ),
-    );
-  }),
+      button(`Save ${saveAs}`, () => save(scored, saveAs), "primary"),
+    ];
+  },
+});
+
+view(
+  () => [desk().toScore],
+  (table) => {
+    find("#score-name", HTMLElement).textContent = table?.file.name ?? "No file yet";
+  },
 );
+
+onFile(find("#score-file", HTMLInputElement), find("#predict-panel", HTMLElement), (file) =>
+  updateDesk({ toScore: forModel(desk().toScore, file) }),
+);
+offerReading(
+  find("details", HTMLDetailsElement, form),
+  () => desk().toScore,
+  (toScore) => updateDesk({ toScore }),
+);
+onSubmit(form, () => {});

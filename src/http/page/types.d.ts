@@ -1,88 +1,121 @@
-// The parts of the API's answers that the page reads. openapi.yaml has the whole of them.
+// The page's own records. answers.d.ts has what the server sends.
 
-type Label = string | number | boolean;
-
-interface Problem {
-  code: string;
-  detail: string;
-  column?: string;
+/** Everything that the page knows. Views are drawn from it, and keep nothing of their own. */
+interface State {
+  place: Place;
+  /** Step one. */
+  table?: Table;
+  /** The table that step one held before, if it had reading options that this one might want. */
+  formerTable?: Table;
+  /** The columns of `table`. While new reading options are tried, those of the last reading. */
+  inspection?: Inspection;
+  /** Step two. */
+  choices: Choices;
+  /** The model that `place` names, once it has arrived. */
+  model?: Model;
+  /** The work on each model that this tab has seen, by its id. */
+  desks: Map<string, Desk>;
+  /** The id of the model that was shown last, to which the list returns. */
+  lastOpened?: string;
+  /** How many models the list shows. */
+  listLength: number;
+  /** Counts the moments at which names and lists may have changed on the server. */
+  epoch: number;
+  /** A fit that ended while the user was busy elsewhere. */
+  news?: { text: string; link: string; address: string };
+  /** The request for the curl bar. */
+  lastCall?: Call;
 }
 
-interface Column {
-  name: string;
-  type: string;
-  missing: number;
-  distinct?: number | null;
-  levels?: Label[] | null;
-  min?: number | null;
-  max?: number | null;
-  index: boolean;
-  ignored?: string;
-  problem?: string;
+/** What the address says. */
+interface Place {
+  isList: boolean;
+  search: string;
+  /** An id or an alias. */
+  model?: string;
+  tab: string;
 }
 
-interface Inspection {
-  rows: number;
-  columns: Column[];
-}
+/** Values of controls, by the name of their option. An option that is absent has its default. */
+type Values = Record<string, string>;
 
-interface ModelInput {
-  name: string;
-  type: string;
-  levels?: Label[];
-  min?: number;
-  max?: number;
-  typical?: number;
-}
-
-interface Model {
-  id: string;
-  type: string;
-  target: string;
-  features: string[];
-  inputs: ModelInput[];
-  coefficients: { std_error: number | null }[];
-  options: Record<string, unknown>;
-}
-
-interface ModelEntry {
-  id: string;
-  created_at: string;
-  type?: string;
-  target?: string;
-  features?: string[];
-}
-
-interface Alias {
-  name: string;
-  model: string;
-}
-
-interface Prediction {
-  predictions: (Label | null)[];
-  probabilities?: (number | number[] | null)[];
-  lower?: (number | null)[];
-  upper?: (number | null)[];
-  classes?: Label[];
-  positive_class?: Label;
-  warnings: { message: string }[];
-}
-
-/** A file with the options that it is read by. An example also has its address. */
+/** A file with the options that it is read by. */
 interface Table {
   file: File;
-  reading: Record<string, string>;
+  reading: Values;
+  /** Of an example. */
   address?: string;
+  /** The spellings of a missing cell that a model remembers, in place of the usual ones. */
+  remembered?: string[];
+}
+
+/** What the user has chosen in step two, some of which may not apply to the present table. */
+interface Choices {
+  /** The names of the columns that these choices were made among. */
+  among: string[];
+  values: Values;
+  /** The type chosen for each target. */
+  types: Map<string, string>;
+  /** The columns that were ticked or unticked as features. */
+  ticks: Map<string, boolean>;
+}
+
+/** The choices as they apply to a table: what step two shows, and what a fit sends. */
+interface Plan {
+  columns: Column[];
+  target?: Column;
+  type: string;
+  /** Of the options that apply. */
+  values: Values;
+  features: Column[];
+  /** What a column is, if it cannot be a feature. */
+  roles: Map<string, string>;
+  /** Choices of a column that the table no longer has. */
+  lost: { label: string; column: string }[];
+}
+
+/** The user's work on one model. */
+interface Desk {
+  /** What the model was fitted from, if that happened in this tab. */
+  origin?: { table: Table; choices: Choices; call: Call };
+  /** The rows to plot. */
+  rows?: Table;
+  feature: string;
+  /** What was typed in the Predict form, by input. */
+  row: Map<string, string>;
+  /** Whether Predict was pressed since the row last changed. */
+  isRowSent: boolean;
+  toScore?: Table;
+  newName: string;
+}
+
+/** A control, under the name of the API's option. */
+interface Setting<Context = unknown> {
+  name: string;
+  label: string;
+  /** By default a line of text, or with `choices` a list to pick one from. */
+  kind?: "number" | "several" | "formula";
+  /** Each value with its label. */
+  choices?: (context: Context) => [string, string][];
+  placeholder?: string;
+}
+
+interface FitSetting extends Setting<Plan> {
+  applies?: (plan: Plan) => unknown;
+  /** Shown without opening More options. */
+  isBasic?: boolean;
+  /** It names columns. Those with a role of their own are not features. */
+  columns?: "role" | "named";
 }
 
 /** One request to the API. */
 interface Call {
   method: "GET" | "POST" | "PUT" | "DELETE";
   path: string;
-  query?: Record<string, string>;
+  query?: Values;
   table?: Table;
   json?: unknown;
-  accept?: string;
+  headers?: Record<string, string>;
   /** The name of the file that the answer is saved to. */
   saveAs?: string;
 }
