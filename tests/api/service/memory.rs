@@ -8,7 +8,7 @@ use std::time::Instant;
 use flate2::{Compression, write::GzEncoder};
 use serde_json::json;
 
-use super::process::Server;
+use super::process::{Server, hear_out};
 use super::{FIT_CSV, csv, eventually, line, scaled};
 use crate::harness::url;
 
@@ -121,13 +121,19 @@ fn batches_for_a_model_of_2000_levels_all_succeed_within_the_cap() {
     let rows = table("y,code", 4000, |row| format!("{},c{}", row % 7, row / 2));
     let model =
         Server::on(&store).api.upload(&format!("{FIT_CSV}&features=code"), &rows).expect(201);
-    let server = capped_with(&["--store", store.to_str().unwrap(), "--queue-timeout", "600"]);
-    let batch = table("code", 100_000, |row| format!("c{}", row % 2000));
-    let predict = || server.api.upload(&url(&model, "/predict"), &batch).status;
-    thread::scope(|scope| {
-        let statuses = [(); 40].map(|()| scope.spawn(predict)).map(|sent| sent.join().unwrap());
-        assert_eq!(statuses, [200; 40]);
-    });
+    let server = capped_with(&["--store", store.to_str().unwrap(), "--client-timeout", "600"]);
+    let batch = table("code", 10_000, |row| format!("c{}", row % 2000));
+    let (path, (start, end)) = (url(&model, "/predict"), batch.split_at(100));
+    let mut waiting = Vec::new();
+    for _ in 0..40 {
+        waiting.push(server.begin(&path, batch.len(), start));
+        // By the time that this is answered, the one before has its model too.
+        server.api.predict(&model, json!({"code": "c1"}));
+    }
+    for mut stream in waiting {
+        stream.write_all(end).unwrap();
+        assert!(hear_out(stream).starts_with("HTTP/1.1 200"));
+    }
     assert_lives_within_the_cap(&server, "40 batches at once");
 }
 

@@ -89,7 +89,7 @@ fn table(random: &mut Rng, is_extreme: bool) -> Value {
         let [a, b, noise] = [(); 3].map(|()| 2.0 * random.f64() - 1.0);
         json!({
             "a": (a + shift) * of_a, "twin": 2.0 * (a + shift) * of_a, "b": b * of_b,
-            "gap": (row % 5 > 0).then_some(b * b * of_b), "constant": of_b,
+            "gap": (!row.is_multiple_of(5)).then_some(b * b * of_b), "constant": of_b,
             "day": format!("2024-03-{:02}", random.u8(1..29)), "row": row,
             "g": format!("g{}", row % 3), "firm": row % 4, "n": 1 + row % 2,
             "s": (0.5 + random.f64()) * of_s, "y": (a - b + noise) * of_y,
