@@ -70,6 +70,11 @@ fn postgres_tls_is_what_the_url_asks() {
     assert!(encrypts("127.0.0.1", "?sslmode=verify-ca&sslrootcert={}/root.crt"));
     assert!(encrypts("localhost", verified));
     assert!(encrypts("", "?hostaddr=127.0.0.1&sslmode=require"));
+    let in_query = format!(
+        "postgres://localhost:{}/postgres?user=regressd&password={PASSWORD}&options=-c%20a.b%3Dc@d",
+        cluster.port
+    );
+    assert!(is_encrypted(cluster, &in_query));
     cluster.shell("cp root.crt a+b@c.crt");
     assert!(encrypts("localhost", "?sslmode=verify-full&sslrootcert={}/a+b@c.crt"));
     refuses("127.0.0.1", verified, "not valid for name");
@@ -98,6 +103,9 @@ fn a_question_mark_in_a_password_hides_no_setting() {
         |query| cluster.url("localhost", query).replace(&format!("regressd:{PASSWORD}"), "odd:a?b");
     assert!(is_encrypted(cluster, &odd("?sslmode=require")));
     assert_refused(cluster, &odd("?sslmode=verify-ca&sslrootcert={}/other.crt"), "UnknownIssuer");
+    // libpq would want the slash encoded.
+    cluster.sql("CREATE ROLE odder SUPERUSER LOGIN PASSWORD 'a/b?c'");
+    Server::start(&["--store", &odd("?sslmode=require").replace("odd:a?b", "odder:a/b?c")]);
     cluster.restart("-c ssl=off");
     assert_refused(cluster, &odd("?sslmode=require"), "TLS");
 }

@@ -55,7 +55,7 @@ impl Url {
             }
         }
         let config = format!("postgres://{credentials}/{database}?{}", others.join("&")).parse()?;
-        let servers = servers(&format!("postgres://{authority}").parse()?, &settings)?;
+        let servers = servers(&parse_hosts(authority)?, &settings)?;
         Ok(Self { config, servers, settings })
     }
 
@@ -65,10 +65,17 @@ impl Url {
 }
 
 /// The credentials with their `@`, and the rest. A password may hold a `?` or a `/`,
-/// but an `@` that follows `/database?` belongs to a setting.
+/// but an `@` that follows `host:port/database?` belongs to a setting.
 fn split_credentials(url: &str) -> (&str, &str) {
-    let is_in_query = |at: usize| url[..at].split_once('/').is_some_and(|(_, on)| on.contains('?'));
+    let is_in_query = |at: usize| {
+        let is_address = |(hosts, on): (&str, &str)| on.contains('?') && parse_hosts(hosts).is_ok();
+        url[..at].split_once('/').is_some_and(is_address)
+    };
     url.split_at(url.find('@').filter(|&at| !is_in_query(at)).map_or(0, |at| at + 1))
+}
+
+fn parse_hosts(authority: &str) -> Result<Config, Fault> {
+    Ok(format!("postgres://{authority}").parse()?)
 }
 
 /// The settings `host` and `port` replace those before the path.
