@@ -10,8 +10,7 @@ use super::Tags;
 use crate::model::{Brief, Model, Summary};
 
 /// A model's headline metric is the first of these that it has.
-const HEADLINES: [&str; 7] =
-    ["r_squared", "uncentered_r_squared", "auc", "accuracy", "deviance_explained", "rmse", "mae"];
+const HEADLINES: [&str; 6] = ["r_squared", "auc", "accuracy", "deviance_explained", "rmse", "mae"];
 
 /// Entries of release 0.1.0 are a bare `Brief`.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
