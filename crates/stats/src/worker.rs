@@ -8,8 +8,9 @@ use crate::error::{Error, Result};
 use crate::fit::separation::{direction, single};
 use crate::job::Job;
 use crate::metrics::{classification, ranking, regression};
-use crate::model::training::{data, describe, prepared, suspects, uncertainty, validation};
+use crate::model::training::{data, describe, prepared, spread, suspects, uncertainty, validation};
 use crate::pass::{Call, Named, Pass, from_bytes, to_bytes};
+use crate::table::Table;
 use crate::{design, fit, inference};
 
 type Form = Box<dyn Any + Send + Sync>;
@@ -21,8 +22,9 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(raw: impl Any + Send + Sync) -> Self {
-        Self { raw: Box::new(raw), derived: Vec::new() }
+    /// `place` is that of the partition among all of them, from 0.
+    pub fn new(place: usize, table: Table) -> Self {
+        Self { raw: Box::new(spread::RawPartition { place, table }), derived: Vec::new() }
     }
 
     /// Whatever goes wrong is in the answer too, for the driver to report.
@@ -80,6 +82,7 @@ passes! { derive -> Form, keep:
     describe::Predict,
     fit::working_set::KeepUncertain,
     prepared::Observe,
+    spread::ReadFrame,
     validation::PredictOutOfFold,
 }
 
@@ -109,6 +112,8 @@ passes! { summarise -> Vec<u8>, send:
     regression::SumErrors,
     regression::SumSpread,
     single::FindSpans,
+    spread::SurveyColumns,
+    spread::TallyLevels,
     suspects::FindCounters,
     suspects::FindExtents,
     suspects::FindTargetExtent,

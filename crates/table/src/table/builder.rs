@@ -87,3 +87,12 @@ impl<'a> ColumnBuilder<'a> {
         Ok(())
     }
 }
+
+impl Column {
+    /// NaN is a missing cell.
+    pub fn of_numbers(name: &str, values: Vec<f64>, job: &Job) -> Result<Self> {
+        let mut builder = ColumnBuilder::new(name, job);
+        builder.extend(values.into(), Plain::Numbers)?;
+        builder.finish()
+    }
+}

@@ -15,6 +15,19 @@ use crate::warning::{Warning, Warnings};
 impl Column {
     /// The distinct values in order: numbers by value, text by code point.
     pub fn levels(&self, rules: &CellRules, warnings: &mut Warnings) -> Result<Levels> {
+        match &self.consensus {
+            Some(consensus) => consensus.levels(self, rules, warnings),
+            None => self.levels_counted(None, rules, warnings),
+        }
+    }
+
+    /// The same, where each row may stand for so many `rows`.
+    pub(super) fn levels_counted(
+        &self,
+        rows: Option<&[usize]>,
+        rules: &CellRules,
+        warnings: &mut Warnings,
+    ) -> Result<Levels> {
         let mut distinct = Distinct::of(self, rules)?;
         distinct.drop_placeholders(rules);
         let decimal =
@@ -27,7 +40,7 @@ impl Column {
         let typed = values.as_ref().and_then(|values| self.typed_labels(&distinct.cells, values));
         let labels = match typed {
             Some(labels) => labels,
-            None => self.text_labels(&distinct, rules, warnings)?,
+            None => self.text_labels(&distinct, rows, rules, warnings)?,
         };
 
         let mut order: Vec<usize> = (0..labels.len()).collect();
@@ -88,6 +101,7 @@ impl Column {
     fn text_labels(
         &self,
         distinct: &Distinct,
+        rows: Option<&[usize]>,
         rules: &CellRules,
         warnings: &mut Warnings,
     ) -> Result<Vec<Label>> {
@@ -95,7 +109,7 @@ impl Column {
             distinct.cells.iter().map(|cell| composed(&cell.to_string()).into_owned()).collect();
         let groups =
             if rules.case_sensitive == Some(true) { Vec::new() } else { spelling_groups(&texts) };
-        let counts = if groups.is_empty() { Vec::new() } else { distinct.counts() };
+        let counts = if groups.is_empty() { Vec::new() } else { distinct.counts(rows) };
         let mut merged = Vec::new();
         for mut group in groups {
             group.sort_by_key(|&index| (Reverse(counts[index]), &texts[index]));

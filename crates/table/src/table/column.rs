@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::text::trimmed;
-use super::{Cell, CellRules, Decimal, Piece};
+use super::{Cell, CellRules, Consensus, Decimal, Piece};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::{Job, Memory};
 
@@ -22,6 +23,8 @@ pub struct Column {
     pub(super) decimal: Decimal,
     /// Its format gave the times a zone, and stores them in UTC.
     pub(super) zoned: bool,
+    /// What the whole column is, if this is one partition of it.
+    pub(super) consensus: Option<Arc<Consensus>>,
     /// Pays for reading the cells as numbers or levels.
     pub(super) memory: Memory,
 }
@@ -38,6 +41,7 @@ impl Column {
             untyped: false,
             decimal,
             zoned: false,
+            consensus: None,
             memory: Memory::default(),
         }
     }

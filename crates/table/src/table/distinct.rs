@@ -136,11 +136,12 @@ impl<'a> Distinct<'a> {
         self.renumber(&places);
     }
 
-    /// How many rows hold each cell.
-    pub fn counts(&self) -> Vec<usize> {
+    /// How many rows hold each cell, where each may stand for so many `rows`.
+    pub fn counts(&self, rows: Option<&[usize]>) -> Vec<usize> {
         let mut counts = vec![0; self.cells.len()];
-        for &code in self.codes.iter().filter(|&&code| code != Levels::MISSING) {
-            counts[code as usize] += 1;
+        for (row, &code) in self.codes.iter().enumerate().filter(|cell| *cell.1 != Levels::MISSING)
+        {
+            counts[code as usize] += rows.map_or(1, |rows| rows[row]);
         }
         counts
     }

@@ -65,6 +65,7 @@ impl Column {
                     distinct == filled || (distinct > ID_LIKE_FROM && 2 * distinct > filled);
                 is_id.then_some(Ignored::TextId)
             }
+            Reading::Numbers(..) if let Some(consensus) = &self.consensus => consensus.number_id(),
             Reading::Numbers(ref kind @ ColumnType::Quantity(_), ref numbers) => {
                 let may_be_id = kind.unit().is_none() && is_id_name(self.name());
                 (may_be_id && self.never_repeats(numbers)?).then_some(Ignored::NumberId)

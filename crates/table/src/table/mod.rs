@@ -31,6 +31,7 @@ mod rules;
 mod skipping;
 mod spelling;
 mod style;
+mod survey;
 mod text;
 mod totals;
 mod typing;
@@ -55,6 +56,7 @@ pub use rules::CellRules;
 pub use skipping::row_index;
 pub use spelling::{Decimal, Mark};
 pub use style::{ColumnType, DateStyle, NumberStyle};
+pub use survey::{Consensus, Survey, Tally};
 pub use text::trimmed;
 pub use words::{NULL, WordKind, WordsBuilder};
 

@@ -23,6 +23,9 @@ pub enum Reading {
 impl Column {
     /// Decides the column's type from all its cells.
     pub fn read(&self, rules: &CellRules) -> Result<Reading> {
+        if let Some(consensus) = &self.consensus {
+            return consensus.read(self, rules);
+        }
         let pieces = self.filled_pieces(rules);
         let census = Census::of(self, &pieces, rules)?;
         if census.has_unusable {

@@ -79,6 +79,35 @@ impl ColumnType {
         matches!(self, Self::Date(DateStyle { zoned: Some(true), .. }))
     }
 
+    /// The type of two parts of a column together. `None` if they contradict each other.
+    pub(super) fn joined(self, other: Self) -> Option<Self> {
+        fn agreed<T: PartialEq>(first: T, second: T, unknown: T) -> Option<T> {
+            if first == unknown {
+                Some(second)
+            } else {
+                (second == unknown || second == first).then_some(first)
+            }
+        }
+        Some(match (self, other) {
+            (Self::Date(first), Self::Date(second)) => {
+                let spans = first.years.into_iter().chain(second.years);
+                Self::Date(DateStyle {
+                    order: agreed(first.order, second.order, None)?,
+                    years: spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+                    zoned: agreed(first.zoned, second.zoned, None)?,
+                })
+            }
+            (Self::Quantity(first), Self::Quantity(second)) if first.unit == second.unit => {
+                Self::Quantity(NumberStyle {
+                    decimal: agreed(first.decimal, second.decimal, Decimal::LikelyPoint)?,
+                    fractions_below: first.fractions_below.min(second.fractions_below),
+                    ..first
+                })
+            }
+            (first, second) => (first == second).then_some(first)?,
+        })
+    }
+
     #[inline]
     pub(super) fn number_style(&self) -> &NumberStyle {
         if let Self::Quantity(style) = self { style } else { &BARE }

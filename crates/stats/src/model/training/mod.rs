@@ -6,6 +6,7 @@ mod estimate;
 mod folds;
 pub mod prepared;
 pub mod read;
+pub mod spread;
 pub mod suspects;
 pub mod uncertainty;
 pub mod validation;
@@ -34,6 +35,9 @@ impl Model {
         job: &Job,
     ) -> Result<Self> {
         let spec = Spec::parse(&mut options)?;
+        if table.rows() == 0 {
+            return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
+        }
         job.report(Progress { stage: "fit", done: 0, total: None });
         let mut warnings = Warnings::new(spec.strict);
         let (header, frame) = read::table(table, &spec, &rules, &mut warnings, job)?;

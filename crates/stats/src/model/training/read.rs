@@ -33,9 +33,6 @@ pub(super) fn table(
     warnings: &mut Warnings,
     job: &Job,
 ) -> Result<(Header, Frame)> {
-    if table.rows() == 0 {
-        return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
-    }
     table.refuse_other_rows(rules)?;
     table.warn_of_hidden_rows(warnings)?;
     let (columns, mut roles) = (&spec.columns, Roles::default());
