@@ -27,7 +27,8 @@ fn records() -> Vec<Value> {
             "y": signal,
             "yes": chance < (signal + 1.0) / 4.0,
             "class": (["low", "mid", "high"][((signal + 1.0 + 2.0 * chance) / 2.0) as usize % 3]),
-            "split": a + b > 1.0,
+            "split": row % 3 + row % 4 > 2,
+            "quarter": row % 4,
             "count": (3.0 * chance * (1.0 + signal.abs())).floor(),
             "a": a,
             "b": b,
@@ -98,38 +99,28 @@ fn summary(model: Result<Model>) -> Value {
 }
 
 #[track_caller]
-fn assert_same(got: &Value, want: &Value, tolerance: f64, path: &str) {
+fn assert_same(got: &Value, want: &Value, path: &str) {
     match (got, want) {
-        (Value::Object(got), Value::Object(want)) if got.len() == want.len() => {
-            want.iter().for_each(|(key, want)| {
-                assert_same(&got[key], want, tolerance, &format!("{path}.{key}"))
-            })
-        }
+        (Value::Object(got), Value::Object(want)) if got.len() == want.len() => want
+            .iter()
+            .for_each(|(key, want)| assert_same(&got[key], want, &format!("{path}.{key}"))),
         (Value::Array(got), Value::Array(want)) if got.len() == want.len() => {
-            got.iter().zip(want).for_each(|(got, want)| assert_same(got, want, tolerance, path))
+            got.iter().zip(want).for_each(|(got, want)| assert_same(got, want, path))
         }
         _ => match got.as_f64().zip(want.as_f64()) {
             Some((got, want)) => {
-                assert!(
-                    (got - want).abs() <= tolerance * want.abs().max(1.0),
-                    "{path}: {got}, {want}"
-                )
+                assert!((got - want).abs() <= 1e-12 * want.abs().max(1.0), "{path}: {got}, {want}")
             }
             None => assert_eq!(got, want, "{path}"),
         },
     }
 }
 
-fn assert_spreads(options: &Value, tolerance: f64) {
+fn assert_spreads(options: &Value) {
     let (records, given) = (records(), serde_json::from_value(options.clone()).unwrap());
     let plain =
         Model::train(&table(&records, 0..ROWS), given, CellRules::default(), &Job::default());
-    assert_same(
-        &summary(spread(&records, options)),
-        &summary(plain),
-        tolerance,
-        &options.to_string(),
-    );
+    assert_same(&summary(spread(&records, options)), &summary(plain), &options.to_string());
 }
 
 #[test]
@@ -147,15 +138,10 @@ fn a_fit_over_partitions_is_the_plain_fit() {
         json!({"type": "logistic", "formula": "yes ~ a + far", "link": "probit", "offset": "b"}),
         json!({"type": "logistic", "formula": "yes ~ a + b", "penalty": "ridge", "fold_column": "fold"}),
         json!({"type": "logistic", "formula": "yes ~ side + town", "method": "firth"}),
+        json!({"type": "logistic", "formula": "split ~ fold + quarter"}),
         json!({"type": "multinomial", "formula": "class ~ a + side", "covariance": "hc1"}),
     ];
-    fits.iter().for_each(|options| assert_spreads(options, 1e-12));
-}
-
-#[test]
-fn separation_is_found_over_partitions() {
-    // The few rows near the boundary hold all the information, which costs the errors a digit.
-    assert_spreads(&json!({"type": "logistic", "formula": "split ~ a + b"}), 1e-11);
+    fits.iter().for_each(assert_spreads);
 }
 
 #[test]

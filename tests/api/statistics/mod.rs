@@ -1,5 +1,6 @@
 mod classifiers;
 mod coverage;
+mod digits;
 mod formulas;
 mod invariants;
 mod linear;

@@ -52,6 +52,15 @@ fn every_kind_of_fit_agrees_with_r() {
     );
 }
 
+/// From `car::Anova(lm(y ~ a * g), type = 3)`. Type II gives 1.04 for `g`.
+#[test]
+fn term_tests_are_of_type_three() {
+    let options = json!({"type": "linear", "formula": "y ~ a * g"});
+    let model = Api::new().fit(with(&table(&Value::Null), options));
+    let want = json!([{"term": "g", "df": 4, "statistic": 2.0846692980604}, {"term": "a:g", "df": 4, "statistic": 2.0689811019989}]);
+    assert_close(&model["term_tests"], want, 1e-12);
+}
+
 #[test]
 fn ill_conditioned_fits_keep_fourteen_digits() {
     let api = Api::new();

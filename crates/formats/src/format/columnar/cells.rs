@@ -1,15 +1,17 @@
 //! The values of Arrow arrays as the cells of a column.
 
+use std::fmt::Display;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Decimal128Type, Float64Type, Int64Type, UInt64Type};
+use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, PrimitiveArray};
 use arrow_buffer::ScalarBuffer;
 use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, TimeUnit};
 
 use crate::error::Result;
-use crate::format::binary::{FileKind, Tally};
+use crate::format::binary::Tally;
 use crate::job::Job;
 use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain, days_since_epoch};
 
@@ -17,6 +19,7 @@ use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain, days_since
 const SHORTEST_PIECE: usize = 256;
 /// Every power of ten up to this one is exact as an `f64`.
 const LARGEST_EXACT_POWER: i8 = 22;
+const MILLISECONDS_A_DAY: i64 = 86_400_000;
 
 type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
@@ -39,7 +42,6 @@ fn is_zoned(data_type: &DataType) -> bool {
 /// One column, filled from arrays of a readable type.
 pub(in crate::format) struct Sink<'a> {
     builder: ColumnBuilder<'a>,
-    kind: FileKind,
     /// Views and dictionaries can repeat a long text any number of times at no cost in the file.
     text: &'a Tally,
     job: &'a Job,
@@ -47,8 +49,8 @@ pub(in crate::format) struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(name: &str, kind: FileKind, text: &'a Tally, job: &'a Job) -> Self {
-        Self { builder: ColumnBuilder::new(name, job), kind, text, job, has_begun: false }
+    pub fn new(name: &str, text: &'a Tally, job: &'a Job) -> Self {
+        Self { builder: ColumnBuilder::new(name, job), text, job, has_begun: false }
     }
 
     /// Doubles without nulls are shared, not copied: the caller has claimed the array's memory.
@@ -59,8 +61,11 @@ impl<'a> Sink<'a> {
         }
         if let Some(dictionary) = array.as_any_dictionary_opt() {
             let values = self.widened(dictionary.values())?;
-            let keys = self.cast(dictionary.keys(), &DataType::UInt64)?;
-            let codes = keys.as_primitive::<UInt64Type>().iter().map(|key| Some(key? as usize));
+            if values.is_empty() {
+                return self.push_all(std::iter::repeat_n(Cell::Missing, array.len()));
+            }
+            let keys = dictionary.normalized_keys();
+            let codes = (0..keys.len()).map(|row| array.is_valid(row).then_some(keys[row]));
             let cell = cells(&values);
             if values.len() > keys.len() {
                 return self.push_all(codes.map(|code| code.map_or(Cell::Missing, &cell)));
@@ -98,24 +103,50 @@ impl<'a> Sink<'a> {
         self.text.add(cells.map(length).sum())
     }
 
-    fn cast(&self, array: &dyn Array, to: &DataType) -> Result<ArrayRef> {
-        arrow_cast::cast(array, to).map_err(|error| self.kind.damaged(error))
-    }
-
     /// The same values in the widest type of their family, which leaves `cells` few to know.
     fn widened(&self, array: &ArrayRef) -> Result<ArrayRef> {
         use DataType::*;
-        let to = match *array.data_type() {
-            Int8 | Int16 | Int32 | UInt8 | UInt16 | UInt32 | Float16 | Float32 => Float64,
-            Decimal256(..) => Float64,
-            Decimal32(_, scale) | Decimal64(_, scale) => {
-                Decimal128(DECIMAL128_MAX_PRECISION, scale)
-            }
-            Date32 => Date64,
+        fn each<T: ArrowPrimitiveType, Wide: ArrowPrimitiveType>(
+            array: &ArrayRef,
+            to: DataType,
+            widen: impl Fn(T::Native) -> Wide::Native,
+        ) -> ArrayRef {
+            Arc::new(array.as_primitive::<T>().unary::<_, Wide>(widen).with_data_type(to))
+        }
+        fn floats<T: ArrowPrimitiveType<Native: Into<f64>>>(array: &ArrayRef) -> ArrayRef {
+            each::<T, Float64Type>(array, Float64, Into::into)
+        }
+        fn decimals<T: ArrowPrimitiveType<Native: Into<i128>>>(
+            array: &ArrayRef,
+            scale: i8,
+        ) -> ArrayRef {
+            each::<T, Decimal128Type>(
+                array,
+                Decimal128(DECIMAL128_MAX_PRECISION, scale),
+                Into::into,
+            )
+        }
+        let wide = match *array.data_type() {
+            Int8 => floats::<Int8Type>(array),
+            Int16 => floats::<Int16Type>(array),
+            Int32 => floats::<Int32Type>(array),
+            UInt8 => floats::<UInt8Type>(array),
+            UInt16 => floats::<UInt16Type>(array),
+            UInt32 => floats::<UInt32Type>(array),
+            Float16 => floats::<Float16Type>(array),
+            Float32 => floats::<Float32Type>(array),
+            Decimal32(_, scale) => decimals::<Decimal32Type>(array, scale),
+            Decimal64(_, scale) => decimals::<Decimal64Type>(array, scale),
+            Decimal256(_, scale) => each::<Decimal256Type, Float64Type>(array, Float64, |digits| {
+                shifted(digits, scale).unwrap_or(f64::NAN)
+            }),
+            Date32 => each::<Date32Type, Date64Type>(array, Date64, |days| {
+                i64::from(days) * MILLISECONDS_A_DAY
+            }),
             _ => return Ok(array.clone()),
         };
-        self.job.charge(array.len() * to.primitive_width().unwrap_or_default())?;
-        self.cast(array, &to)
+        self.job.charge(wide.get_buffer_memory_size())?;
+        Ok(wide)
     }
 
     /// The array as one buffer with NaN for null, unless it holds text or very large integers.
@@ -228,6 +259,10 @@ fn decimal(digits: i128, scale: i8) -> Cell<'static> {
     {
         Cell::Number(digits as i64 as f64 / 10_u128.pow(scale as u32) as f64)
     } else {
-        format!("{digits}e{}", -i32::from(scale)).parse().map_or(Cell::Missing, Cell::Number)
+        shifted(digits, scale).map_or(Cell::Missing, Cell::Number)
     }
+}
+
+fn shifted(digits: impl Display, scale: i8) -> Option<f64> {
+    format!("{digits}e{}", -i32::from(scale)).parse().ok()
 }

@@ -215,7 +215,7 @@ impl<'a> Messages<'a> {
 
         let text = Tally::new(source.limits);
         let columns = job.map(fields.len(), |index| {
-            let mut sink = Sink::new(fields[index].name(), ARROW, &text, job);
+            let mut sink = Sink::new(fields[index].name(), &text, job);
             let Ok(position) = readable.binary_search(&index) else {
                 return sink.unusable(&placeholder(fields[index].data_type()), rows);
             };

@@ -82,7 +82,7 @@ impl<'a> File<'a> {
 
     fn column(&self, index: usize) -> Result<Column> {
         let field = self.metadata.schema().field(index);
-        let mut sink = Sink::new(field.name(), PARQUET, &self.text, self.job);
+        let mut sink = Sink::new(field.name(), &self.text, self.job);
         if !is_readable(field.data_type()) {
             return sink.unusable(&placeholder(field.data_type()), self.rows);
         }

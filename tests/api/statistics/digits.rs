@@ -1,0 +1,92 @@
+//! Problems as hard as NIST's linear reference sets, whose answers are exact by construction.
+//!
+//! The differences of some order, such as 1, −3, 3, −1, are orthogonal to every polynomial of a lower
+//! degree at evenly spaced points. So they can be added to an exact fit as its residuals.
+
+use serde_json::{Value, json};
+
+use super::column;
+use crate::harness::{Api, assert_close};
+
+/// The weights of the differences of this order, then zeros.
+fn differences(order: usize, rows: usize) -> Vec<i64> {
+    let mut weights = vec![0; rows];
+    weights[0] = 1;
+    for _ in 0..order {
+        (1..rows).rev().for_each(|row| weights[row] -= weights[row - 1]);
+    }
+    weights
+}
+
+/// Each column is a polynomial in the row's number, of a degree below `order`.
+fn assert_exact(
+    columns: &[Vec<i64>],
+    slopes: &[i64],
+    intercept: Option<i64>,
+    order: usize,
+    noise: i64,
+) {
+    let (rows, residuals) = (columns[0].len(), differences(order, columns[0].len()));
+    let y = |row: usize| {
+        let terms = columns.iter().zip(slopes).map(|(column, slope)| column[row] * slope);
+        let y = intercept.unwrap_or(0) + terms.sum::<i64>() + noise * residuals[row];
+        assert!(y.abs() < 1 << 53, "{y} is not exact as a double");
+        y
+    };
+    let row = |row: usize| columns.iter().map(|column| column[row]).collect::<Value>();
+    let model = Api::new().fit(json!({
+        "type": "linear",
+        "intercept": intercept.is_some(),
+        "x": (0..rows).map(row).collect::<Value>(),
+        "y": (0..rows).map(y).collect::<Value>(),
+    }));
+    let estimates: Vec<i64> = intercept.into_iter().chain(slopes.iter().copied()).collect();
+    let squares: i64 = residuals.iter().map(|residual| residual * residual).sum();
+    let sigma = noise as f64 * (squares as f64 / (rows - estimates.len()) as f64).sqrt();
+    assert_close(&column(&model, "estimate"), json!(estimates), 1e-14);
+    assert_close(&model["metrics"]["residual_std_error"], json!(sigma), 1e-14);
+}
+
+fn powers(points: impl Iterator<Item = i64> + Clone, degree: u32) -> Vec<Vec<i64>> {
+    (1..=degree).map(|power| points.clone().map(|x| x.pow(power)).collect()).collect()
+}
+
+#[test]
+fn a_quintic_is_exact_under_residuals_of_any_size() {
+    for noise in [0, 100, 1_000_000, 10_000_000_000] {
+        assert_exact(&powers(0..=20, 5), &[1; 5], Some(1), 6, noise);
+    }
+}
+
+#[test]
+fn ten_powers_far_from_zero_are_all_kept() {
+    assert_exact(&powers(-36..=-12, 10), &[9, -8, 7, -6, 5, -4, 3, -2, 1, 1], Some(-10), 11, 3);
+}
+
+#[test]
+fn series_that_all_follow_one_trend_are_told_apart() {
+    let series = |(level, trend, degree): (i64, i64, u32)| {
+        (-8_i64..8)
+            .map(|year| level + trend * year + year.pow(degree) * i64::from(degree > 1))
+            .collect()
+    };
+    let shapes = [
+        (1955, 1, 1),
+        (400_000_000, 20_000_000, 2),
+        (120_000_000, 1_500_000, 3),
+        (9_000_000_000, 300_000_000, 4),
+    ];
+    assert_exact(&shapes.map(series), &[1829, -3, 2, 1], Some(-3_482_258), 5, 40);
+}
+
+#[test]
+fn a_slight_curve_over_millions_and_a_line_through_zero_are_exact() {
+    assert_exact(
+        &powers((1..=20).map(|step| 150_000 * step), 2),
+        &[230_000_000, -1],
+        Some(7),
+        3,
+        1_000_000,
+    );
+    assert_exact(&powers(60..=70, 1), &[2], None, 2, 5);
+}
