@@ -7,6 +7,7 @@ mod linear;
 mod predictions;
 mod reference;
 mod refusals;
+mod vanishing;
 mod wide;
 
 use fastrand::Rng;

@@ -13,6 +13,6 @@ pub use wald::WaldTest;
 pub(crate) use wald::wald_statistic;
 
 /// A robust error below this share of the classical one is zero but for rounding.
-const VANISHING: f64 = 1e-6;
+pub(crate) const VANISHING: f64 = 1e-6;
 /// A leverage this close to one belongs to a row that fits itself, whose influence is undefined.
 pub const FULL_LEVERAGE: f64 = 1e-10;

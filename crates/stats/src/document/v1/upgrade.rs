@@ -99,6 +99,7 @@ fn uncertainty(stored: Uncertainty, correlated: bool) -> Result<model::Uncertain
         noise: stored.noise,
         correlated,
         undetermined: stored.undetermined,
+        within_clusters: false,
         vif: stored.inflation,
         term_tests: shown(stored.term_tests)?,
     })

@@ -4,8 +4,8 @@ use super::batch::{Batch, Need, needed};
 use crate::design::Design;
 use crate::design::Role;
 use crate::error::{Error, Result};
-use crate::inference::Covariance;
-use crate::model::{Interval, Model, Response};
+use crate::inference::{Covariance, VANISHING, lengths};
+use crate::model::{Interval, Model, Response, Uncertainty};
 use crate::numeric::kernels;
 use crate::spec::{check_confidence, refuse_first};
 
@@ -19,7 +19,7 @@ pub(super) struct Request<'a> {
 
 pub(super) struct Margin<'a> {
     covariance: &'a Covariance,
-    undetermined: &'a [usize],
+    uncertainty: &'a Uncertainty,
     critical_value: f64,
     /// The standard deviation of each row's own error, for a prediction interval.
     noise: Option<Vec<f64>>,
@@ -90,26 +90,21 @@ impl<'a> Margin<'a> {
     pub fn of_mean(model: &'a Model, confidence: Option<f64>) -> Option<Self> {
         let covariance = model.uncertainty.covariance.as_ref()?;
         let critical_value = covariance.critical_value(confidence.unwrap_or(model.confidence));
-        let undetermined = &model.uncertainty.undetermined;
-        Some(Self { covariance, undetermined, critical_value, noise: None })
+        let uncertainty = &model.uncertainty;
+        Some(Self { covariance, uncertainty, critical_value, noise: None })
     }
 
-    /// Half the width of each row's interval. NaN if it rests on a coefficient without an error.
+    /// Half the width of each row's interval. NaN where the covariance misses the error.
     pub fn at(&self, design: Design) -> Result<Vec<f64>> {
         let mut errors = self.covariance.score_errors(design)?;
-        if !self.undetermined.is_empty() {
-            let mut is_undetermined = vec![false; design.width()];
-            self.undetermined
-                .iter()
-                .for_each(|place| is_undetermined[place % design.width()] = true);
-            let voids = design.map_rows(1, |block, voids| {
-                block.for_each_entry(|row, column, value| {
-                    if value != 0.0 && is_undetermined[column] {
-                        voids[row] = f64::NAN;
-                    }
-                })
-            })?;
-            kernels::add(&mut errors, &voids[0]);
+        let Uncertainty { bread, undetermined, noise, within_clusters, .. } = self.uncertainty;
+        if *within_clusters {
+            errors.fill(f64::NAN);
+        } else if let Some(bread) = bread.as_ref().filter(|_| !undetermined.is_empty()) {
+            let least = VANISHING * noise.unwrap_or(1.0);
+            let or_void =
+                |error: f64, usual: f64| if error < least * usual { f64::NAN } else { error };
+            kernels::update(&mut errors, &lengths(bread, design)?, or_void);
         }
         if let Some(noise) = &self.noise {
             errors

@@ -129,7 +129,7 @@ fn from_information(
     let vanishing =
         classical.iter().flat_map(|usual| covariance.vanishing_beside(usual, &basis.centres));
     let undetermined: BTreeSet<usize> =
-        vanishing.chain(in_every_run(within_clusters.into_iter().collect())).collect();
+        vanishing.chain(in_every_run(within_clusters.iter().copied().collect())).collect();
     let columns: BTreeSet<usize> = undetermined.iter().map(|place| place % width).collect();
     if !columns.is_empty() {
         warnings.note(prepared.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
@@ -142,6 +142,7 @@ fn from_information(
     let uncertainty = Uncertainty {
         term_tests,
         undetermined: undetermined.into_iter().collect(),
+        within_clusters: !within_clusters.is_empty(),
         covariance: Some(covariance),
         bread: classical.map(|classical| classical.root),
         noise,
