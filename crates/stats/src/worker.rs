@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::fit::separation::{direction, single};
 use crate::job::Job;
-use crate::metrics::{classification, ranking, regression};
+use crate::metrics::{classification, deviance, ranking, regression};
 use crate::model::training::{data, describe, prepared, spread, suspects, uncertainty, validation};
 use crate::pass::{Call, Named, Pass, from_bytes, to_bytes};
 use crate::table::Table;
@@ -101,11 +101,18 @@ passes! { summarise -> Vec<u8>, send:
     design::SumPolynomial,
     design::SumSquares,
     design::SumTotals,
+    deviance::SumMeanErrors,
+    deviance::SumNullTerms,
+    deviance::SumPearson,
+    deviance::SumSaturated,
     direction::FindBroken,
     direction::SumConstraints,
     fit::firth::SumJeffreysGradient,
     fit::least_squares::SumResiduals,
     fit::likelihood::SumDerivatives,
+    fit::theta::SumCountLikelihood,
+    fit::theta::SumThetaDerivatives,
+    fit::working_response::SumWorkingResponse,
     inference::robust::SumClusterGradients,
     inference::robust::SumRowMeat,
     ranking::RankScores,

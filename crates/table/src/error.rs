@@ -34,6 +34,7 @@ pub enum Code {
     RowsDropped,
     Collinear,
     Separation,
+    InfiniteTheta,
     NotConverged,
     LevelsMerged,
     HiddenRows,
@@ -47,6 +48,7 @@ pub enum Code {
     UnboundedInterval,
     Imputed,
     SuspectColumn,
+    Overdispersion,
 
     // The service.
     Unauthorized,

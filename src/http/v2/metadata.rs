@@ -114,7 +114,12 @@ fn tensor(name: &str, datatype: Datatype, width: usize) -> TensorMetadata<'_> {
 }
 
 fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
-    let names = model.features().iter().map(String::as_str).chain(model.role(Role::Offset));
+    let names = model
+        .features()
+        .iter()
+        .map(String::as_str)
+        .chain(model.role(Role::Offset))
+        .chain(model.role(Role::Exposure));
     let mut types: IndexMap<_, _> = names.map(|name| (name, Datatype::Fp64)).collect();
     for input in &model.predictor().encoding.inputs {
         let datatype = match &input.kind {
@@ -130,6 +135,12 @@ fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
 fn outputs(model: &Model) -> Vec<TensorMetadata<'_>> {
     let width = match model.response() {
         model::Response::Numbers => return vec![tensor("predictions", Datatype::Fp64, 1)],
+        response @ model::Response::Mean { .. } => {
+            let names = ["predictions"]
+                .into_iter()
+                .chain(response.is_proportion().then_some("probabilities"));
+            return names.map(|name| tensor(name, Datatype::Fp64, 1)).collect();
+        }
         model::Response::Binary { .. } => 1,
         model::Response::Classes { labels } => labels.len(),
     };

@@ -15,6 +15,11 @@ const NODES: u8 = 12;
 pub(super) fn mean<L: Language>(language: &mut L, link: Link, score: &L::Value) -> L::Value {
     match link {
         Link::Identity => score.clone(),
+        Link::Log => language.call(Function::Exp, score),
+        Link::Inverse => {
+            let positive = unless_negative(language, score);
+            language.over(1.0, &positive)
+        }
         Link::Logit => logistic(language, score),
         Link::Probit => normal(language, score),
         Link::Cauchit => {
@@ -32,6 +37,12 @@ pub(super) fn mean<L: Language>(language: &mut L, link: Link, score: &L::Value) 
             language.binary(Divide, &above, &below)
         }
     }
+}
+
+/// The value itself, but undefined below zero.
+pub(super) fn unless_negative<L: Language>(language: &mut L, value: &L::Value) -> L::Value {
+    let root = language.call(Function::Sqrt, value);
+    language.with(&root, Power, 2.0)
 }
 
 /// One class's share, as 1 / Σ exp(other − own), in which an overflow only means "none".

@@ -69,7 +69,10 @@ pub fn sql(model: &Model, options: &SqlOptions, job: &Job) -> Result<String> {
 fn place(model: &Model, output: Output, class: Option<&str>) -> Result<usize> {
     let labels = model.response().labels();
     let refusal = match (output.width(model), class) {
-        (0, _) => "A linear model has no probabilities. Leave output out.".to_owned(),
+        (0, _) => format!(
+            "A {} model has no probabilities. Leave output out.",
+            name_of(model.response().kind())
+        ),
         (1, None) => return Ok(0),
         (1, Some(_)) => {
             "class applies only to a multinomial model's probabilities or scores.".to_owned()

@@ -27,8 +27,10 @@ impl Output {
         match (self, model.response()) {
             (Self::Predictions, _) | (_, Response::Binary { .. }) => 1,
             (_, Response::Classes { labels }) => labels.len(),
-            (Self::Scores, Response::Numbers) => 1,
-            (Self::Probabilities, Response::Numbers) => 0,
+            (Self::Scores, Response::Numbers | Response::Mean { .. }) => 1,
+            (Self::Probabilities, response @ (Response::Numbers | Response::Mean { .. })) => {
+                usize::from(response.is_proportion())
+            }
         }
     }
 }
@@ -38,6 +40,7 @@ pub(super) struct Outputs<'a, L: Language> {
     model: &'a Model,
     /// A multinomial model's first class has one too.
     scores: Vec<L::Value>,
+    exposure: Option<L::Value>,
 }
 
 impl<'a, L: Language> Outputs<'a, L> {
@@ -47,13 +50,24 @@ impl<'a, L: Language> Outputs<'a, L> {
             // Zero, and undefined where the others are.
             scores.insert(0, language.with(&scores[0], Multiply, 0.0));
         }
-        Self { language, model, scores }
+        let exposure = super::scores::exposure(language, model);
+        Self { language, model, scores, exposure }
     }
 
     /// One of an output's values, by its place.
     pub fn value(&mut self, output: Output, place: usize) -> L::Value {
         match (output, self.model.response()) {
-            (Output::Scores, _) => self.scores[place].clone(),
+            (Output::Scores, _) => {
+                let Some(exposure) = &self.exposure else { return self.scores[place].clone() };
+                let offset = self.language.call(Function::Log, exposure);
+                self.language.binary(Add, &self.scores[place], &offset)
+            }
+            (_, &Response::Mean { link, .. }) => {
+                let rate = links::mean(self.language, link, &self.scores[0]);
+                let Some(exposure) = &self.exposure else { return rate };
+                let exposure = links::unless_negative(self.language, exposure);
+                self.language.binary(Multiply, &rate, &exposure)
+            }
             (_, Response::Numbers) => self.restored(),
             (Output::Probabilities, &Response::Binary { link, .. }) => {
                 links::mean(self.language, link, &self.scores[0])

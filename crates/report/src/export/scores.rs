@@ -22,6 +22,12 @@ struct Walk<'a, L: Language> {
     variables: Vec<Variable<L>>,
 }
 
+/// Each row's exposure, if the model has one. The scores leave it out, since it may be zero.
+pub(super) fn exposure<L: Language>(language: &mut L, model: &Model) -> Option<L::Value> {
+    let missing = Missing::of(model.rules());
+    Some(language.column(model.role(Role::Exposure)?, &ColumnType::Number, &missing.numbers))
+}
+
 /// One for a linear or logistic model, and one for each class after the first for a multinomial.
 pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Value> {
     let (predictor, missing) = (model.predictor(), Missing::of(model.rules()));

@@ -129,7 +129,9 @@ fn coefficients(run: &[Coefficient], summary: &Summary) -> Vec<String> {
     let has_odds = run.iter().any(|row| row.odds.odds_ratio.flatten().is_some());
     header.truncate(if has_errors { header.len() } else { 2 });
     let shown = header.len();
-    header.extend(has_odds.then_some("Odds ratio").into_iter().chain([""]));
+    let has_rates = run.iter().any(|row| row.rate.rate_ratio.is_some());
+    let ratio = has_odds.then_some("Odds ratio").or(has_rates.then_some("Rate ratio"));
+    header.extend(ratio.into_iter().chain([""]));
     let rows = run.iter().map(|row| {
         let cells = [
             row.term.clone(),
@@ -140,8 +142,8 @@ fn coefficients(run: &[Coefficient], summary: &Summary) -> Vec<String> {
             number(row.lower),
             number(row.upper),
         ];
-        let odds = has_odds.then(|| number(row.odds.odds_ratio.flatten()));
-        cells.into_iter().take(shown).chain(odds).chain([stars(row.p_value)]).collect()
+        let ratio = ratio.map(|_| number(row.odds.odds_ratio.or(row.rate.rate_ratio).flatten()));
+        cells.into_iter().take(shown).chain(ratio).chain([stars(row.p_value)]).collect()
     });
     let mut lines = table(&title, &header, rows);
     lines

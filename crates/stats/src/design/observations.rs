@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Block, Design, Layout, Role, Roles, Rows, Source};
 use crate::error::Result;
+use crate::family::Link;
 use crate::job::Job;
 use crate::numeric::kernels;
 use crate::pass::{Extent, Merge, Pass};
@@ -30,13 +31,28 @@ pub struct Observed {
     pub weights: Option<Vec<f64>>,
     pub frequency: Option<Vec<f64>>,
     pub offset: Option<Vec<f64>>,
+    pub trials: Option<Vec<f64>>,
 }
 
 impl Observed {
     pub fn new(response: Vec<f64>, roles: &Roles, rows: &Rows) -> Self {
-        let [frequency, offset] =
-            [Role::Frequency, Role::Offset].map(|role| roles.values(role, rows));
-        Self { response, weights: roles.weights(rows), frequency, offset }
+        let [frequency, trials] =
+            [Role::Frequency, Role::Trials].map(|role| roles.values(role, rows));
+        Self {
+            response,
+            weights: roles.weights(rows),
+            frequency,
+            offset: roles.offsets(rows),
+            trials,
+        }
+    }
+
+    /// The trials behind a proportion: its weight, unless they were given.
+    pub fn trials(&self, place: usize) -> f64 {
+        let of = |values: &Option<Vec<f64>>| values.as_ref().map(|values| values[place]);
+        of(&self.trials).unwrap_or_else(|| {
+            of(&self.weights).unwrap_or(1.0) / of(&self.frequency).unwrap_or(1.0)
+        })
     }
 
     /// The response less the offset, which is what a linear model's terms have to explain.
@@ -95,6 +111,8 @@ pub struct Totals {
     /// Weighted sums.
     pub response: f64,
     pub offset: f64,
+    /// Of the offsets' exponentials.
+    pub exposure: f64,
     pub remainder: Extent,
     pub class_weights: Vec<f64>,
     pub class_rows: Vec<f64>,
@@ -117,6 +135,7 @@ impl Merge for Totals {
         self.weight += later.weight;
         self.response += later.response;
         self.offset += later.offset;
+        self.exposure += later.exposure;
         self.remainder.merge(later.remainder);
         self.class_weights.merge(later.class_weights);
         self.class_rows.merge(later.class_rows);
@@ -157,6 +176,10 @@ impl Pass for SumTotals {
             weight: total(&observed.weights),
             response: observed.weighted_sum(&observed.response),
             offset: observed.offset.as_ref().map_or(0.0, |offset| observed.weighted_sum(offset)),
+            exposure: observed.offset.as_ref().map_or_else(
+                || total(&observed.weights),
+                |offset| observed.weighted_sum(&Link::Log.means(offset)),
+            ),
             remainder: kernels::extent(&observed.remainder(0..rows)).into(),
             class_weights: observed.weights.as_deref().map_or_else(|| class_rows.clone(), weighed),
             class_rows,

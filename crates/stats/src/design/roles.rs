@@ -4,13 +4,23 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rows, Variable};
 use crate::error::{Code, Error, Result, quoted};
+use crate::numeric::elementary::ln;
 use crate::numeric::kernels;
 use crate::table::{CellRules, ColumnType, Numbers, Table};
 use crate::warning::Warnings;
 
 /// The options that name such a column, or give its values as a list.
-pub const ROW_OPTIONS: &[&str] =
-    &["weights", "frequency", "sigma", "sigma_x", "offset", "cluster", "fold_column"];
+pub const ROW_OPTIONS: &[&str] = &[
+    "weights",
+    "frequency",
+    "sigma",
+    "sigma_x",
+    "offset",
+    "cluster",
+    "fold_column",
+    "exposure",
+    "trials",
+];
 
 /// Products and squares of weights of these sizes stay within a double's range.
 const SIZES: std::ops::RangeInclusive<f64> = 1e-50..=1e50;
@@ -26,6 +36,8 @@ pub enum Role {
     Offset,
     Cluster,
     Fold,
+    Exposure,
+    Trials,
 }
 
 impl Role {
@@ -36,12 +48,17 @@ impl Role {
     /// What a value must be, if it is not.
     fn complaint(self, value: f64) -> Option<&'static str> {
         match self {
-            Self::Weights | Self::SigmaX if value < 0.0 => Some("zero or more"),
-            Self::Frequency if value < 0.0 || value.fract() > 0.0 => {
+            Self::Weights | Self::SigmaX | Self::Exposure if value < 0.0 => Some("zero or more"),
+            Self::Frequency | Self::Trials if value < 0.0 || value.fract() > 0.0 => {
                 Some("a whole number, zero or more (weights may be fractions)")
             }
             Self::Sigma if value <= 0.0 => Some("above zero"),
-            Self::Weights | Self::Frequency | Self::Sigma | Self::SigmaX
+            Self::Weights
+            | Self::Frequency
+            | Self::Sigma
+            | Self::SigmaX
+            | Self::Exposure
+            | Self::Trials
                 if value > 0.0 && !SIZES.contains(&value) =>
             {
                 Some("from 1e-50 to 1e50")
@@ -114,11 +131,27 @@ impl Roles {
         self.numbers(role).map(|numbers| rows.values(numbers))
     }
 
-    /// The rows that a weight or a frequency of zero does not delete.
+    /// What is added to each row's score: its offset, and the log of its exposure.
+    pub fn offsets(&self, rows: &Rows) -> Option<Vec<f64>> {
+        let offsets = self.values(Role::Offset, rows);
+        let Some(exposures) = self.values(Role::Exposure, rows) else { return offsets };
+        let mut offsets = offsets.unwrap_or_else(|| vec![0.0; exposures.len()]);
+        kernels::update(
+            &mut offsets,
+            &exposures,
+            #[inline(always)]
+            |offset, exposure| offset + ln(exposure),
+        );
+        Some(offsets)
+    }
+
+    /// The rows that are not deleted by having no weight, frequency, exposure or trials.
     pub fn counted(&self, rows: usize) -> Rows {
-        let factors = [Role::Weights, Role::Frequency]
-            .into_iter()
-            .filter_map(|role| self.values(role, &Rows::All(rows)));
+        self.without_zeros(&[Role::Weights, Role::Frequency, Role::Exposure, Role::Trials], rows)
+    }
+
+    pub fn without_zeros(&self, roles: &[Role], rows: usize) -> Rows {
+        let factors = roles.iter().filter_map(|&role| self.values(role, &Rows::All(rows)));
         factors.fold(Rows::All(rows), |counted, factors| counted.filter(|row| factors[row] != 0.0))
     }
 
@@ -126,18 +159,15 @@ impl Roles {
     pub fn precisions(&self, rows: &Rows) -> Option<Vec<f64>> {
         let from_sigma =
             || Some(self.values(Role::Sigma, rows)?.iter().map(|sigma| sigma.powi(-2)).collect());
-        self.values(Role::Weights, rows).or_else(from_sigma)
+        product(
+            self.values(Role::Weights, rows).or_else(from_sigma),
+            self.values(Role::Trials, rows),
+        )
     }
 
     /// The weight of all the occurrences of each row.
     pub fn weights(&self, rows: &Rows) -> Option<Vec<f64>> {
-        match (self.precisions(rows), self.values(Role::Frequency, rows)) {
-            (Some(mut weights), Some(frequency)) => {
-                kernels::multiply(&mut weights, &frequency);
-                Some(weights)
-            }
-            (weights, frequency) => weights.or(frequency),
-        }
+        product(self.precisions(rows), self.values(Role::Frequency, rows))
     }
 
     /// These roles, with each row of the table in the given fold.
@@ -159,4 +189,12 @@ impl Roles {
         let groups = rows.iter().map(&mut number).collect();
         Some((groups, count as usize))
     }
+}
+
+/// Row by row, where a factor that is absent is one.
+fn product(first: Option<Vec<f64>>, second: Option<Vec<f64>>) -> Option<Vec<f64>> {
+    first.into_iter().chain(second).reduce(|mut product, factors| {
+        kernels::multiply(&mut product, &factors);
+        product
+    })
 }

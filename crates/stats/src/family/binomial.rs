@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::{ExponentialFamily, Link, Outputs, derive_from_definitions, each_row};
+use super::{ExponentialFamily, Link, Outputs, each_row};
 use crate::numeric::distribution::normal_tail;
 use crate::numeric::logistic;
 
@@ -14,8 +14,8 @@ const LARGEST_EXPONENT: f64 = 700.0;
 pub(super) struct Binomial;
 
 impl ExponentialFamily for Binomial {
-    fn canonical_link(&self) -> Link {
-        Link::Logit
+    fn canonical_link(&self) -> Option<Link> {
+        Some(Link::Logit)
     }
 
     fn variance(&self, mean: f64) -> f64 {
@@ -28,49 +28,41 @@ impl ExponentialFamily for Binomial {
 
     /// A probability rounds to 0 or 1 long before its logarithm fails, so this works on those.
     fn derive(&self, link: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
-        match sides(link) {
-            Some(sides) => each_row(scores, response, outputs, |score, y| {
-                let ([negative, positive], _) = sides(score);
-                let (side, sign) = if y > 0.0 { (&positive, 1.0) } else { (&negative, -1.0) };
-                [-side.log_probability, sign * side.hazard, positive.hazard * negative.hazard]
-            }),
-            None if link == Link::Logit => logistic::derivatives(scores, response, outputs),
-            None => derive_from_definitions(self, link, scores, response, outputs),
+        if link == Link::Logit {
+            return logistic::derivatives(scores, response, outputs);
         }
+        each_row(scores, response, outputs, |score, y| {
+            let ([negative, positive], _) = sides(link, score);
+            let (side, sign) = if y > 0.0 { (&positive, 1.0) } else { (&negative, -1.0) };
+            [-side.log_probability, sign * side.hazard, positive.hazard * negative.hazard]
+        });
     }
-}
 
-/// The derivative of each row's expected Hessian in its score.
-pub(super) fn hessian_slopes(link: Link, scores: &[f64]) -> Vec<f64> {
-    let Some(sides) = sides(link) else {
-        let mirrored: Vec<f64> = scores.iter().map(|score| -score.abs()).collect();
-        let rarer = link.means(&mirrored).into_iter().zip(scores);
-        return rarer
-            .map(|(p, score)| (p * (1.0 - p) * (1.0 - 2.0 * p)).copysign(-score))
-            .collect();
-    };
-    let slope = |&score: &f64| {
-        let ([negative, positive], log_density_slope) = sides(score);
+    fn hessian_slope(&self, link: Link, score: f64) -> f64 {
+        if link == Link::Logit {
+            let rare = link.inverse(-score.abs());
+            return (rare * (1.0 - rare) * (1.0 - 2.0 * rare)).copysign(-score);
+        }
+        let ([negative, positive], log_density_slope) = sides(link, score);
         positive.hazard
             * negative.hazard
             * (2.0 * log_density_slope - positive.hazard + negative.hazard)
-    };
-    scores.iter().map(slope).collect()
+    }
 }
 
 /// One outcome's log-probability, and the density divided by its probability.
-struct Side {
-    log_probability: f64,
-    hazard: f64,
+pub(super) struct Side {
+    pub log_probability: f64,
+    pub hazard: f64,
 }
 
-/// The logit has a vectorised kernel instead.
-fn sides(link: Link) -> Option<fn(f64) -> Sides> {
+pub(super) fn sides(link: Link, score: f64) -> Sides {
     match link {
-        Link::Probit => Some(probit),
-        Link::Cauchit => Some(cauchit),
-        Link::Cloglog => Some(cloglog),
-        Link::Logit | Link::Identity => None,
+        Link::Logit => logit(score),
+        Link::Probit => probit(score),
+        Link::Cauchit => cauchit(score),
+        Link::Cloglog => cloglog(score),
+        Link::Identity | Link::Log | Link::Inverse => unreachable!("not among its links"),
     }
 }
 
@@ -81,6 +73,12 @@ type Sides = ([Side; 2], f64);
 fn symmetric(score: f64, density: f64, rare: f64, rarer: Side) -> [Side; 2] {
     let likelier = Side { log_probability: (-rare).ln_1p(), hazard: density / (1.0 - rare) };
     if score < 0.0 { [likelier, rarer] } else { [rarer, likelier] }
+}
+
+fn logit(score: f64) -> Sides {
+    let rare = Link::Logit.inverse(-score.abs());
+    let rarer = Side { log_probability: (-rare).ln_1p() - score.abs(), hazard: 1.0 - rare };
+    (symmetric(score, rare * (1.0 - rare), rare, rarer), (1.0 - 2.0 * rare).copysign(-score))
 }
 
 fn probit(score: f64) -> Sides {

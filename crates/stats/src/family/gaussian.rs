@@ -5,8 +5,8 @@ use super::{ExponentialFamily, Link};
 pub(super) struct Gaussian;
 
 impl ExponentialFamily for Gaussian {
-    fn canonical_link(&self) -> Link {
-        Link::Identity
+    fn canonical_link(&self) -> Option<Link> {
+        Some(Link::Identity)
     }
 
     fn variance(&self, _mean: f64) -> f64 {
@@ -15,5 +15,9 @@ impl ExponentialFamily for Gaussian {
 
     fn unit_deviance(&self, y: f64, mean: f64) -> f64 {
         (y - mean).powi(2)
+    }
+
+    fn hessian_slope(&self, _: Link, _: f64) -> f64 {
+        0.0
     }
 }

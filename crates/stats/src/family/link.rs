@@ -16,6 +16,8 @@ pub enum Link {
     Cauchit,
     Cloglog,
     Identity,
+    Log,
+    Inverse,
 }
 
 impl Link {
@@ -32,10 +34,12 @@ impl Link {
             Self::Cauchit => of_probability(|p| (PI * (p - 0.5)).tan()),
             Self::Cloglog => of_probability(|p| (-(-p).ln_1p()).ln()),
             Self::Identity => mean,
+            Self::Log => mean.ln(),
+            Self::Inverse => mean.recip(),
         }
     }
 
-    /// μ = g⁻¹(η).
+    /// μ = g⁻¹(η). NaN where the inverse link has no positive mean.
     #[inline]
     pub fn inverse(self, score: f64) -> f64 {
         match self {
@@ -44,6 +48,9 @@ impl Link {
             Self::Cauchit => 1.0_f64.atan2(-score) / PI,
             Self::Cloglog => -(-score.exp()).exp_m1(),
             Self::Identity => score,
+            Self::Log => score.exp(),
+            Self::Inverse if score > 0.0 => score.recip(),
+            Self::Inverse => f64::NAN,
         }
     }
 
@@ -56,6 +63,8 @@ impl Link {
             Self::Cauchit => 1.0 / (PI * (1.0 + score * score)),
             Self::Cloglog => (score - score.exp()).exp(),
             Self::Identity => 1.0,
+            Self::Log => score.exp(),
+            Self::Inverse => -score.powi(-2),
         }
     }
 
@@ -64,6 +73,8 @@ impl Link {
         let mut means = scores.to_vec();
         if self == Self::Logit {
             logistic::probabilities(&mut means);
+        } else if self == Self::Log {
+            logistic::exponentials(&mut means);
         } else {
             means.iter_mut().for_each(|value| *value = self.inverse(*value));
         }

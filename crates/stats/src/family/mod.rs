@@ -6,24 +6,28 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod binomial;
+mod distribution;
+mod gamma;
 mod gaussian;
 mod link;
 mod loss;
 mod multinomial;
+mod negative_binomial;
+mod poisson;
+mod proportion;
 #[cfg(test)]
 mod tests;
+mod tweedie;
+
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+pub use distribution::{Distribution, Support};
 pub use link::Link;
 pub use loss::{Loss, RowTerms};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Distribution {
-    Gaussian,
-    Binomial,
-}
+pub use negative_binomial::NegativeBinomial;
+pub use tweedie::Tweedie;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,14 +43,22 @@ type Outputs<'a> = [&'a mut [f64]; 3];
 
 /// What defines a [`Distribution`].
 trait ExponentialFamily {
-    /// The link under which the observed and the expected Hessian are the same.
-    fn canonical_link(&self) -> Link;
+    /// The link under which the observed and the expected Hessian are the same, if it is offered.
+    fn canonical_link(&self) -> Option<Link>;
 
     /// V(μ): the variance, up to the dispersion.
     fn variance(&self, mean: f64) -> f64;
 
     /// Twice the log-likelihood that `y` loses by having this mean instead of itself.
     fn unit_deviance(&self, y: f64, mean: f64) -> f64;
+
+    /// See [`Distribution::saturated_log_likelihood`].
+    fn saturated_log_likelihood(&self, _y: f64, _size: f64) -> f64 {
+        f64::NAN
+    }
+
+    /// The derivative of the expected Hessian in the score.
+    fn hessian_slope(&self, link: Link, score: f64) -> f64;
 
     /// An override must give the same, faster or further into the tails.
     fn derive(&self, link: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
@@ -75,19 +87,17 @@ fn each_row(
     [loss, residual, hessian]: Outputs,
     terms: impl Fn(f64, f64) -> [f64; 3],
 ) {
-    let outputs = loss.iter_mut().zip(residual).zip(hessian);
-    for ((&score, &y), ((loss, residual), hessian)) in scores.iter().zip(response).zip(outputs) {
-        [*loss, *residual, *hessian] = terms(score, y);
-    }
-}
-
-impl Distribution {
-    fn definition(&self) -> &dyn ExponentialFamily {
-        match self {
-            Self::Gaussian => &gaussian::Gaussian,
-            Self::Binomial => &binomial::Binomial,
-        }
-    }
+    crate::numeric::vectorised(
+        #[inline(always)]
+        move || {
+            let outputs = loss.iter_mut().zip(residual).zip(hessian);
+            for ((&score, &y), ((loss, residual), hessian)) in
+                scores.iter().zip(response).zip(outputs)
+            {
+                [*loss, *residual, *hessian] = terms(score, y);
+            }
+        },
+    );
 }
 
 impl Family {
@@ -105,21 +115,40 @@ impl Family {
     /// How many values the response can take, or zero if it is a number.
     pub fn classes(self) -> usize {
         match self {
-            Self::Glm(Distribution::Gaussian, _) => 0,
             Self::Glm(Distribution::Binomial, _) => 2,
+            Self::Glm(..) => 0,
             Self::Multinomial { classes } => classes,
         }
     }
 
+    /// `None` for classes.
+    pub fn support(self) -> Option<Support> {
+        let Self::Glm(distribution, _) = self else { return None };
+        Some(distribution.support())
+    }
+
+    /// The classes that a response counts as in a search for separation.
+    pub fn sides(self, y: f64) -> RangeInclusive<usize> {
+        self.support().map_or(y as usize..=y as usize, |support| support.sides(y))
+    }
+
     pub fn is_canonical(self) -> bool {
         match self {
-            Self::Glm(distribution, link) => link == distribution.definition().canonical_link(),
+            Self::Glm(distribution, link) => {
+                Some(link) == distribution.definition().canonical_link()
+            }
             Self::Multinomial { .. } => true,
         }
     }
 
     pub fn derive(self, scores: &[f64], response: &[f64]) -> RowTerms {
         Loss::Deviance(self).derive(scores, response)
+    }
+
+    /// From a row's weighted loss and its generalised residual. It has the sign of y − μ.
+    pub fn deviance_residual(self, loss: f64, residual: f64) -> f64 {
+        let is_falling = matches!(self, Self::Glm(_, Link::Inverse));
+        (2.0 * loss.abs()).sqrt().copysign(if is_falling { -residual } else { residual })
     }
 
     /// Each row's mean. A multinomial family has a run for each class, the first included.
@@ -135,10 +164,9 @@ impl Family {
     /// The derivative of ½ log det I in each score, given xᵀ I⁻¹ x for each of `Loss::pairs`.
     pub fn jeffreys_slope(self, scores: &[f64], forms: &[f64]) -> Vec<f64> {
         match self {
-            Self::Glm(Distribution::Gaussian, _) => vec![0.0; scores.len()],
-            Self::Glm(Distribution::Binomial, link) => {
-                let slopes = binomial::hessian_slopes(link, scores).into_iter().zip(forms);
-                slopes.map(|(slope, form)| 0.5 * slope * form).collect()
+            Self::Glm(distribution, link) => {
+                let slope = |&score: &f64| distribution.definition().hessian_slope(link, score);
+                scores.iter().zip(forms).map(|(score, form)| 0.5 * slope(score) * form).collect()
             }
             Self::Multinomial { .. } => multinomial::jeffreys_slope(self.scores(), scores, forms),
         }

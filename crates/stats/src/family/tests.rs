@@ -4,12 +4,25 @@ use super::*;
 
 const STEP: f64 = 1e-5;
 const SCORES: [f64; 5] = [-2.5, -0.7, 0.1, 0.9, 1.6];
-const LINKS: [Link; 5] = [Link::Logit, Link::Probit, Link::Cauchit, Link::Cloglog, Link::Identity];
+const LINKS: [Link; 6] =
+    [Link::Logit, Link::Probit, Link::Cauchit, Link::Cloglog, Link::Identity, Link::Log];
 
 /// Each generalised linear model, with some responses that it supports.
 fn models() -> Vec<(Distribution, Link, Vec<f64>)> {
     let binomial = LINKS[..4].iter().map(|&link| (Distribution::Binomial, link, vec![0.0, 1.0]));
-    binomial.chain([(Distribution::Gaussian, Link::Identity, vec![-3.0, 0.4])]).collect()
+    let shares =
+        LINKS[..4].iter().map(|&link| (Distribution::Proportion, link, vec![0.0, 0.3, 1.0]));
+    let counts = [
+        Distribution::Poisson,
+        Distribution::NegativeBinomial(NegativeBinomial { inverse_theta: 0.7 }),
+        Distribution::Tweedie(Tweedie { power: 1.3 }),
+    ];
+    let amounts = [Distribution::Gamma, Distribution::Tweedie(Tweedie { power: 3.0 })];
+    (binomial.chain(shares))
+        .chain(counts.map(|distribution| (distribution, Link::Log, vec![0.0, 3.0])))
+        .chain(amounts.map(|distribution| (distribution, Link::Log, vec![0.2, 3.0])))
+        .chain([(Distribution::Gaussian, Link::Identity, vec![-3.0, 0.4])])
+        .collect()
 }
 
 fn slope(function: impl Fn(f64) -> f64, at: f64) -> f64 {
@@ -107,5 +120,29 @@ fn the_slope_of_jeffreys_prior_matches_finite_differences() {
             let want = slope(|at| family.derive(&[at], &responses[..1]).hessian[0], score);
             assert_near(family.jeffreys_slope(&[score], &[2.0])[0], want, 1e-8);
         }
+    }
+}
+
+#[test]
+fn the_inverse_link_has_derivatives_only_where_the_mean_is_positive() {
+    let terms =
+        |score: f64| Family::Glm(Distribution::Gamma, Link::Inverse).derive(&[score], &[2.0]);
+    assert_near(terms(0.9).residual[0], -slope(|at| terms(at).loss[0], 0.9), 1e-8);
+    assert_near(terms(0.9).hessian[0], -slope(|at| terms(at).residual[0], 0.9), 1e-8);
+    assert!(terms(-0.9).loss[0].is_nan() && Link::Inverse.inverse(-0.9).is_nan());
+}
+
+#[test]
+fn the_derivatives_in_theta_match_finite_differences() {
+    let at = |theta: f64| NegativeBinomial { inverse_theta: theta.recip() };
+    for (y, mean, theta) in
+        [(0.0, 2.0, 0.3), (7.0, 2.0, 1.5), (2.5, 2.49, 40.0), (900.0, 700.0, 25.0)]
+    {
+        let likelihood = |theta: f64| {
+            at(theta).saturated_log_likelihood(y, 1.0) - 0.5 * at(theta).unit_deviance(y, mean)
+        };
+        let derivatives = |theta: f64| at(theta).theta_derivatives()(y, mean);
+        assert_near(derivatives(theta)[0], slope(likelihood, theta), 1e-7);
+        assert_near(derivatives(theta)[1], slope(|theta| derivatives(theta)[0], theta), 1e-7);
     }
 }

@@ -19,11 +19,16 @@ const NOISE_FACTOR: f64 = 4.0;
 pub(super) struct Firth<'a> {
     problem: Problem<'a>,
     likelihood: Likelihood<'a>,
+    dispersion: f64,
 }
 
 impl<'a> Firth<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        Self { problem, likelihood: Likelihood::new(problem, Accuracy::Exact) }
+        Self { problem, likelihood: Likelihood::new(problem, Accuracy::Exact), dispersion: 1.0 }
+    }
+
+    pub fn dispersed(self, dispersion: f64) -> Self {
+        Self { dispersion, ..self }
     }
 }
 
@@ -47,10 +52,10 @@ impl Objective for Firth<'_> {
             candidate: problem.candidate(point),
             inverse: problem.split(&inverse),
         })?;
-        derivatives.loss -= 0.5 * factor.log_determinant();
-        derivatives.noise = NOISE_FACTOR * f64::EPSILON * condition;
-        derivatives.scale += point.len() as f64;
-        kernels::add(&mut derivatives.negative_gradient, &pull);
+        derivatives.loss -= 0.5 * self.dispersion * factor.log_determinant();
+        derivatives.noise += NOISE_FACTOR * f64::EPSILON * condition * self.dispersion.sqrt();
+        derivatives.scale += self.dispersion * point.len() as f64;
+        kernels::add_scaled(&mut derivatives.negative_gradient, self.dispersion, &pull);
         Ok(derivatives)
     }
 

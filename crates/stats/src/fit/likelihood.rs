@@ -9,7 +9,7 @@ use super::newton::{Derivatives, Hessian, Objective};
 use super::{Candidate, Problem};
 use crate::design::{Gram, Observations};
 use crate::error::Result;
-use crate::family::Loss;
+use crate::family::{Family, Link, Loss};
 use crate::job::Job;
 use crate::numeric::{kernels, matrix};
 use crate::pass::Pass;
@@ -25,6 +25,9 @@ const SETTLED_SHARE: f64 = 1e-8;
 /// A Hessian is stale once the decrement between its point and a new one is this share of the
 /// loss.
 const STALE: f64 = 5e-3;
+
+/// The relative error of a score, which is a sum of rounded products.
+const SCORE_ROUNDING: f64 = 8.0 * f64::EPSILON;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Accuracy {
@@ -72,6 +75,20 @@ impl<'a> Likelihood<'a> {
         (matrix::quadratic_form(&hessian.matrix, &moved) < STALE * loss).then(|| hessian.clone())
     }
 
+    /// What rounding the scores does to the root of the decrement. It matters where the loss can be
+    /// as small as that: for huge counts or amounts that are fitted closely, but not for classes.
+    fn noise(&self, point: &[f64], hessian: &Mat<f64>) -> f64 {
+        let Loss::Deviance(Family::Glm(_, link)) = self.loss else { return 0.0 };
+        if self.problem.family.classes() > 0 {
+            return 0.0;
+        }
+        let totals = self.problem.totals;
+        // An error of ε in a mean is an error of ε in its logarithm too.
+        let common = (totals.offset / totals.weight).abs() + f64::from(link != Link::Inverse);
+        let part = |(at, value): (usize, &f64)| (value.abs() + common) * hessian[(at, at)].sqrt();
+        SCORE_ROUNDING * kernels::norm(&point.iter().enumerate().map(part).collect::<Vec<_>>())
+    }
+
     /// The weighted sum of the squared scores that these coefficients give.
     fn squared_scores(&self, coefficients: &[f64]) -> f64 {
         let basis = self.problem.basis;
@@ -92,7 +109,8 @@ impl Objective for Likelihood<'_> {
                 (self.accuracy == Accuracy::Rough).then(|| (point.to_vec(), hessian.clone(), loss));
             hessian
         });
-        Ok(Derivatives { loss, negative_gradient, hessian, scale: loss, noise: 0.0 })
+        let noise = self.noise(point, &hessian.matrix);
+        Ok(Derivatives { loss, negative_gradient, hessian, scale: loss.abs(), noise })
     }
 
     fn first_trial(&self, point: &[f64], step: &[f64]) -> f64 {

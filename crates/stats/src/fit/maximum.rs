@@ -1,4 +1,4 @@
-//! Maximum likelihood for classes, and Firth's fit.
+//! Maximum likelihood, and Firth's fit.
 
 use super::firth::Firth;
 use super::lbfgs::Lbfgs;
@@ -23,10 +23,15 @@ pub enum Maximum {
     Separated(Vec<usize>),
 }
 
-pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
+/// `start` is a point near the maximum, if one is known, with the steps that it took.
+pub fn likelihood_from(
+    problem: Problem,
+    start: Option<(Vec<f64>, usize)>,
+    stopping: Stopping,
+) -> Result<Maximum> {
     let solver: &mut dyn Solver =
         if problem.family.is_canonical() { &mut Exact } else { &mut Lbfgs::default() };
-    let (start, early_steps) = start::near_maximum(problem, stopping)?;
+    let (start, early_steps) = start.map_or_else(|| start::near_maximum(problem, stopping), Ok)?;
     let mut newton =
         Newton::start(Likelihood::new(problem, Accuracy::Exact), start, problem.job())?;
     let max_iterations = stopping.max_iterations.min(TRUSTED_ITERATIONS);
@@ -49,21 +54,34 @@ pub fn likelihood(problem: Problem, stopping: Stopping) -> Result<Maximum> {
 }
 
 pub fn firth(problem: Problem, stopping: Stopping) -> Result<Fit> {
-    let (newton, minimum) =
-        search_firth(problem, start::from_sample(problem)?, &mut Lbfgs::default(), stopping)?;
+    firth_dispersed(problem, 1.0, stopping)
+}
+
+/// For a log-likelihood that is minus the loss over `dispersion`.
+pub fn firth_dispersed(problem: Problem, dispersion: f64, stopping: Stopping) -> Result<Fit> {
+    let (newton, minimum) = search_firth(
+        problem,
+        dispersion,
+        start::from_sample(problem)?,
+        &mut Lbfgs::default(),
+        stopping,
+    )?;
     finish(&problem, &newton, minimum.ok_or_else(|| stopping.failure())?)
 }
 
 /// Separated classes take dozens of steps. On many rows, most are taken on the uncertain rows alone.
 fn search_firth<'a>(
     problem: Problem<'a>,
+    dispersion: f64,
     start: Vec<f64>,
     solver: &mut Lbfgs,
     stopping: Stopping,
 ) -> Result<(Newton<'a>, Option<Vec<f64>>)> {
     let (rows, weight) = (problem.totals.rows(), problem.basis.moments.total_weight);
-    let mut newton = Newton::start(Firth::new(problem), start, problem.job())?;
-    while rows >= SAMPLE_ROWS && newton.iterations < stopping.max_iterations {
+    let mut newton =
+        Newton::start(Firth::new(problem).dispersed(dispersion), start, problem.job())?;
+    let has_classes = problem.family.classes() > 0;
+    while has_classes && rows >= SAMPLE_ROWS && newton.iterations < stopping.max_iterations {
         if newton.derivatives.scale < NEARLY_CERTAIN * weight {
             let data = &problem.data.derive(&KeepUncertain(problem.candidate(&newton.point)))?;
             let totals = &data.summarise(&SumTotals { classes: problem.family.classes() })?;
@@ -72,6 +90,7 @@ fn search_firth<'a>(
                 let max_iterations = stopping.max_iterations - newton.iterations;
                 let (narrow, minimum) = search_firth(
                     Problem { data, totals, ..problem },
+                    dispersion,
                     newton.point.clone(),
                     solver,
                     Stopping { max_iterations, ..stopping },
@@ -95,8 +114,8 @@ fn search_firth<'a>(
 fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> {
     let information = newton.derivatives.hessian.factor(problem.job())?;
     if !information.is_complete() {
-        let detail = "The rows whose class is in any doubt do not determine every coefficient. Use fewer \
-             terms, or add a penalty.";
+        let detail = "The rows whose outcome is in any doubt do not determine every coefficient. Use \
+                      fewer terms, or add a penalty.";
         return Err(Error::new(Code::NoSolution, detail));
     }
     Ok(problem.fit(minimum, Some(information.clone()), newton.iterations))

@@ -20,6 +20,8 @@ pub mod separation;
 mod start;
 #[cfg(test)]
 mod tests;
+pub mod theta;
+pub mod working_response;
 pub mod working_set;
 pub mod york;
 
@@ -30,7 +32,7 @@ pub use newton::Stopping;
 
 use crate::design::{Basis, Design, Observations, Totals};
 use crate::error::Result;
-use crate::family::{Family, Loss};
+use crate::family::{Family, Link, Loss};
 use crate::job::Job;
 use crate::numeric::{Cholesky, DoubleDouble};
 use crate::pass::Partitions;
@@ -106,7 +108,10 @@ impl<'a> Problem<'a> {
     fn null_start(&self) -> Vec<f64> {
         let mut start = vec![0.0; self.size()];
         if self.basis.intercept {
-            let offset = self.totals.offset / self.totals.weight;
+            let Totals { offset, exposure, weight, .. } = self.totals;
+            // Under the log link, means add up as their exposures do.
+            let is_log = matches!(self.family, Family::Glm(_, Link::Log)) && exposure.is_normal();
+            let offset = if is_log { (exposure / weight).ln() } else { offset / weight };
             let intercepts = start.iter_mut().step_by(self.basis.width());
             intercepts.zip(self.null_scores()).for_each(|(start, score)| *start = score - offset);
         }

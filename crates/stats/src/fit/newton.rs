@@ -31,7 +31,7 @@ pub struct Stopping {
 }
 
 impl Stopping {
-    pub(super) fn failure(self) -> Error {
+    pub fn failure(self) -> Error {
         Error::new(
             Code::NotConverged,
             format!(

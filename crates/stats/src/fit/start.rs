@@ -6,7 +6,7 @@ use super::coordinate::ElasticNet;
 use super::lbfgs::Lbfgs;
 use super::likelihood::{Accuracy, Likelihood};
 use super::newton::{Derivatives, Hessian, Newton, Objective};
-use super::{Problem, Stopping};
+use super::{Problem, Stopping, working_response};
 use crate::error::Result;
 
 /// A sample that is fitted first has this many rows, and this many for each coefficient.
@@ -22,7 +22,8 @@ const MOST_GRADIENT_STEPS: usize = 25;
 
 /// For maximum likelihood: a point, and the number of full passes that it took.
 pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<f64>, usize)> {
-    if problem.basis.layout.row_entries() < WIDE_FROM {
+    // The Hessians of counts and amounts vary too much from row to row for the null model's to serve.
+    if problem.basis.layout.row_entries() < WIDE_FROM || problem.family.classes() == 0 {
         return Ok((from_sample(problem)?, 0));
     }
     let max_iterations = MOST_GRADIENT_STEPS.min(stopping.max_iterations);
@@ -39,12 +40,20 @@ pub(super) fn from_sample(problem: Problem) -> Result<Vec<f64>> {
     let stride =
         problem.totals.rows() / SAMPLE_ROWS.max(SAMPLE_ROWS_PER_COEFFICIENT * problem.size());
     if stride < STRIDES.0 {
-        return Ok(problem.null_start());
+        return working_response::start(problem, 1);
     }
-    let sample = Likelihood::new(problem, Accuracy::Rough).thinned(stride.min(STRIDES.1));
+    let stride = stride.min(STRIDES.1);
+    let sample = Likelihood::new(problem, Accuracy::Rough).thinned(stride);
     let strength = problem.totals.mean_weight() / STRIDES.1 as f64;
-    let mut ridge = ElasticNet::ridge(vec![strength; problem.size()]);
-    let mut newton = Newton::start(sample, problem.null_start(), problem.job())?;
+    let mut strengths = vec![strength; problem.size()];
+    if problem.family.classes() == 0 {
+        // The loss has the response's unit, and so has the intercept.
+        strengths.fill(strength * problem.null_hessian()(0, 0).min(1.0));
+        strengths[0] *= f64::from(!problem.basis.intercept);
+    }
+    let mut ridge = ElasticNet::ridge(strengths);
+    let mut newton =
+        Newton::start(sample, working_response::start(problem, stride)?, problem.job())?;
     Ok(newton.run(&mut ridge, SAMPLE_STOPPING)?.unwrap_or(newton.point))
 }
 

@@ -88,7 +88,8 @@ fn the_gradient_vanishes_at_each_maximum() {
                 &zeros,
                 1e-8,
             );
-            let Maximum::Finite(fit) = maximum::likelihood(problem, STOPPING).unwrap() else {
+            let Maximum::Finite(fit) = maximum::likelihood_from(problem, None, STOPPING).unwrap()
+            else {
                 panic!("the classes are mixed");
             };
             let sums = Likelihood::new(problem, Accuracy::Exact).sums(&fit.coefficients, false);

@@ -2,6 +2,7 @@
 
 pub mod classification;
 pub mod curves;
+pub(crate) mod deviance;
 pub(crate) mod ranking;
 pub(crate) mod regression;
 mod scored;

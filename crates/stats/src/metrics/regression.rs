@@ -26,9 +26,13 @@ impl ResidualSums {
     pub fn metrics(&self, response: &Spread) -> Metrics {
         let mut metrics = Metrics::default();
         metrics.set("r_squared", 1.0 - self.squared / response.variation);
-        metrics.set("rmse", (self.squared / response.weight).sqrt());
-        metrics.set("mae", self.absolute / response.weight);
+        self.set_mean_errors(&mut metrics, response.weight);
         metrics
+    }
+
+    pub fn set_mean_errors(&self, metrics: &mut Metrics, weight: f64) {
+        metrics.set("rmse", (self.squared / weight).sqrt());
+        metrics.set("mae", self.absolute / weight);
     }
 }
 

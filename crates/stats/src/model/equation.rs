@@ -19,6 +19,12 @@ impl Model {
         let line = |run: &[Coefficient]| {
             let left = match (self.response(), &run[0].class) {
                 (Response::Binary { link, .. }, _) => format!("{}(p)", name_of(link)),
+                (Response::Mean { link, .. }, _) if self.response().is_proportion() => {
+                    format!("{}(p)", name_of(link))
+                }
+                (Response::Mean { link, .. }, _) => {
+                    format!("{}(mean {})", name_of(link), self.target.scale_name())
+                }
                 (Response::Classes { labels }, Some(class)) => {
                     format!("log(p[{class}] / p[{}])", labels[0])
                 }
@@ -26,7 +32,9 @@ impl Model {
             };
             let offset =
                 self.role(Role::Offset).map(|name| format!(" + {name}")).unwrap_or_default();
-            format!("{left} = {}{offset}", self.sum_of_terms(run))
+            let exposure =
+                self.role(Role::Exposure).map(|name| format!(" + log({name})")).unwrap_or_default();
+            format!("{left} = {}{offset}{exposure}", self.sum_of_terms(run))
         };
         coefficients.chunks(self.predictor.centres.len()).map(line).collect::<Vec<_>>().join("; ")
     }

@@ -40,7 +40,7 @@ pub struct InputSummary {
 }
 
 impl Model {
-    /// The features, then any offset.
+    /// The features, then any offset and exposure.
     pub(super) fn input_summaries(&self) -> Vec<InputSummary> {
         let summary = |name: &str, content, levels, range: Option<(f64, f64)>| {
             let (min, max) = range.unzip();
@@ -77,8 +77,10 @@ impl Model {
                 }
             },
         );
-        let offset =
-            self.role(Role::Offset).map(|name| summary(name, ColumnContent::Number, None, None));
+        let offset = [Role::Offset, Role::Exposure]
+            .into_iter()
+            .filter_map(|role| self.role(role))
+            .map(|name| summary(name, ColumnContent::Number, None, None));
         features.chain(offset).collect()
     }
 }

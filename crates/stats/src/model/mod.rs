@@ -10,6 +10,7 @@ mod response;
 mod scoring;
 mod soundness;
 mod summary;
+mod support;
 mod target;
 pub(crate) mod training;
 
@@ -20,7 +21,7 @@ pub use predictor::Predictor;
 pub use response::Response;
 pub use scoring::options::*;
 pub use scoring::{Evaluation, Margins, Sample, SampleOptions};
-pub use summary::{Boundary, Brief, Coefficient, OddsRatio, Summary};
+pub use summary::{Boundary, Brief, Coefficient, OddsRatio, RateRatio, Summary};
 pub(crate) use target::Target;
 pub use training::{CrossValidation, PathPoint};
 
@@ -30,7 +31,9 @@ use crate::family::Family;
 use crate::inference::{Covariance, WaldTest};
 use crate::metrics::Metrics;
 use crate::numeric::Triangle;
-pub use crate::spec::{CovarianceType, FitOptions, Method, Missing, ModelType, PenaltyType};
+pub use crate::spec::{
+    CovarianceType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
+};
 use crate::table::CellRules;
 use crate::warning::Warning;
 

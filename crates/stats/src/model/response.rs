@@ -31,6 +31,11 @@ pub enum Response {
     Classes {
         labels: Vec<Label>,
     },
+    /// A count, an amount or a proportion, whose mean is predicted.
+    Mean {
+        distribution: Distribution,
+        link: Link,
+    },
 }
 
 impl Response {
@@ -39,12 +44,21 @@ impl Response {
             Self::Numbers => ModelType::Linear,
             Self::Binary { .. } => ModelType::Logistic,
             Self::Classes { .. } => ModelType::Multinomial,
+            Self::Mean { distribution, .. } => match distribution {
+                Distribution::Gaussian => ModelType::Linear,
+                Distribution::Binomial | Distribution::Proportion => ModelType::Logistic,
+                Distribution::Poisson => ModelType::Poisson,
+                Distribution::NegativeBinomial(_) => ModelType::NegativeBinomial,
+                Distribution::Gamma => ModelType::Gamma,
+                Distribution::Tweedie(_) => ModelType::Tweedie,
+            },
         }
     }
 
     pub fn family(&self) -> Family {
         match self {
             Self::Numbers => Family::GAUSSIAN,
+            Self::Mean { distribution, link } => Family::Glm(*distribution, *link),
             Self::Binary { link, .. } => Family::Glm(Distribution::Binomial, *link),
             Self::Classes { labels } => Family::Multinomial { classes: labels.len() },
         }
@@ -53,10 +67,15 @@ impl Response {
     /// Empty if the response is no label.
     pub fn labels(&self) -> &[Label] {
         match self {
-            Self::Numbers => &[],
+            Self::Numbers | Self::Mean { .. } => &[],
             Self::Binary { labels, .. } => labels,
             Self::Classes { labels } => labels,
         }
+    }
+
+    /// True for successes out of trials, whose means are probabilities.
+    pub fn is_proportion(&self) -> bool {
+        matches!(self, Self::Mean { distribution: Distribution::Proportion, .. })
     }
 
     pub fn positive_label(&self) -> Option<&Label> {
@@ -79,15 +98,31 @@ impl Response {
     ) -> Result<Self> {
         let advice = match (spec, counted) {
             (ResponseSpec::Numbers, _) => return Ok(Self::Numbers),
+            (&ResponseSpec::Mean { distribution, link }, _) => {
+                return Ok(Self::Mean { distribution, link });
+            }
+            (&ResponseSpec::Binary { link, positive_class: None, takes_proportions, .. }, _)
+                if are_rates(counted) =>
+            {
+                let is_share =
+                    |(label, _): &(&Label, usize)| (0.0..=1.0).contains(&value_of(label));
+                if takes_proportions && counted.iter().all(is_share) {
+                    return Ok(Self::Mean { distribution: Distribution::Proportion, link });
+                }
+                "These are rates or amounts, not classes. Give proportions from 0 to 1 with their \
+                 numbers of trials as weights (and no threshold), or counts of successes with \
+                 trials. If they really are two labels, give positive_class."
+                    .to_owned()
+            }
             (_, [_]) => "A classifier needs rows of at least two.".to_owned(),
-            (ResponseSpec::Binary { link, positive_class, threshold }, [first, last]) => {
+            (ResponseSpec::Binary { link, positive_class, threshold, .. }, [first, last]) => {
                 let labels = [first.0.clone(), last.0.clone()];
                 let positive = positive(&labels, name, positive_class.as_deref(), rules, warnings)?;
                 return Ok(Self::Binary { labels, positive, link: *link, threshold: *threshold });
             }
             (ResponseSpec::Binary { .. }, _) => {
                 "A logistic model needs exactly two: mend any misspelling, or use type=multinomial \
-                 for more classes or type=linear for a quantity."
+                 for more classes, trials for counts of successes, or type=linear for a quantity."
                     .to_owned()
             }
             (ResponseSpec::Classes, _) if counted.len() > MOST_CLASSES => {
@@ -107,6 +142,23 @@ impl Response {
         );
         Err(Error::new(Code::InvalidTarget, detail).in_column(name))
     }
+}
+
+/// NaN unless the label is a number.
+pub(super) fn value_of(label: &Label) -> f64 {
+    let Label::Number(number) = label else { return f64::NAN };
+    number.as_f64().unwrap_or(f64::NAN)
+}
+
+/// True if some label is a number with a fraction, or a percentage.
+fn are_rates(counted: &[(&Label, usize)]) -> bool {
+    counted.iter().any(|(label, _)| match label {
+        Label::Number(_) => value_of(label).fract() != 0.0,
+        Label::Text(text) => text
+            .strip_suffix('%')
+            .is_some_and(|rest| rest.trim().replace(',', ".").parse::<f64>().is_ok()),
+        Label::Boolean(_) => false,
+    })
 }
 
 /// Decides which of two labels is the positive one.

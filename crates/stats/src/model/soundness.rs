@@ -4,7 +4,7 @@ use super::response::MOST_CLASSES;
 use super::{Model, Response};
 use crate::design::{Input, InputKind, Layout, MOST_COEFFICIENTS, Role};
 use crate::error::{Code, Error, Result};
-use crate::family::Link;
+use crate::family::{Distribution, Family, Link};
 use crate::numeric::Triangle;
 
 /// An estimate and the coefficient that predicts with it are rounded separately.
@@ -44,14 +44,31 @@ impl Model {
         let has_sound_response = match self.response() {
             Response::Numbers => true,
             Response::Binary { positive, link, threshold, .. } => {
-                *positive < 2 && *link != Link::Identity && (0.0..=1.0).contains(threshold)
+                *positive < 2
+                    && Distribution::Binomial.links().contains(link)
+                    && (0.0..=1.0).contains(threshold)
+            }
+            Response::Mean { distribution, link } => {
+                let is_sound = match distribution {
+                    Distribution::Gaussian | Distribution::Binomial => false,
+                    Distribution::Proportion | Distribution::Poisson | Distribution::Gamma => true,
+                    Distribution::NegativeBinomial(own) => own.inverse_theta >= 0.0,
+                    Distribution::Tweedie(own) => own.is_sound(),
+                };
+                is_sound && distribution.links().contains(link) && self.back_transform().is_none()
             }
             Response::Classes { labels } => {
                 (2..=MOST_CLASSES).contains(&labels.len()) && self.role(Role::Offset).is_none()
             }
         };
         let transform = &self.target.transform;
-        has_sound_response && transform.is_sound() && transform.columns().all(|column| column == 0)
+        let is_log = matches!(self.family(), Family::Glm(_, Link::Log));
+        let has_sound_roles = (is_log || self.role(Role::Exposure).is_none())
+            && (self.response().is_proportion() || self.role(Role::Trials).is_none());
+        has_sound_response
+            && has_sound_roles
+            && transform.is_sound()
+            && transform.columns().all(|column| column == 0)
     }
 
     fn has_sound_inputs(&self) -> bool {

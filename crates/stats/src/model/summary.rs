@@ -92,6 +92,20 @@ pub struct Coefficient {
     pub vif: Option<Option<f64>>,
     #[serde(flatten)]
     pub odds: OddsRatio,
+    #[serde(flatten)]
+    pub rate: RateRatio,
+}
+
+/// Under the log link: what one unit of the term multiplies the mean by.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RateRatio {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate_ratio: Option<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate_ratio_lower: Option<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate_ratio_upper: Option<Option<f64>>,
 }
 
 /// Of a classifier. Null unless the link is the logit.
@@ -178,10 +192,15 @@ impl Model {
             covariance.map_or(f64::NAN, |covariance| covariance.critical_value(self.confidence));
         let (is_linear, has_odds) = match self.response() {
             Response::Numbers => (true, false),
-            Response::Binary { link, .. } => (false, *link == Link::Logit),
+            Response::Binary { link, .. } | Response::Mean { link, .. } => {
+                (false, *link == Link::Logit)
+            }
             Response::Classes { .. } => (false, true),
         };
-        let odds = |value: f64| (!is_linear).then(|| defined(value.exp()).filter(|_| has_odds));
+        let is_of_chances = self.family().classes() > 0 || self.response().is_proportion();
+        let is_log = matches!(self.response(), Response::Mean { link: Link::Log, .. });
+        let rate = |value: f64| is_log.then(|| defined(value.exp()));
+        let odds = |value: f64| is_of_chances.then(|| defined(value.exp()).filter(|_| has_odds));
         let row = |(place, &estimate): (usize, &Option<f64>)| {
             let value = estimate.unwrap_or(f64::NAN);
             let error = estimate.and(errors.get(place).copied()).unwrap_or(f64::NAN);
@@ -202,6 +221,11 @@ impl Model {
                     odds_ratio: odds(value),
                     odds_ratio_lower: odds(lower),
                     odds_ratio_upper: odds(upper),
+                },
+                rate: RateRatio {
+                    rate_ratio: rate(value),
+                    rate_ratio_lower: rate(lower),
+                    rate_ratio_upper: rate(upper),
                 },
             }
         };

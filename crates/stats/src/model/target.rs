@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Response;
-use crate::design::{Expression, Function, Rows, Variable};
+use crate::design::{Expression, Function, Roles, Rows, Variable};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::metrics::regression::SumErrors;
-use crate::metrics::{Metrics, Scored, classification};
+use crate::metrics::{Metrics, Scored, classification, deviance};
 use crate::pass::Partitions;
 use crate::table::{CellRules, Column, ColumnType, Numbers};
 
@@ -62,7 +62,15 @@ impl Target {
     }
 
     /// These rows' responses as a family takes them. NaN where the cell is missing.
-    pub(super) fn responses(&self, cells: &Variable, rows: &Rows) -> Result<Vec<f64>> {
+    pub(super) fn responses(
+        &self,
+        cells: &Variable,
+        roles: &Roles,
+        rows: &Rows,
+    ) -> Result<Vec<f64>> {
+        if let Response::Mean { distribution, .. } = self.response {
+            return self.supported(cells.numbers(), distribution.support(), roles, rows);
+        }
         let Variable::Codes(codes) = cells else { return self.transformed(cells.numbers(), rows) };
         let classes: Vec<f64> = (0..self.response.labels().len())
             .map(|code| self.response.label_of(code) as f64)
@@ -80,6 +88,9 @@ impl Target {
                 let mut metrics = residuals.metrics(&spread);
                 metrics.set("scale", self.scale_name());
                 Ok(metrics)
+            }
+            Response::Mean { distribution, link } => {
+                deviance::metrics(scored, distribution, link, intercept)
             }
             Response::Binary { threshold, .. } => {
                 classification::metrics(scored, family, threshold, intercept)

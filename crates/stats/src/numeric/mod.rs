@@ -3,6 +3,7 @@
 mod cholesky;
 pub mod distribution;
 mod double_double;
+pub mod elementary;
 mod gram;
 mod householder;
 pub mod kernels;
@@ -11,6 +12,7 @@ pub mod matrix;
 mod order;
 pub mod precise;
 mod root;
+pub mod stirling;
 mod triangle;
 
 pub use cholesky::Cholesky;
@@ -34,6 +36,6 @@ pub fn unit_scale(size: f64) -> f64 {
 ///
 /// Kernels are plain loops with a fixed order of operations, so every width gives the same bits.
 #[inline(always)]
-fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
+pub(crate) fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(kernel)
 }

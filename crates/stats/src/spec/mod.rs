@@ -4,15 +4,18 @@
 
 mod options;
 mod parse;
+mod response;
 mod rules;
 
-pub use options::{CovarianceType, FitOptions, Method, Missing, ModelType, PenaltyType};
+pub use options::{
+    CovarianceType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
+};
 pub(crate) use rules::{MOST_FOLDS, check_confidence, check_threshold, refuse_first};
 
 use serde::{Deserialize, Serialize};
 
 use crate::design::{Role, Terms};
-use crate::family::Link;
+use crate::family::{Distribution, Link};
 use crate::fit::Stopping;
 use crate::fit::penalised::Penalty;
 use crate::inference::robust::Sandwich;
@@ -23,6 +26,8 @@ pub(crate) struct Spec {
     pub response: ResponseSpec,
     pub estimator: Estimator,
     pub validation: Validation,
+    /// For a fit by likelihood: whether its errors are scaled by Pearson's estimate.
+    pub estimates_dispersion: bool,
     pub confidence: f64,
     pub strict: bool,
 }
@@ -52,8 +57,19 @@ pub(crate) enum Gaps {
 #[derive(Debug)]
 pub(crate) enum ResponseSpec {
     Numbers,
-    Binary { link: Link, positive_class: Option<String>, threshold: f64 },
+    Binary {
+        link: Link,
+        positive_class: Option<String>,
+        threshold: f64,
+        /// Whether a target of rates from 0 to 1 is fitted as such, or refused.
+        takes_proportions: bool,
+    },
     Classes,
+    /// A count, an amount, or the successes of some trials.
+    Mean {
+        distribution: Distribution,
+        link: Link,
+    },
 }
 
 #[derive(Debug)]

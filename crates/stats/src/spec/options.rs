@@ -12,6 +12,18 @@ pub enum ModelType {
     Linear,
     Logistic,
     Multinomial,
+    Poisson,
+    NegativeBinomial,
+    Gamma,
+    Tweedie,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum DispersionType {
+    Fixed,
+    Estimate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,9 +113,21 @@ pub struct FitOptions {
     /// The step of gradient ascent. Default: one that cannot diverge.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learning_rate: Option<f64>,
-    /// Default `logit`.
+    /// Default `logit` for a logistic model, and `log` for counts and amounts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<Link>,
+    /// Tweedie's variance power: between 1 and 2, or above 2. Default 1.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power: Option<f64>,
+    /// `estimate` makes a Poisson or logistic model a quasi-likelihood fit. Default `fixed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dispersion: Option<DispersionType>,
+    /// The time or size that each row's mean is in proportion to. Its log is an offset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exposure: Option<String>,
+    /// For a logistic model: each row's number of trials. The target then counts successes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<String>,
     /// The label whose probability is modelled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positive_class: Option<String>,

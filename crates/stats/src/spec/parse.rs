@@ -3,11 +3,11 @@
 
 use super::{
     Alpha, Columns, CovarianceType, Errors, Estimator, FitOptions, Gaps, Method, Missing,
-    ModelType, PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
+    PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
 };
 use crate::design::{Role, Terms};
 use crate::error::{Error, Result};
-use crate::family::Link;
+use crate::family::{Link, Support};
 use crate::fit::Stopping;
 use crate::fit::penalised::Penalty;
 use crate::inference::robust::Sandwich;
@@ -27,12 +27,18 @@ impl Spec {
         let left = FitOptions { error_covariance: matrix, ..options.clone() };
         let mut parser = Parser { left, roles: Vec::new() };
         let kind = parser.left.kind.take().ok_or_else(|| {
-            Error::invalid_option("The option type is required: linear, logistic or multinomial.")
+            Error::invalid_option(
+                "The option type is required: linear, logistic, multinomial, poisson, \
+                 negative_binomial, gamma or tweedie.",
+            )
         })?;
         rules::check_ranges(options)?;
         let (terms, response) = (parser.terms(), parser.response(kind)?);
         rules::check_conflicts(options)?;
         let estimator = parser.estimator(&response)?;
+        let has_variance =
+            matches!(estimator, Estimator::MaximumLikelihood { .. } | Estimator::Firth(_));
+        let estimates_dispersion = has_variance && parser.estimates_dispersion(kind);
         let validation = parser.validation(&estimator);
         let Parser { mut left, mut roles } = parser;
         roles.sort_by_key(|(role, _)| *role as usize);
@@ -51,19 +57,27 @@ impl Spec {
         let confidence = left.confidence.take_if(|_| estimator.has_errors()).unwrap_or(0.95);
         let strict = left.strict.take().unwrap_or(false);
         rules::refuse_unused(&left)?;
-        Ok(Self { columns, response, estimator, validation, confidence, strict })
+        Ok(Self {
+            columns,
+            response,
+            estimator,
+            validation,
+            estimates_dispersion,
+            confidence,
+            strict,
+        })
     }
 }
 
-struct Parser {
+pub(super) struct Parser {
     /// The options that nothing has taken yet.
-    left: FitOptions,
+    pub left: FitOptions,
     roles: Vec<(Role, String)>,
 }
 
 impl Parser {
     /// Takes the option for this role. False if it is not given.
-    fn role(&mut self, role: Role) -> bool {
+    pub fn role(&mut self, role: Role) -> bool {
         let left = &mut self.left;
         let name = match role {
             Role::Weights => left.weights.take(),
@@ -73,6 +87,8 @@ impl Parser {
             Role::Offset => left.offset.take(),
             Role::Cluster => left.cluster.take(),
             Role::Fold => left.fold_column.take(),
+            Role::Exposure => left.exposure.take(),
+            Role::Trials => left.trials.take(),
         };
         name.map(|name| self.roles.push((role, name))).is_some()
     }
@@ -90,32 +106,9 @@ impl Parser {
         }
     }
 
-    fn response(&mut self, kind: ModelType) -> Result<ResponseSpec> {
-        let left = &mut self.left;
-        Ok(match kind {
-            ModelType::Linear => {
-                left.link.take_if(|link| *link == Link::Identity);
-                ResponseSpec::Numbers
-            }
-            ModelType::Logistic => ResponseSpec::Binary {
-                link: match left.link.take().unwrap_or(Link::Logit) {
-                    link @ (Link::Logit | Link::Probit | Link::Cauchit | Link::Cloglog) => link,
-                    Link::Identity => {
-                        return Err(Error::invalid_option(
-                            "The link of a logistic model is logit, probit, cauchit or cloglog.",
-                        ));
-                    }
-                },
-                positive_class: left.positive_class.take(),
-                threshold: left.threshold.take().unwrap_or(0.5),
-            },
-            ModelType::Multinomial => ResponseSpec::Classes,
-        })
-    }
-
     fn estimator(&mut self, response: &ResponseSpec) -> Result<Estimator> {
         use Method::*;
-        use ResponseSpec::{Binary, Classes, Numbers};
+        use ResponseSpec::{Binary, Classes, Mean, Numbers};
         self.role(Role::Weights);
         self.role(Role::Frequency);
         let method = self.left.method.take();
@@ -130,7 +123,15 @@ impl Parser {
             (Numbers, Some(Newton | Firth | GradientAscent)) => refuse(
                 "The method of a linear model is least_squares, perpendicular or least_absolute.",
             ),
-            (Binary { .. } | Classes, None | Some(Newton)) => self.newton(response),
+            (Binary { .. } | Classes | Mean { .. }, None | Some(Newton)) => self.newton(response),
+            (Mean { distribution, .. }, Some(Firth))
+                if distribution.support() != Support::Positive =>
+            {
+                Ok(Estimator::Firth(self.stopping([FIRTH])[0]))
+            }
+            (Mean { .. }, Some(_)) => refuse(
+                "The method for counts, amounts and trials is newton, or firth if the target can be zero.",
+            ),
             (Binary { .. } | Classes, Some(Firth)) => {
                 Ok(Estimator::Firth(self.stopping([FIRTH])[0]))
             }

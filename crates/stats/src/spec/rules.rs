@@ -102,9 +102,25 @@ const UNUSED: &[(&str, &str)] = &[
         "exclude narrows the default features, so it does not go with features or a formula. In a \
          formula, write y ~ . - column.",
     ),
-    ("link", "link applies only to type=logistic."),
-    ("threshold", "threshold applies only to type=logistic."),
-    ("positive_class", "positive_class applies only to type=logistic."),
+    ("link", "link does not apply to a linear or multinomial model."),
+    ("threshold", "threshold applies only to type=logistic, with a target of two labels."),
+    (
+        "positive_class",
+        "positive_class applies only to type=logistic, with a target of two labels.",
+    ),
+    ("power", "power applies only to type=tweedie."),
+    ("trials", "trials applies only to type=logistic."),
+    (
+        "exposure",
+        "exposure multiplies the mean, so it needs the log link of type=poisson, negative_binomial, \
+         gamma or tweedie.",
+    ),
+    (
+        "dispersion",
+        "dispersion can be chosen only for a Poisson or logistic model by newton or firth, without \
+         a penalty. Linear, gamma and Tweedie models always estimate it, and a negative binomial \
+         has theta instead.",
+    ),
     ("penalty", "A penalty applies only to the methods least_squares and newton."),
     ("learning_rate", "learning_rate applies only to method=gradient_ascent."),
     ("max_iterations", "This linear method is exact, so max_iterations does not apply."),

@@ -9,8 +9,17 @@ use crate::model::Summary;
 use crate::report::figures::{grouped, number};
 
 /// The first three of these that a model has head its report.
-const HEADLINE: [&str; 8] =
-    ["r_squared", "rmse", "mae", "auc", "accuracy", "log_loss", "mcfadden_r_squared", "aic"];
+const HEADLINE: [&str; 9] = [
+    "r_squared",
+    "deviance_explained",
+    "rmse",
+    "mae",
+    "auc",
+    "accuracy",
+    "log_loss",
+    "mcfadden_r_squared",
+    "aic",
+];
 
 pub fn spelled(value: &Value) -> String {
     match value {

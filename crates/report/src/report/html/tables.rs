@@ -42,6 +42,7 @@ pub fn coefficients(summary: &Summary, remark: &str) -> String {
         (&lower, |row| within_interval(row, row.lower)),
         (&upper, |row| within_interval(row, row.upper)),
         ("Odds ratio", |row| figure(row.odds.odds_ratio.flatten())),
+        ("Rate ratio", |row| figure(row.rate.rate_ratio.flatten())),
         ("VIF", |row| figure(row.vif.flatten())),
     ];
     columns.retain(|(_, cell)| summary.coefficients.iter().any(|row| cell(row) != UNDEFINED));

@@ -1,11 +1,12 @@
-//! A linear model's errors, on the scale on which it was fitted.
+//! The errors of a model of numbers, on the scale on which it was fitted.
 
 use rayon::slice::ParallelSliceMut;
 
 use super::scene::{Scene, ScoredRows};
 use super::{FeatureOptions, bins};
 use crate::error::Result;
-use crate::model::Sample;
+use crate::family::Support;
+use crate::model::{Response, Sample};
 use crate::numeric::distribution::normal_quantile;
 use crate::report::svg::{Axis, Chart, HIGHLIGHT, INK, MOST_DOTS, Point, Stroke};
 
@@ -20,7 +21,7 @@ pub fn predicted(
     ScoredRows { sample, .. }: &ScoredRows,
     _: &FeatureOptions,
 ) -> Result<Chart> {
-    let (x, y) = (&sample.scores[0], &sample.response);
+    let (x, y) = (&scene.model.family().means(&sample.scores[0]), &sample.response);
     let axis = |side: &str| {
         Axis::spanning(
             format!("{side} {}", scene.model.scale_names().fitted),
@@ -35,8 +36,15 @@ pub fn predicted(
 }
 
 /// Residuals scaled by their precision, so that a good weighted fit has an even spread.
-fn scaled_residuals(sample: &Sample) -> (Vec<f64>, &'static str) {
+fn scaled_residuals(scene: &Scene, sample: &Sample) -> (Vec<f64>, &'static str) {
     let precision = |row| sample.weight(row) / sample.count(row);
+    if let Response::Mean { .. } = scene.model.response() {
+        let family = scene.model.family();
+        let terms = family.derive(&sample.scores[0], &sample.response);
+        let residual =
+            |row| family.deviance_residual(precision(row) * terms.loss[row], terms.residual[row]);
+        return ((0..sample.len()).map(residual).collect(), "Deviance residual");
+    }
     let residual =
         |row: usize| (sample.response[row] - sample.scores[0][row]) * precision(row).sqrt();
     let is_weighted = (0..sample.len()).any(|row| precision(row) != 1.0);
@@ -51,7 +59,8 @@ pub fn residuals(
     ScoredRows { sample, .. }: &ScoredRows,
     _: &FeatureOptions,
 ) -> Result<Chart> {
-    let (x, (y, name)) = (&sample.scores[0], scaled_residuals(sample));
+    let (x, (y, name)) =
+        (&scene.model.family().means(&sample.scores[0]), scaled_residuals(scene, sample));
     let x_axis = Axis::spanning(
         format!("Predicted {}", scene.model.scale_names().fitted),
         x.iter().copied(),
@@ -75,7 +84,7 @@ pub fn quantiles(
     ScoredRows { sample, .. }: &ScoredRows,
     _: &FeatureOptions,
 ) -> Result<Chart> {
-    let (residuals, name) = scaled_residuals(sample);
+    let (residuals, name) = scaled_residuals(scene, sample);
     let mut sorted: Vec<_> =
         residuals.into_iter().enumerate().map(|(row, r)| (r, sample.count(row))).collect();
     sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -109,7 +118,12 @@ pub fn quantiles(
     let (low, high) = (quartile(0.25), quartile(0.75));
     let on_line = |x: f64| (x, low.y + (x - low.x) * (high.y - low.y) / (high.x - low.x));
     chart.line([on_line(chart.x.low), on_line(chart.x.high)], INK, Stroke::Dashed);
-    chart.note("Normal errors follow the dashed line through the quartiles.");
+    chart.note(match scene.model.family().support() {
+        Some(Support::NonNegative | Support::Unit) => {
+            "A good fit follows the dashed line, except that zeros and small counts make steps."
+        }
+        _ => "Normal errors follow the dashed line through the quartiles.",
+    });
     Ok(chart)
 }
 

@@ -7,7 +7,8 @@ use super::feature::{Collinear, Feature};
 use super::role::Role;
 use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Error, Result};
-use crate::model::Margins;
+use crate::family::Support;
+use crate::model::{Margins, Response};
 use crate::report::figures::number;
 use crate::report::svg::{Axis, Chart, HIGHLIGHT, INK, PALETTE, Point, Stroke};
 
@@ -231,9 +232,23 @@ impl<'a> View<'a> {
                 Margins::Unwanted,
                 job,
             )?;
-            (0..y.len()).for_each(|row| y[row] += there.scores[row] - sample.scores[0][row]);
+            let [there, own] =
+                [&there.scores, &sample.scores[0]].map(|scores| model.family().means(scores));
+            for (y, (there, own)) in y.iter_mut().zip(there.into_iter().zip(own)) {
+                *y = match model.family().support() {
+                    Some(Support::NonNegative | Support::Positive) => *y * (there / own),
+                    // The same ratio of odds, which keeps a proportion from 0 to 1.
+                    Some(Support::Unit) => {
+                        1.0 / (1.0 + (1.0 / *y - 1.0) * (1.0 / there - 1.0) / (1.0 / own - 1.0))
+                    }
+                    Some(Support::Real) | None => *y + (there - own),
+                };
+            }
         }
-        let (y, curves) = (model.responses(&y), self.curves()?);
+        if !matches!(model.response(), Response::Mean { .. }) {
+            y = model.responses(&y);
+        }
+        let curves = self.curves()?;
         let y_axis = Axis::spanning(model.scale_names().predicted, y.iter().copied())
             .stretched_towards(curves.iter().flat_map(Curve::heights));
         let title = format!("{} against {}", model.target(), self.against());

@@ -87,7 +87,7 @@ impl PlotKind {
         use Outcome::{Binary, Classes, Number};
         match (self, &scene.outcome) {
             (Self::Boundary | Self::Roc | Self::Calibration, Number) => Some("a model of classes"),
-            (Self::Qq, Binary { .. } | Classes) => Some("a linear model"),
+            (Self::Qq, Binary { .. } | Classes) => Some("a model of numbers"),
             (Self::Residuals, Classes) => Some("a linear or logistic model"),
             (Self::Fit | Self::Boundary | Self::Roc | Self::Calibration, Classes)
                 if !scene.has_colours() =>

@@ -99,9 +99,12 @@ impl Scene<'_> {
         const MOST_NAMED: usize = 4;
         let others = self.features.iter().filter(|feature| !shown.contains(&feature.place));
         let offset = self.model.role(crate::design::Role::Offset).map(|name| format!("{name} = 0"));
+        let exposure =
+            self.model.role(crate::design::Role::Exposure).map(|name| format!("{name} = 1"));
         let settings = others
             .map(|feature| format!("{} = {}", feature.name, feature.spell(typical[feature.place])));
-        let settings: Vec<_> = settings.take(MOST_NAMED + 1).chain(offset).collect();
+        let settings: Vec<_> =
+            settings.take(MOST_NAMED + 1).chain(offset).chain(exposure).collect();
         match settings.len() {
             0 => None,
             1..=MOST_NAMED => Some(settings.join(", ")),

@@ -60,7 +60,7 @@ impl<'a> Scene<'a> {
     ) -> Result<Self> {
         let threshold = model.threshold(options.threshold)?;
         let outcome = match *model.response() {
-            Response::Numbers => Outcome::Number,
+            Response::Numbers | Response::Mean { .. } => Outcome::Number,
             Response::Binary { link, threshold: own, .. } => {
                 let threshold = threshold.unwrap_or(own);
                 Outcome::Binary { threshold, score: link.score(threshold) }
@@ -138,7 +138,9 @@ impl<'a> Scene<'a> {
     pub(super) fn is_shown_whole_by_curves(&self) -> bool {
         let shows = |along: &Feature, by: &Feature| along.fits_an_axis() && by.fits_the_palette();
         match &self.features[..] {
-            _ if self.model.role(Role::Offset).is_some() => false,
+            _ if self.model.role(Role::Offset).or(self.model.role(Role::Exposure)).is_some() => {
+                false
+            }
             [only] => only.fits_an_axis(),
             [first, second] if !matches!(self.outcome, Outcome::Classes) => {
                 shows(first, second) || shows(second, first)

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::cone::Cone;
 use crate::design::{Block, Layout, Observations};
 use crate::error::Result;
+use crate::family::Family;
 use crate::fit::Problem;
 use crate::job::Job;
 use crate::numeric::kernels;
@@ -26,13 +27,13 @@ const BATCH: usize = 400;
 const MOST_PASSES: usize = 20;
 
 pub(super) fn find(problem: &Problem) -> Result<Option<Vec<f64>>> {
-    let (layout, scores) = (&problem.basis.layout, problem.family.scores());
-    let sum = problem.data.summarise(&SumConstraints { layout: layout.clone(), scores })?;
+    let (layout, family) = (&problem.basis.layout, problem.family);
+    let sum = problem.data.summarise(&SumConstraints { layout: layout.clone(), family })?;
     let vanished = VANISHED * kernels::norm(&sum).max((problem.totals.rows() as f64).sqrt());
     let mut cone = Cone::new(sum);
     for _ in 0..MOST_PASSES * problem.size() {
         let Some(direction) = cone.direction(vanished) else { break };
-        let pass = FindBroken { layout: layout.clone(), direction };
+        let pass = FindBroken { layout: layout.clone(), family, direction };
         let Broken(broken) = problem.data.summarise(&pass)?;
         if broken.is_empty() {
             return Ok(Some(pass.direction));
@@ -64,7 +65,7 @@ fn row_scales(block: &Block) -> Vec<f64> {
 #[derive(Serialize, Deserialize)]
 pub struct SumConstraints {
     layout: Arc<Layout>,
-    scores: usize,
+    family: Family,
 }
 
 impl Pass for SumConstraints {
@@ -72,7 +73,7 @@ impl Pass for SumConstraints {
     type Output = Vec<f64>;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<Vec<f64>> {
-        let (scores, size) = (self.scores, self.scores * self.layout.width());
+        let (scores, size) = (self.family.scores(), self.family.scores() * self.layout.width());
         data.design(&self.layout, job).reduce(
             size,
             || vec![0.0; size],
@@ -80,9 +81,8 @@ impl Pass for SumConstraints {
                 let (response, scales) = (block.of(&data.observed.response), row_scales(block));
                 let run = |class: usize| {
                     let rows = response.iter().zip(&scales);
-                    rows.map(move |(&own, scale)| {
-                        scale * if own as usize == class { scores as f64 } else { -1.0 }
-                    })
+                    let part = move |own: usize| if own == class { scores as f64 } else { -1.0 };
+                    rows.map(move |(&y, scale)| scale * self.family.sides(y).map(part).sum::<f64>())
                 };
                 block.add_transposed_runs(&(1..=scores).flat_map(run).collect::<Vec<_>>(), sum);
             },
@@ -94,6 +94,7 @@ impl Pass for SumConstraints {
 #[derive(Serialize, Deserialize)]
 pub struct FindBroken {
     layout: Arc<Layout>,
+    family: Family,
     direction: Vec<f64>,
 }
 
@@ -130,10 +131,13 @@ impl Pass for FindBroken {
                 let score = |class: usize| {
                     if class == 0 { 0.0 } else { scores[(class - 1) * block.height() + row] }
                 };
-                for rival in 0..=rivals {
-                    let margin = (score(response[place] as usize) - score(rival)) * scales[row];
+                let sides = self.family.sides(response[place]);
+                for (own, rival) in
+                    sides.flat_map(|own| (0..=rivals).map(move |rival| (own, rival)))
+                {
+                    let margin = (score(own) - score(rival)) * scales[row];
                     if margin < bar {
-                        broken.push((margin, (place, rival)));
+                        broken.push((margin, (place, own, rival)));
                     }
                 }
             }
@@ -143,10 +147,10 @@ impl Pass for FindBroken {
         })?;
         let mut broken = segments.concat();
         keep_worst(&mut broken);
-        let with_normal = |(margin, (place, rival)): (f64, (usize, usize))| {
+        let with_normal = |(margin, (place, own, rival)): (f64, (usize, usize, usize))| {
             let block = design.block(place..place + 1);
             let (mut normal, scale) = (vec![0.0; self.direction.len()], row_scales(&block)[0]);
-            for (class, sign) in [(response[place] as usize, 1.0), (rival, -1.0)] {
+            for (class, sign) in [(own, 1.0), (rival, -1.0)] {
                 if let Some(run) = class.checked_sub(1) {
                     block.add_row(0, sign * scale, &mut normal[run * width..][..width]);
                 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::design::{Layout, Observations};
 use crate::error::Result;
+use crate::family::Family;
 use crate::fit::Problem;
 use crate::job::Job;
 use crate::pass::{Merge, Pass};
@@ -38,11 +39,11 @@ impl Merge for Span {
     }
 }
 
-/// A span for each column and class.
+/// A span for each column and class, then one for each class that only counts its rows.
 #[derive(Serialize, Deserialize)]
 pub struct FindSpans {
     layout: Arc<Layout>,
-    classes: usize,
+    family: Family,
 }
 
 impl Pass for FindSpans {
@@ -50,29 +51,36 @@ impl Pass for FindSpans {
     type Output = Vec<Span>;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<Vec<Span>> {
-        let size = self.layout.width() * self.classes;
+        let (width, classes) = (self.layout.width(), self.family.scores() + 1);
+        let size = (width + 1) * classes;
         data.design(&self.layout, job).reduce(
             3 * size,
             || vec![Span::EMPTY; size],
             |spans, block| {
                 let response = block.of(&data.observed.response);
-                block.for_each_entry(|row, column, value| {
+                let sides: Vec<_> =
+                    response.iter().map(|&y| self.family.sides(y).into_inner()).collect();
+                let mut add = |row: usize, column: usize, value: f64| {
                     if value != 0.0 {
-                        spans[column * self.classes + response[row] as usize]
-                            .merge(Span::of(value));
+                        for class in sides[row].0..sides[row].1 + 1 {
+                            spans[column * classes + class].merge(Span::of(value));
+                        }
                     }
-                });
+                };
+                block.for_each_entry(&mut add);
+                (0..block.height()).for_each(|row| add(row, width, 1.0));
             },
         )
     }
 }
 
 pub(super) fn separating_columns(problem: &Problem) -> Result<Vec<usize>> {
-    let (class_rows, classes) = (&problem.totals.class_rows, problem.family.classes());
+    let (family, classes) = (problem.family, problem.family.scores() + 1);
     let layout = problem.basis.plain.clone();
-    let mut spans = problem.data.summarise(&FindSpans { layout, classes })?;
-    for (span, &rows) in spans.iter_mut().zip(class_rows.iter().cycle()) {
-        if (span.count as f64) < rows {
+    let mut spans = problem.data.summarise(&FindSpans { layout, family })?;
+    let whole = spans.split_off(spans.len() - classes);
+    for (span, whole) in spans.iter_mut().zip(whole.iter().cycle()) {
+        if span.count < whole.count {
             span.merge(Span::of(0.0));
         }
     }

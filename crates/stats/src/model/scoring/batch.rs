@@ -4,8 +4,9 @@ use super::flags::{Finding, Flags};
 use crate::design::{Design, Rows, Source, Variable};
 use crate::design::{Role, Roles};
 use crate::error::{Code, Error, Result, listed, quoted};
+use crate::family::Link;
 use crate::job::Job;
-use crate::model::Model;
+use crate::model::{Model, Response};
 use crate::table::{CellRules, Field, RowResults, Table};
 
 /// Numbers held for each row and score while an answer is made.
@@ -63,8 +64,13 @@ impl<'a> Batch<'a> {
         self.roles.add(role, name, self.table, &self.rules, &mut self.flags.warnings)
     }
 
-    pub fn offset(&mut self, given: Option<&str>) -> Result<()> {
-        self.role(Role::Offset, given, Need::Required("every score"))
+    pub fn offset(&mut self, offset: Option<&str>, exposure: Option<&str>) -> Result<()> {
+        self.role(Role::Offset, offset, Need::Required("every score"))?;
+        self.role(Role::Exposure, exposure, Need::Required("every mean"))
+    }
+
+    pub fn trials(&mut self, given: Option<&str>) -> Result<()> {
+        self.role(Role::Trials, given, Need::Required("a count of successes"))
     }
 
     /// The outcomes of labelled rows.
@@ -164,12 +170,36 @@ impl<'a> Batch<'a> {
 
     /// A column for each score, with NaN in the rows that can have none.
     pub fn scores(&mut self, source: &Source) -> Result<Vec<Vec<f64>>> {
-        let offset = self.roles.values(Role::Offset, &self.rows);
+        let mut offset = self.roles.offsets(&self.rows);
+        // Without exposure the score is minus infinity and the mean is zero, which is no overflow.
+        let unexposed =
+            self.rows.outside(&self.roles.without_zeros(&[Role::Exposure], self.rows.len()));
+        let set =
+            |run: &mut [f64], to: f64| unexposed.iter().for_each(|&row| run[row as usize] = to);
+        offset.iter_mut().for_each(|offset| set(offset, 0.0));
         let mut scores =
             self.design(source).times(&self.model.predictor.coefficients, offset.as_deref())?;
         scores.iter().try_for_each(|run| self.reject_overflow(run))?;
+        set(&mut scores[0], f64::NEG_INFINITY);
+        if let Response::Mean { link, .. } = self.model.response() {
+            self.reject_meanless(*link, &scores[0])?;
+        }
         scores.iter_mut().for_each(|run| self.flags.blank(run));
         Ok(scores)
+    }
+
+    /// Rejects the rows whose score the link gives no mean for.
+    fn reject_meanless(&mut self, link: Link, scores: &[f64]) -> Result<()> {
+        if link != Link::Inverse {
+            return self.reject_overflow(&link.means(scores));
+        }
+        let rows = (0..).zip(scores).filter(|row| *row.1 <= 0.0).map(|row| row.0).collect();
+        let finding = Finding { column: self.model.target().to_owned(), rows, note: String::new() };
+        self.flags.reject(
+            Code::NoSolution,
+            "No result where the inverse link gives no positive mean",
+            vec![finding],
+        )
     }
 
     /// Rejects the rows that had all they needed, and still got a value that is not finite.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::batch::Batch;
-use crate::design::Role;
+
 use crate::design::{INTERCEPT, Source};
 use crate::error::Result;
 
@@ -45,10 +45,7 @@ impl Batch<'_> {
             Some(class) => format!("{class}: {term}"),
             None => term.clone(),
         });
-        let offset = self
-            .roles
-            .values(Role::Offset, &self.rows)
-            .map(|offset| ("(Offset)".to_owned(), offset));
+        let offset = self.roles.offsets(&self.rows).map(|offset| ("(Offset)".to_owned(), offset));
         let mut contributions: Vec<_> = names.zip(values).chain(offset).collect();
         contributions.iter_mut().for_each(|(_, values)| self.flags.blank(values));
         Ok(contributions)

@@ -21,7 +21,7 @@ impl Model {
     ) -> Result<RowResults> {
         let has_deviance_residuals = match self.response() {
             Response::Numbers => false,
-            Response::Binary { .. } => true,
+            Response::Binary { .. } | Response::Mean { .. } => true,
             Response::Classes { .. } => {
                 return Err(Error::invalid_option(
                     "A multinomial row has no single residual or leverage. Use evaluate, or predict.",
@@ -29,7 +29,8 @@ impl Model {
             }
         };
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
-        batch.offset(options.offset.as_deref())?;
+        batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
+        batch.trials(options.trials.as_deref())?;
         let root = self.leverage_root();
         let is_weighed = root.is_some() || has_deviance_residuals;
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
@@ -43,7 +44,9 @@ impl Model {
         let cells = batch.targets()?;
         let source = batch.features(Some(&cells))?;
         let (scores, rows) = (batch.scores(&source)?.remove(0), table.rows());
-        let terms = self.family().derive(&scores, &self.target.responses(&cells, &batch.rows)?);
+        let terms = self
+            .family()
+            .derive(&scores, &self.target.responses(&cells, &batch.roles, &batch.rows)?);
         let weights = batch.roles.precisions(&batch.rows).unwrap_or_else(|| vec![1.0; rows]);
         let lengths = root
             .map(|root| lengths(root, batch.design(&source)))
@@ -56,7 +59,7 @@ impl Model {
         for row in 0..rows {
             let (residual, weight) = (terms.residual[row], weights[row]);
             residuals[row] = match has_deviance_residuals {
-                true => (2.0 * weight * terms.loss[row]).sqrt().copysign(residual),
+                true => self.family().deviance_residual(weight * terms.loss[row], residual),
                 false => residual,
             };
             leverage[row] = weight * terms.hessian[row] * lengths[row].powi(2);

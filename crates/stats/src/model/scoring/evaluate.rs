@@ -44,9 +44,19 @@ impl Model {
         job: &Job,
     ) -> Result<Evaluation> {
         let (threshold, costs) = (self.threshold(options.threshold)?, self.costs(&options)?);
-        let EvaluateOptions { weights, frequency, sigma, offset, strict, .. } = options;
-        let sampling = SampleOptions { threshold: None, weights, frequency, sigma, offset, strict };
-        let Sample { response, scores, weights, offset, warnings, .. } =
+        let EvaluateOptions { weights, frequency, sigma, offset, exposure, trials, strict, .. } =
+            options;
+        let sampling = SampleOptions {
+            threshold: None,
+            weights,
+            frequency,
+            sigma,
+            offset,
+            exposure,
+            trials,
+            strict,
+        };
+        let Sample { response, scores, weights, offset, frequency, trials, warnings, .. } =
             self.sample(table, &sampling, rules, job)?;
         let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
         let wants_cuts = costs.is_some()
@@ -56,7 +66,7 @@ impl Model {
         let probabilities =
             if wants_probabilities { self.responses(&scores[0]) } else { Vec::new() };
 
-        let observed = Arc::new(Observed { response, weights, offset, frequency: None });
+        let observed = Arc::new(Observed { response, weights, offset, frequency, trials });
         let outcomes = Outcomes::from(&*observed);
         let mut target = self.target.clone();
         if let (Response::Binary { threshold: own, .. }, Some(asked)) =
@@ -94,11 +104,12 @@ impl Model {
         refuse_first([
             (
                 !is_logistic && has_parts,
-                "include=roc, calibration and thresholds apply only to a logistic model.",
+                "include=roc, calibration and thresholds apply only to a logistic model of two labels.",
             ),
             (
                 !is_logistic && has_cost,
-                "false_positive_cost and false_negative_cost apply only to a logistic model.",
+                "false_positive_cost and false_negative_cost apply only to a logistic model of two \
+                 labels.",
             ),
             (
                 has_cost && given.contains(&None),

@@ -41,6 +41,10 @@ impl<'a> Batch<'a> {
                 "weights and sigma apply only to interval=prediction.",
             ),
             (
+                is_prediction && matches!(model.response(), Response::Mean { .. }),
+                "Only interval=confidence, for the mean, applies to counts, amounts and proportions.",
+            ),
+            (
                 is_prediction && !matches!(model.response(), Response::Numbers),
                 "A new label is one class or another, so only interval=confidence applies to a \
                  classifier.",

@@ -3,12 +3,13 @@
 //! The interval is every x whose own interval holds the response (Fieller's). It is found by
 //! bisection on the model itself, so a curve is inverted just as a line is.
 
-use super::batch::Batch;
+use super::batch::{Batch, Need};
 use super::flags::Finding;
 use super::interval::{Margin, Request};
 use super::predict::numbers;
 use crate::design::{Role, Rows, Source, Variable};
 use crate::error::{Code, Error, Result};
+use crate::family::Support;
 use crate::job::Job;
 use crate::model::{Interval, InvertOptions, Model, Response};
 use crate::spec::refuse_first;
@@ -32,12 +33,12 @@ impl Model {
     ) -> Result<RowResults> {
         let usual = match self.response() {
             Response::Numbers => Some(Interval::Prediction),
-            Response::Binary { .. } => Some(Interval::Confidence),
+            Response::Binary { .. } | Response::Mean { .. } => Some(Interval::Confidence),
             Response::Classes { .. } => None,
         };
         let (&[Some(range)], Some(usual)) = (&self.ranges[..], usual) else {
             return Err(Error::invalid_option(
-                "invert needs a linear or logistic model with one numeric feature.",
+                "invert needs a model with one numeric feature, and no more than two classes.",
             ));
         };
         let has_offset = self.role(Role::Offset).is_some();
@@ -47,6 +48,7 @@ impl Model {
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
         let margin =
             batch.margin(Request { interval, confidence: options.confidence, weights, sigma })?;
+        batch.role(Role::Exposure, None, Need::Required("every mean"))?;
         let (name, wanted) = batch.wanted_scores()?;
 
         let curve = Curve::new(&batch, range, &wanted)?;
@@ -114,14 +116,16 @@ impl Batch<'_> {
         let cells = Variable::Numbers(column.numbers(&target.column_type, &self.rules)?);
         self.reject_missing([(column.name(), &cells)].into_iter())?;
         let mut scores = match target.response {
-            Response::Binary { link, .. } => {
-                if let Some(row) = cells.numbers().iter().position(|p| p <= 0.0 || p >= 1.0) {
-                    let detail = format!(
-                        "For a logistic model y is a probability, above 0 and below 1, and row {} \
-                         has {}.",
-                        row + 1,
-                        column.cell_text(row)
-                    );
+            Response::Binary { link, .. } | Response::Mean { link, .. } => {
+                let (top, rule) = match target.response.family().support() {
+                    Some(Support::Unit) => {
+                        (1.0, "a logistic model y is a probability, above 0 and below 1")
+                    }
+                    _ => (f64::INFINITY, "this model y is a mean, above 0"),
+                };
+                if let Some(row) = cells.numbers().iter().position(|p| p <= 0.0 || p >= top) {
+                    let detail =
+                        format!("For {rule}, and row {} has {}.", row + 1, column.cell_text(row));
                     return Err(Error::new(Code::InvalidValue, detail)
                         .at_row(row)
                         .in_column(column.name()));
@@ -134,6 +138,9 @@ impl Batch<'_> {
                 Some(_) => target.transformed(cells.numbers(), &self.rows)?,
             },
         };
+        if let Some(exposures) = self.roles.values(Role::Exposure, &self.rows) {
+            scores.iter_mut().zip(exposures).for_each(|(score, exposure)| *score -= exposure.ln());
+        }
         self.flags.blank(&mut scores);
         Ok((column.name().to_owned(), scores))
     }

@@ -65,6 +65,8 @@ pub struct PredictOptions {
     pub sigma: Option<String>,
     /// The column of the rows' offsets. Default: the model's.
     pub offset: Option<String>,
+    /// The column of the rows' exposures. Default: the model's.
+    pub exposure: Option<String>,
     /// Refuse with a 422 where the default is to fall back and warn.
     pub strict: Option<bool>,
 }
@@ -90,6 +92,10 @@ pub struct EvaluateOptions {
     pub sigma: Option<String>,
     /// The column of the rows' offsets. Default: the model's.
     pub offset: Option<String>,
+    /// The column of the rows' exposures. Default: the model's.
+    pub exposure: Option<String>,
+    /// The column of the rows' numbers of trials. Default: the model's.
+    pub trials: Option<String>,
     /// Refuse with a 422 where the default is to fall back and warn.
     pub strict: Option<bool>,
 }
@@ -107,6 +113,10 @@ pub struct DiagnoseOptions {
     pub sigma: Option<String>,
     /// The column of the rows' offsets. Default: the model's.
     pub offset: Option<String>,
+    /// The column of the rows' exposures. Default: the model's.
+    pub exposure: Option<String>,
+    /// The column of the rows' numbers of trials. Default: the model's.
+    pub trials: Option<String>,
     /// Refuse with a 422 where the default is to fall back and warn.
     pub strict: Option<bool>,
 }

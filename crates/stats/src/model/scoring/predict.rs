@@ -6,6 +6,7 @@ use super::batch::Batch;
 use super::flags::Finding;
 use super::interval::Request;
 use crate::error::{Code, Result};
+use crate::family::{Family, Link};
 use crate::job::Job;
 use crate::metrics::classification::predicted;
 use crate::model::{Interval, Method, Model, PredictOptions, PredictionPart, Response};
@@ -32,7 +33,7 @@ impl Model {
              interval=confidence applies.",
         )])?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
-        batch.offset(options.offset.as_deref())?;
+        batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
         let margin = batch.margin(Request {
             interval: options.interval,
@@ -46,6 +47,14 @@ impl Model {
 
         let mut fields = match self.response() {
             Response::Binary { .. } | Response::Classes { .. } => self.classify(&scores, threshold),
+            Response::Mean { .. } => {
+                let means = self.responses(&scores[0]);
+                let chances = self
+                    .response()
+                    .is_proportion()
+                    .then(|| numbers("probabilities", "probability", means.clone()));
+                [numbers("predictions", "prediction", means)].into_iter().chain(chances).collect()
+            }
             Response::Numbers => {
                 let predictions = self.responses(&scores[0]);
                 batch.reject_overflow(&predictions)?;
@@ -63,11 +72,14 @@ impl Model {
                 "No interval for a row with a weight of zero, or with a term that has no error",
                 vec![Finding { column: self.target.name.clone(), rows, note: String::new() }],
             );
-            for (name, side) in [("lower", -1.0), ("upper", 1.0)] {
+            // The inverse link turns the order of the scores around.
+            let rise =
+                if matches!(self.family(), Family::Glm(_, Link::Inverse)) { -1.0 } else { 1.0 };
+            for (name, side) in [("lower", -rise), ("upper", rise)] {
                 let ends: Vec<f64> = scores[0]
                     .iter()
                     .zip(&margins)
-                    .map(|(score, margin)| defined(score + side * margin).unwrap_or(f64::NAN))
+                    .map(|(score, margin)| score + side * defined(*margin).unwrap_or(f64::NAN))
                     .collect();
                 fields.push(numbers(name, name, self.responses(&ends)));
             }
@@ -95,7 +107,10 @@ impl Model {
         if let Response::Binary { threshold, .. } = self.response() {
             return Ok(given.or(Some(*threshold)));
         }
-        refuse_first([(given.is_some(), "threshold applies only to a logistic model.")])?;
+        refuse_first([(
+            given.is_some(),
+            "threshold applies only to a logistic model of two labels.",
+        )])?;
         Ok(None)
     }
 

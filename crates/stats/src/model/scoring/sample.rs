@@ -27,6 +27,10 @@ pub struct SampleOptions {
     pub sigma: Option<String>,
     /// The column of offsets, for a model that was fitted with one.
     pub offset: Option<String>,
+    /// The column of exposures, likewise.
+    pub exposure: Option<String>,
+    /// The column of numbers of trials, likewise.
+    pub trials: Option<String>,
     /// Refuses rows that cannot be scored, instead of leaving them out.
     pub strict: Option<bool>,
 }
@@ -42,7 +46,8 @@ pub struct Sample {
     pub sigma: Option<Vec<f64>>,
     pub warnings: Vec<Warning>,
     pub(super) offset: Option<Vec<f64>>,
-    frequency: Option<Vec<f64>>,
+    pub(super) frequency: Option<Vec<f64>>,
+    pub(super) trials: Option<Vec<f64>>,
     source: Source,
     rows: Rows,
 }
@@ -68,7 +73,8 @@ impl Model {
         ])?;
         table.refuse_other_rows(&rules.clone().or(self.rules()))?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
-        batch.offset(options.offset.as_deref())?;
+        batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
+        batch.trials(options.trials.as_deref())?;
         batch.role(Role::Frequency, options.frequency.as_deref(), Need::Optional)?;
         batch.role(Role::Weights, options.weights.as_deref(), Need::Optional)?;
         batch.role(Role::Sigma, options.sigma.as_deref(), Need::Optional)?;
@@ -90,10 +96,23 @@ impl Model {
         if rows.len() < table.rows() {
             scores.iter_mut().for_each(|run| *run = rows.iter().map(|row| run[row]).collect());
         }
-        let [sigma, offset, frequency] =
-            [Role::Sigma, Role::Offset, Role::Frequency].map(|role| roles.values(role, &rows));
-        let (response, weights) = (self.target.responses(&cells, &rows)?, roles.weights(&rows));
-        Ok(Sample { response, scores, weights, sigma, warnings, offset, frequency, source, rows })
+        let offset = roles.offsets(&rows);
+        let [sigma, trials, frequency] =
+            [Role::Sigma, Role::Trials, Role::Frequency].map(|role| roles.values(role, &rows));
+        let (response, weights) =
+            (self.target.responses(&cells, &roles, &rows)?, roles.weights(&rows));
+        Ok(Sample {
+            response,
+            scores,
+            weights,
+            sigma,
+            warnings,
+            offset,
+            frequency,
+            trials,
+            source,
+            rows,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Scores where no row lies: along a curve or over a plane, with the other inputs held still.
 
 use super::interval::Margin;
-use crate::design::{Input, InputKind, Rows, Source, Variable};
+use crate::design::{Input, InputKind, Role, Rows, Source, Variable};
 use crate::error::Result;
 use crate::job::Job;
 use crate::model::Model;
@@ -96,7 +96,10 @@ impl Model {
     }
 
     pub fn scale_names(&self) -> ScaleNames {
-        let fitted = self.target.scale_name();
+        let mut fitted = self.target.scale_name();
+        if let Some(trials) = self.role(Role::Trials) {
+            fitted = format!("{fitted} / ({trials})");
+        }
         let predicted = self
             .target
             .back_transform()

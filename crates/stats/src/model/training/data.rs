@@ -6,6 +6,7 @@ use super::read::Header;
 use crate::design::{CountLevels, Frame, FrameColumn, Outline, Subset, reference};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
+use crate::model::response::value_of;
 use crate::model::{Response, RowCounts, Target};
 use crate::pass::{Merge, Partitions, Pass, RowList};
 use crate::spec::{Gaps, Spec};
@@ -19,6 +20,8 @@ pub(super) struct Data<'a> {
     pub target: Target,
     /// For each of the frames' codes for the target, its place among the response's labels.
     pub label_codes: Vec<u32>,
+    /// Or its number, where the labels turned out to be proportions.
+    pub proportions: Vec<f64>,
     pub role_columns: Vec<String>,
     pub rows: RowCounts,
 }
@@ -43,9 +46,11 @@ impl<'a> Data<'a> {
         let counted: Vec<_> =
             counts.seen().map(|code| (&labels[code], counts.rows[code])).collect();
         let response = Response::learn(&spec.response, &name, &counted, rules, warnings)?;
+        let proportions =
+            labels.iter().filter(|_| response.is_proportion()).map(value_of).collect();
         let target =
             Target { name, column_type: header.target_type, transform: header.transform, response };
-        Ok(Self { spec, frames, outline, target, label_codes, role_columns, rows })
+        Ok(Self { spec, frames, outline, target, label_codes, proportions, role_columns, rows })
     }
 }
 
@@ -109,7 +114,7 @@ fn count_rows(
     let GapCounts { received, offered, incomplete, by_column } =
         frames.summarise(&CountGaps(columns))?;
     if offered == 0 {
-        let detail = "Every row has a weight or a frequency of zero.";
+        let detail = "Every row has a weight, a frequency, an exposure or trials of zero.";
         return Err(Error::new(Code::NotEnoughData, detail));
     }
     let rows = RowCounts { received, used: offered - incomplete.count };

@@ -42,13 +42,9 @@ pub(super) fn run(
     let measured = || least_squares::residuals(&prepared.problem(), &fit.plain);
     let (residuals, misfit, other_root) = match estimate.statistics {
         Statistics::Likelihood => {
-            let predict = Predict(prepared.predicting(std::slice::from_ref(fit)));
-            let scored = prepared.observations.derive(&predict)?;
-            let mut metrics = prepared.data.target.metrics(&scored, prepared.basis.intercept)?;
-            let parameters =
-                fit.information.as_ref().map_or(f64::NAN, |_| fit.coefficients.len() as f64);
-            let log_likelihood = metrics.number("log_likelihood");
-            metrics.set_criteria(log_likelihood, parameters, prepared.totals.observations);
+            let scored = prepared.scored(fit)?;
+            let mut metrics = prepared.target().metrics(&scored, prepared.basis.intercept)?;
+            prepared.describe_dispersion(estimate, &scored, &mut metrics, warnings)?;
             return Ok(Description {
                 metrics,
                 uncertainty: inference.uncertainty,

@@ -42,7 +42,7 @@ pub(super) enum Dispersion {
 
 /// What an estimator learns about how well it fits.
 pub(super) enum Statistics {
-    /// They follow from the scores of a classifier.
+    /// They follow from the scores and the distribution.
     Likelihood,
     /// Of rows that have weights or, if the variances are `known`, one over them.
     LeastSquares { residuals: ResidualSums, known: bool },
@@ -102,25 +102,18 @@ pub(super) fn run(
             (Method::LeastAbsolute, fit, Variance::Unknown, RESIDUALS)
         }
         &Estimator::MaximumLikelihood { stopping, fallback, errors } => {
-            match maximum::likelihood(problem, stopping)? {
+            match maximum::likelihood_from(problem, prepared.near_maximum.clone(), stopping)? {
                 Maximum::Finite(fit) => {
-                    let variance = Variance::Information { dispersion: Dispersion::Fixed, errors };
+                    let variance = prepared.variance(&fit, errors)?;
                     (Method::Newton, fit, variance, Statistics::Likelihood)
                 }
                 Maximum::Separated(columns) => {
                     warn_of_firth(prepared, &columns, errors, warnings)?;
-                    (
-                        Method::Firth,
-                        maximum::firth(problem, fallback)?,
-                        FIXED,
-                        Statistics::Likelihood,
-                    )
+                    return firth(prepared, fallback);
                 }
             }
         }
-        &Estimator::Firth(stopping) => {
-            (Method::Firth, maximum::firth(problem, stopping)?, FIXED, Statistics::Likelihood)
-        }
+        &Estimator::Firth(stopping) => return firth(prepared, stopping),
         &Estimator::GradientAscent { learning_rate, stopping } => {
             let fit = ascend(prepared, learning_rate, stopping, warnings)?;
             (Method::GradientAscent, fit, FIXED, Statistics::Likelihood)
@@ -132,7 +125,7 @@ pub(super) fn run(
             };
             let (method, statistics) = match prepared.data.target.response {
                 Response::Numbers => (Method::LeastSquares, RESIDUALS),
-                Response::Binary { .. } | Response::Classes { .. } => {
+                Response::Binary { .. } | Response::Classes { .. } | Response::Mean { .. } => {
                     (Method::Newton, Statistics::Likelihood)
                 }
             };
@@ -142,12 +135,24 @@ pub(super) fn run(
     Ok(Estimate { method, fit, variance, statistics })
 }
 
+fn firth(prepared: &Prepared, stopping: Stopping) -> Result<Estimate> {
+    let fit = prepared.firth(stopping)?;
+    let variance = prepared.variance(&fit, Errors::Classical)?;
+    Ok(Estimate { method: Method::Firth, fit, variance, statistics: Statistics::Likelihood })
+}
+
 fn separated(prepared: &Prepared, columns: &[usize], consequence: &str) -> Warning {
+    let what = match &prepared.target().response {
+        response if response.is_proportion() => {
+            "Rows with no successes or no failures are set apart"
+        }
+        Response::Mean { .. } => "Rows with no events are set apart",
+        Response::Numbers | Response::Binary { .. } | Response::Classes { .. } => {
+            "The classes are separated"
+        }
+    };
     prepared.warning(Code::Separation, columns, |names| {
-        format!(
-            "The classes are separated by {names}, so no finite maximum likelihood exists. \
-             {consequence}"
-        )
+        format!("{what} by {names}, so no finite maximum likelihood exists. {consequence}")
     })
 }
 

@@ -2,6 +2,7 @@
 
 pub mod data;
 pub mod describe;
+mod dispersion;
 mod estimate;
 mod folds;
 pub mod prepared;
@@ -53,9 +54,10 @@ impl Data<'_> {
         rules: CellRules,
         mut warnings: Warnings,
     ) -> Result<Model> {
-        let prepared = self.prepare(&self.frames, Subset::All)?;
+        let mut prepared = self.prepare(&self.frames, Subset::All)?;
         prepared.note_imputation(&mut warnings)?;
         prepared.warn_of_collinearity(&mut warnings)?;
+        prepared.settle_theta(&mut warnings)?;
 
         // The folds come first only to choose alpha: the fit's own errors and warnings matter more.
         let search = validation::choose_alpha(&prepared, &mut warnings)?;
@@ -83,7 +85,7 @@ impl Data<'_> {
             method: estimate.method,
             alpha,
             rules,
-            target: self.target.clone(),
+            target: prepared.target().clone(),
             columns: features.iter().chain(others).cloned().collect(),
             features: features.into_iter().collect(),
             roles: self.spec.columns.roles.clone(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::data::Data;
 use crate::design::{
     Basis, Cells, Encoder, Encoding, Frame, Layout, MOST_COEFFICIENTS, Observations, Observed,
-    Purpose, Rows, Source, Subset, SumTotals, Totals,
+    Purpose, Rows, Source, Subset, SumTotals, Totals, Variable,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::fit::{Candidate, Fit, Problem};
@@ -26,6 +26,8 @@ pub(super) struct Prepared<'a> {
     pub observations: Partitions<'a, Observations>,
     pub totals: Totals,
     pub basis: Basis,
+    /// Coefficients that the search for θ left, with the steps that it took.
+    pub near_maximum: Option<(Vec<f64>, usize)>,
     _matrices: Reservation,
 }
 
@@ -33,8 +35,9 @@ pub(super) struct Prepared<'a> {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Observe {
     encoder: Encoder,
-    target: Target,
+    pub target: Target,
     label_codes: Vec<u32>,
+    proportions: Vec<f64>,
     pub subset: Subset,
 }
 
@@ -49,7 +52,14 @@ impl Pass for Observe {
             Subset::All | Subset::Without(_) => refuse_undefined(encoding, &source, &rows)?,
             Subset::Only(_) => rows = scorable(encoding, &source, rows),
         }
-        let response = self.target.responses(&frame.target.recoded(&self.label_codes), &rows)?;
+        let cells = if self.proportions.is_empty() {
+            frame.target.recoded(&self.label_codes)
+        } else {
+            let value =
+                |&code: &u32| self.proportions.get(code as usize).copied().unwrap_or(f64::NAN);
+            Variable::Numbers(frame.target.codes().iter().map(value).collect::<Vec<_>>().into())
+        };
+        let response = self.target.responses(&cells, &frame.roles, &rows)?;
         Ok(Observations {
             partition: frame.partition,
             source: source.into(),
@@ -111,12 +121,14 @@ impl<'a> Data<'a> {
         }
         encoder.encoding.check_names(self.target.response.labels())?;
         let (target, label_codes) = (self.target.clone(), self.label_codes.clone());
-        let mut observe = Observe { encoder, target, label_codes, subset };
+        let mut observe =
+            Observe { encoder, target, label_codes, proportions: self.proportions.clone(), subset };
         let observations = frames.derive(&observe)?;
         let encoding = &mut observe.encoder.encoding;
         encoding.cells = Cells::learn(encoding, &observations)?;
 
         let totals = observations.summarise(&SumTotals { classes: family.classes() })?;
+        self.target.refuse_uneventful(totals.response / totals.weight)?;
         let largest = totals.remainder.magnitude();
         if largest != 0.0 && !TARGET_SIZES.contains(&largest) {
             let detail = format!(
@@ -133,7 +145,15 @@ impl<'a> Data<'a> {
         let _matrices = frames.job.reserve(MATRICES * side * side * size_of::<f64>())?;
         let plain = Layout::plain(encoding).into();
         let basis = Basis::learn(&observations, &totals, plain, intercept, purpose)?;
-        Ok(Prepared { data: self, observe, observations, totals, basis, _matrices })
+        Ok(Prepared {
+            data: self,
+            observe,
+            observations,
+            totals,
+            basis,
+            near_maximum: None,
+            _matrices,
+        })
     }
 }
 
@@ -142,8 +162,13 @@ impl Prepared<'_> {
         &self.observe.encoder.encoding
     }
 
+    /// With the θ that was fitted to these rows, if it has one.
+    pub fn target(&self) -> &Target {
+        &self.observe.target
+    }
+
     pub fn problem(&self) -> Problem<'_> {
-        let family = self.data.target.response.family();
+        let family = self.target().response.family();
         Problem { data: &self.observations, totals: &self.totals, basis: &self.basis, family }
     }
 

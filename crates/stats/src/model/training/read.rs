@@ -1,7 +1,7 @@
 //! Reads the columns that a fit uses.
 
 use crate::design::{
-    Expression, Frame, Outline, Roles, Selection, Variable, numbers_of, reference,
+    Expression, Frame, Function, Outline, Roles, Selection, Variable, numbers_of, reference,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
@@ -43,7 +43,15 @@ pub(super) fn table(
     let selection = Selection::new(table, &columns.terms, columns.intercept, reserved)?;
     let column = &table.columns()[selection.target];
     let (target_type, mut labels, mut target) = match spec.response {
-        ResponseSpec::Numbers => {
+        ResponseSpec::Numbers | ResponseSpec::Mean { .. } => {
+            let is_undone =
+                !matches!(selection.response.outermost(), None | Some(Function::Identity));
+            if is_undone && matches!(spec.response, ResponseSpec::Mean { .. }) {
+                return Err(Error::new(
+                    Code::InvalidFormula,
+                    "The link transforms this model's mean, so its target takes no transform.",
+                ));
+            }
             let reading = column.read(rules)?;
             let is_text = matches!(reading, Reading::Text { .. });
             let (column_type, numbers) = numbers_of(column, reading, rules)
@@ -91,7 +99,7 @@ pub(super) fn table(
 
 fn suggest_classifier(error: Error, target: &Column) -> Error {
     let detail = format!(
-        "The target {} holds text, such as {}, and a linear model predicts numbers. To predict \
+        "The target {} holds text, such as {}, and this model predicts numbers. To predict \
          labels, use type=logistic or type=multinomial.",
         quoted(target.name()),
         quoted(&target.cell_text(error.row.map_or(0, |row| row - 1)))

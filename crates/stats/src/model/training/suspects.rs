@@ -38,7 +38,8 @@ impl Prepared<'_> {
             });
         let features: Vec<_> = features.collect();
         let target = match data.target.response {
-            Response::Numbers => {
+            Response::Mean { .. } if data.target.response.is_proportion() => None,
+            Response::Numbers | Response::Mean { .. } => {
                 let extent = data.frames.summarise(&FindTargetExtent)?;
                 Some((data.target.name.as_str(), FrameColumn::Target, extent))
             }

@@ -103,7 +103,7 @@ pub(super) fn run(
     Ok(Some(CrossValidation {
         folds,
         rows,
-        metrics: data.target.metrics(&scored, whole.basis.intercept)?,
+        metrics: whole.target().metrics(&scored, whole.basis.intercept)?,
         alpha: alphas.get(best).copied(),
         path: alphas.iter().zip(losses).map(point).collect(),
     }))
@@ -116,7 +116,7 @@ fn fit_fold<'a>(
     alphas: &[f64],
 ) -> Result<FittedFold> {
     let (data, mut warnings) = (whole.data, Warnings::new(false));
-    let prepared = data.prepare(frames, Subset::Without(fold))?;
+    let mut prepared = data.prepare(frames, Subset::Without(fold))?;
     if let Some(class) = prepared.totals.class_rows.iter().position(|&rows| rows == 0.0) {
         let response = &data.target.response;
         let label = quoted(&response.labels()[response.label_of(class)].to_string());
@@ -130,6 +130,11 @@ fn fit_fold<'a>(
         && data.spec.estimator.penalty().is_none()
     {
         prepared.warn_of_collinearity(&mut warnings)?;
+    }
+    if data.spec.estimator.penalty().is_some() {
+        prepared.observe.target = whole.target().clone();
+    } else {
+        prepared.settle_theta(&mut warnings)?;
     }
     let mut held_out = prepared.observe.clone();
     held_out.subset = Subset::Only(fold);

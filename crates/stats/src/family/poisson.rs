@@ -1,0 +1,54 @@
+//! The Poisson distribution, for counts whose variance is their mean.
+
+use super::{ExponentialFamily, Link, Outputs, each_row};
+use crate::numeric::elementary::{exp, ln};
+use crate::numeric::stirling::log_peak;
+
+/// A mean below this share of its count may have underflowed, so its score stands in for its log.
+const VANISHED: f64 = 1e-150;
+
+pub(super) struct Poisson;
+
+/// Half the unit deviance.
+#[inline(always)]
+pub(super) fn loss(y: f64, mean: f64, log_mean: f64) -> f64 {
+    let ratio = mean / y;
+    let log = ln(if ratio < VANISHED { y } else { ratio });
+    let log_ratio = if ratio < VANISHED { log_mean - log } else { log };
+    if y == 0.0 { mean } else { y * ((ratio - 1.0) - log_ratio) }
+}
+
+impl ExponentialFamily for Poisson {
+    fn canonical_link(&self) -> Option<Link> {
+        Some(Link::Log)
+    }
+
+    fn variance(&self, mean: f64) -> f64 {
+        mean
+    }
+
+    fn unit_deviance(&self, y: f64, mean: f64) -> f64 {
+        2.0 * if y == 0.0 { mean } else { y * (y / mean).ln() - (y - mean) }
+    }
+
+    fn saturated_log_likelihood(&self, y: f64, _: f64) -> f64 {
+        if y.fract() == 0.0 { log_peak(y) } else { f64::NAN }
+    }
+
+    fn derive(&self, _: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
+        each_row(
+            scores,
+            response,
+            outputs,
+            #[inline(always)]
+            |score, y| {
+                let mean = exp(score);
+                [loss(y, mean, score), y - mean, mean]
+            },
+        );
+    }
+
+    fn hessian_slope(&self, _: Link, score: f64) -> f64 {
+        score.exp()
+    }
+}

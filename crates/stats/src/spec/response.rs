@@ -1,0 +1,85 @@
+//! The options that say what the target holds.
+
+use super::parse::Parser;
+use super::{DispersionType, Method, ModelType, ResponseSpec, refuse_first};
+use crate::design::Role;
+use crate::error::{Error, Result, name_of};
+use crate::family::{Distribution, Link, NegativeBinomial, Tweedie};
+
+/// The middle of the range of powers that allow zeros.
+const DEFAULT_POWER: f64 = 1.5;
+
+impl Parser {
+    pub(super) fn response(&mut self, kind: ModelType) -> Result<ResponseSpec> {
+        let distribution = match kind {
+            ModelType::Linear => {
+                self.left.link.take_if(|link| *link == Link::Identity);
+                return Ok(ResponseSpec::Numbers);
+            }
+            ModelType::Multinomial => return Ok(ResponseSpec::Classes),
+            ModelType::Logistic if self.role(Role::Trials) => Distribution::Proportion,
+            ModelType::Logistic => return self.binary(),
+            ModelType::Poisson => Distribution::Poisson,
+            ModelType::NegativeBinomial => {
+                Distribution::NegativeBinomial(NegativeBinomial::POISSON)
+            }
+            ModelType::Gamma => Distribution::Gamma,
+            ModelType::Tweedie => Distribution::Tweedie(self.tweedie()?),
+        };
+        let link = self.link(kind, distribution)?;
+        if link == Link::Log {
+            self.role(Role::Exposure);
+        }
+        Ok(ResponseSpec::Mean { distribution, link })
+    }
+
+    fn binary(&mut self) -> Result<ResponseSpec> {
+        let (link, left) =
+            (self.link(ModelType::Logistic, Distribution::Binomial)?, &mut self.left);
+        let has_size = left.weights.is_some() || left.dispersion == Some(DispersionType::Estimate);
+        let wants_labels = left.threshold.is_some() || left.method == Some(Method::GradientAscent);
+        Ok(ResponseSpec::Binary {
+            link,
+            positive_class: left.positive_class.take(),
+            threshold: left.threshold.take().unwrap_or(0.5),
+            takes_proportions: has_size && !wants_labels,
+        })
+    }
+
+    fn link(&mut self, kind: ModelType, distribution: Distribution) -> Result<Link> {
+        let links = distribution.links();
+        let link = self.left.link.take().unwrap_or(links[0]);
+        if links.contains(&link) {
+            return Ok(link);
+        }
+        let names = links.iter().map(name_of).collect::<Vec<_>>().join(", ");
+        let names = names.rsplit_once(", ").map_or(names.clone(), |(a, b)| format!("{a} or {b}"));
+        Err(Error::invalid_option(format!("The link of a {} model is {names}.", name_of(kind))))
+    }
+
+    fn tweedie(&mut self) -> Result<Tweedie> {
+        let tweedie = Tweedie { power: self.left.power.take().unwrap_or(DEFAULT_POWER) };
+        let rule = format!(
+            "power must be between 1 and 2, or above 2 and at most {}. For 1 use type=poisson with \
+             dispersion=estimate, and for 2 use type=gamma.",
+            Tweedie::HIGHEST_POWER
+        );
+        refuse_first([(!tweedie.is_sound(), rule.as_str())])?;
+        Ok(tweedie)
+    }
+
+    /// Whether the errors of a fit by likelihood are scaled by Pearson's estimate.
+    pub(super) fn estimates_dispersion(&mut self, kind: ModelType) -> bool {
+        let given = &mut self.left.dispersion;
+        match kind {
+            ModelType::Logistic | ModelType::Poisson => {
+                given.take() == Some(DispersionType::Estimate)
+            }
+            ModelType::Gamma | ModelType::Tweedie => {
+                given.take_if(|given| *given == DispersionType::Estimate);
+                true
+            }
+            ModelType::Linear | ModelType::Multinomial | ModelType::NegativeBinomial => false,
+        }
+    }
+}
