@@ -8,6 +8,7 @@ mod gram;
 mod householder;
 pub mod kernels;
 pub mod logistic;
+pub mod lu;
 pub mod matrix;
 mod order;
 pub mod precise;

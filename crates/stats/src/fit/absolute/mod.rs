@@ -67,7 +67,7 @@ pub fn fit(Undivided { problem, data }: Undivided) -> Result<Fit> {
             kernels::sum_of(&current, &after, |old, new| (old - new).abs() / (1.0 + new.abs()))
                 / rows as f64;
         if next.pivots == 0 || moved <= STILL {
-            let mut plain = problem.basis.to_plain(&next.through(&response));
+            let mut plain = problem.basis.to_plain(&next.through(&response, problem.job())?);
             plain.iter_mut().for_each(|coefficient| *coefficient = *coefficient * unit);
             plain[0] += DoubleDouble::from(centre);
             return Ok(problem.fit_plain(plain, None, pivots));

@@ -2,12 +2,12 @@
 //! many rows as lowers the loss, which a weighted median finds.
 
 use faer::Mat;
-use faer::linalg::solvers::DenseSolveCore;
 
 use crate::design::Block;
 use crate::error::Result;
 use crate::fit::Undivided;
-use crate::numeric::{kernels, matrix, weighted_median};
+use crate::job::Job;
+use crate::numeric::{kernels, lu, matrix, weighted_median};
 
 /// An edge that gains less than this share of its own row's weight is level.
 const LEVEL: f64 = 1e-9;
@@ -33,13 +33,13 @@ impl Vertex {
     }
 
     /// Column k moves the fit at held row k by one, and leaves it at the other held rows.
-    fn edges(&self) -> Mat<f64> {
-        self.normals.transpose().partial_piv_lu().inverse()
+    fn edges(&self, job: &Job) -> Result<Mat<f64>> {
+        lu::inverse(self.normals.transpose(), job)
     }
 
     /// The coefficients that match this response at the held rows, with one refinement.
-    pub fn through(&self, response: &[f64]) -> Vec<f64> {
-        let (edges, mut point) = (self.edges(), self.point.clone());
+    pub fn through(&self, response: &[f64], job: &Job) -> Result<Vec<f64>> {
+        let (edges, mut point) = (self.edges(job)?, self.point.clone());
         for _ in 0..2 {
             let miss = |(slot, row): (usize, &Option<usize>)| {
                 row.map_or(0.0, |row| {
@@ -49,7 +49,7 @@ impl Vertex {
             let misses: Vec<f64> = self.held.iter().enumerate().map(miss).collect();
             kernels::add(&mut point, &matrix::times(&edges, &misses));
         }
-        point
+        Ok(point)
     }
 }
 
@@ -91,7 +91,7 @@ pub(super) fn descend(
         pulls: rows.iter().map(|&row| pulls[row]).collect(),
         rows,
         negative_gradient,
-        edges: from.edges(),
+        edges: from.edges(job)?,
         vertex: Vertex { pivots: 0, ..from.clone() },
     };
     while let Some((slot, gain)) =
@@ -102,7 +102,7 @@ pub(super) fn descend(
             return Ok(None);
         }
     }
-    Ok(Some(Vertex { point: search.vertex.through(&observed.response), ..search.vertex }))
+    Ok(Some(Vertex { point: search.vertex.through(&observed.response, job)?, ..search.vertex }))
 }
 
 struct Search<'a> {
