@@ -80,6 +80,7 @@ macro_rules! passes {
 
 passes! { derive -> Form, keep:
     describe::Predict,
+    fit::far::KeepNear,
     fit::working_set::KeepUncertain,
     prepared::Observe,
     spread::ReadFrame,
@@ -107,9 +108,12 @@ passes! { summarise -> Vec<u8>, send:
     deviance::SumSaturated,
     direction::FindBroken,
     direction::SumConstraints,
+    fit::far::CountMoving,
     fit::firth::SumJeffreysGradient,
     fit::least_squares::SumResiduals,
     fit::likelihood::SumDerivatives,
+    fit::likelihood::SumGradient,
+    fit::penalised::SumSquaredErrors,
     fit::theta::SumCountLikelihood,
     fit::theta::SumThetaDerivatives,
     fit::working_response::SumWorkingResponse,

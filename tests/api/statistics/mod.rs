@@ -1,9 +1,11 @@
 mod classifiers;
 mod coverage;
 mod digits;
+mod far_rows;
 mod formulas;
 mod invariants;
 mod linear;
+mod optimality;
 mod predictions;
 mod reference;
 mod refusals;

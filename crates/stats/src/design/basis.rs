@@ -23,7 +23,9 @@ pub enum Purpose {
     /// Columns are only centred and scaled, and only constant ones are left out: a penalty needs
     /// the user's columns, and copes with their being collinear.
     Penalise,
-    /// The same, for a fit that goes on in other columns, and so needs no Gram matrix of these.
+    /// The same without the Gram matrix, for a fit that picks the columns whose Hessian it needs.
+    Screen,
+    /// The same, for a fit that goes on in other columns.
     Rotate,
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::formula::{HIGHEST_DEGREE, HIGHEST_ORDER};
-use super::{Cells, Factor, Input, InputKind, MOST_COEFFICIENTS, Part, Source, Term};
+use super::{Cells, Factor, Input, InputKind, MOST_PENALISED_COEFFICIENTS, Part, Source, Term};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
 use crate::table::{CellRules, Table};
@@ -170,16 +170,16 @@ impl Encoding {
         names.into_iter().collect()
     }
 
-    pub(super) fn check_width(&self) -> Result<()> {
+    pub(super) fn check_width(&self, most: usize) -> Result<()> {
         let widest = self.terms.iter().max_by_key(|term| self.term_width(term));
         match (self.width(), widest) {
             (0, _) => Err(Error::invalid_option(
                 "The model has no terms and no intercept: there is nothing to fit.",
             )),
-            (width, Some(widest)) if width > MOST_COEFFICIENTS => {
+            (width, Some(widest)) if width > most => {
                 let detail = format!(
                     "The model would have {width} coefficients, more than the limit of \
-                     {MOST_COEFFICIENTS}. The widest term is {}, with {}. Leave it out or merge \
+                     {most}. The widest term is {}, with {}. Leave it out or merge \
                      its levels.",
                     quoted(&self.term_name(widest)),
                     self.term_width(widest),
@@ -197,10 +197,10 @@ impl Encoding {
                 && term.0.iter().all(|part| part.factor < self.factors.len())
                 && term.0.is_sorted_by(|a, b| a.factor < b.factor)
         };
-        self.inputs.len().max(self.factors.len()) <= HIGHEST_ORDER * MOST_COEFFICIENTS
+        self.inputs.len().max(self.factors.len()) <= MOST_PENALISED_COEFFICIENTS
             && self.factors.iter().all(|factor| self.is_sound_factor(factor))
             && self.terms.iter().all(is_sound_term)
-            && self.check_width().is_ok()
+            && self.check_width(MOST_PENALISED_COEFFICIENTS).is_ok()
             && self.cells.len() <= self.terms.len()
             && self.cells.iter().all(|cells| cells.is_sound(self))
     }

@@ -108,13 +108,30 @@ impl Layout {
 
     /// Whether `centred` would apply all of these: the first column and groups are never centred.
     pub fn can_centre(&self, centres: &[f64]) -> bool {
-        let is_centred = |column: &usize| *column > 0 && self.stored_columns.contains(column);
-        (0..self.width).filter(|&column| centres[column] != 0.0).all(|column| is_centred(&column))
+        let mut is_centred = vec![false; self.width];
+        self.stored_columns.iter().for_each(|&column| is_centred[column] = column > 0);
+        (0..self.width).all(|column| centres[column] == 0.0 || is_centred[column])
     }
 
     /// The values that a row holds.
     pub fn row_entries(&self) -> usize {
         self.stored_columns.len() + self.groups.len()
+    }
+
+    /// These ascending columns alone, none of which is combined.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let mut all = vec![Placement::Dropped; self.width];
+        for (&Dense { shift, scale, .. }, &column) in self.dense.iter().zip(&self.stored_columns) {
+            all[column] = Placement::Kept { shift, scale };
+        }
+        for group in &self.groups {
+            for &column in group.columns.iter().filter(|&&column| column != NO_COLUMN) {
+                all[column as usize] = Placement::Kept { shift: 0.0, scale: group.scale };
+            }
+        }
+        let mut placements = vec![Placement::Dropped; self.width];
+        columns.iter().for_each(|&column| placements[column] = all[column].clone());
+        self.rearranged(&placements)
     }
 
     /// The columns that are not dropped, in their order.

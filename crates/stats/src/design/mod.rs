@@ -15,6 +15,7 @@ mod factor;
 pub mod formula;
 mod frame;
 mod gram;
+mod in_place;
 mod input;
 mod layout;
 mod matrix;
@@ -65,3 +66,5 @@ pub(crate) use typical::{SampleInputs, SampleRows, typical_inputs};
 /// The most coefficients of a model. Its matrices grow with the square and its solves with the
 /// cube.
 pub const MOST_COEFFICIENTS: usize = 5_000;
+/// A penalised model has no such matrix. This is ten classes at the default limit on columns.
+pub const MOST_PENALISED_COEFFICIENTS: usize = 100_000;

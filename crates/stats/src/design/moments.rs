@@ -18,7 +18,7 @@ const CANCELLATION: f64 = 1e-14;
 /// Weighted sums over the rows of a basis Z.
 #[derive(Debug)]
 pub struct Moments {
-    /// Zᵀ W Z, unless the basis is only to be rotated.
+    /// Zᵀ W Z, if the purpose needs it.
     pub gram: Mat<f64>,
     /// Its diagonal.
     pub squares: Vec<f64>,
@@ -29,7 +29,7 @@ pub struct Moments {
     pub total_weight: f64,
 }
 
-/// The Gram matrix, unless the basis is only to be rotated, and three vectors: Zᵀ w, Zᵀ W y and,
+/// The Gram matrix, if the purpose needs it, and three vectors: Zᵀ w, Zᵀ W y and,
 /// in place of that matrix, its diagonal.
 #[derive(Serialize, Deserialize)]
 pub struct SumMoments {
@@ -51,9 +51,7 @@ impl Pass for SumMoments {
             block.add_transposed(&factors, &mut vectors[0]);
             match gram {
                 Some(gram) => block.add_gram(weights, gram),
-                None => block.for_each_entry(|row, column, value| {
-                    vectors[2][column] += factors[row] * value * value
-                }),
+                None => block.add_squares(&factors, &mut vectors[2]),
             }
             kernels::multiply(&mut factors, &data.observed.remainder(block.rows.clone()));
             block.add_transposed(&factors, &mut vectors[1]);
@@ -69,7 +67,8 @@ impl Moments {
         purpose: Purpose,
     ) -> Result<Self> {
         let width = layout.width();
-        let pass = SumMoments { layout: layout.into(), with_gram: purpose != Purpose::Rotate };
+        let with_gram = matches!(purpose, Purpose::Solve | Purpose::Penalise);
+        let pass = SumMoments { layout: layout.into(), with_gram };
         let (gram, vectors) = data.summarise(&pass)?;
         let gram = gram.map_or_else(Mat::new, |gram| gram.into_matrix(&pass.layout));
         let [sums, with_response, mut squares] = vectors.try_into().expect("as they started");

@@ -89,6 +89,7 @@ impl Outline {
         frames: &Partitions<Frame>,
         (subset, height): (Subset, usize),
         impute: bool,
+        most_coefficients: usize,
     ) -> Result<Encoder> {
         let inputs = &self.encoding.inputs;
         let learn = |place: usize| {
@@ -119,7 +120,7 @@ impl Outline {
         let (factors, terms) = (factors.clone(), terms.clone());
         let mut encoding =
             Encoding { inputs, factors, terms, intercept: *intercept, cells: Vec::new() };
-        encoding.check_width()?;
+        encoding.check_width(most_coefficients)?;
         for factor in &mut encoding.factors {
             polynomial::learn(factor, &encoding.inputs, frames, subset)?;
         }

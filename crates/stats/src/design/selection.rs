@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::formula::{self, Atom, Expansion};
-use super::{Expression, Function, MOST_COEFFICIENTS};
+use super::{Expression, Function};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::table::{Table, same_name};
 
@@ -110,14 +110,6 @@ fn locate_target(table: &Table, target: Option<&str>) -> Result<usize> {
 
 /// A term for each of the features. They are `implied` unless the request named them.
 fn bare(table: &Table, target: usize, features: Vec<usize>, implied: bool) -> Result<Expansion> {
-    if features.len() > MOST_COEFFICIENTS {
-        let detail = format!(
-            "{} features are more than the limit of {MOST_COEFFICIENTS} coefficients. Choose some \
-             with features.",
-            features.len()
-        );
-        return Err(Error::new(Code::TooManyTerms, detail));
-    }
     let mut seen = HashSet::new();
     if let Some(&repeated) = features.iter().find(|&&position| !seen.insert(position)) {
         let name = table.columns()[repeated].name();

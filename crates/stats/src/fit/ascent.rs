@@ -29,9 +29,10 @@ pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> 
                 ));
             }
             let factor = derivatives.hessian.factor(problem.job())?;
+            let step = Step::exact(&derivatives, problem.job())?;
             let converged = factor.is_complete()
-                && Step::exact(&derivatives, problem.job())?.decrement
-                    <= stopping.tolerance.powi(2) * derivatives.scale;
+                && step.decrement <= stopping.tolerance.powi(2) * derivatives.scale
+                && (!problem.may_have_far_rows() || problem.is_settled(&point, &step.direction)?);
             if converged || is_last {
                 return Ok(Fit {
                     converged,
@@ -42,7 +43,7 @@ pub fn fit(problem: Problem, learning_rate: Option<f64>, stopping: Stopping) -> 
             problem.job().report(Progress { stage: "fit", done: iterations as u64, total });
             derivatives.negative_gradient
         } else {
-            Likelihood::new(problem, Accuracy::Exact).sums(&point, false)?.1
+            problem.gradient_at(&point)?.1
         };
         for (coefficient, slope) in
             plain.iter_mut().zip(basis.gradient_to_plain(&negative_gradient))

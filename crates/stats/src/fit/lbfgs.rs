@@ -18,6 +18,9 @@ const NEAR_PER_COEFFICIENT: f64 = 0.25;
 const NEAR_SHARE: f64 = 1e-3;
 /// Scoring that is still not near after this many steps is crawling, and any help is better.
 const MOST_PLAIN_STEPS: usize = 40;
+/// Old steps also say nothing once a coefficient's known curvature has changed by this factor, as
+/// it does at every step while a far row is being fitted.
+const UPHEAVAL: f64 = 2.0;
 
 /// A step, and the change of the gradient along it.
 struct Change {
@@ -33,6 +36,8 @@ pub(super) struct Lbfgs {
     is_self_scaling: bool,
     steps: usize,
     last: Option<(Vec<f64>, Vec<f64>)>,
+    /// The known curvature's diagonal at the last step.
+    diagonal: Vec<f64>,
     /// Newest first.
     changes: VecDeque<Change>,
 }
@@ -66,6 +71,11 @@ impl Solver for Lbfgs {
         if !self.is_self_scaling && scoring.decrement > near && self.steps <= MOST_PLAIN_STEPS {
             (self.last, self.changes) = Default::default();
             return Ok(scoring);
+        }
+        let diagonal = derivatives.hessian.matrix.diagonal().column_vector();
+        let before = std::mem::replace(&mut self.diagonal, diagonal.iter().copied().collect());
+        if before.iter().zip(&self.diagonal).any(|(a, b)| a.max(*b) > UPHEAVAL * a.min(*b)) {
+            (self.last, self.changes) = Default::default();
         }
         self.remember(point, &derivatives.negative_gradient);
         let mut rest = derivatives.negative_gradient.clone();

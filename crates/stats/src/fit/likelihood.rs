@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::newton::{Derivatives, Hessian, Objective};
 use super::{Candidate, Problem};
-use crate::design::{Gram, Observations};
+use crate::design::{Gram, Layout, Observations};
 use crate::error::Result;
 use crate::family::{Family, Link, Loss};
 use crate::job::Job;
@@ -17,11 +17,6 @@ use crate::pass::Pass;
 /// A first trial moves no coefficient by more than this plus the largest one. Columns have a
 /// typical size of one, and a longer leap can land a rare level where its Hessian underflows.
 const FREE_REACH: f64 = 5.0;
-/// A last step may move the scores by this much, as a root of the sum of squares. A Newton step
-/// that moves no logit by 1 proves that the maximum is finite.
-const SETTLED_MOVE: f64 = 1e-2;
-/// Or by this share of the scores themselves, which a far outlier makes huge.
-const SETTLED_SHARE: f64 = 1e-8;
 /// A Hessian is stale once the decrement between its point and a new one is this share of the
 /// loss.
 const STALE: f64 = 5e-3;
@@ -42,13 +37,14 @@ pub(super) struct Likelihood<'a> {
     /// A pass visits one block in this many.
     stride: usize,
     accuracy: Accuracy,
+    with_hessian: bool,
     /// The last Hessian, with its point and the loss there.
     known: Option<(Vec<f64>, Arc<Hessian>, f64)>,
 }
 
 impl<'a> Likelihood<'a> {
     pub fn new(problem: Problem<'a>, accuracy: Accuracy) -> Self {
-        Self { problem, loss: problem.loss(), stride: 1, accuracy, known: None }
+        Self { problem, loss: problem.loss(), stride: 1, accuracy, with_hessian: true, known: None }
     }
 
     /// Of another loss than the family's.
@@ -61,10 +57,20 @@ impl<'a> Likelihood<'a> {
         Self { stride, ..self }
     }
 
+    /// For a solver that finds its own curvature.
+    pub fn without_hessian(self) -> Self {
+        Self { with_hessian: false, ..self }
+    }
+
     /// The loss, minus its gradient and, if asked for, its Hessian.
     pub fn sums(&self, point: &[f64], with_hessian: bool) -> Result<(f64, Vec<f64>, Mat<f64>)> {
         let candidate = Candidate { loss: self.loss, ..self.problem.candidate(point) };
-        let pass = SumDerivatives { candidate, stride: self.stride, with_hessian };
+        if !with_hessian {
+            let pass = SumGradient { candidate, stride: self.stride };
+            let (loss, negative_gradient) = self.problem.data.summarise(&pass)?;
+            return Ok((loss, negative_gradient, Mat::new()));
+        }
+        let pass = SumDerivatives { candidate, stride: self.stride };
         let ((loss, negative_gradient), grams) = self.problem.data.summarise(&pass)?;
         Ok((loss, negative_gradient, self.problem.joined(grams)))
     }
@@ -85,28 +91,28 @@ impl<'a> Likelihood<'a> {
         let totals = self.problem.totals;
         // An error of ε in a mean is an error of ε in its logarithm too.
         let common = (totals.offset / totals.weight).abs() + f64::from(link != Link::Inverse);
-        let part = |(at, value): (usize, &f64)| (value.abs() + common) * hessian[(at, at)].sqrt();
+        // Where no Hessian is summed, the null model's has the right size.
+        let (null, squares) =
+            (self.problem.null_hessian()(0, 0), &self.problem.basis.moments.squares);
+        let curvature =
+            |at: usize| if self.with_hessian { hessian[(at, at)] } else { null * squares[at] };
+        let part = |(at, value): (usize, &f64)| match *value == 0.0 && !self.with_hessian {
+            true => 0.0,
+            false => (value.abs() + common) * curvature(at).sqrt(),
+        };
         SCORE_ROUNDING * kernels::norm(&point.iter().enumerate().map(part).collect::<Vec<_>>())
-    }
-
-    /// The weighted sum of the squared scores that these coefficients give.
-    fn squared_scores(&self, coefficients: &[f64]) -> f64 {
-        let basis = self.problem.basis;
-        coefficients
-            .chunks(basis.width())
-            .map(|run| matrix::quadratic_form(&basis.moments.gram, run))
-            .sum()
     }
 }
 
 impl Objective for Likelihood<'_> {
     fn at(&mut self, point: &[f64]) -> Result<Derivatives> {
         let reused = self.reusable(point);
-        let (loss, negative_gradient, fresh) = self.sums(point, reused.is_none())?;
+        let (loss, negative_gradient, fresh) =
+            self.sums(point, self.with_hessian && reused.is_none())?;
         let hessian = reused.unwrap_or_else(|| {
             let hessian = Hessian::new(fresh);
-            self.known =
-                (self.accuracy == Accuracy::Rough).then(|| (point.to_vec(), hessian.clone(), loss));
+            let is_kept = self.with_hessian && self.accuracy == Accuracy::Rough;
+            self.known = is_kept.then(|| (point.to_vec(), hessian.clone(), loss));
             hessian
         });
         let noise = self.noise(point, &hessian.matrix);
@@ -117,10 +123,33 @@ impl Objective for Likelihood<'_> {
         ((FREE_REACH + kernels::largest(point)) / kernels::largest(step)).min(1.0)
     }
 
-    fn is_settled(&self, point: &[f64], step: &[f64]) -> bool {
-        let allowed = SETTLED_MOVE.powi(2) * self.problem.totals.mean_weight()
-            + SETTLED_SHARE.powi(2) * self.squared_scores(point);
-        self.accuracy == Accuracy::Rough || self.squared_scores(step) <= allowed
+    fn is_settled(&self, point: &[f64], step: &[f64]) -> Result<bool> {
+        Ok(self.accuracy == Accuracy::Rough || self.problem.is_settled(point, step)?)
+    }
+}
+
+/// The loss and minus its gradient.
+#[derive(Serialize, Deserialize)]
+pub struct SumGradient {
+    candidate: Candidate,
+    stride: usize,
+}
+
+impl Pass for SumGradient {
+    type Input = Observations;
+    type Output = (f64, Vec<f64>);
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
+        let (Candidate { layout, loss, coefficients }, observed) =
+            (&self.candidate, &data.observed);
+        let design = data.design(layout, job).thinned(self.stride);
+        design.loss_and_products(coefficients, |block, mut scores| {
+            observed.offset.iter().for_each(|offset| kernels::add(&mut scores, block.of(offset)));
+            let mut terms = loss.derive(&scores, block.of(&observed.response));
+            observed.weigh(block, &mut terms.loss);
+            observed.weigh(block, &mut terms.residual);
+            (kernels::sum(&terms.loss), terms.residual)
+        })
     }
 }
 
@@ -129,7 +158,6 @@ impl Objective for Likelihood<'_> {
 pub struct SumDerivatives {
     candidate: Candidate,
     stride: usize,
-    with_hessian: bool,
 }
 
 impl Pass for SumDerivatives {
@@ -138,7 +166,7 @@ impl Pass for SumDerivatives {
 
     fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
         let Candidate { layout, loss, coefficients } = &self.candidate;
-        let pairs = if self.with_hessian { loss.pairs().count() } else { 0 };
+        let pairs = loss.pairs().count();
         let start = || {
             let grams: Vec<Gram> = (0..pairs).map(|_| Gram::zeros(layout)).collect();
             ((0.0, vec![0.0; coefficients.len()]), grams)
@@ -157,13 +185,35 @@ impl Pass for SumDerivatives {
 }
 
 impl Problem<'_> {
+    /// The loss, and minus its gradient.
+    pub(super) fn gradient_at(&self, point: &[f64]) -> Result<(f64, Vec<f64>)> {
+        self.data.summarise(&SumGradient { candidate: self.candidate(point), stride: 1 })
+    }
+
+    /// The expected Hessian.
+    pub fn hessian_at(&self, point: &[f64]) -> Result<Mat<f64>> {
+        Ok(Likelihood::new(*self, Accuracy::Exact).sums(point, true)?.2)
+    }
+
+    /// The same in these ascending columns alone, where the others' coefficients are zero.
+    pub(super) fn hessian_of(&self, columns: &[usize], coefficients: &[f64]) -> Result<Mat<f64>> {
+        let layout = self.basis.layout.select(columns).into();
+        let candidate = Candidate { layout, ..self.candidate(coefficients) };
+        let pass = SumDerivatives { candidate, stride: 1 };
+        Ok(self.joined_in(&pass.candidate.layout, self.data.summarise(&pass)?.1))
+    }
+
     /// The matrix over all the coefficients, from one part for each pair of scores.
-    pub fn joined(&self, mut grams: Vec<Gram>) -> Mat<f64> {
-        let (layout, width) = (&self.basis.layout, self.basis.width());
+    pub fn joined(&self, grams: Vec<Gram>) -> Mat<f64> {
+        self.joined_in(&self.basis.layout, grams)
+    }
+
+    fn joined_in(&self, layout: &Layout, mut grams: Vec<Gram>) -> Mat<f64> {
         if grams.len() <= 1 {
             return grams.pop().map_or_else(Mat::new, |part| part.into_matrix(layout));
         }
-        let mut joined = Mat::zeros(self.size(), self.size());
+        let (width, size) = (layout.width(), layout.width() * self.family.scores());
+        let mut joined = Mat::zeros(size, size);
         for ((first, second), part) in self.loss().pairs().zip(grams) {
             joined
                 .submatrix_mut(first * width, second * width, width, width)

@@ -1,5 +1,7 @@
 //! Maximum likelihood, and Firth's fit.
 
+use std::sync::Arc;
+
 use super::firth::Firth;
 use super::lbfgs::Lbfgs;
 use super::likelihood::{Accuracy, Likelihood};
@@ -9,6 +11,7 @@ use super::working_set::KeepUncertain;
 use super::{Fit, Problem, Stopping, separation};
 use crate::design::SumTotals;
 use crate::error::{Code, Error, Result};
+use crate::numeric::Cholesky;
 
 /// A fit that has not converged by now may have no maximum, so that is looked into.
 const TRUSTED_ITERATIONS: usize = 10;
@@ -112,11 +115,15 @@ fn search_firth<'a>(
 }
 
 fn finish(problem: &Problem, newton: &Newton, minimum: Vec<f64>) -> Result<Fit> {
-    let information = newton.derivatives.hessian.factor(problem.job())?;
+    // However short the last step, it can change a far row's part in the information.
+    let information = match problem.may_have_far_rows() {
+        true => Arc::new(Cholesky::new(&problem.hessian_at(&minimum)?, problem.job())?),
+        false => newton.derivatives.hessian.factor(problem.job())?.clone(),
+    };
     if !information.is_complete() {
         let detail = "The rows whose outcome is in any doubt do not determine every coefficient. Use \
                       fewer terms, or add a penalty.";
         return Err(Error::new(Code::NoSolution, detail));
     }
-    Ok(problem.fit(minimum, Some(information.clone()), newton.iterations))
+    Ok(problem.fit(minimum, Some(information), newton.iterations))
 }

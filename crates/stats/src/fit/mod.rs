@@ -5,7 +5,7 @@
 pub mod absolute;
 pub mod ascent;
 mod candidate;
-mod coordinate;
+pub mod far;
 pub mod firth;
 pub mod gls;
 mod lbfgs;
@@ -15,7 +15,6 @@ pub mod maximum;
 mod newton;
 pub mod penalised;
 pub mod perpendicular;
-mod row_space;
 pub mod separation;
 mod start;
 #[cfg(test)]

@@ -83,14 +83,15 @@ pub(super) trait Objective {
     }
 
     /// False if a step that gains next to nothing would still move some score a long way.
-    fn is_settled(&self, _point: &[f64], _step: &[f64]) -> bool {
-        true
+    fn is_settled(&self, _point: &[f64], _step: &[f64]) -> Result<bool> {
+        Ok(true)
     }
 }
 
 pub(super) struct Step {
     pub direction: Vec<f64>,
-    /// Twice the decrease that the local model predicts: the squared distance to its minimum.
+    /// The decrease that the gradient predicts. Without a penalty it is twice the local model's,
+    /// and the squared distance to its minimum.
     pub decrement: f64,
 }
 
@@ -154,7 +155,7 @@ impl<'a> Newton<'a> {
                 .max(self.derivatives.noise.powi(2));
             // Rounding can make the decrement of a wild step negative.
             if step.decrement.abs() <= enough
-                && self.objective.is_settled(&self.point, &step.direction)
+                && self.objective.is_settled(&self.point, &step.direction)?
             {
                 return Ok(Some(self.moved(&step, 1.0)));
             }

@@ -2,12 +2,13 @@
 
 use faer::Mat;
 
-use super::coordinate::ElasticNet;
 use super::lbfgs::Lbfgs;
 use super::likelihood::{Accuracy, Likelihood};
-use super::newton::{Derivatives, Hessian, Newton, Objective};
+use super::newton::{Derivatives, Hessian, Newton, Objective, Solver, Step};
 use super::{Problem, Stopping, working_response};
 use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::{Cholesky, kernels};
 
 /// A sample that is fitted first has this many rows, and this many for each coefficient.
 pub(super) const SAMPLE_ROWS: usize = 16_000;
@@ -23,7 +24,8 @@ const MOST_GRADIENT_STEPS: usize = 25;
 /// For maximum likelihood: a point, and the number of full passes that it took.
 pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<f64>, usize)> {
     // The Hessians of counts and amounts vary too much from row to row for the null model's to serve.
-    if problem.basis.layout.row_entries() < WIDE_FROM || problem.family.classes() == 0 {
+    let is_uneven = problem.family.classes() == 0 || problem.may_have_far_rows();
+    if problem.basis.layout.row_entries() < WIDE_FROM || is_uneven {
         return Ok((from_sample(problem)?, 0));
     }
     let max_iterations = MOST_GRADIENT_STEPS.min(stopping.max_iterations);
@@ -34,15 +36,22 @@ pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<
     Ok((minimum.unwrap_or(newton.point), newton.iterations))
 }
 
-/// On many rows, the fit to a sample: most of the steps then cost a fraction of a pass.
-/// A light ridge keeps it finite where the sample is separated or lacks a level.
+/// The fit without any far rows. On many rows, the fit to a sample: most of the steps then cost a
+/// fraction of a pass.
 pub(super) fn from_sample(problem: Problem) -> Result<Vec<f64>> {
+    if let Some(start) = problem.start_without_far_rows(|near| rough_fit(near, 1))? {
+        return Ok(start);
+    }
     let stride =
         problem.totals.rows() / SAMPLE_ROWS.max(SAMPLE_ROWS_PER_COEFFICIENT * problem.size());
-    if stride < STRIDES.0 {
+    if stride < STRIDES.0 || problem.may_have_far_rows() {
         return working_response::start(problem, 1);
     }
-    let stride = stride.min(STRIDES.1);
+    rough_fit(problem, stride.min(STRIDES.1))
+}
+
+/// A light ridge keeps it finite where the rows are separated or lack a level.
+fn rough_fit(problem: Problem, stride: usize) -> Result<Vec<f64>> {
     let sample = Likelihood::new(problem, Accuracy::Rough).thinned(stride);
     let strength = problem.totals.mean_weight() / STRIDES.1 as f64;
     let mut strengths = vec![strength; problem.size()];
@@ -51,10 +60,30 @@ pub(super) fn from_sample(problem: Problem) -> Result<Vec<f64>> {
         strengths.fill(strength * problem.null_hessian()(0, 0).min(1.0));
         strengths[0] *= f64::from(!problem.basis.intercept);
     }
-    let mut ridge = ElasticNet::ridge(strengths);
+    let mut ridge = Ridge(strengths);
     let mut newton =
         Newton::start(sample, working_response::start(problem, stride)?, problem.job())?;
     Ok(newton.run(&mut ridge, SAMPLE_STOPPING)?.unwrap_or(newton.point))
+}
+
+/// Adds half of each coefficient's square, times these.
+struct Ridge(Vec<f64>);
+
+impl Solver for Ridge {
+    fn step(&mut self, point: &[f64], derivatives: &Derivatives, job: &Job) -> Result<Step> {
+        let (mut stiffened, mut pull) =
+            (derivatives.hessian.matrix.clone(), derivatives.negative_gradient.clone());
+        for (at, strength) in self.0.iter().enumerate() {
+            stiffened[(at, at)] += strength;
+            pull[at] -= strength * point[at];
+        }
+        let direction = Cholesky::new(&stiffened, job)?.solve(&pull);
+        Ok(Step { decrement: kernels::dot(&direction, &pull), direction })
+    }
+
+    fn penalty(&self, point: &[f64]) -> f64 {
+        kernels::sum_of(point, &self.0, |value, strength| 0.5 * strength * value * value)
+    }
 }
 
 /// The likelihood's gradient alone. The null model's curvature, a multiple of the Gram matrix that

@@ -58,7 +58,7 @@ impl Sandwich {
         };
         let (rows, residual_df) =
             (totals.observations, totals.observations - problem.size() as f64);
-        let of_rows = |gradients, power| row_meat(problem, gradients, bread, power);
+        let of_rows = |gradients, power| row_meat(problem, gradients, fit, bread, power);
         let (meat, factor, df) = match self {
             Self::Hc0 => (of_rows(gradients, 0)?, 1.0, None),
             Self::Hc1 => (of_rows(gradients, 0)?, rows / residual_df, None),
@@ -87,10 +87,20 @@ impl Sandwich {
 fn row_meat(
     problem: &Problem,
     gradients: Gradients,
+    fit: &Fit,
     bread: &Mat<f64>,
     leverage_power: i32,
 ) -> Result<Mat<f64>> {
-    let inverse = (leverage_power > 0).then(|| matrix::outer_square(bread.as_ref(), problem.job()));
+    let job = problem.job();
+    // The fit's information is from before its last step. However short that was, it would show in
+    // one minus a leverage that is nearly one.
+    let inverse = (leverage_power > 0).then(|| {
+        if problem.family == Family::GAUSSIAN {
+            return matrix::outer_square(bread.as_ref(), job);
+        }
+        let information = Cholesky::new(&problem.hessian_at(&fit.coefficients)?, job)?;
+        matrix::outer_square(information.inverse_root(job)?.as_ref(), job)
+    });
     let inverse = inverse.transpose()?.map(|inverse| problem.split(&inverse).remove(0));
     let (grams, self_fitted) =
         problem.data.summarise(&SumRowMeat { gradients, inverse, leverage_power })?;

@@ -2,7 +2,9 @@
 
 use super::response::MOST_CLASSES;
 use super::{Model, Response};
-use crate::design::{Input, InputKind, Layout, MOST_COEFFICIENTS, Role};
+use crate::design::{
+    Input, InputKind, Layout, MOST_COEFFICIENTS, MOST_PENALISED_COEFFICIENTS, Role,
+};
 use crate::error::{Code, Error, Result};
 use crate::family::{Distribution, Family, Link};
 use crate::numeric::Triangle;
@@ -93,7 +95,7 @@ impl Model {
     fn has_sound_sizes(&self) -> bool {
         let width = self.predictor.encoding.width();
         let size = width * self.family().scores();
-        size <= MOST_COEFFICIENTS
+        size <= if self.alpha.is_some() { MOST_PENALISED_COEFFICIENTS } else { MOST_COEFFICIENTS }
             && [self.predictor.centres.len(), self.predictor.means.len()] == [width; 2]
             && self.confidence > 0.0
             && self.confidence < 1.0

@@ -58,6 +58,12 @@ impl Cholesky {
         Self { lower: matrix::select(&self.lower, &kept), skipped: Vec::new() }
     }
 
+    /// The rows of `L`, each as far as the diagonal.
+    pub(super) fn rows(&self) -> Vec<Vec<f64>> {
+        let row = |place: usize| self.lower.get(place, ..place + 1).iter().copied().collect();
+        (0..self.lower.nrows()).map(row).collect()
+    }
+
     pub fn pivot(&self, column: usize) -> f64 {
         self.lower[(column, column)].powi(2)
     }

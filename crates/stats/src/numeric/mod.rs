@@ -15,6 +15,7 @@ pub mod precise;
 mod root;
 pub mod stirling;
 mod triangle;
+mod updatable;
 
 pub use cholesky::Cholesky;
 pub use double_double::DoubleDouble;
@@ -22,6 +23,7 @@ pub use householder::Householder;
 pub use order::{from_order_key, median, order_key, weighted_median};
 pub use root::find_root;
 pub use triangle::Triangle;
+pub use updatable::UpdatableCholesky;
 
 /// What is not finite is undefined, and shown as null.
 pub fn defined(value: f64) -> Option<f64> {

@@ -142,6 +142,18 @@ impl<'a> Block<'a> {
         runs.for_each(|(vector, target)| self.add_transposed(vector, target));
     }
 
+    /// Adds the diagonal of `Xᵀ W X`.
+    pub fn add_squares(&self, weights: &[f64], target: &mut [f64]) {
+        for (column, values) in self.stored() {
+            target[column] += kernels::sum_of(values, weights, |x, weight| weight * x * x);
+        }
+        for (columns, values) in self.groups() {
+            for ((&column, x), weight) in columns.iter().zip(values).zip(weights) {
+                target[column as usize] += weight * x * x;
+            }
+        }
+    }
+
     /// `target += Xᵀ W X`.
     pub fn add_gram(&mut self, weights: Option<&[f64]>, target: &mut Gram) {
         let (height, length) = (self.height(), self.stored_length());

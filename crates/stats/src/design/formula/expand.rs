@@ -105,7 +105,8 @@ impl Expander<'_> {
                 let mut terms = Terms::new();
                 for (join, link) in links {
                     let right = self.terms(link, removing != (*join == Join::Remove))?;
-                    terms = limited(self.join(terms, *join, right)?)?;
+                    terms = self.join(terms, *join, right)?;
+                    self.limit(&terms)?;
                 }
                 terms
             }
@@ -148,7 +149,7 @@ impl Expander<'_> {
                 }
                 products.insert(term);
             }
-            products = limited(products)?;
+            self.limit(&products)?;
         }
         Ok(products)
     }
@@ -157,10 +158,12 @@ impl Expander<'_> {
         self.products += products;
         if self.products > MOST_PRODUCTS { Err(too_many_terms()) } else { Ok(()) }
     }
-}
 
-fn limited(terms: Terms) -> Result<Terms> {
-    if terms.len() > MOST_COEFFICIENTS { Err(too_many_terms()) } else { Ok(terms) }
+    /// A penalised fit can take every column of a wider table.
+    fn limit(&self, terms: &Terms) -> Result<()> {
+        let most = MOST_COEFFICIENTS.max(self.table.columns().len());
+        if terms.len() > most { Err(too_many_terms()) } else { Ok(()) }
+    }
 }
 
 fn too_many_terms() -> Error {

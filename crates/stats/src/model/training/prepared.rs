@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::data::Data;
 use crate::design::{
-    Basis, Cells, Encoder, Encoding, Frame, Layout, MOST_COEFFICIENTS, Observations, Observed,
-    Purpose, Rows, Source, Subset, SumTotals, Totals, Variable,
+    Basis, Cells, Encoder, Encoding, Frame, Layout, MOST_COEFFICIENTS, MOST_PENALISED_COEFFICIENTS,
+    Observations, Observed, Purpose, Rows, Source, Subset, SumTotals, Totals, Variable,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::fit::{Candidate, Fit, Problem};
@@ -17,6 +17,10 @@ use crate::spec::Gaps;
 
 /// Square matrices over the coefficients that are alive at once: Gram matrices, factors, roots.
 const MATRICES: usize = 9;
+/// Those of them that the Gram matrix alone takes.
+const GRAM_MATRICES: usize = 3;
+/// A column's share of the encoding, the layouts, the sampled rows and a block.
+const COLUMN_BYTES: usize = 6_000;
 /// Sums of the squares of such numbers, and their rounding errors, stay within a double's range.
 const TARGET_SIZES: std::ops::RangeInclusive<f64> = 1e-120..=1e140;
 
@@ -109,13 +113,15 @@ impl<'a> Data<'a> {
     ) -> Result<Prepared<'a>> {
         let (family, impute) =
             (self.target.response.family(), self.spec.columns.gaps == Gaps::Impute);
-        let encoder = self.outline.learn(frames, (subset, self.rows.used), impute)?;
+        let penalty = self.spec.estimator.penalty().map(|(penalty, ..)| penalty);
+        let most = penalty.map_or(MOST_COEFFICIENTS, |_| MOST_PENALISED_COEFFICIENTS);
+        let encoder = self.outline.learn(frames, (subset, self.rows.used), impute, most)?;
         let (width, intercept) = (encoder.encoding.width(), encoder.encoding.intercept);
         let size = width * family.scores();
-        if size > MOST_COEFFICIENTS {
+        if size > most {
             let detail = format!(
                 "With its classes the model would have {size} coefficients, more than the limit \
-                 of {MOST_COEFFICIENTS}. Use fewer terms."
+                 of {most}. Use fewer terms."
             );
             return Err(Error::new(Code::TooManyTerms, detail));
         }
@@ -138,11 +144,14 @@ impl<'a> Data<'a> {
             return Err(Error::new(Code::InvalidValue, detail).in_column(&self.target.name));
         }
         let shape = (totals.rows(), width);
-        let purpose = (self.spec.estimator.penalty())
-            .map_or(Purpose::Solve, |(penalty, ..)| penalty.purpose(shape, intercept));
-        let side =
-            if purpose == Purpose::Rotate { (totals.rows() + 1) * family.scores() } else { size };
-        let _matrices = frames.job.reserve(MATRICES * side * side * size_of::<f64>())?;
+        let purpose = penalty.map_or(Purpose::Solve, |by| by.purpose(family, shape, intercept));
+        // A penalised fit claims the matrices of its own steps.
+        let entries = match purpose {
+            Purpose::Solve => MATRICES * size * size,
+            Purpose::Penalise => GRAM_MATRICES * size * size,
+            Purpose::Screen | Purpose::Rotate => 0,
+        };
+        let _matrices = frames.job.reserve(entries * size_of::<f64>() + size * COLUMN_BYTES)?;
         let plain = Layout::plain(encoding).into();
         let basis = Basis::learn(&observations, &totals, plain, intercept, purpose)?;
         Ok(Prepared {

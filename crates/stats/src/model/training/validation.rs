@@ -55,10 +55,11 @@ pub(super) fn choose_alpha(
     whole: &Prepared,
     warnings: &mut Warnings,
 ) -> Result<Option<CrossValidation>> {
-    let Some((penalty, Alpha::CrossValidated, _)) = whole.data.spec.estimator.penalty() else {
+    let Some((penalty, Alpha::CrossValidated, stopping)) = whole.data.spec.estimator.penalty()
+    else {
         return Ok(None);
     };
-    run(whole, &penalty.alphas(whole.problem())?, warnings)
+    run(whole, &penalty.alphas(whole.problem(), stopping)?, warnings)
 }
 
 /// Chooses among the `alphas`, if there are any. `None` if the spec asks for no folds.

@@ -5,9 +5,10 @@
 
 use faer::Mat;
 
-use super::{Fit, Problem, Undivided};
-use crate::design::{Basis, Layout, Observations, Purpose, Rows, Source, Variable};
+use super::Penalty;
+use crate::design::{Basis, Layout, Observations, Rows, Source, Variable};
 use crate::error::Result;
+use crate::fit::{Fit, Problem, Undivided};
 use crate::numeric::{DoubleDouble, Householder, kernels, matrix};
 use crate::pass::Partitions;
 
@@ -24,7 +25,7 @@ pub(super) fn fit_within(
     let problem = whole.problem;
     let (job, count, intercept) = (problem.job(), problem.totals.rows(), problem.basis.intercept);
     let first = usize::from(intercept);
-    let _matrices = job.reserve(3 * count * units.len() * size_of::<f64>())?;
+    let _matrices = job.reserve(4 * count * units.len() * size_of::<f64>())?;
     let mut transposed = matrix::build(units.len(), count, job, |_, _| 0.0)?;
     whole.design().block(0..count).for_each_entry(|row, column, value| {
         if let Some(column) = column.checked_sub(first) {
@@ -51,7 +52,8 @@ pub(super) fn fit_within(
     let source = Source::new((0..axes).map(column).collect(), count).into();
     let rotated = Observations { source, rows: Rows::All(count), ..whole.data.clone() };
     let (data, layout) = (&Partitions::here(rotated, job), Layout::of_variables(axes, intercept));
-    let basis = &Basis::learn(data, problem.totals, layout.into(), intercept, Purpose::Penalise)?;
+    let purpose = Penalty::unrotated(problem.family, (count, layout.width()));
+    let basis = &Basis::learn(data, problem.totals, layout.into(), intercept, purpose)?;
     let fits = fit(Problem { data, basis, ..problem })?;
 
     let runs: Vec<_> = fits.iter().flat_map(|fit| fit.plain.chunks(basis.plain.width())).collect();

@@ -1,16 +1,23 @@
 //! Ridge, lasso and elastic net, at one `alpha` or along a path.
 
-use std::sync::Arc;
+mod active_set;
+mod elastic_net;
+mod row_space;
+mod screening;
+mod squares;
 
-use super::coordinate::ElasticNet;
+use elastic_net::ElasticNet;
+use screening::Screening;
+use squares::Squares;
+pub use squares::SumSquaredErrors;
+
 use super::likelihood::{Accuracy, Likelihood};
-use super::newton::{Derivatives, Hessian, Newton, Objective};
-use super::{Fit, Problem, Stopping, row_space};
-use crate::design::Purpose;
+use super::newton::Newton;
+use super::{Fit, Problem, Stopping};
+use crate::design::{MOST_COEFFICIENTS, Purpose};
 use crate::error::{Code, Error, Result};
 use crate::family::Family;
-use crate::metrics::regression::SumSpread;
-use crate::numeric::{kernels, matrix};
+use crate::numeric::kernels;
 
 /// The stage of a job whose steps include each fit along a path.
 pub const CROSS_VALIDATION: &str = "cross_validation";
@@ -30,56 +37,26 @@ pub struct Penalty {
     pub standardize: bool,
 }
 
-/// Half the squared error, from the Gram matrix alone: no step reads a row.
-struct Squares {
-    /// The null model, from which everything is measured so that a large mean cancels only once.
-    origin: Vec<f64>,
-    negative_gradient: Vec<f64>,
-    hessian: Arc<Hessian>,
-    scale: f64,
-}
-
-impl Squares {
-    fn new(problem: &Problem) -> Result<Self> {
-        let (moments, origin) = (&problem.basis.moments, problem.null_start());
-        let mut negative_gradient = moments.with_response.clone();
-        kernels::add_scaled(&mut negative_gradient, -1.0, &matrix::times(&moments.gram, &origin));
-        let mean = origin[0];
-        let scale = problem.data.summarise(&SumSpread { less_offset: true })?.squares_about(mean);
-        // A constant target leaves only the rounding of its mean.
-        let scale = scale.max(f64::EPSILON * moments.total_weight * mean * mean);
-        Ok(Self { origin, negative_gradient, hessian: Hessian::new(moments.gram.clone()), scale })
-    }
-}
-
-impl Objective for Squares {
-    fn at(&mut self, point: &[f64]) -> Result<Derivatives> {
-        let moved: Vec<f64> =
-            point.iter().zip(&self.origin).map(|(point, origin)| point - origin).collect();
-        let mut negative_gradient = self.negative_gradient.clone();
-        kernels::add_scaled(
-            &mut negative_gradient,
-            -1.0,
-            &matrix::times(&self.hessian.matrix, &moved),
-        );
-        let loss = -0.5
-            * (kernels::dot(&moved, &self.negative_gradient)
-                + kernels::dot(&moved, &negative_gradient));
-        Ok(Derivatives {
-            loss,
-            negative_gradient,
-            hessian: self.hessian.clone(),
-            scale: self.scale,
-            noise: 0.0,
-        })
-    }
-}
-
 impl Penalty {
-    pub fn purpose(self, (height, width): (usize, usize), intercept: bool) -> Purpose {
+    pub fn purpose(
+        self,
+        family: Family,
+        (height, width): (usize, usize),
+        intercept: bool,
+    ) -> Purpose {
         // Without an intercept, a constant column cannot be standardised, and goes unpenalised.
         let is_even = self.l1_ratio == 0.0 && (intercept || !self.standardize);
-        if is_even && width > 2 * height { Purpose::Rotate } else { Purpose::Penalise }
+        if is_even && width > 2 * height {
+            Purpose::Rotate
+        } else {
+            Self::unrotated(family, (height, width))
+        }
+    }
+
+    /// Least squares needs no row once it has the Gram matrix, which pays while that is smaller.
+    fn unrotated(family: Family, (height, width): (usize, usize)) -> Purpose {
+        let is_tall = width <= height.min(MOST_COEFFICIENTS);
+        if family == Family::GAUSSIAN && is_tall { Purpose::Penalise } else { Purpose::Screen }
     }
 
     pub fn fit(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Fit> {
@@ -111,31 +88,52 @@ impl Penalty {
                 },
             );
         }
-        let mut newton = search(problem, accuracy)?;
+        // Far rows make short steps that are not the last, so a path must look at each.
+        let steps = if problem.may_have_far_rows() { Accuracy::Exact } else { accuracy };
+        let start = self.start(problem, alphas[0], stopping)?;
+        let (mut newton, origin) = search(problem, start, steps)?;
+        let mut solver = Screening::new(problem, steps, stopping);
+        let units = self.units(&problem);
         let fit = |&alpha: &f64| {
             newton.iterations = 0;
-            let mut solver = self.solver(&problem, alpha, stopping);
-            let minimum = newton.run(&mut solver, stopping)?;
-            let (end, job) = (minimum.as_ref().unwrap_or(&newton.point), problem.job());
-            if matches!(accuracy, Accuracy::Exact)
-                && solver.ridge_is_below_rounding(end, &newton.derivatives.hessian.matrix, job)?
+            let minimum = newton.run(solver.under(self.net(&problem, &units, alpha)), stopping)?;
+            let end = minimum.as_ref().unwrap_or(&newton.point);
+            if accuracy == Accuracy::Exact
+                && solver.is_below_rounding(end, newton.derivatives.scale)?
             {
                 return Err(too_faint(alpha));
             }
-            if matches!(accuracy, Accuracy::Rough) {
-                job.advance(CROSS_VALIDATION);
+            if accuracy == Accuracy::Rough {
+                problem.job().advance(CROSS_VALIDATION);
             }
-            Ok(problem.fit(minimum.ok_or_else(|| stopping.failure())?, None, newton.iterations))
+            let mut minimum = minimum.ok_or_else(|| stopping.failure())?;
+            minimum[0] += origin;
+            Ok(problem.fit(minimum, None, newton.iterations))
         };
         alphas.iter().map(fit).collect()
     }
 
+    /// The fit without any far rows, if that is of use. Least squares needs no start.
+    fn start(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Option<Vec<f64>>> {
+        // Standardised, a far row's column has such a penalty that its coefficient stays tiny.
+        if self.standardize || problem.family == Family::GAUSSIAN {
+            return Ok(None);
+        }
+        problem.start_without_far_rows(|near| {
+            let net = self.net(&near, &self.units(&near), alpha);
+            Ok(minimise(near, net, stopping)?.point)
+        })
+    }
+
     /// Evenly spaced in the logarithm, from where every slope is zero or nearly so.
-    pub fn alphas(self, problem: Problem) -> Result<Vec<f64>> {
+    pub fn alphas(self, problem: Problem, stopping: Stopping) -> Result<Vec<f64>> {
         let units = self.units(&problem);
         let penalised = || (0..units.len()).filter(|&column| units[column] > 0.0);
         let (first, last) = if self.l1_ratio > 0.0 {
-            let derivatives = search(problem, Accuracy::Exact)?.derivatives;
+            // With an offset, the model without slopes has to be fitted too.
+            let absolute = units.iter().map(|&unit| if unit > 0.0 { f64::MAX } else { 0.0 });
+            let net = ElasticNet { absolute: absolute.collect(), squared: vec![0.0; units.len()] };
+            let derivatives = minimise(problem, net, stopping)?.derivatives;
             let pull = penalised()
                 .map(|column| derivatives.negative_gradient[column].abs() / units[column])
                 .fold(0.0, f64::max);
@@ -171,16 +169,15 @@ impl Penalty {
         (0..problem.size()).map(|column| unit(column % basis.width())).collect()
     }
 
-    fn solver(self, problem: &Problem, alpha: f64, stopping: Stopping) -> ElasticNet {
+    fn net(self, problem: &Problem, units: &[f64], alpha: f64) -> ElasticNet {
         // The objective is stated for the mean loss, and the loop works with the sum.
-        let (units, strength) = (self.units(problem), alpha * problem.basis.moments.total_weight);
+        let strength = alpha * problem.basis.moments.total_weight;
         ElasticNet {
             absolute: units.iter().map(|unit| strength * self.l1_ratio * unit).collect(),
             squared: units
                 .iter()
                 .map(|unit| strength * (1.0 - self.l1_ratio) * unit * unit)
                 .collect(),
-            tolerance: stopping.tolerance,
         }
     }
 }
@@ -196,11 +193,20 @@ fn too_faint(alpha: f64) -> Error {
     )
 }
 
-fn search(problem: Problem, accuracy: Accuracy) -> Result<Newton> {
-    let (start, job) = (problem.null_start(), problem.job());
-    if problem.family == Family::GAUSSIAN {
-        Newton::start(Squares::new(&problem)?, start, job)
+/// A search from `start` or the null model, and the first coefficient's value that it measures from.
+fn search(problem: Problem, start: Option<Vec<f64>>, accuracy: Accuracy) -> Result<(Newton, f64)> {
+    let (null, job) = (problem.null_start(), problem.job());
+    Ok(if problem.family == Family::GAUSSIAN {
+        (Newton::start(Squares::new(problem)?, vec![0.0; null.len()], job)?, null[0])
     } else {
-        Newton::start(Likelihood::new(problem, accuracy), start, job)
-    }
+        let objective = Likelihood::new(problem, accuracy).without_hessian();
+        (Newton::start(objective, start.unwrap_or(null), job)?, 0.0)
+    })
+}
+
+/// A search that has come as near to the minimum as `stopping` lets it.
+fn minimise(problem: Problem, net: ElasticNet, stopping: Stopping) -> Result<Newton> {
+    let (mut newton, _) = search(problem, None, Accuracy::Exact)?;
+    newton.run(Screening::new(problem, Accuracy::Exact, stopping).under(net), stopping)?;
+    Ok(newton)
 }

@@ -1,0 +1,115 @@
+//! X b and then Xᵀ r, straight from the table's columns.
+//!
+//! A product that uses each value once or twice costs less than copying it into a block. So a
+//! column that is just a variable, shifted and scaled, is read where it lies, together with the
+//! rows between the design's own, whose residual is zero. Blocks hold the other columns.
+
+use std::ops::Range;
+
+use super::layout::Dense;
+use super::{Block, Design, Layout, Rows};
+use crate::error::Result;
+use crate::numeric::kernels;
+use crate::table::Numbers;
+
+/// Rows that are spread more thinly than this over the table are quicker to gather.
+const WIDEST_SPACING: usize = 4;
+
+struct Bare<'a> {
+    column: usize,
+    numbers: &'a Numbers,
+    shift: f64,
+    scale: f64,
+}
+
+impl Bare<'_> {
+    fn add_times(&self, factor: f64, rows: Range<usize>, mut scores: &mut [f64]) {
+        let &Self { shift, scale, .. } = self;
+        for values in self.numbers.slices(rows) {
+            let (own, later) = scores.split_at_mut(values.len());
+            kernels::update(own, values, move |score, x| score + (x - shift) * scale * factor);
+            scores = later;
+        }
+    }
+
+    fn dot(&self, rows: Range<usize>, mut residuals: &[f64]) -> f64 {
+        let &Self { shift, scale, .. } = self;
+        // A row that is left out may have no value.
+        let term = move |x: f64, r: f64| (if r == 0.0 { shift } else { x } - shift) * scale * r;
+        let piece = |values: &[f64]| {
+            let (own, later) = residuals.split_at(values.len());
+            residuals = later;
+            kernels::sum_of(values, own, term)
+        };
+        self.numbers.slices(rows).map(piece).sum()
+    }
+}
+
+impl<'a> Design<'a> {
+    /// The bare columns, and a layout in which they are zero.
+    fn split_bare(&self) -> (Vec<Bare<'a>>, Layout) {
+        let Layout { width, dense, combined, stored_columns, groups, plain } = self.layout;
+        let is_compact = !self.rows.is_empty()
+            && self.span(0..self.height()).len() <= WIDEST_SPACING * self.height();
+        let (combined, groups, plain) = (combined.clone(), groups.clone(), plain.clone());
+        let mut rest = Layout { width: *width, combined, groups, plain, ..Layout::default() };
+        let mut bare = Vec::with_capacity(dense.len());
+        for (made, &column) in dense.iter().zip(stored_columns) {
+            let &Dense { shift, scale, .. } = made;
+            if let ([variable], [], true) = (&made.values[..], &made.levels[..], is_compact) {
+                let numbers = self.source.variables[*variable].numbers();
+                bare.push(Bare { column, numbers, shift, scale });
+            } else {
+                rest.dense.push(made.clone());
+                rest.stored_columns.push(column);
+            }
+        }
+        rest.stored_columns.extend(&stored_columns[dense.len()..]);
+        (bare, rest)
+    }
+
+    /// The table's rows from the first of these places to the last.
+    fn span(&self, places: Range<usize>) -> Range<usize> {
+        self.rows.index(places.start)..self.rows.index(places.end - 1) + 1
+    }
+
+    /// The summed loss, and Xᵀ r for each run of the coefficients. `terms` is given a block's X b,
+    /// and gives its loss and its residuals r.
+    pub fn loss_and_products(
+        &self,
+        coefficients: &[f64],
+        terms: impl Fn(&Block, Vec<f64>) -> (f64, Vec<f64>) + Sync,
+    ) -> Result<(f64, Vec<f64>)> {
+        let ((bare, rest), width) = (self.split_bare(), self.width());
+        let start = || (0.0, vec![0.0; coefficients.len()]);
+        let mut design = *self;
+        design.layout = &rest;
+        design.reduce(coefficients.len(), start, |(loss, products), block| {
+            let (height, span) = (block.height(), self.span(block.rows.clone()));
+            let offsets: Vec<usize> = match self.rows {
+                _ if bare.is_empty() => Vec::new(),
+                Rows::All(_) => (0..height).collect(),
+                Rows::Only(rows) => {
+                    block.of(rows).iter().map(|&row| row as usize - span.start).collect()
+                }
+            };
+            let mut spread = vec![0.0; offsets.last().map_or(0, |last| last + 1)];
+            let mut scores = vec![0.0; coefficients.len() / width * height];
+            block.add_times(coefficients, &mut scores);
+            for (run, scores) in coefficients.chunks(width).zip(scores.chunks_mut(height)) {
+                for bare in bare.iter().filter(|bare| run[bare.column] != 0.0) {
+                    bare.add_times(run[bare.column], span.clone(), &mut spread);
+                }
+                scores.iter_mut().zip(&offsets).for_each(|(score, &at)| *score += spread[at]);
+                spread.fill(0.0);
+            }
+            let (own_loss, residuals) = terms(block, scores);
+            *loss += own_loss;
+            block.add_transposed_runs(&residuals, products);
+            for (run, residuals) in products.chunks_mut(width).zip(residuals.chunks(height)) {
+                offsets.iter().zip(residuals).for_each(|(&at, residual)| spread[at] = *residual);
+                bare.iter().for_each(|bare| run[bare.column] += bare.dot(span.clone(), &spread));
+            }
+        })
+    }
+}

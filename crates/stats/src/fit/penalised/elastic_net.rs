@@ -1,0 +1,84 @@
+//! The penalty on each coefficient, and what it leaves of the gradient.
+
+use faer::Mat;
+
+use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::{Cholesky, kernels, matrix};
+
+/// A penalty under this share of the sums that it is added to leaves a coefficient a few digits.
+const FAINT: f64 = 1e-12;
+
+/// Adds `absolute[j] |b[j]| + ½ squared[j] b[j]²`.
+#[derive(Default)]
+pub(super) struct ElasticNet {
+    pub absolute: Vec<f64>,
+    pub squared: Vec<f64>,
+}
+
+impl ElasticNet {
+    pub fn at(&self, point: &[f64]) -> f64 {
+        kernels::sum_of(point, &self.absolute, |value, absolute| absolute * value.abs())
+            + kernels::sum_of(point, &self.squared, |value, squared| 0.5 * squared * value * value)
+    }
+
+    pub fn has_ridge(&self) -> bool {
+        self.squared.iter().any(|&squared| squared > 0.0)
+    }
+
+    pub fn select(&self, places: &[usize]) -> Self {
+        let pick = |values: &[f64]| places.iter().map(|&place| values[place]).collect();
+        Self { absolute: pick(&self.absolute), squared: pick(&self.squared) }
+    }
+
+    /// Minus the objective's least subgradient in one coefficient. The optimality condition is that
+    /// all of these are zero.
+    pub fn pull(&self, column: usize, value: f64, negative_gradient: f64) -> f64 {
+        let absolute = self.absolute[column];
+        if value == 0.0 {
+            (negative_gradient.abs() - absolute).max(0.0).copysign(negative_gradient)
+        } else {
+            negative_gradient - self.squared[column] * value - absolute.copysign(value)
+        }
+    }
+
+    /// What moving one coefficient gains to first order, with the absolute value taken exactly.
+    pub fn gain(&self, column: usize, (from, to): (f64, f64), negative_gradient: f64) -> f64 {
+        let (absolute, smooth) =
+            (self.absolute[column], negative_gradient - self.squared[column] * from);
+        if from * to > 0.0 {
+            (to - from) * (smooth - absolute.copysign(from))
+        } else {
+            (to - from) * smooth - absolute * (to.abs() - from.abs())
+        }
+    }
+
+    /// Whether the penalty alone must tell some columns apart, and is lost in their rounding.
+    /// `scale` is the size of the loss.
+    pub fn is_below_rounding(
+        &self,
+        point: &[f64],
+        (hessian, scale): (&Mat<f64>, f64),
+        job: &Job,
+    ) -> Result<bool> {
+        let diagonal = |column: usize| hessian[(column, column)];
+        let is_faint = |column: usize| match (self.absolute[column], self.squared[column]) {
+            (absolute, 0.0) => {
+                absolute > 0.0 && absolute < FAINT * (diagonal(column) * scale).sqrt()
+            }
+            (_, squared) => squared < FAINT * diagonal(column),
+        };
+        let may_be_active = |&column: &usize| {
+            point[column] != 0.0
+                || self.absolute[column] <= FAINT * (diagonal(column) * scale).sqrt()
+        };
+        let active: Vec<usize> = (0..point.len()).filter(may_be_active).collect();
+        if !active.iter().any(|&column| is_faint(column)) {
+            return Ok(false);
+        }
+        let mut stiffened = matrix::select(hessian, &active);
+        (0..active.len()).for_each(|at| stiffened[(at, at)] += self.squared[active[at]]);
+        let is_clear = |place: usize, pivot: f64| pivot > FAINT * diagonal(active[place]);
+        Ok(!Cholesky::keeping(&stiffened, job, is_clear)?.is_complete())
+    }
+}
