@@ -94,6 +94,7 @@ passes! { summarise -> Vec<u8>, send:
     data::CountGaps,
     describe::SumLogVariances,
     design::BinFeature,
+    design::BinPoints,
     design::CountCells,
     design::CountLevels,
     design::SampleInputs,

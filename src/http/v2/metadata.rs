@@ -114,14 +114,12 @@ fn tensor(name: &str, datatype: Datatype, width: usize) -> TensorMetadata<'_> {
 }
 
 fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
-    let names = model
-        .features()
-        .iter()
-        .map(String::as_str)
-        .chain(model.role(Role::Offset))
-        .chain(model.role(Role::Exposure));
+    let names = model.features().iter().map(String::as_str).chain(model.offset_columns());
     let mut types: IndexMap<_, _> = names.map(|name| (name, Datatype::Fp64)).collect();
-    for input in &model.predictor().encoding.inputs {
+    let computed_from =
+        [Role::Offset, Role::Exposure].into_iter().filter_map(|role| model.computed(role));
+    let computed_from = computed_from.flat_map(|by| &by.inputs);
+    for input in computed_from.chain(model.inputs()) {
         let datatype = match &input.kind {
             InputKind::Categorical { levels, .. } => label_type(levels),
             InputKind::Numeric { column_type: ColumnType::Date(_), .. } => Datatype::Bytes,

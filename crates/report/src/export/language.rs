@@ -3,15 +3,6 @@
 use crate::design::{Function, Operator};
 use crate::table::{CellRules, ColumnType, Label};
 
-/// Functions that only links need.
-#[derive(Clone, Copy)]
-pub(super) enum Curve {
-    /// An exponential that is huge, rather than undefined, where it overflows.
-    SaturatingExp,
-    Tanh,
-    Atan,
-}
-
 /// A categorical column. Its codes are the places in `labels`, then one for a missing cell.
 pub(super) struct Categories<'a> {
     pub name: &'a str,
@@ -69,7 +60,8 @@ pub(super) trait Language {
 
     fn call(&mut self, function: Function, value: &Self::Value) -> Self::Value;
 
-    fn curve(&mut self, curve: Curve, value: &Self::Value) -> Self::Value;
+    /// An exponential that is huge, rather than undefined, where it overflows.
+    fn saturating_exp(&mut self, value: &Self::Value) -> Self::Value;
 
     fn binary(
         &mut self,

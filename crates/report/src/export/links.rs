@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
-use super::language::{Curve, Language};
+use super::language::Language;
 use crate::design::Function;
 use crate::design::Operator::{Add, Divide, Multiply, Power, Subtract};
 use crate::family::Link;
@@ -23,15 +23,15 @@ pub(super) fn mean<L: Language>(language: &mut L, link: Link, score: &L::Value) 
         Link::Logit => logistic(language, score),
         Link::Probit => normal(language, score),
         Link::Cauchit => {
-            let angle = language.curve(Curve::Atan, score);
+            let angle = language.call(Function::Atan, score);
             let turns = language.with(&angle, Divide, PI);
             language.with(&turns, Add, 0.5)
         }
         Link::Cloglog => {
             // 1 − exp(−u) = 2t / (1 + t) for t = tanh(u / 2), which keeps the lower tail's digits.
-            let hazard = language.curve(Curve::SaturatingExp, score);
+            let hazard = language.saturating_exp(score);
             let half = language.with(&hazard, Multiply, 0.5);
-            let tangent = language.curve(Curve::Tanh, &half);
+            let tangent = language.call(Function::Tanh, &half);
             let above = language.with(&tangent, Multiply, 2.0);
             let below = language.with(&tangent, Add, 1.0);
             language.binary(Divide, &above, &below)
@@ -54,7 +54,7 @@ pub(super) fn softmax<L: Language>(
     let mut odds = vec![language.number(1.0)];
     for other in (0..scores.len()).filter(|&other| other != class) {
         let lead = language.binary(Subtract, &scores[other], &scores[class]);
-        odds.push(language.curve(Curve::SaturatingExp, &lead));
+        odds.push(language.saturating_exp(&lead));
     }
     let total = language.sum(&odds);
     language.over(1.0, &total)
@@ -62,7 +62,7 @@ pub(super) fn softmax<L: Language>(
 
 fn logistic<L: Language>(language: &mut L, score: &L::Value) -> L::Value {
     let negated = language.call(Function::Negate, score);
-    let odds_against = language.curve(Curve::SaturatingExp, &negated);
+    let odds_against = language.saturating_exp(&negated);
     let total = language.with(&odds_against, Add, 1.0);
     language.over(1.0, &total)
 }
@@ -83,7 +83,7 @@ fn normal<L: Language>(language: &mut L, score: &L::Value) -> L::Value {
     let sum = language.sum(&terms);
     let scaled = language.binary(Multiply, &x, &sum);
     let exponent = language.call(Function::Negate, &square);
-    let density = language.curve(Curve::SaturatingExp, &exponent);
+    let density = language.saturating_exp(&exponent);
     let integral = language.binary(Multiply, &scaled, &density);
     let pole = language.with(&x, Multiply, -2.0 * PI / STEP);
     let residue = logistic(language, &pole);

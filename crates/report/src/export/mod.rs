@@ -2,6 +2,7 @@
 //!
 //! One walk of the model, in `scores` and `outputs`, speaks to either through `Language`.
 
+mod functions;
 mod language;
 mod links;
 mod onnx;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::language::Language;
-use super::links;
+use super::{functions, links};
 use crate::design::Function;
-use crate::design::Operator::{Add, Multiply, Power};
+use crate::design::Operator::{Add, Multiply};
 use crate::model::{Model, Response};
 use crate::table::Label;
 
@@ -93,14 +93,7 @@ impl<'a, L: Language> Outputs<'a, L> {
         let (language, score) = (&mut *self.language, &self.scores[0]);
         match self.model.back_transform() {
             None => score.clone(),
-            Some(Function::Log) => language.call(Function::Exp, score),
-            Some(_) => {
-                // A root below zero counts as zero.
-                let size = language.call(Function::Abs, score);
-                let twice = language.binary(Add, score, &size);
-                let root = language.with(&twice, Multiply, 0.5);
-                language.with(&root, Power, 2.0)
-            }
+            Some(transform) => functions::inverse(language, transform, score),
         }
     }
 }

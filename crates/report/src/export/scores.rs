@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 
+use super::functions;
 use super::language::{Categories, Language, Missing};
 use crate::design::Operator::{Divide, Multiply, Power, Subtract};
 use crate::design::{
-    Cells, DesignColumn, Encoding, Expression, Factor, InputKind, Node, Recurrence, Role,
+    Cells, DesignColumn, Expression, Factor, Input, InputKind, Node, Recurrence, Role,
 };
 use crate::model::Model;
 use crate::table::ColumnType;
@@ -18,25 +19,21 @@ enum Variable<L: Language> {
 
 struct Walk<'a, L: Language> {
     language: &'a mut L,
-    encoding: &'a Encoding,
+    inputs: &'a [Input],
     variables: Vec<Variable<L>>,
 }
 
 /// Each row's exposure, if the model has one. The scores leave it out, since it may be zero.
 pub(super) fn exposure<L: Language>(language: &mut L, model: &Model) -> Option<L::Value> {
-    let missing = Missing::of(model.rules());
-    Some(language.column(model.role(Role::Exposure)?, &ColumnType::Number, &missing.numbers))
+    role(language, model, Role::Exposure, &Missing::of(model.rules()))
 }
 
 /// One for a linear or logistic model, and one for each class after the first for a multinomial.
 pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Value> {
     let (predictor, missing) = (model.predictor(), Missing::of(model.rules()));
-    let mut walk = Walk { language, encoding: &predictor.encoding, variables: Vec::new() };
-    walk.read_inputs(&missing);
+    let mut walk = Walk::new(language, model.inputs(), &missing);
     predictor.encoding.factors.iter().for_each(|factor| walk.derive(factor));
-    let offset = model.role(Role::Offset);
-    let offset =
-        offset.map(|name| walk.language.column(name, &ColumnType::Number, &missing.numbers));
+    let offset = role(walk.language, model, Role::Offset, &missing);
     let voids = predictor.encoding.cells.iter().map(|cells| walk.void_where_empty(cells));
     let common: Vec<_> = voids.chain(offset).collect();
 
@@ -54,9 +51,29 @@ pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Val
     predictor.coefficients.chunks(columns.len()).map(score).collect()
 }
 
-impl<L: Language> Walk<'_, L> {
+/// A role's column, or its expression.
+fn role<L: Language>(
+    language: &mut L,
+    model: &Model,
+    role: Role,
+    missing: &Missing,
+) -> Option<L::Value> {
+    let name = model.role(role)?;
+    Some(match model.computed(role) {
+        Some(by) => Walk::new(language, &by.inputs, missing).evaluate(&by.expression),
+        None => language.column(name, &ColumnType::Number, &missing.numbers),
+    })
+}
+
+impl<'a, L: Language> Walk<'a, L> {
+    fn new(language: &'a mut L, inputs: &'a [Input], missing: &Missing) -> Self {
+        let mut walk = Self { language, inputs, variables: Vec::new() };
+        walk.read_inputs(missing);
+        walk
+    }
+
     fn read_inputs(&mut self, missing: &Missing) {
-        for input in &self.encoding.inputs {
+        for input in self.inputs {
             self.variables.push(match &input.kind {
                 InputKind::Numeric { column_type, fill } => {
                     let value = self.language.column(&input.name, column_type, &missing.numbers);
@@ -75,11 +92,17 @@ impl<L: Language> Walk<'_, L> {
     fn derive(&mut self, factor: &Factor) {
         let Some((expression, count)) = factor.derived() else { return };
         let x = self.evaluate(expression);
-        let values = if let Factor::Orthogonal { recurrence, .. } = factor {
-            self.orthogonal(&x, recurrence)
-        } else {
-            let higher = (2..=count).map(|power| self.language.with(&x, Power, power as f64));
-            [x.clone()].into_iter().chain(higher).collect()
+        let values = match factor {
+            Factor::Orthogonal { recurrence, .. } => self.orthogonal(&x, recurrence),
+            Factor::Spline { spline, .. } => functions::spline(self.language, &x, &spline.pieces()),
+            &Factor::Scaled { mean, deviation, .. } => {
+                let centred = self.less(x, mean);
+                vec![self.language.with(&centred, Divide, deviation)]
+            }
+            Factor::Numeric(_) | Factor::Powers { .. } | Factor::Categorical { .. } => {
+                let higher = (2..=count).map(|power| self.language.with(&x, Power, power as f64));
+                [x.clone()].into_iter().chain(higher).collect()
+            }
         };
         self.variables.extend(values.into_iter().map(Variable::Numbers));
     }
@@ -87,6 +110,9 @@ impl<L: Language> Walk<'_, L> {
     fn evaluate(&mut self, expression: &Expression) -> L::Value {
         let value = expression.fold(|node| match node {
             Node::Column(input) => self.numbers(input),
+            Node::Level(input, level) => {
+                self.look_up(&[input], self.inputs[input].indicator(level).into_iter().enumerate())
+            }
             Node::Number(value) => self.language.number(value),
             Node::Call(function, value) => self.language.call(function, &value),
             Node::Binary(operator, left, right) => self.language.binary(operator, &left, &right),
@@ -135,10 +161,9 @@ impl<L: Language> Walk<'_, L> {
 
     /// The coefficient of a row's levels, which is zero for those that have no column.
     fn coefficient(&mut self, group: &[(usize, &DesignColumn)], coefficients: &[f64]) -> L::Value {
-        let encoding = self.encoding;
-        let digit = |cell, &(input, code): &(usize, u32)| {
-            cell * encoding.inputs[input].level_count() + code as usize
-        };
+        let all = self.inputs;
+        let digit =
+            |cell, &(input, code): &(usize, u32)| cell * all[input].level_count() + code as usize;
         let inputs: Vec<_> = group[0].1.levels.iter().map(|&(input, _)| input).collect();
         let entries = group
             .iter()
@@ -157,7 +182,7 @@ impl<L: Language> Walk<'_, L> {
         inputs: &[usize],
         entries: impl Iterator<Item = (usize, f64)>,
     ) -> L::Value {
-        let counts = inputs.iter().map(|&input| self.encoding.inputs[input].level_count());
+        let counts = inputs.iter().map(|&input| self.inputs[input].level_count());
         let mut table = vec![0.0; counts.product()];
         entries.for_each(|(cell, entry)| table[cell] = entry);
         let codes = inputs.iter().map(|&input| match &self.variables[input] {

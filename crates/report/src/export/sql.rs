@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::language::{Categories, Curve, Language};
+use super::functions;
+use super::language::{Categories, Language};
 use crate::design::{Function, Operator};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
@@ -202,24 +203,27 @@ impl Language for Sql<'_> {
     }
 
     fn call(&mut self, function: Function, x: &Text) -> Text {
-        self.text(|_| match function {
+        self.text(|sql| match function {
             Function::Identity => x.to_string(),
             Function::Negate => format!("(-{x})"),
+            Function::Not => truth(&format!("{x} = 0")),
             Function::Log => format!("CASE WHEN {x} > 0 THEN ln({x}) END"),
+            Function::Log1p => functions::log1p(sql, x).to_string(),
+            Function::Log10 => format!("CASE WHEN {x} > 0 THEN log10({x}) END"),
+            Function::Log2 => functions::log(sql, x, 2.0).to_string(),
             Function::Sqrt => format!("CASE WHEN {x} >= 0 THEN sqrt({x}) END"),
             Function::Exp => exp(x, "NULL"),
             Function::Abs => format!("abs({x})"),
             Function::Sin => format!("sin({x})"),
             Function::Cos => format!("cos({x})"),
+            Function::Tan => format!("tan({x})"),
+            Function::Atan => format!("atan({x})"),
+            Function::Tanh => format!("tanh({x})"),
         })
     }
 
-    fn curve(&mut self, curve: Curve, x: &Text) -> Text {
-        self.text(|_| match curve {
-            Curve::SaturatingExp => exp(x, &number(HUGE)),
-            Curve::Tanh => format!("tanh({x})"),
-            Curve::Atan => format!("atan({x})"),
-        })
+    fn saturating_exp(&mut self, x: &Text) -> Text {
+        self.text(|_| exp(x, &number(HUGE)))
     }
 
     fn binary(&mut self, operator: Operator, a: &Text, b: &Text) -> Text {
@@ -229,6 +233,17 @@ impl Language for Sql<'_> {
             Operator::Subtract => format!("({a} - {b})"),
             Operator::Multiply => format!("({a} * {b})"),
             Operator::Divide => format!("({a} / NULLIF({b}, 0))"),
+            Operator::Min => format!("CASE {a} < {b} WHEN TRUE THEN {a} WHEN FALSE THEN {b} END"),
+            Operator::Max => format!("CASE {a} > {b} WHEN TRUE THEN {a} WHEN FALSE THEN {b} END"),
+            Operator::Less => truth(&format!("{a} < {b}")),
+            Operator::AtMost => truth(&format!("{a} <= {b}")),
+            Operator::Greater => truth(&format!("{a} > {b}")),
+            Operator::AtLeast => truth(&format!("{a} >= {b}")),
+            Operator::Equal => truth(&format!("{a} = {b}")),
+            Operator::Unequal => truth(&format!("{a} <> {b}")),
+            // AND and OR can give an answer although one side is NULL.
+            Operator::And => truth(&format!("sign({a}) * sign({b}) <> 0")),
+            Operator::Or => truth(&format!("abs({a}) + abs({b}) > 0")),
             // A negative constant is in brackets, and does not parse.
             Operator::Power if b.parse().is_ok_and(is_natural) => format!("power({a}, {b})"),
             Operator::Power => format!(
@@ -261,6 +276,11 @@ fn number(value: f64) -> String {
 
 fn double(value: &str) -> String {
     format!("CAST({value} AS DOUBLE PRECISION)")
+}
+
+/// 1 or 0, and NULL if the test is.
+fn truth(test: &str) -> String {
+    double(&format!("CAST({test} AS INTEGER)"))
 }
 
 /// 0 or 1, from a boolean, a number or text.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::formula::{HIGHEST_DEGREE, HIGHEST_ORDER};
-use super::{Cells, Factor, Input, InputKind, MOST_PENALISED_COEFFICIENTS, Part, Source, Term};
+use super::{Cells, Factor, Input, MOST_PENALISED_COEFFICIENTS, Part, Source, Term};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
 use crate::table::{CellRules, Table};
@@ -51,7 +51,7 @@ impl Encoding {
     /// Completes a source that has the inputs alone.
     pub fn derive(&self, mut source: Source, job: &Job) -> Result<Source> {
         for factor in self.factors.iter().filter(|factor| factor.derived().is_some()) {
-            source.derive(factor, job)?;
+            source.derive(factor, &self.inputs, job)?;
         }
         Ok(source)
     }
@@ -217,14 +217,10 @@ impl Encoding {
             {
                 return false;
             }
-            Factor::Numeric(of) => (of, 1),
+            Factor::Spline { spline, .. } if !spline.is_sound() => return false,
+            Factor::Numeric(of) | Factor::Spline { of, .. } | Factor::Scaled { of, .. } => (of, 1),
             Factor::Powers { of, degree } | Factor::Orthogonal { of, degree, .. } => (of, *degree),
         };
-        let is_numeric = |place| {
-            input(place).is_some_and(|input| matches!(input.kind, InputKind::Numeric { .. }))
-        };
-        (1..=HIGHEST_DEGREE).contains(&degree)
-            && expression.is_sound()
-            && expression.columns().all(is_numeric)
+        (1..=HIGHEST_DEGREE).contains(&degree) && expression.fits(&self.inputs)
     }
 }

@@ -1,106 +1,39 @@
 //! Arithmetic on columns, as a formula writes it inside `I()` or a function.
 
+use std::f64::consts::PI;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::formula::MOST_STEPS;
+use super::operations::Binding;
+use super::{Function, Input, InputKind, Operator, Variable};
 use crate::numeric::DoubleDouble;
-use crate::table::Numbers;
-
-/// Whole powers up to this are multiplied out in double-double precision.
-const LARGEST_EXACT_POWER: f64 = 64.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Power,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Function {
-    Negate,
-    /// `I()`.
-    Identity,
-    Log,
-    Exp,
-    Sqrt,
-    Abs,
-    Sin,
-    Cos,
-}
-
-impl Function {
-    pub(super) const NAMED: [(&str, Self); 7] = [
-        ("I", Self::Identity),
-        ("log", Self::Log),
-        ("exp", Self::Exp),
-        ("sqrt", Self::Sqrt),
-        ("abs", Self::Abs),
-        ("sin", Self::Sin),
-        ("cos", Self::Cos),
-    ];
-
-    fn apply(self, value: DoubleDouble) -> DoubleDouble {
-        match self {
-            Self::Identity => value,
-            Self::Negate => -value,
-            Self::Abs => value * value.high.signum(),
-            Self::Log => value.high.ln().into(),
-            Self::Exp => value.high.exp().into(),
-            Self::Sqrt => value.high.sqrt().into(),
-            Self::Sin => value.high.sin().into(),
-            Self::Cos => value.high.cos().into(),
-        }
-    }
-}
-
-impl Operator {
-    fn apply(self, left: DoubleDouble, right: DoubleDouble) -> DoubleDouble {
-        match self {
-            Self::Add => left + right,
-            Self::Subtract => left - right,
-            Self::Multiply => left * right,
-            Self::Divide => left / right,
-            Self::Power if right.high.fract() == 0.0 && right.high.abs() <= LARGEST_EXACT_POWER => {
-                left.powi(right.high as i32)
-            }
-            Self::Power => left.high.powf(right.high).into(),
-        }
-    }
-
-    /// How R prints it, and how tightly it binds.
-    fn spelling(self) -> (&'static str, u8) {
-        match self {
-            Self::Add => (" + ", 1),
-            Self::Subtract => (" - ", 1),
-            Self::Multiply => (" * ", 2),
-            Self::Divide => ("/", 2),
-            Self::Power => ("^", 4),
-        }
-    }
-}
 
 /// One operation, with the values of its operands.
-pub enum Node<T> {
+pub enum Node<'a, T> {
     Column(usize),
+    /// Whether a categorical column has this level.
+    Level(usize, &'a str),
     Number(f64),
     Call(Function, T),
     Binary(Operator, T, T),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Step {
     Column(usize),
+    Level(usize, String),
     Number(f64),
     Call(Function),
     Binary(Operator),
+}
+
+impl Step {
+    pub(super) fn reading(column: usize, level: Option<&str>) -> Self {
+        level.map_or(Self::Column(column), |level| Self::Level(column, level.to_owned()))
+    }
 }
 
 /// Steps in postfix order, so that nothing that reads a stored one needs to recurse.
@@ -138,27 +71,41 @@ impl Expression {
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
         self.0.iter().filter_map(|step| match step {
-            Step::Column(index) => Some(*index),
+            Step::Column(index) | Step::Level(index, _) => Some(*index),
             _ => None,
         })
+    }
+
+    pub(crate) fn compares_levels(&self) -> bool {
+        self.0.iter().any(|step| matches!(step, Step::Level(..)))
+    }
+
+    /// With each step that reads a column replaced. `replace` gets any level that it looks for.
+    pub(crate) fn substituted<E>(
+        &self,
+        mut replace: impl FnMut(usize, Option<&str>) -> Result<Step, E>,
+    ) -> Result<Self, E> {
+        let step = |step: &Step| match step {
+            Step::Column(index) => replace(*index, None),
+            Step::Level(index, level) => replace(*index, Some(level)),
+            other => Ok(other.clone()),
+        };
+        self.0.iter().map(step).collect::<Result<_, E>>().map(Self)
     }
 
     pub(super) fn renumbered<E>(
         &self,
         mut renumber: impl FnMut(usize) -> Result<usize, E>,
     ) -> Result<Self, E> {
-        let step = |step: &Step| match *step {
-            Step::Column(index) => renumber(index).map(Step::Column),
-            other => Ok(other),
-        };
-        self.0.iter().map(step).collect::<Result<_, E>>().map(Self)
+        self.substituted(|index, level| Ok(Step::reading(renumber(index)?, level)))
     }
 
     /// Combines the nodes from the leaves up. `None` if the steps are not one whole expression.
     pub fn fold<T>(&self, mut combine: impl FnMut(Node<T>) -> T) -> Option<T> {
         let mut stack = Vec::new();
-        for &step in &self.0 {
-            let node = match step {
+        for step in &self.0 {
+            let node = match *step {
+                Step::Level(index, ref level) => Node::Level(index, level),
                 Step::Column(index) => Node::Column(index),
                 Step::Number(value) => Node::Number(value),
                 Step::Call(function) => Node::Call(function, stack.pop()?),
@@ -177,25 +124,43 @@ impl Expression {
         self.0.len() <= MOST_STEPS && self.columns().next().is_some() && self.fold(|_| ()).is_some()
     }
 
-    /// The values at these rows: NaN wherever any step is not finite.
-    pub fn evaluate<'a>(
+    /// Whether it is sound, and reads each of its inputs as what it is.
+    pub(crate) fn fits(&self, inputs: &[Input]) -> bool {
+        let is_numeric = |input: &Input| matches!(input.kind, InputKind::Numeric { .. });
+        self.is_sound()
+            && self.0.iter().all(|step| match step {
+                Step::Column(place) => inputs.get(*place).is_some_and(is_numeric),
+                Step::Level(place, _) => inputs.get(*place).is_some_and(|at| at.level_count() > 0),
+                _ => true,
+            })
+    }
+
+    /// The values at these rows: NaN wherever any step is not finite. `inputs` name the levels.
+    pub(crate) fn evaluate<'a>(
         &self,
-        column: impl Fn(usize) -> &'a Numbers,
+        inputs: &[Input],
+        column: impl Fn(usize) -> &'a Variable,
         rows: Range<usize>,
     ) -> Vec<DoubleDouble> {
         let defined =
             |value: DoubleDouble| if value.high.is_finite() { value } else { f64::NAN.into() };
         let values = self.fold(|node: Node<Vec<DoubleDouble>>| match node {
             Node::Column(index) => {
-                column(index).slices(rows.clone()).flatten().map(|&value| value.into()).collect()
+                let values = column(index).numbers().slices(rows.clone()).flatten();
+                values.map(|&value| value.into()).collect()
+            }
+            Node::Level(index, level) => {
+                let table = inputs[index].indicator(level);
+                let value = |&code: &u32| table.get(code as usize).map_or(f64::NAN, |&is| is);
+                column(index).codes()[rows.clone()].iter().map(|code| value(code).into()).collect()
             }
             Node::Number(value) => vec![value.into(); rows.len()],
             Node::Call(function, values) => {
-                values.into_iter().map(|value| defined(function.apply(value))).collect()
+                values.into_iter().map(|value| defined(function.precisely(value))).collect()
             }
             Node::Binary(operator, left, right) => {
                 let pairs = left.into_iter().zip(right);
-                pairs.map(|(left, right)| defined(operator.apply(left, right))).collect()
+                pairs.map(|(left, right)| defined(operator.precisely(left, right))).collect()
             }
         });
         values.unwrap_or_default()
@@ -203,26 +168,32 @@ impl Expression {
 
     /// As R prints it, without back-ticks.
     pub fn name<'a>(&self, column: impl Fn(usize) -> &'a str) -> String {
-        const NEGATION: u8 = 3;
-        const ATOM: u8 = 5;
-        let within = |(text, binding): (String, u8), needed: u8| {
-            if binding < needed { format!("({text})") } else { text }
+        let bracketed = |(text, _): (String, Binding), needs: bool| {
+            if needs { format!("({text})") } else { text }
         };
-        let named = self.fold(|node: Node<(String, u8)>| match node {
-            Node::Column(index) => (column(index).to_owned(), ATOM),
-            Node::Number(value) => (value.to_string(), ATOM),
+        let named = self.fold(|node: Node<(String, Binding)>| match node {
+            Node::Column(index) => (column(index).to_owned(), Binding::Call),
+            Node::Level(index, level) => {
+                (format!("{} == \"{level}\"", column(index)), Binding::Comparison)
+            }
+            Node::Number(PI) => ("pi".to_owned(), Binding::Call),
+            Node::Number(value) => (value.to_string(), Binding::Call),
             Node::Call(function, operand) => {
-                match Function::NAMED.iter().find(|(_, named)| *named == function) {
-                    Some((name, _)) => (format!("{name}({})", operand.0), ATOM),
-                    None => (format!("-{}", within(operand, NEGATION)), NEGATION),
-                }
+                let (name, binding) = function.spelling();
+                let needs = binding == Binding::Call || operand.1 < Binding::Negation;
+                (format!("{name}{}", bracketed(operand, needs)), binding)
             }
             Node::Binary(operator, left, right) => {
                 let (symbol, binding) = operator.spelling();
-                let (left, right) = match operator {
-                    Operator::Power => (within(left, ATOM), within(right, NEGATION)),
-                    _ => (within(left, binding), within(right, binding + 1)),
+                let (on_left, on_right) = match binding {
+                    Binding::Call => {
+                        return (format!("{symbol}({}, {})", left.0, right.0), binding);
+                    }
+                    Binding::Power => (left.1 <= binding, right.1 < Binding::Negation),
+                    Binding::Comparison => (left.1 <= binding, right.1 <= binding),
+                    _ => (left.1 < binding, right.1 <= binding),
                 };
+                let (left, right) = (bracketed(left, on_left), bracketed(right, on_right));
                 (format!("{left}{symbol}{right}"), binding)
             }
         });

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Expression, Input, Recurrence};
+use super::points::Points;
+use super::{Expression, Frame, Input, Recurrence, Spline, Subset, knots, polynomial};
+use crate::error::Result;
+use crate::pass::Partitions;
 
 /// Something that a term can multiply by. Its columns are places in the encoding's inputs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,6 +21,16 @@ pub enum Factor {
         of: Expression,
         degree: usize,
         recurrence: Recurrence,
+    },
+    Spline {
+        of: Expression,
+        spline: Spline,
+    },
+    /// `scale()`: less the training mean, over the standard deviation.
+    Scaled {
+        of: Expression,
+        mean: f64,
+        deviation: f64,
     },
     /// `wrapped` if the formula wrote `factor()` or `C()` around it.
     Categorical {
@@ -35,6 +48,8 @@ impl Factor {
                 format!("poly({}, {degree}, raw = TRUE)", of.name(column))
             }
             Self::Orthogonal { of, degree, .. } => format!("poly({}, {degree})", of.name(column)),
+            Self::Spline { of, spline } => spline.shape.name(&of.name(column)),
+            Self::Scaled { of, .. } => format!("scale({})", of.name(column)),
             Self::Categorical { input, wrapped: true } => format!("factor({})", column(*input)),
             Self::Categorical { input, wrapped: false } => column(*input).to_owned(),
         }
@@ -47,6 +62,8 @@ impl Factor {
             Self::Powers { of, degree } | Self::Orthogonal { of, degree, .. } => {
                 Some((of, *degree))
             }
+            Self::Spline { of, spline } => Some((of, spline.shape.columns())),
+            Self::Scaled { of, .. } => Some((of, 1)),
             Self::Numeric(_) | Self::Categorical { .. } => None,
         }
     }
@@ -58,11 +75,46 @@ impl Factor {
 
     pub fn inputs(&self) -> Vec<usize> {
         match self {
-            Self::Numeric(of) | Self::Powers { of, .. } | Self::Orthogonal { of, .. } => {
-                of.columns().collect()
-            }
+            Self::Numeric(of)
+            | Self::Powers { of, .. }
+            | Self::Orthogonal { of, .. }
+            | Self::Spline { of, .. }
+            | Self::Scaled { of, .. } => of.columns().collect(),
             Self::Categorical { input, .. } => vec![*input],
         }
+    }
+
+    /// With whatever it takes from the training rows, of which there are at most `height`.
+    pub(super) fn learned(
+        &self,
+        inputs: &[Input],
+        frames: &Partitions<Frame>,
+        (subset, height): (Subset, usize),
+    ) -> Result<Self> {
+        let points = |of: &Expression| Points { inputs: inputs.to_vec(), of: of.clone(), subset };
+        let recurrence = |of, degree, problem: &str| {
+            let points = points(of);
+            polynomial::learn(&points, degree, frames)?.ok_or_else(|| points.too_few(self, problem))
+        };
+        Ok(match self {
+            &Self::Orthogonal { ref of, degree, .. } => {
+                let problem =
+                    format!("needs more than {degree} distinct values. Lower the degree.");
+                let recurrence = recurrence(of, degree, &problem)?;
+                Self::Orthogonal { of: of.clone(), degree, recurrence }
+            }
+            Self::Scaled { of, .. } => {
+                // The first norm is √n, and the second is the deviation with n for n − 1.
+                let Recurrence { shifts, norms } = recurrence(of, 1, "needs values that differ.")?;
+                let deviation = norms[1] / (1.0 - norms[0].powi(-2)).sqrt();
+                Self::Scaled { of: of.clone(), mean: shifts[0], deviation }
+            }
+            Self::Spline { of, spline } => {
+                let knots = knots::learn(self, spline, &points(of), frames, height)?;
+                Self::Spline { of: of.clone(), spline: Spline { knots, ..spline.clone() } }
+            }
+            Self::Numeric(_) | Self::Powers { .. } | Self::Categorical { .. } => self.clone(),
+        })
     }
 }
 

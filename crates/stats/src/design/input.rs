@@ -44,6 +44,11 @@ impl Input {
         }
     }
 
+    /// For each code, 1 if it is this level's and 0 if not.
+    pub fn indicator(&self, level: &str) -> Vec<f64> {
+        (0..self.level_count() as u32).map(|code| (self.level_name(code) == level).into()).collect()
+    }
+
     /// What imputation puts in a missing cell, as a message shows it.
     pub fn filling(&self) -> Option<String> {
         match &self.kind {

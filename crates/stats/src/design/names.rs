@@ -32,8 +32,10 @@ impl Encoding {
 
     fn suffixes(&self, part: &Part) -> impl Iterator<Item = String> {
         self.choices(part).map(|choice| match &self.factors[part.factor] {
-            Factor::Numeric(_) => String::new(),
-            Factor::Powers { .. } | Factor::Orthogonal { .. } => format!("[{}]", choice + 1),
+            Factor::Numeric(_) | Factor::Scaled { .. } => String::new(),
+            Factor::Powers { .. } | Factor::Orthogonal { .. } | Factor::Spline { .. } => {
+                format!("[{}]", choice + 1)
+            }
             Factor::Categorical { input, .. } => {
                 format!("[{}]", self.inputs[*input].level_name(choice as u32))
             }

@@ -6,7 +6,7 @@ use super::frame::{BinFeature, CountLevels};
 use super::reader::Reader;
 use super::{
     Encoding, Frame, FrameColumn, Input, InputKind, Selection, Source, Subset, Term, Variable,
-    polynomial, reference,
+    reference,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
@@ -122,7 +122,7 @@ impl Outline {
             Encoding { inputs, factors, terms, intercept: *intercept, cells: Vec::new() };
         encoding.check_width(most_coefficients)?;
         for factor in &mut encoding.factors {
-            polynomial::learn(factor, &encoding.inputs, frames, subset)?;
+            *factor = factor.learned(&encoding.inputs, frames, (subset, height))?;
         }
         Ok(Encoder { encoding, recodes })
     }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::source::BATCH_ROWS;
-use super::{Expression, Factor, Frame, Input, Role, Rows, Subset};
-use crate::error::{Code, Error, Result};
+use super::Frame;
+use super::points::Points;
+use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::{kernels, unit_scale};
 use crate::pass::{Extent, Merge, Partitions, Pass, merged};
@@ -28,22 +28,17 @@ impl Recurrence {
     }
 }
 
-/// Gives an orthogonal factor its recurrence, by Stieltjes' procedure: one pass for each degree.
+/// Stieltjes' procedure, with one pass for each degree. `None` if too few values are distinct.
 pub(super) fn learn(
-    factor: &mut Factor,
-    inputs: &[Input],
+    points: &Points,
+    degree: usize,
     frames: &Partitions<Frame>,
-    subset: Subset,
-) -> Result<()> {
-    let Factor::Orthogonal { of, degree, .. } = factor.clone() else { return Ok(()) };
-    let (inputs, trial) = (inputs.to_vec(), Recurrence { shifts: Vec::new(), norms: vec![1.0] });
-    let mut pass = SumPolynomial { inputs, of, subset, trial, distinct: degree + 1 };
+) -> Result<Option<Recurrence>> {
+    let trial = Recurrence { shifts: Vec::new(), norms: vec![1.0] };
+    let mut pass = SumPolynomial { points: points.clone(), trial, distinct: degree + 1 };
     let mut sums = frames.summarise(&pass)?;
     if sums.distinct.len() <= degree {
-        let name = factor.name(&pass.inputs);
-        let detail = format!("{name} needs more than {degree} distinct values. Lower the degree.");
-        let column = &pass.inputs[factor.inputs()[0]].name;
-        return Err(Error::new(Code::NotEnoughData, detail).in_column(column));
+        return Ok(None);
     }
     // Stands in for each norm until its pass has measured it, so that no square overflows.
     let rough_norm = unit_scale(sums.extent.magnitude()).recip();
@@ -56,17 +51,13 @@ pub(super) fn learn(
             sums = frames.summarise(&pass)?;
         }
     }
-    *factor = Factor::Orthogonal { of: pass.of, degree, recurrence: pass.trial };
-    Ok(())
+    Ok(Some(pass.trial))
 }
 
-/// Sums of the highest polynomial of a recurrence. As in R, they include the rows that were
-/// dropped for another column's sake.
+/// Sums of the highest polynomial of a recurrence.
 #[derive(Serialize, Deserialize)]
 pub struct SumPolynomial {
-    inputs: Vec<Input>,
-    of: Expression,
-    subset: Subset,
+    points: Points,
     trial: Recurrence,
     /// How many distinct points to look for.
     distinct: usize,
@@ -120,22 +111,7 @@ impl Pass for SumPolynomial {
     type Output = PolynomialSums;
 
     fn run(&self, frame: &Frame, job: &Job) -> Result<PolynomialSums> {
-        let fitted = frame.rows(self.subset);
-        let rows: &Rows = if self.subset == Subset::All { &frame.offered } else { &fitted };
-        let filled =
-            |input: usize| (input, self.inputs[input].filled(frame.features[input].clone()));
-        let columns: foldhash::HashMap<_, _> = self.of.columns().map(filled).collect();
-        let counts = frame.roles.values(Role::Frequency, rows);
-        let batches = job.map(rows.len().div_ceil(BATCH_ROWS), |batch| {
-            let places = batch * BATCH_ROWS..rows.len().min((batch + 1) * BATCH_ROWS);
-            let (first, last) = (rows.index(places.start), rows.index(places.end - 1));
-            let values = self.of.evaluate(|input| columns[&input].numbers(), first..last + 1);
-            let point = |place: usize| {
-                let count = counts.as_ref().map_or(1.0, |counts| counts[place]);
-                (values[rows.index(place) - first].high, count)
-            };
-            Ok(self.sums(places.map(point).filter(|(x, count)| !(x + count).is_nan())))
-        })?;
+        let batches = self.points.map(frame, job, |points| self.sums(points))?;
         Ok(merged(batches).unwrap_or_else(|| self.sums(std::iter::empty())))
     }
 }

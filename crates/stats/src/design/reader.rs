@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use super::formula::Atom;
-use super::{Expression, Factor, Input, InputKind, Recurrence, Variable};
+use super::{Expression, Factor, Input, InputKind, Recurrence, Spline, Step, Variable};
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::table::{CellRules, Column, ColumnType, Ignored, Levels, Numbers, Reading, Table};
+use crate::table::{
+    CellRules, Column, ColumnType, Ignored, Label, Levels, Numbers, Reading, Table,
+};
 use crate::warning::{Warning, Warnings};
 
 /// Two rows may well be the two arms of a trial, each with its counts.
@@ -53,16 +55,21 @@ impl<'a> Reader<'a> {
         {
             return self.bare(position, implied);
         }
-        let as_input = |position| match atom {
-            Atom::Levels(_) => self.levels(position),
-            _ => self.numeric(position),
+        let as_input = |position, level: Option<&str>| match (atom, level) {
+            (_, Some(level)) => self.level(position, level),
+            (Atom::Levels(_), _) => self.levels(position).map(Step::Column),
+            _ => self.numeric(position).map(Step::Column),
         };
-        Ok(Some(match atom.renumbered(as_input)? {
+        Ok(Some(match atom.substituted(as_input)? {
             Atom::Value(expression) => Factor::Numeric(expression),
             Atom::Polynomial { of, degree, raw: true } => Factor::Powers { of, degree },
             Atom::Polynomial { of, degree, raw: false } => {
                 Factor::Orthogonal { of, degree, recurrence: Recurrence::default() }
             }
+            Atom::Spline { of, shape } => {
+                Factor::Spline { of, spline: Spline { shape, knots: Vec::new() } }
+            }
+            Atom::Scaled(of) => Factor::Scaled { of, mean: 0.0, deviation: 1.0 },
             Atom::Levels(input) => Factor::Categorical { input, wrapped: true },
         }))
     }
@@ -117,6 +124,26 @@ impl<'a> Reader<'a> {
         let Levels { labels, codes } = self.column(position).levels(self.rules, self.warnings)?;
         let kind = InputKind::Categorical { levels: labels, missing_level: false };
         self.add(position, kind, Variable::Codes(codes))
+    }
+
+    /// The test for a level, which is spelled as the column's own label is.
+    fn level(&mut self, position: usize, text: &str) -> Result<Step> {
+        let known = self.places.get(&(position, true)).copied();
+        let input = known.map_or_else(|| self.levels(position), Ok)?;
+        let Input { name, kind: InputKind::Categorical { levels, .. } } = &self.inputs[input]
+        else {
+            return Err(Error::internal());
+        };
+        let Some(place) = Label::find(levels, text, self.rules) else {
+            let detail = format!(
+                "The formula compares {} with {}, which is none of its levels: {}.",
+                quoted(name),
+                quoted(text),
+                listed(levels.iter().map(|level| quoted(&level.to_string())))
+            );
+            return Err(Error::new(Code::InvalidFormula, detail).in_column(name));
+        };
+        Ok(Step::Level(input, levels[place].to_string()))
     }
 
     fn add(&mut self, position: usize, kind: InputKind, cells: Variable) -> Result<usize> {

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rows, Variable};
+use super::{Computed, Rows, Variable};
 use crate::error::{Code, Error, Result, quoted};
+use crate::job::Job;
 use crate::numeric::elementary::ln;
 use crate::numeric::kernels;
 use crate::table::{CellRules, ColumnType, Numbers, Table};
@@ -43,6 +44,31 @@ pub enum Role {
 impl Role {
     pub fn option(self) -> &'static str {
         ROW_OPTIONS[self as usize]
+    }
+
+    fn takes_expression(self) -> bool {
+        !matches!(self, Self::Frequency | Self::Cluster | Self::Fold)
+    }
+
+    /// The arithmetic that `text` is, unless it is a column's name.
+    pub(crate) fn expression(
+        self,
+        text: &str,
+        table: &Table,
+        rules: &CellRules,
+    ) -> Result<Option<Computed>> {
+        let explain = |error: Error| {
+            let (option, text) = (self.option(), quoted(text));
+            let detail = format!(
+                "For {option}, {text} is no column, so it was read as a formula. {}",
+                error.detail
+            );
+            Error { detail, ..error }
+        };
+        match self.takes_expression() && table.position(text)?.is_none() {
+            true => Computed::parse(text, table, rules).map_err(explain),
+            false => Ok(None),
+        }
     }
 
     /// What a value must be, if it is not.
@@ -86,28 +112,57 @@ impl Roles {
                 role.option()
             ))
         })?;
-        let cells = if matches!(role, Role::Cluster | Role::Fold) {
-            Variable::Codes(column.levels(rules, warnings)?.codes)
-        } else {
-            let numbers = column.numbers(&ColumnType::Number, rules)?;
-            let complaints = numbers
-                .iter()
-                .enumerate()
-                .find_map(|(row, value)| Some((row, value, role.complaint(value)?)));
-            if let Some((row, value, wanted)) = complaints {
-                let (option, name) = (role.option(), quoted(column.name()));
-                let detail = format!(
-                    "For {option}, each value of {name} must be {wanted}, and row {} has {value}.",
-                    row + 1
-                );
-                return Err(Error::new(Code::InvalidValue, detail)
-                    .at_row(row)
-                    .in_column(column.name()));
-            }
-            Variable::Numbers(numbers)
+        if matches!(role, Role::Cluster | Role::Fold) {
+            let cells = Variable::Codes(column.levels(rules, warnings)?.codes);
+            self.0.push((role, column.name().to_owned(), cells));
+            return Ok(());
+        }
+        self.add_numbers(role, column.name(), column.numbers(&ColumnType::Number, rules)?)
+    }
+
+    /// For training, where every row that has its cells must have a value.
+    pub fn compute(
+        &mut self,
+        (role, text): (Role, &str),
+        computed: &Computed,
+        table: &Table,
+        rules: &CellRules,
+        job: &Job,
+    ) -> Result<()> {
+        let (values, undefined) = computed.replay(table, rules, job)?;
+        let Some(row) = undefined.first().map(|&row| row as usize) else {
+            return self.add_numbers(role, text, values);
         };
-        self.0.push((role, column.name().to_owned(), cells));
+        let name = &computed.inputs[0].name;
+        let detail = format!(
+            "For {}, {} has no finite value in row {}, where {} is {}. Change it or remove the row.",
+            role.option(),
+            quoted(text),
+            row + 1,
+            quoted(name),
+            table.require(name)?.cell_text(row)
+        );
+        Err(Error::new(Code::InvalidValue, detail).at_row(row).in_column(name))
+    }
+
+    pub fn add_numbers(&mut self, role: Role, name: &str, numbers: Numbers) -> Result<()> {
+        let complaint = |(row, value)| Some((row, value, role.complaint(value)?));
+        if let Some((row, value, wanted)) = numbers.iter().enumerate().find_map(complaint) {
+            let detail = format!(
+                "For {}, each value of {} must be {wanted}, and row {} has {value}.",
+                role.option(),
+                quoted(name),
+                row + 1
+            );
+            return Err(Error::new(Code::InvalidValue, detail).at_row(row).in_column(name));
+        }
+        self.0.push((role, name.to_owned(), Variable::Numbers(numbers)));
         Ok(())
+    }
+
+    /// These roles and one more, whose values are taken as they are.
+    pub fn with(&self, role: Role, cells: Variable) -> Self {
+        Self(self.0.iter().cloned().chain([(role, String::new(), cells)]).collect())
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (&str, &Variable)> {
@@ -168,12 +223,6 @@ impl Roles {
     /// The weight of all the occurrences of each row.
     pub fn weights(&self, rows: &Rows) -> Option<Vec<f64>> {
         product(self.precisions(rows), self.values(Role::Frequency, rows))
-    }
-
-    /// These roles, with each row of the table in the given fold.
-    pub fn with_folds(&self, folds: Vec<u32>) -> Self {
-        let dealt = (Role::Fold, String::new(), Variable::Codes(folds));
-        Self(self.0.iter().cloned().chain([dealt]).collect())
     }
 
     /// These rows' levels numbered from zero as they appear, and how many there are.

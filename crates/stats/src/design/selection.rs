@@ -135,13 +135,19 @@ fn response(target: &Atom) -> Result<(usize, Expression)> {
         Atom::Value(expression) => expression,
         Atom::Levels(position) => return Ok((*position, Expression::column(0))),
         Atom::Polynomial { .. } => return refuse("cannot be a polynomial."),
+        Atom::Spline { .. } => return refuse("cannot be a spline."),
+        Atom::Scaled(_) => return refuse("cannot be scaled. That would only change its unit."),
     };
+    if expression.compares_levels() {
+        return refuse("cannot be compared with a level. Name that level in positive_class.");
+    }
     let position = expression.columns().next().unwrap_or_default();
-    let invertible = matches!(expression.as_call(), Some(Function::Log | Function::Sqrt));
+    let invertible = expression.as_call().and_then(Function::inverse).is_some();
     if !(invertible || matches!(expression.outermost(), None | Some(Function::Identity))) {
         return refuse(
-            "must be a column, or its log() or sqrt(), which predictions undo. \
-             Wrap any other transform in I(), and predictions stay on that scale.",
+            "must be a column, or its log(), log1p(), log10(), log2() or sqrt(), which \
+             predictions undo. Wrap any other transform in I(), and predictions stay on that \
+             scale.",
         );
     }
     match expression.renumbered(|column| if column == position { Ok(0) } else { Err(()) }) {

@@ -1,9 +1,7 @@
 //! The variables that a design's columns are products of: the inputs, then what is computed from
 //! them.
 
-use std::ops::Range;
-
-use super::{Expression, Factor};
+use super::{Factor, Input, Piece, spline};
 use crate::error::Result;
 use crate::job::{Job, Reservation};
 use crate::numeric::DoubleDouble;
@@ -105,13 +103,16 @@ impl Source {
     }
 
     /// Appends the variables that a factor computes from the inputs.
-    pub fn derive(&mut self, factor: &Factor, job: &Job) -> Result<()> {
+    pub fn derive(&mut self, factor: &Factor, inputs: &[Input], job: &Job) -> Result<()> {
         let Some((expression, count)) = factor.derived() else { return Ok(()) };
         job.spend((self.rows + OVERHEAD_ROWS) * (expression.0.len() + count) * COST_OF_A_STEP)?;
         self.memory.push(job.reserve(self.rows * count * size_of::<DoubleDouble>())?);
+        let pieces =
+            if let Factor::Spline { spline, .. } = factor { spline.pieces() } else { Vec::new() };
         let batches = job.map(self.rows.div_ceil(BATCH_ROWS), |batch| {
             let rows = batch * BATCH_ROWS..self.rows.min((batch + 1) * BATCH_ROWS);
-            Ok(expanded(factor, &self.evaluate(expression, rows), count))
+            let values = expression.evaluate(inputs, |input| &self.variables[input], rows);
+            Ok(expanded(factor, &pieces, &values, count))
         })?;
         let mut variables = vec![[Numbers::default(), Numbers::default()]; count];
         for batch in batches {
@@ -129,14 +130,15 @@ impl Source {
         );
         Ok(())
     }
-
-    fn evaluate(&self, expression: &Expression, rows: Range<usize>) -> Vec<DoubleDouble> {
-        expression.evaluate(|input| self.variables[input].numbers(), rows)
-    }
 }
 
 /// The high and low parts of each of a factor's variables, given its expression's values.
-fn expanded(factor: &Factor, values: &[DoubleDouble], count: usize) -> Vec<[Vec<f64>; 2]> {
+fn expanded(
+    factor: &Factor,
+    pieces: &[Piece],
+    values: &[DoubleDouble],
+    count: usize,
+) -> Vec<[Vec<f64>; 2]> {
     let mut variables = vec![[vec![0.0; values.len()], vec![0.0; values.len()]]; count];
     for (row, &value) in values.iter().enumerate() {
         let mut write = |([high, low], value): (&mut [Vec<f64>; 2], DoubleDouble)| {
@@ -149,6 +151,13 @@ fn expanded(factor: &Factor, values: &[DoubleDouble], count: usize) -> Vec<[Vec<
                     .iter_mut()
                     .zip(recurrence.at(value.high).map(DoubleDouble::from))
                     .for_each(&mut write);
+            }
+            Factor::Spline { .. } => {
+                let columns = spline::values(pieces, value.high).map(DoubleDouble::from);
+                variables.iter_mut().zip(columns).for_each(&mut write);
+            }
+            &Factor::Scaled { mean, deviation, .. } => {
+                write((&mut variables[0], (value - mean.into()) / deviation.into()));
             }
             _ => {
                 let powers = std::iter::successors(Some(value), |power| Some(*power * value));

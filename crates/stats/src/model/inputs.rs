@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Model;
-use crate::design::{InputKind, Role};
+use crate::design::InputKind;
 use crate::table::{ColumnContent, Label, TextLevels, same_name};
 
 /// A column that a prediction needs.
@@ -77,10 +77,9 @@ impl Model {
                 }
             },
         );
-        let offset = [Role::Offset, Role::Exposure]
-            .into_iter()
-            .filter_map(|role| self.role(role))
-            .map(|name| summary(name, ColumnContent::Number, None, None));
+        let is_new = |name: &&str| !self.features.iter().any(|feature| feature == name);
+        let offset = self.offset_columns().filter(is_new);
+        let offset = offset.map(|name| summary(name, ColumnContent::Number, None, None));
         features.chain(offset).collect()
     }
 }

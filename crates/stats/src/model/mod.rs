@@ -14,6 +14,7 @@ mod support;
 mod target;
 pub(crate) mod training;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 pub use equation::significant;
@@ -26,7 +27,7 @@ pub(crate) use target::Target;
 pub use training::{CrossValidation, PathPoint};
 
 pub use crate::design::ROW_OPTIONS;
-use crate::design::{Function, Role};
+use crate::design::{Computed, Function, Role};
 use crate::family::Family;
 use crate::inference::{Covariance, WaldTest};
 use crate::metrics::Metrics;
@@ -53,6 +54,8 @@ pub struct Model {
     pub(crate) features: Vec<String>,
     /// As the request named them.
     pub(crate) roles: Vec<(Role, String)>,
+    /// Those of the roles that are expressions.
+    pub(crate) computed: Vec<(Role, Computed)>,
     /// The features, the target and the columns with a role.
     pub(crate) columns: Vec<String>,
     /// Whether missing features were to be imputed.
@@ -140,7 +143,22 @@ impl Model {
         self.estimates.len()
     }
 
-    /// The name of the column that had this role in training.
+    /// The arithmetic that gave this role its values, if it was no column.
+    pub fn computed(&self, wanted: Role) -> Option<&Computed> {
+        self.computed.iter().find(|(role, _)| *role == wanted).map(|(_, computed)| computed)
+    }
+
+    /// The columns that a new row needs for its offset and its exposure.
+    pub fn offset_columns(&self) -> impl Iterator<Item = &str> {
+        let columns = |role| match self.computed(role) {
+            Some(computed) => computed.names().collect(),
+            None => Vec::from_iter(self.role(role)),
+        };
+        IndexSet::<&str>::from_iter([Role::Offset, Role::Exposure].into_iter().flat_map(columns))
+            .into_iter()
+    }
+
+    /// The name of the column that had this role in training, or the text of its expression.
     pub fn role(&self, wanted: Role) -> Option<&str> {
         self.roles.iter().find(|(role, _)| *role == wanted).map(|(_, name)| name.as_str())
     }

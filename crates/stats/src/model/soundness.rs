@@ -70,6 +70,7 @@ impl Model {
         has_sound_response
             && has_sound_roles
             && transform.is_sound()
+            && !transform.compares_levels()
             && transform.columns().all(|column| column == 0)
     }
 
@@ -80,6 +81,7 @@ impl Model {
             matches!(input.kind, InputKind::Numeric { .. }) == range.is_some()
         };
         names.into_iter().eq(&self.features)
+            && self.computed.iter().all(|(role, by)| self.role(*role).is_some() && by.is_sound())
             && [self.ranges.len(), self.typical.len()] == [inputs.len(); 2]
             && inputs.iter().zip(&self.ranges).all(has_its_range)
     }

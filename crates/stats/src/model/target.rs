@@ -25,22 +25,15 @@ impl Target {
         self.transform.name(|_| &self.name)
     }
 
-    /// The function that predictions undo: `Log`, `Sqrt` or none.
+    /// The function that predictions undo: a logarithm, the square root or none.
     pub fn back_transform(&self) -> Option<Function> {
-        self.transform
-            .as_call()
-            .filter(|function| matches!(function, Function::Log | Function::Sqrt))
+        self.transform.as_call().filter(|function| function.inverse().is_some())
     }
 
     /// From the fitted scale to that of predictions.
     pub fn restore(&self, values: &mut [f64]) {
-        match self.back_transform() {
-            Some(Function::Log) => values.iter_mut().for_each(|value| *value = value.exp()),
-            // A root below zero is no root. Squaring it would turn the order of the rows around.
-            Some(_) => {
-                values.iter_mut().for_each(|value| *value = value.clamp(0.0, f64::INFINITY).powi(2))
-            }
-            None => {}
+        if let Some(inverse) = self.back_transform().and_then(Function::inverse) {
+            values.iter_mut().for_each(|value| *value = inverse(*value));
         }
     }
 
@@ -106,7 +99,8 @@ impl Target {
         if self.transform.as_column().is_some() {
             return Ok(values);
         }
-        let fitted = self.transform.evaluate(|_| numbers, 0..numbers.len());
+        let cells = Variable::Numbers(numbers.clone());
+        let fitted = self.transform.evaluate(&[], |_| &cells, 0..numbers.len());
         let response = |(row, value): (usize, f64)| {
             if fitted[row].high.is_nan() && !value.is_nan() {
                 let detail = format!(

@@ -20,6 +20,12 @@ pub struct Window {
     rows: usize,
 }
 
+impl Window {
+    pub fn holds(&self, value: f64) -> bool {
+        (self.least..=self.greatest).contains(&value)
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Bin {
     extent: Extent,
@@ -45,7 +51,7 @@ pub struct Histogram {
 impl Histogram {
     /// Of those pairs of a value and its weight that lie in the window.
     pub fn of(window: Window, values: impl Iterator<Item = (f64, f64)>) -> Self {
-        let inside = values.filter(|(value, _)| (window.least..=window.greatest).contains(value));
+        let inside = values.filter(|(value, _)| window.holds(*value));
         let singles =
             inside.map(|(value, weight)| Bin { extent: Extent::at(value), weight, rows: 1 });
         if window.rows <= BINS {

@@ -9,7 +9,8 @@ mod proto;
 pub(super) use graph::{Onnx, Wire};
 use proto::{Attribute, Element, Tensor};
 
-use super::language::{Categories, Curve, Language};
+use super::functions;
+use super::language::{Categories, Language};
 use crate::design::{Function, Operator};
 use crate::table::{ColumnType, Label};
 
@@ -36,6 +37,22 @@ impl Onnx<'_> {
     fn finite(&mut self, operator: &str, inputs: &[Wire]) -> Wire {
         let value = self.node(operator, inputs);
         self.unless_undefined(value, value)
+    }
+
+    /// The first or the second of `values`, as the comparison holds or not. NaN if a side is.
+    fn choose(&mut self, comparison: &str, sides: [Wire; 2], values: [Wire; 2]) -> Wire {
+        let holds = self.node(comparison, &sides);
+        let chosen = self.node("Where", &[holds, values[0], values[1]]);
+        sides.into_iter().fold(chosen, |value, side| {
+            let is_undefined = self.node("IsNaN", &[side]);
+            self.node("Where", &[is_undefined, side, value])
+        })
+    }
+
+    /// 1 where the comparison comes out as `wanted`, and 0 where it does not.
+    fn test(&mut self, comparison: &str, sides: [Wire; 2], wanted: bool) -> Wire {
+        let values = [wanted, !wanted].map(|truth| self.number(truth.into()));
+        self.choose(comparison, sides, values)
     }
 
     fn cast(&mut self, value: Wire, to: Element) -> Wire {
@@ -139,15 +156,21 @@ impl Language for Onnx<'_> {
             Function::Abs => self.node("Abs", &[x]),
             Function::Sin => self.node("Sin", &[x]),
             Function::Cos => self.cos(x),
+            Function::Tan => {
+                let (sin, cos) = (self.node("Sin", &[x]), self.cos(x));
+                self.finite("Div", &[sin, cos])
+            }
+            Function::Atan => self.atan(x),
+            Function::Tanh => self.node("Tanh", &[x]),
+            Function::Log1p => functions::log1p(self, &x),
+            Function::Log10 => functions::log(self, &x, 10.0),
+            Function::Log2 => functions::log(self, &x, 2.0),
+            Function::Not => self.with(&x, Operator::Equal, 0.0),
         }
     }
 
-    fn curve(&mut self, curve: Curve, &x: &Wire) -> Wire {
-        match curve {
-            Curve::SaturatingExp => self.node("Exp", &[x]),
-            Curve::Tanh => self.node("Tanh", &[x]),
-            Curve::Atan => self.atan(x),
-        }
+    fn saturating_exp(&mut self, &x: &Wire) -> Wire {
+        self.node("Exp", &[x])
     }
 
     fn binary(&mut self, operator: Operator, &left: &Wire, &right: &Wire) -> Wire {
@@ -156,6 +179,19 @@ impl Language for Onnx<'_> {
             Operator::Subtract => self.node("Sub", &[left, right]),
             Operator::Multiply => self.node("Mul", &[left, right]),
             Operator::Divide => self.finite("Div", &[left, right]),
+            Operator::Min => self.choose("Less", [left, right], [left, right]),
+            Operator::Max => self.choose("Greater", [left, right], [left, right]),
+            Operator::Less => self.test("Less", [left, right], true),
+            Operator::AtLeast => self.test("Less", [left, right], false),
+            Operator::Greater => self.test("Greater", [left, right], true),
+            Operator::AtMost => self.test("Greater", [left, right], false),
+            Operator::Equal => self.test("Equal", [left, right], true),
+            Operator::Unequal => self.test("Equal", [left, right], false),
+            Operator::And | Operator::Or => {
+                let truths = [left, right].map(|side| self.with(&side, Operator::Unequal, 0.0));
+                let count = self.node("Add", &truths);
+                self.with(&count, Operator::Greater, (operator == Operator::And).into())
+            }
             Operator::Power => {
                 // NaN⁰ is 1, and so is 1 to the power of NaN.
                 let (power, both) =

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::{Atom, Formula, HIGHEST_ORDER, Join, Tree, error_at};
+use super::{Atom, Formula, HIGHEST_ORDER, Join, Tree};
 use crate::design::{Expression, MOST_COEFFICIENTS};
 use crate::error::{Code, Error, Result};
 use crate::table::Table;
@@ -34,7 +34,7 @@ pub fn expand(
     table: &Table,
     in_dot: impl Fn(usize) -> bool,
 ) -> Result<Expansion> {
-    let target = resolve(formula, &formula.target, table)?;
+    let target = formula.names.resolve(&formula.target, table)?;
     let taken = target.columns();
     let is_free = |position: &usize| in_dot(*position) && !taken.contains(position);
     let dot = (0..table.columns().len()).filter(is_free).collect();
@@ -45,18 +45,6 @@ pub fn expand(
     let mut terms: Vec<_> = expander.terms(&formula.terms, false)?.into_iter().collect();
     terms.sort_by_key(Vec::len);
     Ok(Expansion { terms, ..expander.expansion })
-}
-
-fn resolve(formula: &Formula, atom: &Atom, table: &Table) -> Result<Atom> {
-    atom.renumbered(|index| {
-        let (name, offset) = formula.names[index];
-        table.position(name)?.ok_or_else(|| {
-            let cause = table.require(name).err().map(|error| error.detail).unwrap_or_default();
-            let advice = format!("{cause} A name with spaces or symbols needs back-ticks.");
-            Error { code: Code::UnknownColumn, ..error_at(formula.text, offset, &advice) }
-                .in_column(name)
-        })
-    })
 }
 
 struct Expander<'a> {
@@ -85,7 +73,7 @@ impl Expander<'_> {
     fn terms(&mut self, tree: &Tree, removing: bool) -> Result<Terms> {
         Ok(match tree {
             Tree::Atom(atom) => {
-                let atom = resolve(self.formula, atom, self.table)?;
+                let atom = self.formula.names.resolve(atom, self.table)?;
                 Terms::from([self.term_of(atom, removing)])
             }
             Tree::Dot => {

@@ -3,13 +3,18 @@
 use super::error_at;
 use crate::error::Result;
 
-const SYMBOLS: &str = "~+-*/:^(),=";
+const SYMBOLS: &str = "~+-*/:^(),=<>!&|";
+/// Pairs of characters, each with the one symbol that it stands for.
+const PAIRS: [(&str, char); 7] =
+    [("**", '^'), ("<=", '≤'), (">=", '≥'), ("==", '≡'), ("!=", '≠'), ("&&", '&'), ("||", '|')];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Name(&'a str),
     /// In back-ticks, so never a function.
     QuotedName(&'a str),
+    /// In quotes: a level.
+    Text(&'a str),
     Number(f64),
     Symbol(char),
     Dot,
@@ -41,8 +46,14 @@ pub(super) fn split(text: &str) -> Result<Vec<Lexeme<'_>>> {
 /// The token that `text` starts with, and its length.
 fn next(text: &str) -> Result<(Token<'_>, usize), &'static str> {
     let Some(first) = text.chars().next() else { return Ok((Token::End, 0)) };
-    if text.starts_with("**") {
-        return Ok((Token::Symbol('^'), 2));
+    if let Some(&(_, symbol)) = PAIRS.iter().find(|(pair, _)| text.starts_with(pair)) {
+        return Ok((Token::Symbol(symbol), 2));
+    }
+    if first == '"' || first == '\'' {
+        let (level, _) = text[1..]
+            .split_once(first)
+            .ok_or("this quote is never closed. Put a name that contains it in back-ticks.")?;
+        return Ok((Token::Text(level), level.len() + 2));
     }
     if SYMBOLS.contains(first) {
         return Ok((Token::Symbol(first), 1));
@@ -63,14 +74,6 @@ fn next(text: &str) -> Result<(Token<'_>, usize), &'static str> {
             .ok_or("too large a number.");
     }
     match word {
-        "" if "<>!&%".contains(first) => {
-            Err("comparisons and logic are not supported. Compute that column before sending the \
-             table, or put a name that has this character in back-ticks.")
-        }
-        "" if first == '|' => Err(
-            "random and absorbed effects are not supported. Use factor() for a fixed effect, and \
-             the option cluster for correlated errors.",
-        ),
         "" => Err("this character has no meaning. Put a name that contains it in back-ticks."),
         "." => Ok((Token::Dot, 1)),
         _ => Ok((Token::Name(word), word.len())),

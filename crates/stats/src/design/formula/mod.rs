@@ -1,15 +1,21 @@
 //! R's model formulas: `log(price) ~ poly(area, 2) + district * garden`.
 
+mod arithmetic;
+mod bases;
 mod expand;
 mod lexer;
+mod names;
 mod parser;
 
+pub use arithmetic::parse_arithmetic;
 pub use parser::parse;
 
 pub(super) use expand::{Expansion, expand};
 
-use super::Expression;
+use super::spline::Shape;
+use super::{Expression, Step};
 use crate::error::{Code, Error, quoted};
+use names::Names;
 
 /// Brackets and calls nested deeper than this are refused, which bounds the parser's stack.
 const DEEPEST: usize = 32;
@@ -19,6 +25,10 @@ const LONGEST: usize = 256 * 1024;
 pub(super) const MOST_STEPS: usize = 200;
 /// Beyond this, a polynomial's recurrence no longer keeps its columns orthogonal.
 pub(super) const HIGHEST_DEGREE: usize = 25;
+/// A spline's pieces are held as polynomials, which lose digits at higher degrees.
+pub(super) const HIGHEST_SPLINE_DEGREE: usize = 5;
+/// The interior knots of a spline. Each takes a few passes to place.
+pub(super) const MOST_KNOTS: usize = 100;
 /// The factors of one interaction.
 pub(super) const HIGHEST_ORDER: usize = 8;
 
@@ -32,27 +42,42 @@ pub(super) enum Atom {
         degree: usize,
         raw: bool,
     },
-    /// `factor()` or `C()`.
+    Spline {
+        of: Expression,
+        shape: Shape,
+    },
+    Scaled(Expression),
+    /// `factor()`, `as.factor()` or `C()`.
     Levels(usize),
 }
 
 impl Atom {
-    pub(super) fn renumbered<E>(
+    /// As [`Expression::substituted`].
+    pub(super) fn substituted<E>(
         &self,
-        mut renumber: impl FnMut(usize) -> Result<usize, E>,
+        mut replace: impl FnMut(usize, Option<&str>) -> Result<Step, E>,
     ) -> Result<Self, E> {
-        Ok(match self {
-            Self::Value(expression) => Self::Value(expression.renumbered(renumber)?),
-            Self::Polynomial { of, degree, raw } => {
-                Self::Polynomial { of: of.renumbered(renumber)?, degree: *degree, raw: *raw }
+        let mut atom = self.clone();
+        match &mut atom {
+            Self::Value(of)
+            | Self::Scaled(of)
+            | Self::Polynomial { of, .. }
+            | Self::Spline { of, .. } => *of = of.substituted(replace)?,
+            Self::Levels(column) => {
+                if let Step::Column(new) = replace(*column, None)? {
+                    *column = new;
+                }
             }
-            Self::Levels(column) => Self::Levels(renumber(*column)?),
-        })
+        }
+        Ok(atom)
     }
 
     pub(super) fn columns(&self) -> Vec<usize> {
         match self {
-            Self::Value(of) | Self::Polynomial { of, .. } => of.columns().collect(),
+            Self::Value(of)
+            | Self::Scaled(of)
+            | Self::Polynomial { of, .. }
+            | Self::Spline { of, .. } => of.columns().collect(),
             Self::Levels(column) => vec![*column],
         }
     }
@@ -85,9 +110,7 @@ enum Tree {
 /// A parsed formula, whose atoms number their columns by `names`.
 #[derive(Debug)]
 pub struct Formula<'a> {
-    text: &'a str,
-    /// Each column name with its byte offset.
-    names: Vec<(&'a str, usize)>,
+    names: Names<'a>,
     target: Atom,
     terms: Tree,
 }

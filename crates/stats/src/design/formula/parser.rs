@@ -1,8 +1,7 @@
-//! Recursive descent over the two grammars of a formula: terms outside calls, arithmetic inside.
+//! Recursive descent over a formula's terms. Inside a call, the grammar is that of arithmetic.
 
 use super::lexer::{Lexeme, Token, split};
-use super::{Atom, DEEPEST, Formula, HIGHEST_DEGREE, Join, LONGEST, MOST_STEPS, Tree, error_at};
-use crate::design::expression::{Expression, Function, Operator, Step};
+use super::{Atom, DEEPEST, Formula, Join, LONGEST, Names, Tree, error_at};
 use crate::error::{Code, Error, Result};
 
 /// The operators on terms, loosest first. `^` binds tighter than all of them.
@@ -12,61 +11,85 @@ const JOINS: [&[(char, Join)]; 3] = [
     &[(':', Join::Interact)],
 ];
 
-const OPERATORS: [[(char, Operator); 2]; 2] = [
-    [('+', Operator::Add), ('-', Operator::Subtract)],
-    [('*', Operator::Multiply), ('/', Operator::Divide)],
-];
-
-const TERM_FUNCTIONS: [&str; 3] = ["poly", "factor", "C"];
-const NUMERIC_NAME: &str = "A column whose name is a number needs back-ticks.";
+pub(super) const TERM_FUNCTIONS: [&str; 7] =
+    ["poly", "ns", "bs", "scale", "factor", "as.factor", "C"];
+pub(super) const NUMERIC_NAME: &str = "A column whose name is a number needs back-ticks.";
 
 pub fn parse(text: &str) -> Result<Formula<'_>> {
-    if text.len() > LONGEST {
-        let detail = format!("The formula is longer than {LONGEST} bytes. Use `.` or features.");
-        return Err(Error::new(Code::InvalidFormula, detail));
-    }
-    let mut parser = Parser { text, lexemes: split(text)?, next: 0, depth: 0, names: Vec::new() };
-    let target = parser.atom("the target")?;
-    parser.expect('~', "expected ~ after one target. Arithmetic on it goes inside I().")?;
+    let mut parser = Parser::new(text)?;
+    let target = parser.target()?;
     let terms = parser.chain(0)?;
+    parser.refuse_logic()?;
     if parser.peek().token != Token::End {
         return Err(parser.error("expected + or the end of the formula."));
     }
-    Ok(Formula { text, names: parser.names, target, terms })
+    Ok(Formula { names: parser.names, target, terms })
 }
 
-struct Parser<'a> {
-    text: &'a str,
+pub(super) struct Parser<'a> {
     lexemes: Vec<Lexeme<'a>>,
-    next: usize,
+    pub next: usize,
     depth: usize,
-    names: Vec<(&'a str, usize)>,
+    pub names: Names<'a>,
 }
 
 impl<'a> Parser<'a> {
-    fn peek(&self) -> Lexeme<'a> {
+    pub fn new(text: &'a str) -> Result<Self> {
+        if text.len() > LONGEST {
+            let detail =
+                format!("The formula is longer than {LONGEST} bytes. Use `.` or features.");
+            return Err(Error::new(Code::InvalidFormula, detail));
+        }
+        let names = Names { text, found: Vec::new() };
+        Ok(Self { lexemes: split(text)?, next: 0, depth: 0, names })
+    }
+
+    /// The left side, with its `~`.
+    pub fn target(&mut self) -> Result<Atom> {
+        let target = self.atom("the target")?;
+        self.expect('~', "expected ~ after one target. Arithmetic on it goes inside I().")?;
+        Ok(target)
+    }
+
+    /// Between terms, these symbols do not mean what they do in arithmetic.
+    fn refuse_logic(&self) -> Result<()> {
+        match self.peek().token {
+            Token::Symbol('|') => Err(self.error(
+                "random and absorbed effects are not supported. Use factor() for a fixed effect, \
+                 and the option cluster for correlated errors.",
+            )),
+            Token::Symbol('<' | '>' | '≤' | '≥' | '≡' | '≠' | '&' | '!') => Err(self
+                .error(
+                    "a comparison goes inside I(), as in I(x > 0). A name that has this character \
+                 needs back-ticks.",
+                )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn peek(&self) -> Lexeme<'a> {
         self.lexemes[self.next]
     }
 
-    fn error(&self, problem: &str) -> Error {
-        error_at(self.text, self.peek().offset, problem)
+    pub fn error(&self, problem: &str) -> Error {
+        error_at(self.names.text, self.peek().offset, problem)
     }
 
-    fn eat(&mut self, token: Token) -> bool {
+    pub fn eat(&mut self, token: Token) -> bool {
         let found = self.peek().token == token;
         self.next += usize::from(found);
         found
     }
 
-    fn eat_symbol(&mut self, symbol: char) -> bool {
+    pub fn eat_symbol(&mut self, symbol: char) -> bool {
         self.eat(Token::Symbol(symbol))
     }
 
-    fn expect(&mut self, symbol: char, problem: &str) -> Result<()> {
+    pub fn expect(&mut self, symbol: char, problem: &str) -> Result<()> {
         if self.eat_symbol(symbol) { Ok(()) } else { Err(self.error(problem)) }
     }
 
-    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == DEEPEST {
             return Err(self.error(&format!("it is nested more than {DEEPEST} deep.")));
         }
@@ -77,13 +100,13 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows an opening bracket, and the closing one.
-    fn bracketed<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn bracketed<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let parsed = self.nested(inner)?;
         self.expect(')', "expected an operator or a closing bracket.")?;
         Ok(parsed)
     }
 
-    fn whole_number(&mut self, most: usize, what: &str) -> Result<usize> {
+    pub fn whole_number(&mut self, most: usize, what: &str) -> Result<usize> {
         match self.peek().token {
             Token::Number(value)
                 if value.fract() == 0.0 && (1.0..=most as f64).contains(&value) =>
@@ -123,7 +146,10 @@ impl<'a> Parser<'a> {
                 Tree::Intercept(value == 1.0)
             }
             _ if self.eat(Token::Dot) => Tree::Dot,
-            _ if self.eat_symbol('(') => self.bracketed(|parser| parser.chain(0))?,
+            _ if self.eat_symbol('(') => self.bracketed(|parser| {
+                let terms = parser.chain(0)?;
+                parser.refuse_logic().map(|()| terms)
+            })?,
             _ => Tree::Atom(self.atom("a term")?),
         };
         if self.peek().token != Token::Symbol('^') {
@@ -138,7 +164,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The name of the function that is being called here.
-    fn call(&self) -> Option<&'a str> {
+    pub fn call(&self) -> Option<&'a str> {
         let Token::Name(name) = self.peek().token else { return None };
         (self.lexemes[self.next + 1].token == Token::Symbol('(')).then_some(name)
     }
@@ -149,6 +175,8 @@ impl<'a> Parser<'a> {
                 self.next += 2;
                 self.bracketed(|parser| match name {
                     "poly" => parser.polynomial(),
+                    "ns" | "bs" => parser.spline(name == "ns"),
+                    "scale" => parser.measured().map(Atom::Scaled),
                     _ => parser.column().map(Atom::Levels),
                 })
             }
@@ -160,107 +188,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn polynomial(&mut self) -> Result<Atom> {
-        let of = self.expression(|parser, steps| parser.arithmetic(0, steps))?;
-        self.expect(',', "expected the degree, as in poly(x, 2).")?;
-        if self.eat(Token::Name("degree")) {
-            self.expect('=', "expected = after degree.")?;
-        }
-        let degree = self.whole_number(HIGHEST_DEGREE, "the degree")?;
-        let mut raw = false;
-        if self.eat_symbol(',') {
-            let named = self.eat(Token::Name("raw")) && self.eat_symbol('=');
-            raw = match self.peek().token {
-                Token::Name("TRUE" | "True" | "true" | "T") if named => true,
-                Token::Name("FALSE" | "False" | "false" | "F") if named => false,
-                _ => return Err(self.error("expected raw=TRUE or raw=FALSE.")),
-            };
-            self.next += 1;
-        }
-        Ok(Atom::Polynomial { of, degree, raw })
-    }
-
-    fn column(&mut self) -> Result<usize> {
+    pub fn column(&mut self) -> Result<usize> {
         let Lexeme { token: Token::Name(name) | Token::QuotedName(name), offset, .. } = self.peek()
         else {
             return Err(self.error("expected a column."));
         };
         self.next += 1;
-        self.names.push((name, offset));
-        Ok(self.names.len() - 1)
-    }
-
-    fn expression(
-        &mut self,
-        parse: impl FnOnce(&mut Self, &mut Vec<Step>) -> Result<()>,
-    ) -> Result<Expression> {
-        let (start, mut steps) = (self.peek().offset, Vec::new());
-        parse(self, &mut steps)?;
-        let expression = Expression(steps);
-        if expression.0.len() > MOST_STEPS {
-            let problem = format!("this term has more than {MOST_STEPS} operations.");
-            return Err(error_at(self.text, start, &problem));
-        }
-        if expression.columns().next().is_none() {
-            return Err(error_at(
-                self.text,
-                start,
-                &format!("this uses no column. {NUMERIC_NAME}"),
-            ));
-        }
-        Ok(expression)
-    }
-
-    fn arithmetic(&mut self, level: usize, steps: &mut Vec<Step>) -> Result<()> {
-        let Some(operators) = OPERATORS.get(level) else { return self.signed(steps) };
-        self.arithmetic(level + 1, steps)?;
-        while let Some(&(_, operator)) =
-            operators.iter().find(|(symbol, _)| self.eat_symbol(*symbol))
-        {
-            self.arithmetic(level + 1, steps)?;
-            steps.push(Step::Binary(operator));
-        }
-        Ok(())
-    }
-
-    fn signed(&mut self, steps: &mut Vec<Step>) -> Result<()> {
-        if self.eat_symbol('-') {
-            self.nested(|parser| parser.signed(steps))?;
-            steps.push(Step::Call(Function::Negate));
-            return Ok(());
-        }
-        self.operand(steps)?;
-        if self.eat_symbol('^') {
-            self.nested(|parser| parser.signed(steps))?;
-            steps.push(Step::Binary(Operator::Power));
-        }
-        Ok(())
-    }
-
-    fn operand(&mut self, steps: &mut Vec<Step>) -> Result<()> {
-        if let Some(name) = self.call() {
-            let Some(&(_, function)) = Function::NAMED.iter().find(|(named, _)| *named == name)
-            else {
-                return Err(self.error(match name {
-                    "offset" => "give an offset with the offset option.",
-                    _ if TERM_FUNCTIONS.contains(&name) => "this cannot stand inside arithmetic.",
-                    _ => {
-                        "the functions are I, log, exp, sqrt, abs, sin, cos, poly, factor and C. \
-                         A column whose name has brackets needs back-ticks."
-                    }
-                }));
-            };
-            self.next += 2;
-            self.bracketed(|parser| parser.arithmetic(0, steps))?;
-            steps.push(Step::Call(function));
-        } else if let Token::Number(value) = self.peek().token {
-            self.next += 1;
-            steps.push(Step::Number(value));
-        } else if self.eat_symbol('(') {
-            self.bracketed(|parser| parser.arithmetic(0, steps))?;
-        } else {
-            steps.push(Step::Column(self.column()?));
-        }
-        Ok(())
+        self.names.found.push((name, offset));
+        Ok(self.names.found.len() - 1)
     }
 }

@@ -50,6 +50,7 @@ impl Model {
             target,
             features: self.features,
             roles: roles.into_iter().filter_map(|(role, name)| Some((role, name?))).collect(),
+            computed: Vec::new(),
             columns: self.columns,
             imputes: options.missing.as_deref() == Some("impute"),
             ranges: self.ranges,

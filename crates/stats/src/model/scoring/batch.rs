@@ -1,6 +1,7 @@
 //! A new table as the model reads it, with the rows that it cannot score set apart.
 
 use super::flags::{Finding, Flags};
+use super::replay::Pending;
 use crate::design::{Design, Rows, Source, Variable};
 use crate::design::{Role, Roles};
 use crate::error::{Code, Error, Result, listed, quoted};
@@ -20,6 +21,9 @@ pub(super) struct Batch<'a> {
     pub rows: Rows,
     pub roles: Roles,
     pub flags: Flags,
+    /// A column that is being solved for or predicted, and the roles that must wait for it.
+    pub unknown: Option<&'a str>,
+    pub pending: Vec<Pending>,
 }
 
 /// Whether a column that the model was fitted with must come with new rows.
@@ -41,20 +45,27 @@ impl<'a> Batch<'a> {
         let (rules, rows) = (rules.or(&model.rules), Rows::All(table.rows()));
         let mut flags = Flags::new(strict);
         table.warn_of_hidden_rows(&mut flags.warnings)?;
-        Ok(Self { model, table, rules, job, rows, roles: Roles::default(), flags })
+        let (roles, pending) = (Roles::default(), Vec::new());
+        Ok(Self { model, table, rules, job, rows, roles, flags, unknown: None, pending })
     }
 
     /// Reads the column that the request names for a role, or else the one that the model had.
     pub fn role(&mut self, role: Role, given: Option<&str>, need: Need) -> Result<()> {
         let fitted = self.model.role(role);
         let option = role.option();
+        if let (None, Some(text), Some(computed)) = (given, fitted, self.model.computed(role)) {
+            return self.replay(role, text, computed, need);
+        }
         let name = match (given, fitted, need) {
             (Some(_), None, Need::Required(_)) => {
                 return Err(Error::invalid_option(format!(
                     "The model was fitted without {option}, so {option} does not apply."
                 )));
             }
-            (Some(name), ..) => name,
+            (Some(text), ..) => match role.expression(text, self.table, &self.rules)? {
+                Some(computed) => return self.replay(role, text, &computed, need),
+                None => text,
+            },
             (None, Some(name), _) if self.table.position(name)?.is_some() => name,
             (None, Some(name), Need::Required(purpose)) => {
                 return Err(needed(option, name, purpose));
@@ -154,8 +165,12 @@ impl<'a> Batch<'a> {
                 note: String::new(),
             })
         };
-        let findings =
-            columns.filter_map(finding).chain(self.roles.columns().filter_map(finding)).collect();
+        // A computed role that has no value has been reported as that.
+        let of_roles = self.roles.columns().filter_map(finding).map(|mut found| {
+            found.rows.retain(|row| self.flags.unusable.binary_search(row).is_err());
+            found
+        });
+        let findings = columns.filter_map(finding).chain(of_roles).collect();
         let what = if self.model.imputes {
             "No result for a missing value that training taught no imputation for"
         } else {

@@ -39,7 +39,7 @@ impl Model {
             "This model has no leverages, so weights and sigma do not apply.",
         )])?;
         if is_weighed {
-            batch.noise(weights, sigma, "a row's influence")?;
+            batch.weigh(weights, sigma, "a row's influence")?;
         }
         let cells = batch.targets()?;
         let source = batch.features(Some(&cells))?;

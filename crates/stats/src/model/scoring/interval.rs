@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Need, needed};
 use crate::design::Design;
-use crate::design::Role;
+use crate::design::{Role, Roles};
 use crate::error::{Error, Result};
 use crate::inference::{Covariance, VANISHING, lengths};
 use crate::model::{Interval, Model, Response, Uncertainty};
@@ -21,8 +21,8 @@ pub(super) struct Margin<'a> {
     covariance: &'a Covariance,
     uncertainty: &'a Uncertainty,
     critical_value: f64,
-    /// The standard deviation of each row's own error, for a prediction interval.
-    noise: Option<Vec<f64>>,
+    /// For a prediction interval, the standard deviation of the error of a row of weight one.
+    noise: Option<f64>,
 }
 
 impl<'a> Batch<'a> {
@@ -63,29 +63,27 @@ impl<'a> Batch<'a> {
                  least_squares or newton, without a penalty, on more rows than coefficients.",
             ));
         };
-        let noise = is_prediction
-            .then(|| self.noise(request.weights, request.sigma, "a prediction interval"))
-            .transpose()?;
-        Ok(Some(Margin { noise, ..margin }))
+        if !is_prediction {
+            return Ok(Some(margin));
+        }
+        self.weigh(request.weights, request.sigma, "a prediction interval")?;
+        Ok(Some(Margin { noise: Some(model.uncertainty.noise.unwrap_or(1.0)), ..margin }))
     }
 
-    /// The standard deviation of each row's error. Classifiers have one for a weight of one.
-    pub fn noise(
+    /// Reads the rows' weights or standard deviations.
+    pub fn weigh(
         &mut self,
         weights: Option<&str>,
         sigma: Option<&str>,
         purpose: &'static str,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<()> {
         self.role(Role::Weights, weights, Need::Required(purpose))?;
         match (self.model.uncertainty.correlated, sigma) {
             (true, None) => return Err(needed("sigma", "(sigma)", purpose)),
             (true, Some(_)) => self.role(Role::Sigma, sigma, Need::Optional)?,
             (false, _) => self.role(Role::Sigma, sigma, Need::Required(purpose))?,
         }
-        let unit = self.model.uncertainty.noise.unwrap_or(1.0);
-        let precisions =
-            self.roles.precisions(&self.rows).unwrap_or_else(|| vec![1.0; self.rows.len()]);
-        Ok(precisions.iter().map(|precision| unit / precision.sqrt()).collect())
+        Ok(())
     }
 }
 
@@ -99,7 +97,7 @@ impl<'a> Margin<'a> {
     }
 
     /// Half the width of each row's interval. NaN where the covariance misses the error.
-    pub fn at(&self, design: Design) -> Result<Vec<f64>> {
+    pub fn at(&self, design: Design, roles: &Roles) -> Result<Vec<f64>> {
         let mut errors = self.covariance.score_errors(design)?;
         let Uncertainty { bread, undetermined, noise, within_clusters, .. } = self.uncertainty;
         if *within_clusters {
@@ -110,11 +108,13 @@ impl<'a> Margin<'a> {
                 |error: f64, usual: f64| if error < least * usual { f64::NAN } else { error };
             kernels::update(&mut errors, &lengths(bread, design)?, or_void);
         }
-        if let Some(noise) = &self.noise {
-            errors
-                .iter_mut()
-                .zip(noise)
-                .for_each(|(error, noise)| *error = (*error * *error + noise * noise).sqrt());
+        if let Some(noise) = self.noise {
+            let precisions =
+                roles.precisions(design.rows).unwrap_or_else(|| vec![1.0; errors.len()]);
+            kernels::update(&mut errors, &precisions, |error, precision| {
+                let own = noise / precision.sqrt();
+                (error * error + own * own).sqrt()
+            });
         }
         errors.iter_mut().for_each(|error| *error *= self.critical_value);
         Ok(errors)

@@ -3,15 +3,17 @@
 //! The interval is every x whose own interval holds the response (Fieller's). It is found by
 //! bisection on the model itself, so a curve is inverted just as a line is.
 
-use super::batch::{Batch, Need};
+use super::batch::Batch;
 use super::flags::Finding;
 use super::interval::{Margin, Request};
 use super::predict::numbers;
-use crate::design::{Role, Rows, Source, Variable};
+use super::replay::Pending;
+use crate::design::{Roles, Rows, Source, Variable};
 use crate::error::{Code, Error, Result};
 use crate::family::Support;
 use crate::job::Job;
 use crate::model::{Interval, InvertOptions, Model, Response};
+use crate::numeric::kernels;
 use crate::spec::refuse_first;
 use crate::table::{CellRules, RowResults, Table};
 
@@ -41,17 +43,21 @@ impl Model {
                 "invert needs a model with one numeric feature, and no more than two classes.",
             ));
         };
-        let has_offset = self.role(Role::Offset).is_some();
-        refuse_first([(has_offset, "invert needs a model without an offset.")])?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
+        batch.unknown = Some(&self.features[0]);
+        batch.offset(None, None)?;
+        refuse_first([(
+            !batch.pending.iter().all(Pending::is_alone),
+            "invert needs an offset or exposure that depends on the feature alone, or not on it.",
+        )])?;
+        let offsets = std::mem::take(&mut batch.pending);
         let interval = options.interval.or(self.uncertainty.covariance.as_ref().map(|_| usual));
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
         let margin =
             batch.margin(Request { interval, confidence: options.confidence, weights, sigma })?;
-        batch.role(Role::Exposure, None, Need::Required("every mean"))?;
         let (name, wanted) = batch.wanted_scores()?;
 
-        let curve = Curve::new(&batch, range, &wanted)?;
+        let curve = Curve::new(&batch, &offsets, range, &wanted)?;
         let x = curve.solve()?;
         let [mut lower, mut upper] = match &margin {
             Some(margin) => [curve.bound(margin, &x, -1.0)?, curve.bound(margin, &x, 1.0)?],
@@ -95,16 +101,6 @@ impl Batch<'_> {
         self.model.predictor.encoding.derive(inputs, self.job)
     }
 
-    /// The scores at these values of the feature and, given a reach, half the width of their
-    /// intervals.
-    fn curve_at(&self, points: &[f64], margin: Option<&Margin>) -> Result<(Vec<f64>, Vec<f64>)> {
-        let (predictor, rows) = (&self.model.predictor, Rows::All(points.len()));
-        let source = self.source_at(points)?;
-        let design = predictor.design(&source, &rows, self.job);
-        let margins = margin.map(|margin| margin.at(design)).transpose()?;
-        Ok((design.times(&predictor.coefficients, None)?.remove(0), margins.unwrap_or_default()))
-    }
-
     /// The column of responses, under the target's name or as `y`, on the scale of the score.
     fn wanted_scores(&mut self) -> Result<(String, Vec<f64>)> {
         let target = &self.model.target;
@@ -138,8 +134,8 @@ impl Batch<'_> {
                 Some(_) => target.transformed(cells.numbers(), &self.rows)?,
             },
         };
-        if let Some(exposures) = self.roles.values(Role::Exposure, &self.rows) {
-            scores.iter_mut().zip(exposures).for_each(|(score, exposure)| *score -= exposure.ln());
+        if let Some(offsets) = self.roles.offsets(&self.rows) {
+            kernels::add_scaled(&mut scores, -1.0, &offsets);
         }
         self.flags.blank(&mut scores);
         Ok((column.name().to_owned(), scores))
@@ -148,6 +144,8 @@ impl Batch<'_> {
 
 struct Curve<'a> {
     batch: &'a Batch<'a>,
+    /// Those that are functions of the feature.
+    offsets: &'a [Pending],
     wanted: &'a [f64],
     /// Even steps over the training range, and the scores there.
     grid: Vec<f64>,
@@ -157,18 +155,39 @@ struct Curve<'a> {
 }
 
 impl<'a> Curve<'a> {
-    fn new(batch: &'a Batch<'a>, (least, greatest): (f64, f64), wanted: &'a [f64]) -> Result<Self> {
+    fn new(
+        batch: &'a Batch<'a>,
+        offsets: &'a [Pending],
+        (least, greatest): (f64, f64),
+        wanted: &'a [f64],
+    ) -> Result<Self> {
         let grid: Vec<f64> = (0..=GRID)
             .map(|step| least + (greatest - least) * (step as f64 / GRID as f64))
             .collect();
-        let heights = batch.curve_at(&grid, None)?.0;
+        let curve = Self { batch, offsets, wanted, grid, heights: Vec::new(), rise: 0.0 };
+        let heights = curve.at(&curve.grid, None)?.0;
         let rise = (heights[GRID] - heights[0]).signum();
         if heights[GRID] == heights[0] || !heights.is_sorted_by(|a, b| rise * (b - a) >= 0.0) {
             let detail = "The model is flat or turns within its training range, so a response does not \
                  tell one x.";
             return Err(Error::new(Code::NoSolution, detail));
         }
-        Ok(Self { batch, wanted, grid, heights, rise })
+        Ok(Self { heights, rise, ..curve })
+    }
+
+    /// The scores at these values of the feature and, given a margin, half the width of their
+    /// intervals.
+    fn at(&self, points: &[f64], margin: Option<&Margin>) -> Result<(Vec<f64>, Vec<f64>)> {
+        let (batch, rows) = (self.batch, Rows::All(points.len()));
+        let (predictor, source) = (&batch.model.predictor, batch.source_at(points)?);
+        let offset = self.offsets.iter().try_fold(Roles::default(), |roles, offset| {
+            Ok::<_, Error>(roles.with(offset.role, offset.at(points, batch)?))
+        })?;
+        let offset = offset.offsets(&rows);
+        let design = predictor.design(&source, &rows, batch.job);
+        let margins = margin.map(|margin| margin.at(design, &*batch.roles_at(points)?));
+        let scores = design.times(&predictor.coefficients, offset.as_deref())?.remove(0);
+        Ok((scores, margins.transpose()?.unwrap_or_default()))
     }
 
     /// Searches from the last point of the grid that is short of each response, or from the first.
@@ -196,7 +215,7 @@ impl<'a> Curve<'a> {
         directions: &[f64],
         margin: Option<&Margin>,
     ) -> Result<Vec<f64>> {
-        let at_start = self.batch.curve_at(&near, None)?.0;
+        let at_start = self.at(&near, None)?.0;
         // Each row's nearest point that is too far, and whether it is past the crossing.
         let mut far: Vec<Option<(f64, bool)>> = vec![None; near.len()];
         let mut step = FIRST_STEP * (self.grid[GRID] - self.grid[0]);
@@ -207,7 +226,7 @@ impl<'a> Curve<'a> {
                 None => near[row],
             };
             let points: Vec<f64> = (0..near.len()).map(trial).collect();
-            let (scores, margins) = self.batch.curve_at(&points, margin)?;
+            let (scores, margins) = self.at(&points, margin)?;
             for (row, point) in points.into_iter().enumerate() {
                 let beyond = |height: f64| self.rise * directions[row] * (scores[row] - height);
                 let has_crossed =

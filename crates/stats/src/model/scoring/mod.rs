@@ -10,6 +10,7 @@ mod interval;
 mod invert;
 pub(super) mod options;
 mod predict;
+mod replay;
 mod sample;
 mod surface;
 

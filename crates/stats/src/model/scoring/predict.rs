@@ -34,6 +34,8 @@ impl Model {
         )])?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
+        // A weight such as 1/y^2 is that of the predicted y, unless the row has its own.
+        batch.unknown = table.position(self.target())?.is_none().then_some(self.target());
         let (weights, sigma) = (options.weights.as_deref(), options.sigma.as_deref());
         let margin = batch.margin(Request {
             interval: options.interval,
@@ -62,7 +64,9 @@ impl Model {
             }
         };
         if let Some(margin) = margin {
-            let margins = margin.at(batch.design(&source))?;
+            let waits = !batch.pending.is_empty();
+            let predicted = if waits { self.responses(&scores[0]) } else { Vec::new() };
+            let margins = margin.at(batch.design(&source), &*batch.roles_at(&predicted)?)?;
             let is_unbounded = |row: &u32| {
                 scores[0][*row as usize].is_finite() && !margins[*row as usize].is_finite()
             };

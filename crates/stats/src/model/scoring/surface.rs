@@ -1,7 +1,7 @@
 //! Scores where no row lies: along a curve or over a plane, with the other inputs held still.
 
 use super::interval::Margin;
-use crate::design::{Input, InputKind, Role, Rows, Source, Variable};
+use crate::design::{Input, InputKind, Role, Roles, Rows, Source, Variable};
 use crate::error::Result;
 use crate::job::Job;
 use crate::model::Model;
@@ -72,7 +72,7 @@ impl Model {
         let design = || self.predictor.design(&source, &rows, job);
         let margins = match (margins, Margin::of_mean(self, None)) {
             (Margins::Unwanted, _) => Vec::new(),
-            (Margins::Wanted, Some(margin)) => margin.at(design())?,
+            (Margins::Wanted, Some(margin)) => margin.at(design(), &Roles::default())?,
             (Margins::Wanted, None) => vec![f64::NAN; rows.len()],
         };
         Ok((design().times(&self.predictor.coefficients, None)?, margins))

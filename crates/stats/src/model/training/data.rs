@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::read::Header;
-use crate::design::{CountLevels, Frame, FrameColumn, Outline, Subset, reference};
+use crate::design::{Computed, CountLevels, Frame, FrameColumn, Outline, Role, Subset, reference};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
 use crate::model::response::value_of;
@@ -23,6 +23,7 @@ pub(super) struct Data<'a> {
     /// Or its number, where the labels turned out to be proportions.
     pub proportions: Vec<f64>,
     pub role_columns: Vec<String>,
+    pub computed: Vec<(Role, Computed)>,
     pub rows: RowCounts,
 }
 
@@ -35,7 +36,7 @@ impl<'a> Data<'a> {
         warnings: &mut Warnings,
     ) -> Result<Self> {
         let rows = count_rows(spec, &header, &frames, warnings)?;
-        let Header { outline, target: name, labels, role_columns, .. } = header;
+        let Header { outline, target: name, labels, role_columns, computed, .. } = header;
         let counts =
             frames.summarise(&CountLevels { column: FrameColumn::Target, subset: Subset::All })?;
         let mut label_codes = vec![Levels::MISSING; labels.len()];
@@ -50,7 +51,17 @@ impl<'a> Data<'a> {
             labels.iter().filter(|_| response.is_proportion()).map(value_of).collect();
         let target =
             Target { name, column_type: header.target_type, transform: header.transform, response };
-        Ok(Self { spec, frames, outline, target, label_codes, proportions, role_columns, rows })
+        Ok(Self {
+            spec,
+            frames,
+            outline,
+            target,
+            label_codes,
+            proportions,
+            role_columns,
+            computed,
+            rows,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Deals the training rows into folds.
 
 use super::data::Data;
-use crate::design::{CountLevels, Frame, FrameColumn, Role, Subset};
+use crate::design::{CountLevels, Frame, FrameColumn, Role, Subset, Variable};
 use crate::error::{Code, Error, Result};
 use crate::pass::Partitions;
 use crate::spec::{MOST_FOLDS, Validation};
@@ -32,7 +32,8 @@ impl<'a> Folds<'a> {
             }
             Validation::Random { folds, seed } => {
                 let frame = data.frames.undivided("Dealing random folds")?;
-                let roles = frame.roles.with_folds(at_random(data, frame, folds, seed)?).into();
+                let codes = Variable::Codes(at_random(data, frame, folds, seed)?);
+                let roles = frame.roles.with(Role::Fold, codes).into();
                 let dealt = Partitions::here(Frame { roles, ..frame.clone() }, data.frames.job);
                 Self { dealt: Some(dealt), codes: (0..folds as u32).collect() }
             }

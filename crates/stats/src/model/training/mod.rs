@@ -77,7 +77,9 @@ impl Data<'_> {
         let ranges = prepared.survey_ranges(&mut warnings)?;
         let features: IndexSet<String> =
             encoding.inputs.iter().map(|input| input.name.clone()).collect();
-        let others = self.role_columns.iter().chain([&self.target.name]);
+        let computed_from = self.computed.iter().flat_map(|(_, computed)| &computed.inputs);
+        let others = (self.role_columns.iter().chain([&self.target.name]))
+            .chain(computed_from.map(|input| &input.name));
         let (centres, means) = (basis.centres.clone(), basis.means.clone());
         let alpha = chosen.or(options.alpha);
         let model = Model {
@@ -89,6 +91,7 @@ impl Data<'_> {
             columns: features.iter().chain(others).cloned().collect(),
             features: features.into_iter().collect(),
             roles: self.spec.columns.roles.clone(),
+            computed: self.computed.clone(),
             imputes: self.spec.columns.gaps == Gaps::Impute,
             ranges,
             typical: typical_inputs(

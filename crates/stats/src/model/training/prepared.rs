@@ -115,7 +115,7 @@ impl<'a> Data<'a> {
             (self.target.response.family(), self.spec.columns.gaps == Gaps::Impute);
         let penalty = self.spec.estimator.penalty().map(|(penalty, ..)| penalty);
         let most = penalty.map_or(MOST_COEFFICIENTS, |_| MOST_PENALISED_COEFFICIENTS);
-        let encoder = self.outline.learn(frames, (subset, self.rows.used), impute, most)?;
+        let encoder = self.outline.learn(frames, (subset, self.rows.received), impute, most)?;
         let (width, intercept) = (encoder.encoding.width(), encoder.encoding.intercept);
         let size = width * family.scores();
         if size > most {

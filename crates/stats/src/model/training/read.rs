@@ -1,7 +1,8 @@
 //! Reads the columns that a fit uses.
 
 use crate::design::{
-    Expression, Frame, Function, Outline, Roles, Selection, Variable, numbers_of, reference,
+    Computed, Expression, Frame, Function, Outline, Role, Roles, Selection, Variable, numbers_of,
+    reference,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
@@ -24,6 +25,7 @@ pub(super) struct Header {
     pub is_referenced: bool,
     /// The table's own name for each of the spec's roles.
     pub role_columns: Vec<String>,
+    pub computed: Vec<(Role, Computed)>,
 }
 
 pub(super) fn table(
@@ -36,11 +38,17 @@ pub(super) fn table(
     table.refuse_other_rows(rules)?;
     table.warn_of_hidden_rows(warnings)?;
     let (columns, mut roles) = (&spec.columns, Roles::default());
+    let (mut computed, mut reserved) = (Vec::new(), Vec::new());
     for (role, name) in &columns.roles {
-        roles.add(*role, name, table, rules, warnings)?;
+        if let Some(expression) = role.expression(name, table, rules)? {
+            roles.compute((*role, name), &expression, table, rules, job)?;
+            computed.push((*role, expression));
+        } else {
+            roles.add(*role, name, table, rules, warnings)?;
+            reserved.push(name.as_str());
+        }
     }
-    let reserved = columns.roles.iter().map(|(_, name)| name.as_str());
-    let selection = Selection::new(table, &columns.terms, columns.intercept, reserved)?;
+    let selection = Selection::new(table, &columns.terms, columns.intercept, reserved.into_iter())?;
     let column = &table.columns()[selection.target];
     let (target_type, mut labels, mut target) = match spec.response {
         ResponseSpec::Numbers | ResponseSpec::Mean { .. } => {
@@ -92,6 +100,7 @@ pub(super) fn table(
         transform: selection.response,
         labels,
         is_referenced,
+        computed,
         role_columns: roles.columns().map(|(name, _)| name.to_owned()).collect(),
     };
     Ok((header, Frame::new(0, features, target, roles, columns.gaps == Gaps::Impute)))
