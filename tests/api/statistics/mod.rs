@@ -1,3 +1,4 @@
+mod absorb;
 mod classifiers;
 mod coverage;
 mod digits;

@@ -13,6 +13,7 @@ struct Naming {
     features: Option<Vec<String>>,
     exclude: Option<Vec<String>>,
     categorical: Option<Vec<String>>,
+    absorb: Option<Vec<String>>,
     keep: Option<Vec<String>>,
 }
 
@@ -81,8 +82,9 @@ impl<'a> Wanted<'a> {
     }
 
     fn spellings(&self, name: &str) -> impl Iterator<Item = &str> {
-        let Naming { target, formula, features, exclude, categorical, keep } = &self.naming;
-        let in_lists = [features, exclude, categorical, keep].into_iter().flatten().flatten();
+        let Naming { target, formula, features, exclude, categorical, absorb, keep } = &self.naming;
+        let in_lists =
+            [features, exclude, categorical, absorb, keep].into_iter().flatten().flatten();
         let model = self.source.model;
         let in_model =
             model.into_iter().flat_map(|model| model.columns.iter().chain(model.features));

@@ -1,14 +1,17 @@
 //! The one walk from a model's raw columns to its scores, in any language.
 
+use std::f64::consts::PI;
+
 use indexmap::IndexMap;
 
 use super::functions;
 use super::language::{Categories, Language, Missing};
 use crate::design::Operator::{Divide, Multiply, Power, Subtract};
 use crate::design::{
-    Cells, DesignColumn, Expression, Factor, Input, InputKind, Node, Recurrence, Role,
+    Cells, DesignColumn, Expression, Factor, Function, Input, InputKind, Node, Recurrence, Role,
 };
 use crate::model::Model;
+use crate::model::absorbed::{Absorbed, MODULUS};
 use crate::table::ColumnType;
 
 /// What a design's columns are products of, in the places that the encoding gives them.
@@ -34,8 +37,12 @@ pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Val
     let mut walk = Walk::new(language, model.inputs(), &missing);
     predictor.encoding.factors.iter().for_each(|factor| walk.derive(factor));
     let offset = role(walk.language, model, Role::Offset, &missing);
+    let effects = predictor
+        .absorbed
+        .as_ref()
+        .map(|absorbed| walk.effects(&predictor.encoding.absorbed, absorbed));
     let voids = predictor.encoding.cells.iter().map(|cells| walk.void_where_empty(cells));
-    let common: Vec<_> = voids.chain(offset).collect();
+    let common: Vec<_> = voids.chain(effects).chain(offset).collect();
 
     // Columns of one term that differ only in their levels become one look-up.
     let columns = predictor.encoding.columns();
@@ -169,6 +176,30 @@ impl<'a, L: Language> Walk<'a, L> {
             .iter()
             .map(|(place, column)| (column.levels.iter().fold(0, digit), coefficients[*place]));
         self.look_up(&inputs, entries)
+    }
+
+    /// The sum of a row's absorbed effects, which is undefined across unconnected sets.
+    fn effects(&mut self, inputs: &[usize], absorbed: &Absorbed) -> L::Value {
+        // Between the rounding of a multiple of π, and the sine of π / MODULUS.
+        const NEARLY_ZERO: f64 = 1e-10;
+        let mut parts = vec![self.language.number(absorbed.constant)];
+        for (&input, effects) in inputs.iter().zip(&absorbed.effects) {
+            parts.push(self.look_up(&[input], effects.0.iter().copied().enumerate()));
+        }
+        if !absorbed.shifts.is_empty() {
+            let angle = |shift: &u32| f64::from(*shift) * PI / f64::from(MODULUS);
+            let angles: Vec<_> = (inputs.iter().zip(&absorbed.shifts))
+                .map(|(&input, all)| self.look_up(&[input], all.iter().map(angle).enumerate()))
+                .collect();
+            let language = &mut *self.language;
+            let (sum, bound) = (language.sum(&angles), language.number(NEARLY_ZERO));
+            let sine = language.call(Function::Sin, &sum);
+            let distance = language.call(Function::Abs, &sine);
+            let slack = language.binary(Subtract, &bound, &distance);
+            let defined = language.call(Function::Sqrt, &slack);
+            parts.push(language.with(&defined, Multiply, 0.0));
+        }
+        self.language.sum(&parts)
     }
 
     /// Zero, but undefined for a combination of levels that training did not see.

@@ -19,6 +19,8 @@ pub struct Encoding {
     pub terms: Vec<Term>,
     pub intercept: bool,
     pub cells: Vec<Cells>,
+    /// The inputs whose levels have an effect each, outside the design.
+    pub absorbed: Vec<usize>,
 }
 
 /// One column of the design: the product of `values`, in the rows that have all of `levels`.
@@ -173,14 +175,18 @@ impl Encoding {
     pub(super) fn check_width(&self, most: usize) -> Result<()> {
         let widest = self.terms.iter().max_by_key(|term| self.term_width(term));
         match (self.width(), widest) {
+            (0, _) if !self.absorbed.is_empty() => Err(Error::invalid_option(
+                "With absorb, the model needs at least one term beside the absorbed columns.",
+            )),
             (0, _) => Err(Error::invalid_option(
                 "The model has no terms and no intercept: there is nothing to fit.",
             )),
             (width, Some(widest)) if width > most => {
                 let detail = format!(
                     "The model would have {width} coefficients, more than the limit of \
-                     {most}. The widest term is {}, with {}. Leave it out or merge \
-                     its levels.",
+                     {most}. The widest term is {}, with {}. Name its column in absorb \
+                     instead, which gives each level an effect but no coefficient, or fit a model \
+                     for each level with by.",
                     quoted(&self.term_name(widest)),
                     self.term_width(widest),
                 );

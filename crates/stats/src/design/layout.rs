@@ -82,8 +82,12 @@ impl Layout {
 
     /// A column for each of so many numeric variables, after any intercept.
     pub fn of_variables(count: usize, intercept: bool) -> Self {
-        let products =
-            intercept.then(Vec::new).into_iter().chain((0..count).map(|place| vec![place]));
+        Self::of_range(0..count, intercept)
+    }
+
+    /// The same for the variables at these places.
+    pub fn of_range(places: std::ops::Range<usize>, intercept: bool) -> Self {
+        let products = intercept.then(Vec::new).into_iter().chain(places.map(|place| vec![place]));
         let column = |values| Dense { values, levels: Vec::new(), shift: 0.0, scale: 1.0 };
         let dense: Vec<_> = products.map(column).collect();
         Self {

@@ -116,11 +116,19 @@ pub struct Totals {
     pub remainder: Extent,
     pub class_weights: Vec<f64>,
     pub class_rows: Vec<f64>,
+    /// The degrees of freedom that absorbed effects took, and those of them that lie in clusters.
+    pub absorbed: f64,
+    pub nested: f64,
 }
 
 impl Totals {
     pub fn rows(&self) -> usize {
         self.heights.iter().sum()
+    }
+
+    /// Of a fit with so many coefficients.
+    pub fn residual_df(&self, coefficients: usize) -> f64 {
+        self.observations - self.absorbed - coefficients as f64
     }
 
     pub fn mean_weight(&self) -> f64 {
@@ -183,6 +191,8 @@ impl Pass for SumTotals {
             remainder: kernels::extent(&observed.remainder(0..rows)).into(),
             class_weights: observed.weights.as_deref().map_or_else(|| class_rows.clone(), weighed),
             class_rows,
+            absorbed: 0.0,
+            nested: 0.0,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! What a table's feature columns are, and the encoding that any of its rows teach.
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::frame::{BinFeature, CountLevels};
@@ -53,10 +54,13 @@ impl Outline {
         }
         let renumbered = |term: &Vec<usize>| term.iter().map(|&atom| factor_of[atom]).collect();
         let terms: Vec<Vec<usize>> = expansion.terms.iter().filter_map(renumbered).collect();
+        let absorbed = selection.absorbed.iter().map(|&position| reader.levels(position));
+        let absorbed: IndexSet<usize> = absorbed.collect::<Result<_>>()?;
         let (inputs, variables) = reader.finish(terms.is_empty() && !expansion.terms.is_empty())?;
         let terms = Term::coded(&terms, &factors, selection.intercept);
-        let encoding =
-            Encoding { inputs, factors, terms, intercept: selection.intercept, cells: Vec::new() };
+        let (intercept, absorbed) =
+            (selection.intercept && absorbed.is_empty(), Vec::from_iter(absorbed));
+        let encoding = Encoding { inputs, factors, terms, intercept, cells: Vec::new(), absorbed };
         Ok((Self { encoding, referenced: Vec::new() }, variables))
     }
 
@@ -116,10 +120,10 @@ impl Outline {
         };
         let learned = frames.job.map_cells(inputs.len(), inputs.len() * height, learn)?;
         let (inputs, recodes) = learned.into_iter().unzip();
-        let Encoding { factors, terms, intercept, .. } = &self.encoding;
-        let (factors, terms) = (factors.clone(), terms.clone());
+        let Encoding { factors, terms, intercept, absorbed, .. } = &self.encoding;
+        let (factors, terms, absorbed) = (factors.clone(), terms.clone(), absorbed.clone());
         let mut encoding =
-            Encoding { inputs, factors, terms, intercept: *intercept, cells: Vec::new() };
+            Encoding { inputs, factors, terms, intercept: *intercept, cells: Vec::new(), absorbed };
         encoding.check_width(most_coefficients)?;
         for factor in &mut encoding.factors {
             *factor = factor.learned(&encoding.inputs, frames, (subset, height))?;

@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
         )
     }
 
-    fn levels(&mut self, position: usize) -> Result<usize> {
+    pub(super) fn levels(&mut self, position: usize) -> Result<usize> {
         let Levels { labels, codes } = self.column(position).levels(self.rules, self.warnings)?;
         let kind = InputKind::Categorical { levels: labels, missing_level: false };
         self.add(position, kind, Variable::Codes(codes))

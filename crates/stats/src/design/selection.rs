@@ -30,6 +30,8 @@ pub struct Selection {
     pub response: Expression,
     pub intercept: bool,
     pub(super) expansion: Expansion,
+    /// Positions in the table.
+    pub(super) absorbed: Vec<usize>,
 }
 
 impl Selection {
@@ -73,7 +75,19 @@ impl Selection {
             let detail = format!("The target {} cannot also be a feature.", quoted(name));
             return Err(Error::invalid_option(detail).in_column(name));
         }
-        Ok(Self { target, response, intercept, expansion })
+        Ok(Self { target, response, intercept, expansion, absorbed: Vec::new() })
+    }
+
+    /// The effects of these columns take the place of the intercept.
+    pub fn absorbing(mut self, table: &Table, names: &[String]) -> Result<Self> {
+        self.absorbed = positions(table, names.iter().map(String::as_str))?;
+        if self.absorbed.contains(&self.target) {
+            let name = table.columns()[self.target].name();
+            let detail = format!("The target {} cannot also be absorbed.", quoted(name));
+            return Err(Error::invalid_option(detail).in_column(name));
+        }
+        self.intercept |= !names.is_empty();
+        Ok(self)
     }
 }
 

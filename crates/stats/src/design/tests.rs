@@ -32,6 +32,7 @@ pub(crate) fn example(novelty: f64, response: impl Fn(f64) -> f64) -> (Observati
         factors,
         intercept: true,
         cells: Vec::new(),
+        absorbed: Vec::new(),
     };
     let response = chance.into_iter().map(response).collect();
     let observations = Observations {

@@ -3,6 +3,7 @@
 //! Every fit works in a [`Basis`]. Coefficients for several scores lie one run after another.
 
 pub mod absolute;
+pub mod absorb;
 pub mod ascent;
 mod candidate;
 pub mod far;

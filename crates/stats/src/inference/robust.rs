@@ -56,8 +56,7 @@ impl Sandwich {
             candidate: problem.candidate(&fit.coefficients),
             precise: is_close.then(|| SumResiduals::new(problem, &fit.plain)),
         };
-        let (rows, residual_df) =
-            (totals.observations, totals.observations - problem.size() as f64);
+        let (rows, residual_df) = (totals.observations, totals.residual_df(problem.size()));
         let of_rows = |gradients, power| row_meat(problem, gradients, fit, bread, power);
         let (meat, factor, df) = match self {
             Self::Hc0 => (of_rows(gradients, 0)?, 1.0, None),
@@ -66,7 +65,8 @@ impl Sandwich {
             Self::Hc3 => (of_rows(gradients, 2)?, 1.0, None),
             Self::Clustered { adjusted } => {
                 let (meat, clusters) = cluster_meat(problem, gradients)?;
-                let adjustment = if adjusted { (rows - 1.0) / residual_df } else { 1.0 };
+                let adjustment =
+                    if adjusted { (rows - 1.0) / (residual_df + totals.nested) } else { 1.0 };
                 (meat, clusters / (clusters - 1.0) * adjustment, Some(clusters - 1.0))
             }
         };

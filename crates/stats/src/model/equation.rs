@@ -34,7 +34,8 @@ impl Model {
                 self.role(Role::Offset).map(|name| format!(" + {name}")).unwrap_or_default();
             let exposure =
                 self.role(Role::Exposure).map(|name| format!(" + log({name})")).unwrap_or_default();
-            format!("{left} = {}{offset}{exposure}", self.sum_of_terms(run))
+            let effects: String = self.absorbed_terms().map(|term| format!(" + {term}")).collect();
+            format!("{left} = {}{effects}{offset}{exposure}", self.sum_of_terms(run))
         };
         coefficients.chunks(self.predictor.centres.len()).map(line).collect::<Vec<_>>().join("; ")
     }

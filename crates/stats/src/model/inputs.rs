@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Model;
-use crate::design::InputKind;
+use crate::design::{InputKind, MOST_COEFFICIENTS};
 use crate::table::{ColumnContent, Label, TextLevels, same_name};
 
 /// A column that a prediction needs.
@@ -16,7 +16,7 @@ pub struct InputSummary {
     /// Present and true for times that must come with a zone, as in `2024-03-25T12:00Z`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zoned: Option<bool>,
-    /// Of a categorical column, the reference level first.
+    /// Of a categorical column, the reference level first. Absent if there are over 5,000.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub levels: Option<Vec<Label>>,
     /// The least training value. A date is in days since 1970.
@@ -66,13 +66,14 @@ impl Model {
                     ..summary(&input.name, column_type.into(), None, range)
                 },
                 InputKind::Categorical { levels, .. } => {
+                    let shown = (levels.len() <= MOST_COEFFICIENTS).then(|| levels.clone());
                     let fill_level = input.filling().map(Label::Text);
                     let level =
                         |code: f64| levels.get(code as usize).or(fill_level.as_ref()).cloned();
                     InputSummary {
                         typical_level: typical.and_then(level),
                         fill_level,
-                        ..summary(&input.name, ColumnContent::Text, Some(levels.clone()), None)
+                        ..summary(&input.name, ColumnContent::Text, shown, None)
                     }
                 }
             },

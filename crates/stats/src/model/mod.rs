@@ -2,6 +2,7 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+pub mod absorbed;
 mod equation;
 mod inputs;
 mod lean;

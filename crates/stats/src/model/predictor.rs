@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::absorbed::Absorbed;
 use crate::design::{Basis, Design, Encoding, Layout, Rows, Source};
 use crate::fit::Fit;
 use crate::job::Job;
@@ -19,6 +20,8 @@ pub struct Predictor {
     pub means: Vec<f64>,
     /// One run for each score. They differ from the estimates in the intercept alone.
     pub coefficients: Vec<f64>,
+    /// Present if the encoding has absorbed inputs.
+    pub absorbed: Option<Absorbed>,
     #[serde(skip)]
     layout: OnceLock<Layout>,
 }
@@ -35,7 +38,7 @@ impl Predictor {
         means: Vec<f64>,
         coefficients: Vec<f64>,
     ) -> Self {
-        Self { encoding, centres, means, coefficients, layout: OnceLock::new() }
+        Self { encoding, centres, means, coefficients, absorbed: None, layout: OnceLock::new() }
     }
 
     /// Of the centred columns.

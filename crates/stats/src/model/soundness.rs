@@ -20,11 +20,12 @@ impl Model {
             Error::new(Code::InvalidModel, format!("The model is damaged: {problem}"))
         };
         // Each check relies on those before it.
-        let checks: [(Check, &str); 6] = [
+        let checks: [(Check, &str); 7] = [
             (|model| model.predictor.encoding.is_sound(), "its terms do not fit its inputs."),
             (Self::has_sound_target, "its target does not fit its type."),
             (Self::has_sound_inputs, "its features and ranges do not fit its inputs."),
             (Self::has_sound_sizes, "its coefficients or their covariance do not fit its terms."),
+            (Self::has_sound_effects, "its absorbed effects do not fit its inputs."),
             (Self::is_finite, "it holds a number that is not finite."),
             (
                 Self::predicts_as_shown,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::absorbed::AbsorbedColumn;
 use super::inputs::InputSummary;
 use super::{
     CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, Response, RowCounts,
@@ -48,6 +49,9 @@ pub struct Summary {
     pub equation: String,
     pub coefficients: Vec<Coefficient>,
     pub term_tests: Vec<WaldTest>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(required = false))]
+    pub absorbed: Vec<AbsorbedColumn>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub boundary: Option<Boundary>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -158,6 +162,7 @@ impl Model {
             equation: self.equation(&coefficients),
             coefficients,
             term_tests: self.uncertainty.term_tests.clone(),
+            absorbed: self.absorbed_columns(),
             boundary: self.boundary(),
             other_root: self.other_root,
             metrics: self.metrics.clone(),
@@ -249,7 +254,7 @@ impl Model {
         let (score, predictor) = (link.score(threshold), &self.predictor);
         let is_lone = matches!(&predictor.encoding.factors[..], [lone] if lone.as_bare().is_some());
         let at = match (&predictor.coefficients[..], &predictor.centres[..]) {
-            _ if !is_lone || self.role(Role::Offset).is_some() => f64::NAN,
+            _ if !is_lone || self.absorbs() || self.role(Role::Offset).is_some() => f64::NAN,
             ([at_centre, slope], [_, centre]) => centre + (score - at_centre) / slope,
             (slopes, _) => score / slopes[0],
         };

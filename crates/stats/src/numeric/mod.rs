@@ -11,6 +11,7 @@ pub mod logistic;
 pub mod lu;
 pub mod matrix;
 mod order;
+pub mod packed;
 pub mod precise;
 mod root;
 pub mod stirling;

@@ -1,17 +1,10 @@
 //! An upper triangular matrix as a model stores it.
 
-use std::fmt;
-
-use base64::Engine;
-use base64::display::Base64Display;
-use base64::engine::general_purpose::STANDARD;
 use faer::MatRef;
-use serde::de::{Error, Visitor};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Entries that are converted at a time, so that no second copy of a large matrix is made. As a
-/// multiple of three, their base64 needs no padding.
-const RUN: usize = 3 * 1024;
+use super::packed;
 
 /// The rows from the diagonal on, one after another.
 ///
@@ -66,41 +59,16 @@ impl Triangle {
 
 impl Serialize for Triangle {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&fmt::from_fn(|formatter| {
-            self.packed.chunks(RUN).try_for_each(|run| {
-                let bytes: Vec<[u8; 8]> = run.iter().map(|entry| entry.to_le_bytes()).collect();
-                write!(formatter, "{}", Base64Display::new(bytes.as_flattened(), &STANDARD))
-            })
-        }))
+        packed::serialize(&self.packed, serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Triangle {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(Base64Entries)
-    }
-}
-
-struct Base64Entries;
-
-impl Visitor<'_> for Base64Entries {
-    type Value = Triangle;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a triangular matrix in base64")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Triangle, E> {
-        let unfilled = || E::custom("the entries do not fill a triangular matrix");
-        let mut packed = Vec::with_capacity(text.len() / 4 * 3 / size_of::<f64>());
-        for run in text.as_bytes().chunks(RUN / 3 * 4 * size_of::<f64>()) {
-            let bytes = STANDARD.decode(run).map_err(E::custom)?;
-            let (entries, []) = bytes.as_chunks() else { return Err(unfilled()) };
-            packed.extend(entries.iter().copied().map(f64::from_le_bytes));
-        }
+        let packed = packed::deserialize(deserializer)?;
         let size = (2 * packed.len()).isqrt();
         (size * (size + 1) / 2 == packed.len())
             .then_some(Triangle { size, packed })
-            .ok_or_else(unfilled)
+            .ok_or_else(|| D::Error::custom("the entries do not fill a triangular matrix"))
     }
 }

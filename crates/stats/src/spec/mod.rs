@@ -2,6 +2,7 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod absorb;
 mod options;
 mod parse;
 mod response;
@@ -40,6 +41,8 @@ pub(crate) struct Columns {
     pub intercept: Option<bool>,
     pub categorical: Vec<String>,
     pub references: Vec<String>,
+    /// Those whose levels get an effect each, but no coefficient.
+    pub absorbed: Vec<String>,
     pub roles: Vec<(Role, String)>,
     pub gaps: Gaps,
 }

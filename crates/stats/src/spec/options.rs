@@ -92,6 +92,10 @@ pub struct FitOptions {
     /// Numeric columns to treat as levels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub categorical: Option<Vec<String>>,
+    /// Columns whose levels get an effect each, but no row in `coefficients`. In a formula:
+    /// `y ~ x | firm + year`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub absorb: Option<Vec<String>>,
     /// Reference levels, as `column:level`. Default: the first level.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<Vec<String>>,

@@ -33,6 +33,7 @@ impl Spec {
             )
         })?;
         rules::check_ranges(options)?;
+        let absorbed = parser.absorbed(kind)?;
         let (terms, response) = (parser.terms(), parser.response(kind)?);
         rules::check_conflicts(options)?;
         let estimator = parser.estimator(&response)?;
@@ -47,6 +48,7 @@ impl Spec {
             intercept: left.intercept.take(),
             categorical: left.categorical.take().unwrap_or_default(),
             references: left.reference.take().unwrap_or_default(),
+            absorbed,
             roles,
             gaps: match left.missing.take() {
                 None => Gaps::DropFew,

@@ -10,30 +10,39 @@ use crate::error::Result;
 
 /// For so few cells, looking through the labels is quicker than indexing them.
 const FEW_CELLS: usize = 8;
+/// What an index takes for a text label, with its other spellings.
+const BYTES_PER_LABEL: usize = 160;
+/// A binary search for a cell takes as long as indexing this many labels.
+const LABELS_PER_SEARCH: usize = 16;
 
 impl Column {
     /// Each cell's place in `known`, or `Levels::MISSING`, or `Levels::UNSEEN`.
     pub fn codes(&self, known: &[Label], rules: &CellRules) -> Result<Vec<u32>> {
         let distinct = Distinct::of(self, rules)?;
         let few = distinct.cells.len() <= FEW_CELLS;
+        let is_searched = known.len() > LABELS_PER_SEARCH * distinct.cells.len();
         let mut index = None;
         let mut place = |&cell: &Cell| {
-            let same = few.then(|| known.iter().position(|label| label.is(cell))).flatten();
-            let found = same.or_else(|| {
-                let index = index.get_or_insert_with(|| Index::new(known, rules));
-                index.find(cell, distinct.decimal)
-            });
+            let same = is_searched
+                .then(|| Label::search(known, cell))
+                .flatten()
+                .or_else(|| few.then(|| known.iter().position(|label| label.is(cell))).flatten());
+            if same.is_none() && index.is_none() {
+                let claim = self.memory.reserve(known.len() * BYTES_PER_LABEL)?;
+                index = Some((Index::new(known, rules), claim));
+            }
+            let found = same.or_else(|| index.as_ref()?.0.find(cell, distinct.decimal));
             let is_gap = || {
                 matches!(cell, Cell::Text(text) if rules.is_placeholder(text))
                     && !matches!(known.first(), Some(Label::Text(_)))
             };
-            match found {
+            Ok(match found {
                 Some(place) => place as u32,
                 None if is_gap() => Levels::MISSING,
                 None => Levels::UNSEEN,
-            }
+            })
         };
-        let places: Vec<u32> = distinct.cells.iter().map(&mut place).collect();
+        let places: Vec<u32> = distinct.cells.iter().map(&mut place).collect::<Result<_>>()?;
         Ok(distinct.into_codes(&places))
     }
 }
@@ -42,6 +51,17 @@ impl Label {
     /// The place in `labels` of the one that `text` spells, as a cell would be matched.
     pub fn find(labels: &[Label], text: &str, rules: &CellRules) -> Option<usize> {
         Index::new(labels, rules).find(Cell::Text(trimmed(text)), Decimal::LikelyPoint)
+    }
+
+    /// Levels are in order, but for a chosen reference. So a miss here proves nothing.
+    fn search(labels: &[Label], cell: Cell) -> Option<usize> {
+        let number =
+            |cell: Cell| Exact::of(cell, Decimal::Unknown).map_or(f64::NAN, Exact::rounded);
+        let place = labels.partition_point(|label| match (label, cell) {
+            (Label::Text(label), Cell::Text(text)) => label.as_str() < text,
+            _ => number(label.cell()) < number(cell),
+        });
+        labels.get(place)?.is(cell).then_some(place)
     }
 
     fn is(&self, cell: Cell) -> bool {

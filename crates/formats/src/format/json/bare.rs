@@ -27,7 +27,7 @@ pub fn refuse_options(object: &Object, source: &Source, options: &Options) -> Re
         // A column may well be called `type`, and that option could not have a value for each row.
         let is_row_option = source.row_options.contains(&name);
         let is_column = !matches!(shape, Shape::Scalar)
-            && !["features", "exclude", "categorical", "keep", "include"].contains(&name)
+            && !["features", "exclude", "categorical", "absorb", "keep", "include"].contains(&name)
             && rows() == Some(column.rows())
             && (!is_row_option || matches!(shape, Shape::Keyed(_)) || options.contains(name));
         if !is_column && !Wanted::new(source, options).is_named(name) {

@@ -1,5 +1,6 @@
 //! R's model formulas: `log(price) ~ poly(area, 2) + district * garden`.
 
+mod absorbed;
 mod arithmetic;
 mod bases;
 mod expand;
@@ -7,6 +8,7 @@ mod lexer;
 mod names;
 mod parser;
 
+pub use absorbed::take_absorbed;
 pub use arithmetic::parse_arithmetic;
 pub use parser::parse;
 

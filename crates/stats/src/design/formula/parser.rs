@@ -55,8 +55,8 @@ impl<'a> Parser<'a> {
     fn refuse_logic(&self) -> Result<()> {
         match self.peek().token {
             Token::Symbol('|') => Err(self.error(
-                "random and absorbed effects are not supported. Use factor() for a fixed effect, \
-                 and the option cluster for correlated errors.",
+                "random effects are not supported. Write y ~ x | firm for fixed ones, and use \
+                 the option cluster for correlated errors.",
             )),
             Token::Symbol('<' | '>' | '≤' | '≥' | '≡' | '≠' | '&' | '!') => Err(self
                 .error(

@@ -116,6 +116,7 @@ fn predictor(Predictor { encoding, centres, coefficients }: Predictor) -> model:
         terms: encoding.terms.into_iter().map(term).collect(),
         intercept: encoding.intercept,
         cells: encoding.cells.into_iter().map(cells).collect(),
+        absorbed: Vec::new(),
     };
     // It has no means, so its centres stand in for them.
     let mut means = centres.clone();

@@ -2,7 +2,7 @@
 
 use super::flags::{Finding, Flags};
 use super::replay::Pending;
-use crate::design::{Design, Rows, Source, Variable};
+use crate::design::{Design, MOST_COEFFICIENTS, Rows, Source, Variable};
 use crate::design::{Role, Roles};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Link;
@@ -115,7 +115,12 @@ impl<'a> Batch<'a> {
                 let sent = quoted(&self.table.require(&input.name)?.cell_text(first as usize));
                 let known =
                     (0..input.level_count() as u32).map(|code| quoted(&input.level_name(code)));
-                let note = format!(" ({sent}, where training had {})", listed(known));
+                let note = match input.level_count() {
+                    count @ MOST_COEFFICIENTS.. => {
+                        format!(" ({sent}, where training had {count} others)")
+                    }
+                    _ => format!(" ({sent}, where training had {})", listed(known)),
+                };
                 unseen.push(Finding { column: input.name.clone(), rows, note });
             }
         }
@@ -129,6 +134,7 @@ impl<'a> Batch<'a> {
                 note,
             });
         }
+        unseen.extend(self.unconnected(&source));
         self.flags.reject(
             Code::UnseenLevel,
             "No result for a level that training did not see",
@@ -150,6 +156,22 @@ impl<'a> Batch<'a> {
             undefined,
         )?;
         Ok(source)
+    }
+
+    /// The rows whose absorbed levels lie in sets that training did not connect.
+    fn unconnected(&self, source: &Source) -> Option<Finding> {
+        let (encoding, absorbed) = (&self.model.predictor.encoding, &self.model.predictor.absorbed);
+        let absorbed = absorbed.as_ref().filter(|absorbed| !absorbed.shifts.is_empty())?;
+        let is_unconnected = |&row: &u32| absorbed.is_unconnected(encoding, source, row as usize);
+        let mut names = self.model.absorbed_names();
+        Some(Finding {
+            column: names.next()?.to_owned(),
+            rows: (0..source.rows as u32).filter(is_unconnected).collect(),
+            note: format!(
+                " (with a level of {} that no chain of training rows connects it to)",
+                listed(names.map(quoted))
+            ),
+        })
     }
 
     /// Gaps in the columns with a role count too.
@@ -194,6 +216,10 @@ impl<'a> Batch<'a> {
         offset.iter_mut().for_each(|offset| set(offset, 0.0));
         let mut scores =
             self.design(source).times(&self.model.predictor.coefficients, offset.as_deref())?;
+        let predictor = &self.model.predictor;
+        if let Some(absorbed) = &predictor.absorbed {
+            absorbed.add_to(&predictor.encoding, source, &self.rows, &mut scores[0]);
+        }
         scores.iter().try_for_each(|run| self.reject_overflow(run))?;
         set(&mut scores[0], f64::NEG_INFINITY);
         if let Response::Mean { link, .. } = self.model.response() {

@@ -46,7 +46,14 @@ impl Batch<'_> {
             None => term.clone(),
         });
         let offset = self.roles.offsets(&self.rows).map(|offset| ("(Offset)".to_owned(), offset));
-        let mut contributions: Vec<_> = names.zip(values).chain(offset).collect();
+        let mut contributions: Vec<_> = names.zip(values).collect();
+        if let Some(absorbed) = &predictor.absorbed {
+            self.job.charge(self.rows.len() * absorbed.effects.len() * size_of::<f64>())?;
+            contributions[0].1.iter_mut().for_each(|at_mean| *at_mean += absorbed.constant);
+            let effects = absorbed.parts(encoding, source, &self.rows).map(Vec::from_iter);
+            contributions.extend(model.absorbed_terms().zip(effects));
+        }
+        contributions.extend(offset);
         contributions.iter_mut().for_each(|(_, values)| self.flags.blank(values));
         Ok(contributions)
     }

@@ -53,6 +53,11 @@ impl<'a> Batch<'a> {
                 request.interval.is_some() && matches!(model.response(), Response::Classes { .. }),
                 "interval does not apply to a multinomial model.",
             ),
+            (
+                request.interval.is_some() && model.absorbs(),
+                "An interval needs the errors of the effects, which a fit with absorb does not \
+                 find. Fit the columns as categorical features to get intervals.",
+            ),
         ])?;
         if request.interval.is_none() {
             return Ok(None);
@@ -90,7 +95,7 @@ impl<'a> Batch<'a> {
 impl<'a> Margin<'a> {
     /// Of a confidence interval, by default at the model's level. `None` without a covariance.
     pub fn of_mean(model: &'a Model, confidence: Option<f64>) -> Option<Self> {
-        let covariance = model.uncertainty.covariance.as_ref()?;
+        let covariance = model.uncertainty.covariance.as_ref().filter(|_| !model.absorbs())?;
         let critical_value = covariance.critical_value(confidence.unwrap_or(model.confidence));
         let uncertainty = &model.uncertainty;
         Some(Self { covariance, uncertainty, critical_value, noise: None })

@@ -75,7 +75,11 @@ impl Model {
             (Margins::Wanted, Some(margin)) => margin.at(design(), &Roles::default())?,
             (Margins::Wanted, None) => vec![f64::NAN; rows.len()],
         };
-        Ok((design().times(&self.predictor.coefficients, None)?, margins))
+        let mut scores = design().times(&self.predictor.coefficients, None)?;
+        if let Some(absorbed) = &self.predictor.absorbed {
+            absorbed.add_to(&self.predictor.encoding, &source, &rows, &mut scores[0]);
+        }
+        Ok((scores, margins))
     }
 
     pub fn inputs(&self) -> &[Input] {

@@ -73,6 +73,17 @@ pub(super) fn run(
     Ok(Description { metrics, uncertainty: inference.uncertainty, other_root })
 }
 
+/// Of a fit by least squares whose variance is estimated.
+pub(super) fn least_squares(
+    prepared: &Prepared,
+    residuals: ResidualSums,
+    inference: &Inference,
+) -> Result<Metrics> {
+    let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
+    let misfit = Misfit { squares: residuals.squared, log_determinant, known: false };
+    Ok(linear(prepared, residuals, misfit, inference)?.0)
+}
+
 /// Also gives the response's squares about its mean.
 fn linear(
     prepared: &Prepared,
@@ -82,11 +93,12 @@ fn linear(
 ) -> Result<(Metrics, f64)> {
     let spread = prepared.observations.summarise(&SumSpread { less_offset: false })?;
     let (observations, rank) = (prepared.totals.observations, prepared.basis.width() as f64);
+    let rank = rank + prepared.totals.absorbed;
     let df = if squares.is_nan() { f64::NAN } else { observations - rank };
     let mean_square = |squares: f64| if df > 0.0 { squares / df } else { f64::NAN };
 
     let mut metrics = residuals.metrics(&spread);
-    if !prepared.basis.intercept {
+    if !prepared.basis.intercept && prepared.totals.absorbed == 0.0 {
         metrics.set("uncentered_r_squared", 1.0 - residuals.squared / spread.squares_about(0.0));
     }
     let variance = spread.variation / (observations - 1.0);

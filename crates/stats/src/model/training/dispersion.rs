@@ -123,6 +123,7 @@ impl Prepared<'_> {
     ) -> Result<()> {
         let (fit, observations) = (&estimate.fit, self.totals.observations);
         let rank = fit.information.as_ref().map_or(f64::NAN, |_| fit.coefficients.len() as f64);
+        let rank = rank + self.totals.absorbed;
         let (df, family) = (observations - rank, self.problem().family);
         let mut parameters = rank;
         if let Family::Glm(distribution, _) = family {

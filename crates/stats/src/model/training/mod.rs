@@ -1,5 +1,6 @@
 //! From a table and options to a model: read, prepare, estimate, describe, validate.
 
+mod absorb;
 pub mod data;
 pub mod describe;
 mod dispersion;
@@ -12,14 +13,18 @@ pub mod suspects;
 pub mod uncertainty;
 pub mod validation;
 mod warnings;
+mod within;
 
 use indexmap::IndexSet;
 
 use data::Data;
+use describe::Description;
+use estimate::Estimate;
+use prepared::Prepared;
 pub use validation::{CrossValidation, PathPoint};
 
 use super::predictor::centred;
-use super::{FitOptions, Model, Predictor};
+use super::{FitOptions, Model, Predictor, RowCounts};
 use crate::design::{Subset, typical_inputs};
 use crate::error::{Code, Error, Result};
 use crate::job::{Job, Progress};
@@ -55,6 +60,12 @@ impl Data<'_> {
         mut warnings: Warnings,
     ) -> Result<Model> {
         let mut prepared = self.prepare(&self.frames, Subset::All)?;
+        if !prepared.encoding().absorbed.is_empty() {
+            let (estimate, description, absorbed) = absorb::run(&mut prepared, &mut warnings)?;
+            let mut model = prepared.model(&estimate, description, options, rules, warnings)?;
+            model.predictor.absorbed = Some(absorbed);
+            return Ok(model);
+        }
         prepared.note_imputation(&mut warnings)?;
         prepared.warn_of_collinearity(&mut warnings)?;
         prepared.settle_theta(&mut warnings)?;
@@ -67,49 +78,59 @@ impl Data<'_> {
             Some(found) => Some(found),
             None => validation::run(&prepared, &[], &mut warnings)?,
         };
-        let (basis, fit, encoding) = (&prepared.basis, &estimate.fit, prepared.encoding());
         let description = describe::run(&prepared, &estimate, &mut warnings)?;
+        let options = FitOptions { alpha: chosen.or(options.alpha), ..options };
+        let model = prepared.model(&estimate, description, options, rules, warnings)?;
+        Ok(Model { cross_validation, ..model })
+    }
+}
 
+impl Prepared<'_> {
+    fn model(
+        &self,
+        estimate: &Estimate,
+        description: Description,
+        options: FitOptions,
+        rules: CellRules,
+        mut warnings: Warnings,
+    ) -> Result<Model> {
+        let data = self.data;
+        let (basis, fit, encoding) = (&self.basis, &estimate.fit, self.encoding());
         let is_kept =
             |place: usize| basis.kept.binary_search(&(place % basis.centres.len())).is_ok();
         let estimates = fit.plain.iter().enumerate();
         let estimates = estimates.map(|(place, value)| is_kept(place).then_some(value.high + 0.0));
-        let ranges = prepared.survey_ranges(&mut warnings)?;
+        let ranges = self.survey_ranges(&mut warnings)?;
         let features: IndexSet<String> =
             encoding.inputs.iter().map(|input| input.name.clone()).collect();
-        let computed_from = self.computed.iter().flat_map(|(_, computed)| &computed.inputs);
-        let others = (self.role_columns.iter().chain([&self.target.name]))
+        let computed_from = data.computed.iter().flat_map(|(_, computed)| &computed.inputs);
+        let others = (data.role_columns.iter().chain([&data.target.name]))
             .chain(computed_from.map(|input| &input.name));
         let (centres, means) = (basis.centres.clone(), basis.means.clone());
-        let alpha = chosen.or(options.alpha);
         let model = Model {
-            options: FitOptions { alpha, ..options },
+            alpha: options.alpha,
+            options,
             method: estimate.method,
-            alpha,
             rules,
-            target: prepared.target().clone(),
+            target: self.target().clone(),
             columns: features.iter().chain(others).cloned().collect(),
             features: features.into_iter().collect(),
-            roles: self.spec.columns.roles.clone(),
-            computed: self.computed.clone(),
-            imputes: self.spec.columns.gaps == Gaps::Impute,
+            roles: data.spec.columns.roles.clone(),
+            computed: data.computed.clone(),
+            imputes: data.spec.columns.gaps == Gaps::Impute,
             ranges,
-            typical: typical_inputs(
-                &prepared.observations,
-                &prepared.totals.heights,
-                &encoding.inputs,
-            )?,
-            relation: prepared.relation(),
+            typical: typical_inputs(&self.observations, &self.totals.heights, &encoding.inputs)?,
+            relation: self.relation(),
             predictor: Predictor::new(encoding.clone(), centres, means, centred(basis, fit)),
             estimates: estimates.collect(),
-            confidence: self.spec.confidence,
+            confidence: data.spec.confidence,
             uncertainty: description.uncertainty,
             metrics: description.metrics,
-            rows: self.rows,
+            rows: RowCounts { used: self.totals.rows(), ..data.rows },
             converged: fit.converged,
             iterations: fit.iterations,
             other_root: description.other_root,
-            cross_validation,
+            cross_validation: None,
             warnings: warnings.into_vec(),
         };
         if !model.is_finite() {

@@ -32,7 +32,7 @@ pub(super) struct Prepared<'a> {
     pub basis: Basis,
     /// Coefficients that the search for θ left, with the steps that it took.
     pub near_maximum: Option<(Vec<f64>, usize)>,
-    _matrices: Reservation,
+    pub _matrices: Reservation,
 }
 
 /// Encodes some of a frame's rows. Of those held out, it keeps the ones that can be scored.

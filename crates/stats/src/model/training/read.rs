@@ -48,7 +48,9 @@ pub(super) fn table(
             reserved.push(name.as_str());
         }
     }
+    reserved.extend(columns.absorbed.iter().map(String::as_str));
     let selection = Selection::new(table, &columns.terms, columns.intercept, reserved.into_iter())?;
+    let selection = selection.absorbing(table, &columns.absorbed)?;
     let column = &table.columns()[selection.target];
     let (target_type, mut labels, mut target) = match spec.response {
         ResponseSpec::Numbers | ResponseSpec::Mean { .. } => {

@@ -64,7 +64,7 @@ fn from_information(
     warnings: &mut Warnings,
 ) -> Result<Inference> {
     let (basis, job) = (&prepared.basis, prepared.observations.job);
-    let residual_df = prepared.totals.observations - fit.coefficients.len() as f64;
+    let residual_df = prepared.totals.residual_df(fit.coefficients.len());
     let needs_residuals = dispersion != Dispersion::Fixed || errors != Errors::Classical;
     let Some(information) =
         fit.information.as_ref().filter(|_| residual_df > 0.0 || !needs_residuals)

@@ -44,9 +44,10 @@ impl Prepared<'_> {
         } else {
             String::new()
         };
+        let others = if self.totals.absorbed > 0.0 { " and the absorbed effects" } else { "" };
         warnings.fall_back(self.warning(Code::Collinear, &dropped, |names| {
             format!(
-                "These terms are constant or combinations of earlier ones, and were left out: \
+                "These terms are constant or combinations of earlier ones{others}, and were left out: \
                  {names}.{cause}"
             )
         }))
