@@ -131,6 +131,15 @@ paths:
         required: false
         schema:
           type: string
+      - name: by
+        in: query
+        description: Columns. The model holds a fit for each combination of their values.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
       - name: intercept
         in: query
         description: Default true.
@@ -198,10 +207,35 @@ paths:
           format: double
       - name: link
         in: query
-        description: Default `logit`.
+        description: Default `logit` for a logistic model, and `log` for counts and amounts.
         required: false
         schema:
           $ref: '#/components/schemas/Link'
+      - name: power
+        in: query
+        description: 'Tweedie''s variance power: between 1 and 2, or above 2. Default 1.5.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: dispersion
+        in: query
+        description: '`estimate` makes a Poisson or logistic model a quasi-likelihood fit. Default `fixed`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/DispersionType'
+      - name: exposure
+        in: query
+        description: The time or size that each row's mean is in proportion to. Its log is an offset.
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: 'For a logistic model: each row''s number of trials. The target then counts successes.'
+        required: false
+        schema:
+          type: string
       - name: positive_class
         in: query
         description: The label whose probability is modelled.
@@ -418,6 +452,10 @@ paths:
                       type: string
                   formula:
                     type: string
+                  by:
+                    type: array
+                    items:
+                      type: string
                   intercept:
                     type: boolean
                   categorical:
@@ -447,6 +485,23 @@ paths:
                     format: double
                   link:
                     $ref: '#/components/schemas/Link'
+                  power:
+                    type: number
+                    format: double
+                  dispersion:
+                    $ref: '#/components/schemas/DispersionType'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
                   positive_class:
                     type: string
                   threshold:
@@ -717,6 +772,15 @@ paths:
           items:
             $ref: '#/components/schemas/ViewPart'
         explode: false
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
       responses:
         '200':
           description: The model
@@ -777,6 +841,68 @@ paths:
           $ref: '#/components/responses/Unavailable'
         '507':
           $ref: '#/components/responses/StoreFull'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/groups:
+    get:
+      tags:
+      - models
+      summary: List a model's groups
+      description: |-
+        For a model that was fitted with `by`: each group's fit, in the order of the levels. JSON comes
+        in pages. The other formats give one whole table, with a row for each group and term.
+      operationId: list_groups
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: limit
+        in: query
+        description: Groups on a page of JSON.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The groups
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GroupPage'
+            text/csv:
+              schema:
+                type: string
+            application/x-ndjson: {}
+            application/vnd.apache.arrow.stream: {}
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
       security:
       - key: []
       - {}
@@ -851,6 +977,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: exposure
+        in: query
+        description: 'The column of the rows'' exposures. Default: the model''s.'
+        required: false
+        schema:
+          type: string
       - name: strict
         in: query
         description: Refuse with a 422 where the default is to fall back and warn.
@@ -903,6 +1035,12 @@ paths:
                     items:
                       $ref: '#/components/schemas/Cell'
                   offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  exposure:
                     type:
                     - string
                     - array
@@ -1027,7 +1165,7 @@ paths:
           format: double
       - name: include
         in: query
-        description: Curves and tables for a logistic model.
+        description: Curves and tables for a logistic model, and each group's metrics for one fitted with `by`.
         required: false
         schema:
           type: array
@@ -1069,6 +1207,18 @@ paths:
       - name: offset
         in: query
         description: 'The column of the rows'' offsets. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: exposure
+        in: query
+        description: 'The column of the rows'' exposures. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: 'The column of the rows'' numbers of trials. Default: the model''s.'
         required: false
         schema:
           type: string
@@ -1127,6 +1277,18 @@ paths:
                     items:
                       $ref: '#/components/schemas/Cell'
                   offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
                     type:
                     - string
                     - array
@@ -1277,6 +1439,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: exposure
+        in: query
+        description: 'The column of the rows'' exposures. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: 'The column of the rows'' numbers of trials. Default: the model''s.'
+        required: false
+        schema:
+          type: string
       - name: strict
         in: query
         description: Refuse with a 422 where the default is to fall back and warn.
@@ -1317,6 +1491,18 @@ paths:
                     items:
                       $ref: '#/components/schemas/Cell'
                   offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
                     type:
                     - string
                     - array
@@ -1697,12 +1883,33 @@ paths:
         required: false
         schema:
           type: string
+      - name: exposure
+        in: query
+        description: The column of exposures, likewise.
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: The column of numbers of trials, likewise.
+        required: false
+        schema:
+          type: string
       - name: strict
         in: query
         description: Refuses rows that cannot be scored, instead of leaving them out.
         required: false
         schema:
           type: boolean
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
@@ -1767,8 +1974,24 @@ paths:
                     - array
                     items:
                       $ref: '#/components/schemas/Cell'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
                   strict:
                     type: boolean
+                  group:
+                    type: array
+                    items:
+                      type: string
                   data:
                     $ref: '#/components/schemas/AnyTable'
                   columns:
@@ -1936,12 +2159,33 @@ paths:
         required: false
         schema:
           type: string
+      - name: exposure
+        in: query
+        description: The column of exposures, likewise.
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: The column of numbers of trials, likewise.
+        required: false
+        schema:
+          type: string
       - name: strict
         in: query
         description: Refuses rows that cannot be scored, instead of leaving them out.
         required: false
         schema:
           type: boolean
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
       - $ref: '#/components/parameters/delimiter'
       - $ref: '#/components/parameters/decimal'
       - $ref: '#/components/parameters/header'
@@ -1995,8 +2239,24 @@ paths:
                     - array
                     items:
                       $ref: '#/components/schemas/Cell'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
                   strict:
                     type: boolean
+                  group:
+                    type: array
+                    items:
+                      type: string
                   data:
                     $ref: '#/components/schemas/AnyTable'
                   columns:
@@ -2259,6 +2519,15 @@ paths:
           enum:
           - postgresql
           - sqlite
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
       responses:
         '200':
           description: The model
@@ -3098,6 +3367,7 @@ components:
       - rows_dropped
       - collinear
       - separation
+      - infinite_theta
       - not_converged
       - levels_merged
       - hidden_rows
@@ -3105,10 +3375,12 @@ components:
       - positive_class_assumed
       - missing_value
       - unseen_level
+      - group_failed
       - extrapolation
       - unbounded_interval
       - imputed
       - suspect_column
+      - overdispersion
       - unauthorized
       - forbidden
       - not_found
@@ -3130,6 +3402,7 @@ components:
     Coefficient:
       allOf:
       - $ref: '#/components/schemas/OddsRatio'
+      - $ref: '#/components/schemas/RateRatio'
       - type: object
         required:
         - term
@@ -3339,6 +3612,16 @@ components:
       - FP32
       - FP64
       - BYTES
+    Described:
+      oneOf:
+      - $ref: '#/components/schemas/Summary'
+      - $ref: '#/components/schemas/GroupedSummary'
+      description: Either kind, as the API shows it.
+    DispersionType:
+      type: string
+      enum:
+      - fixed
+      - estimate
     Entry:
       allOf:
       - $ref: '#/components/schemas/Brief'
@@ -3363,6 +3646,12 @@ components:
               format: double
             propertyNames:
               type: string
+          groups:
+            oneOf:
+            - $ref: '#/components/schemas/GroupCounts'
+              description: Of a model that was fitted with `by`, whose `metrics` are then empty.
+            - type: 'null'
+            default: null
       description: Entries of release 0.1.0 are a bare `Brief`.
     EvaluateOptions:
       type: object
@@ -3380,7 +3669,7 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/EvaluationPart'
-          description: Curves and tables for a logistic model.
+          description: Curves and tables for a logistic model, and each group's metrics for one fitted with `by`.
         false_positive_cost:
           type:
           - number
@@ -3413,6 +3702,16 @@ components:
           - string
           - 'null'
           description: 'The column of the rows'' offsets. Default: the model''s.'
+        exposure:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' exposures. Default: the model''s.'
+        trials:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' numbers of trials. Default: the model''s.'
         strict:
           type:
           - boolean
@@ -3458,6 +3757,13 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/Cut'
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/GroupEvaluation'
+          description: 'With `include=groups`: those that had rows, in the order of their levels.'
         warnings:
           type: array
           items:
@@ -3468,6 +3774,7 @@ components:
       - roc
       - calibration
       - thresholds
+      - groups
     Export:
       type: object
       description: A model, complete and exact, for another regressd to import.
@@ -3484,6 +3791,9 @@ components:
           format: int32
           example: 2
           minimum: 0
+        grouped:
+          type: boolean
+          description: Present and true for a model that was fitted with `by`.
         model:
           type: object
     FitOptions:
@@ -3519,6 +3829,13 @@ components:
           - string
           - 'null'
           description: An R formula, in place of `target`, `features` and `exclude`.
+        by:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Columns. The model holds a fit for each combination of their values.
         intercept:
           type:
           - boolean
@@ -3576,8 +3893,29 @@ components:
         link:
           oneOf:
           - $ref: '#/components/schemas/Link'
-            description: Default `logit`.
+            description: Default `logit` for a logistic model, and `log` for counts and amounts.
           - type: 'null'
+        power:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Tweedie''s variance power: between 1 and 2, or above 2. Default 1.5.'
+        dispersion:
+          oneOf:
+          - $ref: '#/components/schemas/DispersionType'
+            description: '`estimate` makes a Poisson or logistic model a quasi-likelihood fit. Default `fixed`.'
+          - type: 'null'
+        exposure:
+          type:
+          - string
+          - 'null'
+          description: The time or size that each row's mean is in proportion to. Its log is an offset.
+        trials:
+          type:
+          - string
+          - 'null'
+          description: 'For a logistic model: each row''s number of trials. The target then counts successes.'
         positive_class:
           type:
           - string
@@ -3686,6 +4024,161 @@ components:
           - boolean
           - 'null'
           description: Refuse with a 422 where the default is to fall back and warn.
+    GroupCounts:
+      type: object
+      required:
+      - fitted
+      - failed
+      properties:
+        fitted:
+          type: integer
+          minimum: 0
+        failed:
+          type: integer
+          minimum: 0
+    GroupEntry:
+      oneOf:
+      - type: object
+        required:
+        - key
+        - method
+        - rows
+        - coefficients
+        - metrics
+        - warnings
+        properties:
+          key:
+            $ref: '#/components/schemas/GroupKey'
+          method:
+            $ref: '#/components/schemas/Method'
+          rows:
+            $ref: '#/components/schemas/RowCounts'
+          alpha:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The penalty's strength, as given or as this group's cross-validation chose it.
+          coefficients:
+            type: array
+            items:
+              $ref: '#/components/schemas/Coefficient'
+          metrics:
+            $ref: '#/components/schemas/Metrics'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+      - type: object
+        required:
+        - key
+        - error
+        properties:
+          key:
+            $ref: '#/components/schemas/GroupKey'
+          error:
+            $ref: '#/components/schemas/GroupError'
+    GroupError:
+      type: object
+      description: What a request with the group's rows alone would have been refused with.
+      required:
+      - code
+      - detail
+      properties:
+        code:
+          $ref: '#/components/schemas/Code'
+        detail:
+          type: string
+    GroupEvaluation:
+      type: object
+      required:
+      - key
+      - metrics
+      - rows
+      properties:
+        key:
+          $ref: '#/components/schemas/GroupKey'
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+        rows:
+          $ref: '#/components/schemas/RowCounts'
+    GroupKey:
+      type: object
+      description: A group's value in each column of `by`.
+      additionalProperties:
+        $ref: '#/components/schemas/Label'
+      propertyNames:
+        type: string
+    GroupPage:
+      type: object
+      required:
+      - groups
+      - next
+      properties:
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupEntry'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` for the next page; null on the last.
+    GroupedSummary:
+      allOf:
+      - $ref: '#/components/schemas/Brief'
+        description: Its `features` include the columns of `by`, and its `method` is that of most groups.
+      - type: object
+        required:
+        - by
+        - groups
+        - inputs
+        - coefficient_spread
+        - metric_spread
+        - options
+        - warnings
+        properties:
+          by:
+            type: array
+            items:
+              type: string
+          groups:
+            $ref: '#/components/schemas/GroupCounts'
+          inputs:
+            type: array
+            items:
+              $ref: '#/components/schemas/InputSummary'
+            description: Over all the groups. `levels` is left out where there are more than 1,000.
+          classes:
+            type:
+            - array
+            - 'null'
+            items:
+              $ref: '#/components/schemas/Label'
+          positive_class:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+            - type: 'null'
+          threshold:
+            type:
+            - number
+            - 'null'
+            format: double
+          coefficient_spread:
+            type: array
+            items:
+              $ref: '#/components/schemas/Spread'
+            description: Of each term's estimate.
+          metric_spread:
+            type: array
+            items:
+              $ref: '#/components/schemas/Spread'
+          options:
+            $ref: '#/components/schemas/FitOptions'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
     Health:
       type: object
       required:
@@ -3697,6 +4190,25 @@ components:
           example: ok
         version:
           type: string
+    Histogram:
+      type: object
+      description: Counts of groups in bins of equal width. Far outliers lie beyond its ends.
+      required:
+      - from
+      - to
+      - counts
+      properties:
+        from:
+          type: number
+          format: double
+        to:
+          type: number
+          format: double
+        counts:
+          type: array
+          items:
+            type: integer
+            minimum: 0
     InferenceAnswer:
       type: object
       required:
@@ -3953,6 +4465,8 @@ components:
       - cauchit
       - cloglog
       - identity
+      - log
+      - inverse
     Live:
       type: object
       required:
@@ -3980,7 +4494,7 @@ components:
     Model:
       allOf:
       - $ref: '#/components/schemas/Labels'
-      - $ref: '#/components/schemas/Summary'
+      - $ref: '#/components/schemas/Described'
       - type: object
         required:
         - id
@@ -4059,6 +4573,10 @@ components:
       - linear
       - logistic
       - multinomial
+      - poisson
+      - negative_binomial
+      - gamma
+      - tweedie
     OddsRatio:
       type: object
       description: Of a classifier. Null unless the link is the logit.
@@ -4177,6 +4695,11 @@ components:
           - string
           - 'null'
           description: 'The column of the rows'' offsets. Default: the model''s.'
+        exposure:
+          type:
+          - string
+          - 'null'
+          description: 'The column of the rows'' exposures. Default: the model''s.'
         strict:
           type:
           - boolean
@@ -4224,6 +4747,25 @@ components:
         detail: Column "area" holds numbers, but row 3 is "twelve".
         row: 3
         column: area
+    RateRatio:
+      type: object
+      description: 'Under the log link: what one unit of the term multiplies the mean by.'
+      properties:
+        rate_ratio:
+          type:
+          - number
+          - 'null'
+          format: double
+        rate_ratio_lower:
+          type:
+          - number
+          - 'null'
+          format: double
+        rate_ratio_upper:
+          type:
+          - number
+          - 'null'
+          format: double
     Ready:
       type: object
       required:
@@ -4436,6 +4978,47 @@ components:
           type: array
           items:
             type: string
+    Spread:
+      type: object
+      description: How one figure varies between the groups. Quartiles are those of R's `quantile`.
+      required:
+      - name
+      - groups
+      - min
+      - lower_quartile
+      - median
+      - upper_quartile
+      - max
+      - histogram
+      properties:
+        class:
+          type:
+          - string
+          - 'null'
+          description: Of a multinomial model's term.
+        name:
+          type: string
+        groups:
+          type: integer
+          description: How many groups have the figure.
+          minimum: 0
+        min:
+          type: number
+          format: double
+        lower_quartile:
+          type: number
+          format: double
+        median:
+          type: number
+          format: double
+        upper_quartile:
+          type: number
+          format: double
+        max:
+          type: number
+          format: double
+        histogram:
+          $ref: '#/components/schemas/Histogram'
     Summary:
       allOf:
       - $ref: '#/components/schemas/Brief'

@@ -32,7 +32,7 @@ macro_rules! option_sets {
         }
     )*};
 }
-option_sets!(()(A)(A, B)(A, B, C)(A, B, C, D));
+option_sets!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
 
 /// The options of a route that takes no table. Any other is refused.
 pub struct Query<O>(pub O);

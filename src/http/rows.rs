@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::Body;
+use axum::response::Response;
 use futures_util::stream;
 use tokio::sync::mpsc;
 
+use super::answer::Timing;
 use super::extract::OptionSet;
 use super::problem::Handled;
 use super::task::too_long;
@@ -15,7 +17,7 @@ use super::{App, answer, edge};
 use crate::error::{Error, Result};
 use crate::format::encode::{Format, Pieces, Stream, encode};
 use crate::job::Job;
-use crate::model::{Model, PredictOptions};
+use crate::model::{Fitted, PredictOptions};
 use crate::store::{Store, Stored};
 use crate::table::{RowResults, Table};
 
@@ -36,16 +38,26 @@ pub async fn answer<O: OptionSet>(
     let upload = upload.for_model(&stored);
     let encoded =
         move |input, job: &Job| encode(&stored.id, work(&stored, input, job)?, format, job);
-    let (pieces, timing) = upload.run_light(step, encoded).await?;
+    Ok(respond(step, upload.run_light(step, encoded).await?, format, app, job))
+}
+
+/// Sends the pieces that `job` has made ready.
+pub fn respond(
+    step: &'static str,
+    (pieces, timing): (Pieces, Timing),
+    format: Format,
+    app: Arc<App>,
+    job: Arc<Job>,
+) -> Response {
     let body = match pieces {
         Pieces::Whole(bytes) => answer::counted(bytes, &job).into(),
         Pieces::Stream(pieces) => streamed(pieces, step, timing.worked(), app, job),
     };
-    Ok(timing.attach(answer::negotiated(format.media_type(), body)))
+    timing.attach(answer::negotiated(format.media_type(), body))
 }
 
 /// Announces the scoring of rows that each take this many multiplications for each coefficient.
-pub fn spend(each: usize, model: &Model, table: &Table, job: &Job) -> Result<()> {
+pub fn spend(each: usize, model: &Fitted, table: &Table, job: &Job) -> Result<()> {
     let rows = each.saturating_mul(table.rows());
     job.spend(model.width().saturating_mul(rows.saturating_add(COST_OF_A_COEFFICIENT)))
 }

@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::format::tensors::Framing;
 use crate::format::{self, Limits, ModelColumns, ReadOptions, Source};
 use crate::job::Job;
-use crate::model::ROW_OPTIONS;
+use crate::model::{Groups, ROW_OPTIONS};
 use crate::options::{Options, names};
 use crate::store::Stored;
 use crate::table::{CellRules, Table};
@@ -185,7 +185,7 @@ impl Envelope {
                 features: stored.model.features(),
                 target: stored.model.target(),
                 columns: stored.model.columns(),
-                levels: &stored.model,
+                levels: stored.model.text_levels(),
             }),
         }
     }
@@ -197,7 +197,10 @@ impl Envelope {
     ) -> Result<Input<O>> {
         let mut options = self.query();
         // A model's names and levels are looked up, a machine word at a time.
-        job.spend(self.model.as_ref().map_or(0, |stored| stored.bytes / size_of::<usize>()))?;
+        // Of many groups only one is opened, and their keys have an index.
+        let read =
+            |stored: &Stored| stored.model.groups().map_or(stored.bytes, Groups::group_bytes);
+        job.spend(self.model.as_deref().map_or(0, read) / size_of::<usize>())?;
         // A column takes two bytes at the least.
         job.spend(options.words().saturating_mul(self.length.unwrap_or(0) as usize / 2))?;
         let known: SmallVec<[_; 4]> = O::names().chain([names::<CellRules>()]).collect();

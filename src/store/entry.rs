@@ -7,7 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::Tags;
-use crate::model::{Brief, Model, Summary};
+use crate::model::{Brief, Described, Fitted, GroupCounts};
 
 /// A model's headline metric is the first of these that it has.
 const HEADLINES: [&str; 6] = ["r_squared", "auc", "accuracy", "deviance_explained", "rmse", "mae"];
@@ -25,12 +25,18 @@ pub struct Entry {
     pub formula: Option<String>,
     /// One of the model's `metrics`: `r_squared`, `auc`, `accuracy` or `deviance_explained`.
     pub metrics: BTreeMap<String, f64>,
+    /// Of a model that was fitted with `by`, whose `metrics` are then empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<GroupCounts>,
 }
 
 impl Entry {
-    pub fn new(model: &Model, summary: &Summary, tags: Tags) -> Self {
-        let (brief, formula) = (Some(model.brief()), summary.options.formula.clone());
-        Self { tags, brief, formula, metrics: headline(|name| summary.metrics.get(name)) }
+    pub fn new(model: &Fitted, summary: &Described, tags: Tags) -> Self {
+        let (options, metrics, groups) = match summary {
+            Described::One(one) => (&one.options, headline(|name| one.metrics.get(name)), None),
+            Described::Groups(all) => (&all.options, BTreeMap::new(), Some(all.groups)),
+        };
+        Self { tags, brief: Some(model.brief()), formula: options.formula.clone(), metrics, groups }
     }
 
     /// A damaged one says nothing.

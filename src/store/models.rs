@@ -8,7 +8,7 @@ use super::{Alias, Entry, Precondition, Store, Stored, names, sql};
 use crate::document;
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::{Job, Reservation};
-use crate::model::Model;
+use crate::model::Fitted;
 
 /// A model with its id and its rows. Making one is real work, and belongs in a job.
 pub struct NewModel {
@@ -19,9 +19,9 @@ pub struct NewModel {
 }
 
 impl NewModel {
-    pub fn new(id: String, model: Model, entry: &Entry, job: &Job) -> Result<Self> {
+    pub fn new(id: String, model: Fitted, entry: &Entry, job: &Job) -> Result<Self> {
         // Base64 is a third longer, and the text grows by doubling.
-        let mut claim = job.reserve(3 * model.matrix_bytes())?;
+        let mut claim = job.reserve(3 * model.bulk_bytes())?;
         let document = document::write(&model)?;
         drop(model);
         let stored = Stored::open(&id, &document, &mut claim).map_err(unstorable)?;

@@ -8,11 +8,11 @@ use super::resident::Residence;
 use crate::document;
 use crate::error::Result;
 use crate::job::Reservation;
-use crate::model::Model;
+use crate::model::{Fitted, Groups};
 
 pub struct Stored {
     pub id: String,
-    pub model: Model,
+    pub model: Fitted,
     /// Roughly what it takes in memory, which is more than its JSON.
     pub bytes: usize,
     pub(super) extent: Extent,
@@ -35,7 +35,8 @@ pub(super) enum Extent {
 impl Stored {
     /// Gives the whole model. `claim` grows to what reading it takes.
     pub(super) fn open(id: &str, document: &str, claim: &mut Reservation) -> Result<Arc<Self>> {
-        let new = |model, footprint, extent| {
+        let new = |model: Fitted, footprint, extent| {
+            let footprint = footprint + model.groups().map_or(0, Groups::open_bytes);
             let (id, bytes) = (id.to_owned(), size_of::<Self>() + footprint);
             Arc::new(Self { id, model, bytes, extent, residence: OnceLock::new() })
         };

@@ -37,6 +37,10 @@ MODELS = {
     "probit": "type=logistic&target=won&features=a,b&link=probit",
     "cauchit": "type=logistic&target=won&features=a,b&link=cauchit",
     "cloglog": "type=logistic&target=won&features=a,b&link=cloglog",
+    "by text": "type=linear&formula=y~a%2Bpoly(b,2)%2Bfactor(grade)&by=region",
+    "by two columns": "type=logistic&target=answer&features=b&by=grade,region",
+    "by, imputed": "type=linear&target=y&features=a,region&missing=impute&by=flag",
+    "by, with absent classes": "type=multinomial&target=region&features=b&by=answer",
     "multinomial": "type=multinomial&target=region&features=a,b,grade&categorical=grade",
 }
 

@@ -42,6 +42,7 @@ pub enum Code {
     PositiveClassAssumed,
     MissingValue,
     UnseenLevel,
+    GroupFailed,
 
     // Warnings only.
     Extrapolation,

@@ -13,6 +13,7 @@ use crate::http::extract::{Found, Name, Query};
 use crate::http::problem::Handled;
 use crate::http::task::Task;
 use crate::http::{App, answer};
+use crate::model::GroupOptions;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +34,7 @@ pub struct ExportOptions {
 
 /// Export a model
 #[utoipa::path(
-    get, path = "/v1/models/{id}/export", tag = "models", params(Name, ExportOptions, SqlOptions),
+    get, path = "/v1/models/{id}/export", tag = "models", params(Name, ExportOptions, SqlOptions, GroupOptions),
     responses((status = 200, description = "The model", content(
         (Document = "application/json"), ("application/octet-stream"), (String = "text/plain")
     )))
@@ -41,7 +42,7 @@ pub struct ExportOptions {
 pub async fn export(
     State(app): State<Arc<App>>,
     Found(stored): Found,
-    Query((options, sql)): Query<(ExportOptions, SqlOptions)>,
+    Query((options, sql, group)): Query<(ExportOptions, SqlOptions, GroupOptions)>,
 ) -> Handled {
     let format = options.format.unwrap_or_default();
     if format != ExportFormat::Sql && sql != SqlOptions::default() {
@@ -50,14 +51,14 @@ pub async fn export(
         );
     }
     let written = Task::new(app).run(move |_, job| {
+        let group = stored.model.narrowed(&group, job)?;
+        let model = group.as_ref().unwrap_or(&stored.model);
         // The file grows by doubling.
-        job.charge(2 * stored.bytes)?;
+        job.charge(2 * group.as_ref().map_or(stored.bytes, |one| 2 * one.bulk_bytes()))?;
         let (media_type, file) = match format {
-            ExportFormat::Json => (answer::JSON, document::write(&stored.model)?.into_bytes()),
-            ExportFormat::Onnx => (answer::BINARY, export::onnx(&stored.model, job)?),
-            ExportFormat::Sql => {
-                (answer::TEXT, export::sql(&stored.model, &sql, job)?.into_bytes())
-            }
+            ExportFormat::Json => (answer::JSON, document::write(model)?.into_bytes()),
+            ExportFormat::Onnx => (answer::BINARY, export::onnx(model, job)?),
+            ExportFormat::Sql => (answer::TEXT, export::sql(model, &sql, job)?.into_bytes()),
         };
         Ok(answer::typed(media_type, answer::counted(file, job)))
     });

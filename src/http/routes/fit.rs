@@ -18,7 +18,7 @@ use crate::http::task::Task;
 use crate::http::upload::{Input, Upload};
 use crate::http::{App, edge, events, prefix};
 use crate::job::Job;
-use crate::model::{FitOptions, Model, ViewOptions};
+use crate::model::{FitOptions, Fitted, ViewOptions};
 use crate::store::footprint;
 
 /// Fit a model
@@ -50,7 +50,7 @@ pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
         let Input { table, options: (options, naming, view), rules } = input;
         let request = || fingerprint::of(&(fingerprint::of_table(&table, job)?, &options, &rules));
         let request = keeping.needs_fingerprint().then(request).transpose()?;
-        keeping.prepare((naming, view), request, || Model::train(&table, options, rules, job), job)
+        keeping.prepare((naming, view), request, || Fitted::train(&table, options, rules, job), job)
     };
     if style != Style::Events {
         let prefix = prefix::of(upload.headers()).to_owned();
@@ -95,7 +95,7 @@ pub async fn import(
             // The lists of a model grow to twice their size while they are read.
             job.charge(2 * footprint(&json))?;
             let model = document::read(&json)?;
-            model.check_names().map(|()| model)
+            model.check_import(job).map(|()| model)
         };
         let request = keeping.needs_fingerprint().then(|| fingerprint::of_bytes(&json));
         keeping.prepare(options, request, read, job)

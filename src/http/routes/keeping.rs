@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::http::answer::REPLAYED;
 use crate::http::{App, conditions};
 use crate::job::Job;
-use crate::model::{Model, ViewOptions};
+use crate::model::{Fitted, GroupOptions, ViewOptions};
 use crate::store::{Alias, Entry, NewModel, Precondition, Promotion, Receipt, Tags, new_id};
 
 const KEY: HeaderName = HeaderName::from_static("idempotency-key");
@@ -94,7 +94,7 @@ impl Keeping {
         self,
         (naming, view): (Naming, ViewOptions),
         fingerprint: Option<u32>,
-        make: impl FnOnce() -> Result<Model>,
+        make: impl FnOnce() -> Result<Fitted>,
         job: &Job,
     ) -> Result<Prepared> {
         let Self { style, only, key, earlier } = self;
@@ -170,7 +170,8 @@ impl Prepared {
             );
             return Err(Error::new(Code::IdempotencyKeyReused, detail));
         }
-        let rendered = style.show(app, app.store.get(&earlier.model).await?, view).await?;
+        let stored = app.store.get(&earlier.model).await?;
+        let rendered = style.show(app, stored, view, GroupOptions::default()).await?;
         Ok(Kept { style, id: Some(earlier.model), is_repeat: true, rendered })
     }
 }

@@ -5,6 +5,7 @@ mod docs;
 mod export;
 mod fingerprint;
 mod fit;
+mod groups;
 mod inspect;
 mod keeping;
 mod models;
@@ -30,6 +31,7 @@ fn documented() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::with_openapi(spec::outline())
         .routes(routes!(fit::fit, models::list))
         .routes(routes!(models::get, models::delete))
+        .routes(routes!(groups::list))
         .routes(routes!(predict::predict))
         .routes(routes!(predict::evaluate))
         .routes(routes!(predict::diagnose))

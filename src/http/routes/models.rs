@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::view::{ModelView, Style};
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Result};
 use crate::http::extract::{Found, Name, Query};
 use crate::http::problem::{Failure, Handled};
 use crate::http::{App, answer};
-use crate::model::ViewOptions;
+use crate::model::{GroupOptions, ViewOptions};
 use crate::store::{Entry, Filter, Listed, created_at};
 
 const DEFAULT_PAGE: u32 = 100;
@@ -48,6 +48,13 @@ struct ModelEntry {
     entry: Entry,
 }
 
+pub(super) fn page_size(limit: Option<u32>) -> Result<usize> {
+    match limit.unwrap_or(DEFAULT_PAGE) {
+        limit @ 1..=LARGEST_PAGE => Ok(limit as usize),
+        _ => Err(Error::invalid_option(format!("The option limit must be 1 to {LARGEST_PAGE}."))),
+    }
+}
+
 /// List models
 ///
 /// Short entries, newest first, of the models that pass every filter.
@@ -62,14 +69,8 @@ pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging, Fil
         }
         _ => error,
     })?;
-    let limit = paging.limit.unwrap_or(DEFAULT_PAGE);
-    if !(1..=LARGEST_PAGE).contains(&limit) {
-        return Err(Error::invalid_option(format!(
-            "The option limit must be 1 to {LARGEST_PAGE}."
-        ))
-        .into());
-    }
-    let page = app.store.list(&filter, paging.cursor.as_deref(), limit as usize).await?;
+    let limit = page_size(paging.limit)?;
+    let page = app.store.list(&filter, paging.cursor.as_deref(), limit).await?;
     let entry = |Listed { id, entry, aliases }| ModelEntry {
         created_at: created_at(&id),
         id,
@@ -83,18 +84,18 @@ pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging, Fil
 /// Get a model
 #[utoipa::path(
     get, path = "/v1/models/{id}", tag = "models", operation_id = "get_model",
-    params(Name, ViewOptions),
+    params(Name, ViewOptions, GroupOptions),
     responses((status = 200, description = "The model",
         content((ModelView = "application/json"), (String = "text/plain"))))
 )]
 pub async fn get(
     State(app): State<Arc<App>>,
     Found(stored): Found,
-    Query((view,)): Query<(ViewOptions,)>,
+    Query((view, group)): Query<(ViewOptions, GroupOptions)>,
     headers: HeaderMap,
 ) -> Handled {
     let style = Style::accepted(&headers);
-    Ok(style.respond(style.show(&app, stored, view).await?))
+    Ok(style.respond(style.show(&app, stored, view, group).await?))
 }
 
 /// Delete a model

@@ -9,30 +9,37 @@ use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
 use crate::http::spec::AnyTable;
 use crate::http::upload::{Input, Upload};
-use crate::model::SampleOptions;
+use crate::model::{GroupOptions, SampleOptions};
 use crate::report::html;
 use crate::report::plots::{self, FeatureOptions, PlotOptions, Scene, SizeOptions};
+use crate::store::Stored;
 
 /// Plot
 ///
 /// One SVG of the model and the labelled rows sent. `kind=coefficients` needs no body.
 #[utoipa::path(
     post, path = "/v1/models/{id}/plot", tag = "reports",
-    params(Name, PlotOptions, FeatureOptions, SizeOptions, SampleOptions),
+    params(Name, PlotOptions, FeatureOptions, SizeOptions, SampleOptions, GroupOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The plot", content(("image/svg+xml"))))
 )]
 pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
-    let drawn = upload.answer(
-        "plot",
-        move |input: Input<(PlotOptions, FeatureOptions, SizeOptions, SampleOptions)>, job| {
-            let (plot, features, size, sample) = input.options;
-            let scene =
-                Scene::new(&stored.model, &input.table, &sample, input.rules, job)?.sized(&size)?;
-            Ok(inert("image/svg+xml", plots::plot(&scene, plot.kind, &features)?))
-        },
-    );
+    type Options = (PlotOptions, FeatureOptions, SizeOptions, SampleOptions, GroupOptions);
+    let drawn = upload.answer("plot", move |input: Input<Options>, job| {
+        let Input { table, options: (plot, features, size, sample, group), rules } = input;
+        let picture = match (stored.model.groups(), &group.group) {
+            (Some(groups), None) => {
+                plots::spread::plot(groups.summary(), plot.kind, &features, &size)?
+            }
+            _ => {
+                let (model, table) = stored.model.one_with_its_rows(&group, table, &rules, job)?;
+                let scene = Scene::new(&model, &table, &sample, rules, job)?.sized(&size)?;
+                plots::plot(&scene, plot.kind, &features)?
+            }
+        };
+        Ok(inert("image/svg+xml", picture))
+    });
     drawn.await
 }
 
@@ -42,21 +49,32 @@ pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
 /// that suits the model and the labelled rows sent. Without a body it has the coefficients' alone.
 #[utoipa::path(
     post, path = "/v1/models/{id}/report", tag = "reports",
-    params(Name, FeatureOptions, SizeOptions, SampleOptions),
+    params(Name, FeatureOptions, SizeOptions, SampleOptions, GroupOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The report", content(("text/html"))))
 )]
 pub async fn report(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
-    let written = upload.answer(
-        "report",
-        move |input: Input<(FeatureOptions, SizeOptions, SampleOptions)>, job| {
-            let (features, size, sample) = input.options;
-            let scene =
-                Scene::new(&stored.model, &input.table, &sample, input.rules, job)?.sized(&size)?;
-            Ok(inert("text/html; charset=utf-8", html::report(&stored.id, &scene, &features)?))
-        },
-    );
+    type Options = (FeatureOptions, SizeOptions, SampleOptions, GroupOptions);
+    let written = upload.answer("report", move |input: Input<Options>, job| {
+        let Input { table, options: (features, size, sample, group), rules } = input;
+        let Stored { id, model, .. } = &*stored;
+        let page = match (model.groups(), &group.group) {
+            (Some(groups), None) => {
+                let has_rows = !table.columns().is_empty() || sample != SampleOptions::default();
+                let judged = has_rows.then(|| model.evaluate(&table, sample.into(), rules, job));
+                let judged = judged.transpose()?;
+                html::report_of_groups(id, groups.summary(), judged.as_ref(), &features, &size)?
+            }
+            (groups, values) => {
+                let name = groups.zip(values.as_ref()).map(|(all, values)| all.name_of(values));
+                let (model, table) = model.one_with_its_rows(&group, table, &rules, job)?;
+                let scene = Scene::new(&model, &table, &sample, rules, job)?.sized(&size)?;
+                html::report(id, name.transpose()?.as_deref(), &scene, &features)?
+            }
+        };
+        Ok(inert("text/html; charset=utf-8", page))
+    });
     written.await
 }
 

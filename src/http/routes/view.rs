@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::http::task::Task;
 use crate::http::{App, answer, events};
 use crate::job::Job;
-use crate::model::{Model, Summary, ViewOptions};
+use crate::model::{Described, Fitted, GroupOptions, ViewOptions};
 use crate::report;
 use crate::store::{Stored, Tags, created_at};
 
@@ -34,7 +34,7 @@ pub struct ModelView<'a> {
     #[serde(flatten)]
     labels: Labels,
     #[serde(flatten)]
-    summary: Summary,
+    summary: Described,
 }
 
 /// What the store knows a model by. Both are null while the store cannot be reached.
@@ -71,6 +71,7 @@ impl Style {
         app: &Arc<App>,
         stored: Arc<Stored>,
         options: ViewOptions,
+        group: GroupOptions,
     ) -> Result<Bytes> {
         let listed = if self == Self::Text { None } else { app.store.listed(&stored.id).await };
         let labels = listed.map_or_else(Labels::default, |listed| Labels {
@@ -79,7 +80,9 @@ impl Style {
         });
         let is_small = stored.model.width() <= INLINE_WIDTH && stored.bytes <= INLINE_BYTES;
         let render = move |job: &Job| {
-            self.render(Some(&stored.id), labels, summarise(&stored.model, &options, job)?, job)
+            let group = stored.model.narrowed(&group, job)?;
+            let summary = summarise(group.as_ref().unwrap_or(&stored.model), &options, job)?;
+            self.render(Some(&stored.id), labels, summary, job)
         };
         let task = Task::new(app.clone());
         if is_small { render(&task.job) } else { task.run(|_, job| render(job)).await }
@@ -89,11 +92,15 @@ impl Style {
         self,
         id: Option<&str>,
         labels: Labels,
-        summary: Summary,
+        summary: Described,
         job: &Job,
     ) -> Result<Bytes> {
         if self == Self::Text {
-            let text = report::text::summary(id.unwrap_or("(not saved)"), &summary);
+            let id = id.unwrap_or("(not saved)");
+            let text = match &summary {
+                Described::One(summary) => report::text::summary(id, summary),
+                Described::Groups(summary) => report::text::groups(id, summary),
+            };
             return Ok(answer::counted(text, job));
         }
         let view = ModelView { id, created_at: id.map(created_at), labels, summary };
@@ -105,9 +112,9 @@ impl Style {
     }
 }
 
-pub fn summarise(model: &Model, options: &ViewOptions, job: &Job) -> Result<Summary> {
+pub fn summarise(model: &Fitted, options: &ViewOptions, job: &Job) -> Result<Described> {
     if options.include.is_some() {
         job.charge(model.width().pow(2) * BYTES_PER_COVARIANCE)?;
     }
-    model.summary(options, job)
+    model.describe(options, job)
 }

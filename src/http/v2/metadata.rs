@@ -14,9 +14,10 @@ use crate::design::Role;
 use crate::format::tensors::{Datatype, label_type};
 use crate::http::extract::{FoundLean, Name};
 use crate::http::problem::Handled;
+use crate::http::task::Task;
 use crate::http::{App, answer};
-use crate::model::{self, Model};
-use crate::table::ColumnType;
+use crate::model::{self, Fitted, Groups, Model};
+use crate::table::{ColumnContent, ColumnType};
 
 #[derive(Serialize, ToSchema)]
 struct ServerMetadata {
@@ -99,14 +100,22 @@ pub async fn model_ready(FoundLean(stored): FoundLean) -> Response {
     params(Name),
     responses((status = 200, description = "Its tensors", body = ModelMetadata), Refusal)
 )]
-pub async fn model(FoundLean(stored): FoundLean) -> Response {
-    let (inputs, outputs) = (inputs(&stored.model), outputs(&stored.model));
-    answer::json(&ModelMetadata {
+pub async fn model(State(app): State<Arc<App>>, FoundLean(stored): FoundLean) -> Handled {
+    let first;
+    let inputs = match &stored.model {
+        Fitted::One(model) => inputs(model),
+        Fitted::Groups(groups) => {
+            first = groups.first(&Task::new(app).job)?;
+            inputs_of_groups(groups, &first)
+        }
+    };
+    let outputs = outputs(&stored.model);
+    Ok(answer::json(&ModelMetadata {
         name: &stored.id,
         platform: env!("CARGO_PKG_NAME"),
         inputs,
         outputs,
-    })
+    }))
 }
 
 fn tensor(name: &str, datatype: Datatype, width: usize) -> TensorMetadata<'_> {
@@ -130,7 +139,25 @@ fn inputs(model: &Model) -> Vec<TensorMetadata<'_>> {
     types.into_iter().map(|(name, datatype)| tensor(name, datatype, 1)).collect()
 }
 
-fn outputs(model: &Model) -> Vec<TensorMetadata<'_>> {
+/// The keys, what the first group needs, and any feature that only others use.
+fn inputs_of_groups<'a>(groups: &'a Groups, first: &'a Model) -> Vec<TensorMetadata<'a>> {
+    let keys = groups.by().map(|(name, levels)| tensor(name, label_type(levels), 1));
+    let others = groups.summary().inputs.iter().map(|input| {
+        let datatype = match (&input.levels, input.content) {
+            (Some(levels), _) => label_type(levels),
+            (None, ColumnContent::Text | ColumnContent::Date) => Datatype::Bytes,
+            (None, _) => Datatype::Fp64,
+        };
+        tensor(&input.name, datatype, 1)
+    });
+    let mut all = IndexMap::new();
+    for tensor in keys.chain(inputs(first)).chain(others) {
+        all.entry(tensor.name).or_insert(tensor);
+    }
+    all.into_values().collect()
+}
+
+fn outputs(model: &Fitted) -> Vec<TensorMetadata<'_>> {
     let width = match model.response() {
         model::Response::Numbers => return vec![tensor("predictions", Datatype::Fp64, 1)],
         response @ model::Response::Mean { .. } => {

@@ -4,6 +4,7 @@ mod coverage;
 mod digits;
 mod far_rows;
 mod formulas;
+mod groups;
 mod invariants;
 mod linear;
 mod optimality;

@@ -15,19 +15,20 @@ struct Naming {
     categorical: Option<Vec<String>>,
     absorb: Option<Vec<String>>,
     keep: Option<Vec<String>>,
+    by: Option<Vec<String>>,
 }
 
 impl Naming {
     /// The lists of the columns that are kept as they were written.
-    fn spelled(&self) -> [&[String]; 2] {
-        [&self.keep, &self.categorical].map(|list| list.as_deref().unwrap_or_default())
+    fn spelled(&self) -> [&[String]; 3] {
+        [&self.keep, &self.categorical, &self.by].map(|list| list.as_deref().unwrap_or_default())
     }
 }
 
 pub struct Wanted<'a> {
     naming: Naming,
     /// Of each list of `Naming::spelled`, which may name thousands of columns.
-    spelled: [NameIndex; 2],
+    spelled: [NameIndex; 3],
     keeps_all: bool,
     source: &'a Source<'a>,
     pub rules: CellRules,
@@ -82,9 +83,10 @@ impl<'a> Wanted<'a> {
     }
 
     fn spellings(&self, name: &str) -> impl Iterator<Item = &str> {
-        let Naming { target, formula, features, exclude, categorical, absorb, keep } = &self.naming;
+        let Naming { target, formula, features, exclude, categorical, absorb, keep, by } =
+            &self.naming;
         let in_lists =
-            [features, exclude, categorical, absorb, keep].into_iter().flatten().flatten();
+            [features, exclude, categorical, absorb, keep, by].into_iter().flatten().flatten();
         let model = self.source.model;
         let in_model =
             model.into_iter().flat_map(|model| model.columns.iter().chain(model.features));

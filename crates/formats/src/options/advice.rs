@@ -9,6 +9,7 @@ const KNOWN_ELSEWHERE: &[(&str, &[&str])] = &[
     ("features", &["x", "columns", "predictors", "usecols", "exog", "indepvars"]),
     ("exclude", &["drop", "ignore"]),
     ("categorical", &["factors", "categorical_features"]),
+    ("by", &["groupby", "group_by", "groups", "statsby"]),
     ("reference", &["ref", "relevel", "base", "baselevels"]),
     ("intercept", &["fit_intercept", "constant", "noconstant", "nocons"]),
     ("missing", &["na.action", "na.rm", "impute", "dropna"]),

@@ -3,6 +3,7 @@
 //! One walk of the model, in `scores` and `outputs`, speaks to either through `Language`.
 
 mod functions;
+mod groups;
 mod language;
 mod links;
 mod onnx;
@@ -18,8 +19,8 @@ use sql::Dialect;
 
 use crate::error::{Error, Result, listed, name_of, quoted};
 use crate::job::Job;
-use crate::model::{Model, Response};
-use crate::table::Label;
+use crate::model::{Fitted, Response};
+use crate::table::{CellRules, Label};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
@@ -36,49 +37,69 @@ pub struct SqlOptions {
     dialect: Option<Dialect>,
 }
 
-pub fn onnx(model: &Model, job: &Job) -> Result<Vec<u8>> {
+pub fn onnx(model: &Fitted, job: &Job) -> Result<Vec<u8>> {
+    let model = match model {
+        Fitted::One(model) => model,
+        Fitted::Groups(groups) => return groups::onnx(groups, job),
+    };
     let mut graph = onnx::Onnx::new(job);
     let mut outputs = Outputs::new(&mut graph, model);
     let wires = Output::ALL.map(|output| {
-        let values = (0..output.width(model)).map(|place| outputs.value(output, place));
+        let values = (0..output.width(model.response())).map(|place| outputs.value(output, place));
         (name_of(output), values.collect::<Vec<_>>())
     });
     for (name, values) in wires.iter().filter(|(_, values)| !values.is_empty()) {
         graph.output(name, values);
     }
-    let mut properties = vec![("target", model.target().to_owned())];
-    let (labels, positive) = (model.response().labels(), model.response().positive_label());
-    properties.extend((!labels.is_empty()).then(|| ("classes", json!(labels).to_string())));
-    properties.extend(positive.map(|label| ("positive_class", json!(label).to_string())));
-    graph.finish(properties)
+    graph.finish(properties(model.target(), model.response()))
 }
 
-pub fn sql(model: &Model, options: &SqlOptions, job: &Job) -> Result<String> {
-    let is_logistic = matches!(model.response(), Response::Binary { .. });
-    let output = options.output.unwrap_or(if is_logistic {
-        Output::Probabilities
-    } else {
-        Output::Predictions
-    });
-    let place = place(model, output, options.class.as_deref())?;
+fn properties(target: &str, response: &Response) -> Vec<(&'static str, String)> {
+    let mut properties = vec![("target", target.to_owned())];
+    let (labels, positive) = (response.labels(), response.positive_label());
+    properties.extend((!labels.is_empty()).then(|| ("classes", json!(labels).to_string())));
+    properties.extend(positive.map(|label| ("positive_class", json!(label).to_string())));
+    properties
+}
+
+pub fn sql(model: &Fitted, options: &SqlOptions, job: &Job) -> Result<String> {
+    let model = match model {
+        Fitted::One(model) => model,
+        Fitted::Groups(groups) => return groups::sql(groups, options, job),
+    };
+    let (output, place) = options.choice(model.response(), model.rules())?;
     let mut sql = sql::Sql::new(options.dialect.unwrap_or_default(), job);
     let expression = Outputs::new(&mut sql, model).value(output, place);
     sql.finish(&expression)
 }
 
+impl SqlOptions {
+    /// The output that the expression gives, and which of its values.
+    fn choice(&self, response: &Response, rules: &CellRules) -> Result<(Output, usize)> {
+        let is_logistic = matches!(response, Response::Binary { .. });
+        let usual = if is_logistic { Output::Probabilities } else { Output::Predictions };
+        let output = self.output.unwrap_or(usual);
+        Ok((output, place(response, rules, output, self.class.as_deref())?))
+    }
+}
+
 /// Which of an output's values one expression gives.
-fn place(model: &Model, output: Output, class: Option<&str>) -> Result<usize> {
-    let labels = model.response().labels();
-    let refusal = match (output.width(model), class) {
-        (0, _) => format!(
-            "A {} model has no probabilities. Leave output out.",
-            name_of(model.response().kind())
-        ),
+fn place(
+    response: &Response,
+    rules: &CellRules,
+    output: Output,
+    class: Option<&str>,
+) -> Result<usize> {
+    let labels = response.labels();
+    let refusal = match (output.width(response), class) {
+        (0, _) => {
+            format!("A {} model has no probabilities. Leave output out.", name_of(response.kind()))
+        }
         (1, None) => return Ok(0),
         (1, Some(_)) => {
             "class applies only to a multinomial model's probabilities or scores.".to_owned()
         }
-        _ => match class.and_then(|class| Label::find(labels, class, model.rules())) {
+        _ => match class.and_then(|class| Label::find(labels, class, rules)) {
             Some(place) => return Ok(place),
             None => {
                 let labels = listed(labels.iter().map(|label| quoted(&label.to_string())));

@@ -23,8 +23,8 @@ impl Output {
     pub(super) const ALL: [Self; 3] = [Self::Predictions, Self::Probabilities, Self::Scores];
 
     /// How many values a row has: none if the model lacks this output.
-    pub(super) fn width(self, model: &Model) -> usize {
-        match (self, model.response()) {
+    pub(super) fn width(self, response: &Response) -> usize {
+        match (self, response) {
             (Self::Predictions, _) | (_, Response::Binary { .. }) => 1,
             (_, Response::Classes { labels }) => labels.len(),
             (Self::Scores, Response::Numbers | Response::Mean { .. }) => 1,

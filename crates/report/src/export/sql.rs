@@ -102,6 +102,17 @@ impl<'a> Sql<'a> {
         }
     }
 
+    /// The value of the arm that has a row's codes in the `keys` from `column` on. Arms ascend.
+    pub fn choose(&mut self, keys: &[Cases], arms: &[(&[u32], Text)], column: usize) -> Text {
+        let Some(Cases { key, labels, .. }) = keys.get(column) else { return arms[0].1.clone() };
+        let mut cases = String::new();
+        for run in arms.chunk_by(|a, b| a.0[column] == b.0[column]) {
+            let label = &labels[run[0].0[column] as usize];
+            cases += &format!("\nWHEN {label} THEN {}", self.choose(keys, run, column + 1));
+        }
+        self.text(|_| format!("CASE {key}{cases} END"))
+    }
+
     fn cases(&mut self, codes: &[&Cases], table: &[f64]) -> Text {
         let Some((first, rest)) = codes.split_first() else { return self.number(table[0]) };
         let entries = table.chunks(table.len() / first.count);

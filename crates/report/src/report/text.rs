@@ -4,13 +4,40 @@ use serde_json::Value;
 
 use crate::error::name_of;
 use crate::metrics::Metrics;
-use crate::model::{Coefficient, Evaluation, RowCounts, Summary, significant};
+use crate::model::{
+    Brief, Coefficient, Evaluation, GroupEvaluation, GroupedSummary, RowCounts, Spread, Summary,
+    significant,
+};
 use crate::table::Label;
 use crate::warning::Warning;
 
 const DIGITS: usize = 5;
 /// R's marks, for p-values below each bound.
 const STARS: [(f64, &str); 4] = [(0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, ".")];
+
+pub(super) const SPREAD_HEADER: [&str; 7] = ["", "Groups", "Min", "1Q", "Median", "3Q", "Max"];
+
+/// How the coefficients and the metrics of a model's groups spread.
+pub fn groups(id: &str, summary: &GroupedSummary) -> String {
+    let GroupedSummary { brief, by, groups, .. } = summary;
+    let mut heading = introduction(id, brief, summary.positive_class.as_ref());
+    let by = plain(&by.join(" and "));
+    heading.push(format!("Groups by {by}: {} fitted, {} failed", groups.fitted, groups.failed));
+    let mut sections = vec![heading];
+    sections.extend(warnings(&summary.warnings));
+    let row = |spread: &Spread| {
+        let start = [super::plots::spread::name(spread), spread.groups.to_string()];
+        start.into_iter().chain(spread.five_numbers().map(Some).map(number)).collect()
+    };
+    for (title, spreads) in [
+        ("Coefficients across the groups:", &summary.coefficient_spread),
+        ("Metrics across the groups:", &summary.metric_spread),
+    ] {
+        sections.push(table(title, &SPREAD_HEADER, spreads.iter().map(row)));
+    }
+    sections.push(vec!["Add group= with a group's values to see its own summary.".to_owned()]);
+    page(&sections)
+}
 
 pub fn summary(id: &str, summary: &Summary) -> String {
     let mut sections = vec![heading(id, summary)];
@@ -62,6 +89,7 @@ pub fn evaluation(evaluation: &Evaluation, classes: &[Label]) -> String {
     let mut sections = vec![vec![format!("Evaluated on {used} of {received} rows")]];
     sections.extend(warnings(&evaluation.warnings));
     sections.extend(metrics("Metrics:", &evaluation.metrics, classes));
+    sections.extend(evaluation.groups.as_deref().map(each_group));
     sections.extend(evaluation.best_threshold.map(|best| {
         vec![format!(
             "Best threshold {}, at a cost of {}",
@@ -70,6 +98,19 @@ pub fn evaluation(evaluation: &Evaluation, classes: &[Label]) -> String {
         )]
     }));
     page(&sections)
+}
+
+fn each_group(groups: &[GroupEvaluation]) -> Vec<String> {
+    let all = groups.iter().take(1).flat_map(|group| group.metrics.iter());
+    let figures = all.filter(|(_, value)| value.is_number() || value.is_null());
+    let header: Vec<&str> = ["", "rows"].into_iter().chain(figures.map(|one| &one.0[..])).collect();
+    let rows = groups.iter().map(|GroupEvaluation { key, metrics, rows }| {
+        let key: Vec<_> = key.0.iter().map(|(_, label)| label.to_string()).collect();
+        let figures =
+            header[2..].iter().map(|name| number(metrics.get(name).and_then(Value::as_f64)));
+        [key.join(", "), rows.used.to_string()].into_iter().chain(figures).collect()
+    });
+    table("By group:", &header, rows)
 }
 
 fn page(sections: &[Vec<String>]) -> String {
@@ -82,8 +123,7 @@ fn warnings(warnings: &[Warning]) -> impl Iterator<Item = Vec<String>> {
     })
 }
 
-fn heading(id: &str, summary: &Summary) -> Vec<String> {
-    let (brief, options) = (&summary.brief, &summary.options);
+fn introduction(id: &str, brief: &Brief, positive_class: Option<&Label>) -> Vec<String> {
     let mut lines = vec![
         format!("Model {id}: {}, by {}", name_of(brief.kind), name_of(brief.method)),
         format!(
@@ -94,11 +134,15 @@ fn heading(id: &str, summary: &Summary) -> Vec<String> {
         ),
     ];
     lines.extend(
-        summary
-            .positive_class
-            .as_ref()
+        positive_class
             .map(|class| format!("p is the probability of {}", plain(&class.to_string()))),
     );
+    lines
+}
+
+fn heading(id: &str, summary: &Summary) -> Vec<String> {
+    let options = &summary.options;
+    let mut lines = introduction(id, &summary.brief, summary.positive_class.as_ref());
     lines.extend(
         options.penalty.map(|penalty| {
             format!("Penalty {}, alpha {}", name_of(penalty), number(summary.alpha))

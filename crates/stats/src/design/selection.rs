@@ -43,6 +43,7 @@ impl Selection {
         reserved: impl Iterator<Item = &'a str>,
     ) -> Result<Self> {
         let mut left_out: HashSet<usize> = positions(table, reserved)?.into_iter().collect();
+        left_out.extend(table.keys());
         let expansion = match terms {
             Terms::Formula(text) => {
                 formula::expand(&formula::parse(text)?, table, |at| !left_out.contains(&at))?

@@ -1,7 +1,7 @@
 //! A model as versioned JSON: the form that is stored, exported and imported.
 //!
-//! The newest version is the serialised form of [`Model`]. Once a version is released, it gets
-//! frozen types of its own, as [`v1`] has.
+//! The newest version is the serialised form of [`Model`] or of [`Groups`]. Once a version is
+//! released, it gets frozen types of its own, as [`v1`] has.
 
 mod v1;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::error::{Code, Error, Result};
-use crate::model::Model;
+use crate::model::{Fitted, Groups, Model};
 
 const FORMAT: &str = "regressd-model";
 const VERSION: u32 = 2;
@@ -23,31 +23,42 @@ pub struct Document<'a> {
     format: String,
     #[cfg_attr(feature = "openapi", schema(example = 2))]
     version: u32,
+    /// Present and true for a model that was fitted with `by`.
+    #[serde(default)]
+    grouped: bool,
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     #[serde(borrow)]
     model: &'a RawValue,
 }
 
-pub fn write(model: &Model) -> Result<String> {
+pub fn write(model: &Fitted) -> Result<String> {
     #[derive(Serialize)]
     struct Written<'a> {
         format: &'a str,
         version: u32,
-        model: &'a Model,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        grouped: bool,
+        model: &'a Fitted,
     }
 
-    let document = Written { format: FORMAT, version: VERSION, model };
+    let document =
+        Written { format: FORMAT, version: VERSION, grouped: model.groups().is_some(), model };
     serde_json::to_string(&document).map_err(|_| Error::internal())
 }
 
-/// Reads a document from anywhere, and checks all of it.
-pub fn read(json: &[u8]) -> Result<Model> {
-    let Document { format, version, model } = parse(json)?;
+/// Reads a document from anywhere, and checks it. Each of its groups is checked as it is opened.
+pub fn read(json: &[u8]) -> Result<Fitted> {
+    let Document { format, version, grouped, model } = parse(json)?;
     if format != FORMAT {
         return Err(not_an_export(&format!("its format is not {FORMAT:?}")));
     }
-    let model = match version {
+    let model: Model = match version {
         1 => parse::<v1::Model>(model.get().as_bytes())?.upgrade()?,
+        VERSION if grouped => {
+            let groups: Groups = parse(model.get().as_bytes())?;
+            groups.validate()?;
+            return Ok(Fitted::Groups(groups.into()));
+        }
         VERSION => parse(model.get().as_bytes())?,
         _ => {
             let detail = format!(
@@ -58,7 +69,7 @@ pub fn read(json: &[u8]) -> Result<Model> {
         }
     };
     model.validate()?;
-    Ok(model)
+    Ok(model.into())
 }
 
 fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {

@@ -1,13 +1,13 @@
 //! What a new row must hold, in enough detail to build a form from.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Model;
 use crate::design::{InputKind, MOST_COEFFICIENTS};
 use crate::table::{ColumnContent, Label, TextLevels, same_name};
 
 /// A column that a prediction needs.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct InputSummary {
     pub name: String,

@@ -4,6 +4,8 @@
 
 pub mod absorbed;
 mod equation;
+mod fitted;
+mod groups;
 mod inputs;
 mod lean;
 mod predictor;
@@ -19,10 +21,13 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 pub use equation::significant;
+pub use fitted::{Described, Fitted};
+pub use groups::*;
+pub use inputs::InputSummary;
 pub use predictor::Predictor;
 pub use response::Response;
 pub use scoring::options::*;
-pub use scoring::{Evaluation, Margins, Sample, SampleOptions};
+pub use scoring::{Evaluation, GroupEvaluation, Margins, Sample, SampleOptions};
 pub use summary::{Boundary, Brief, Coefficient, OddsRatio, RateRatio, Summary};
 pub(crate) use target::Target;
 pub use training::{CrossValidation, PathPoint};

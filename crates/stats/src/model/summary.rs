@@ -184,7 +184,7 @@ impl Model {
         Some(&labels[score + 1])
     }
 
-    fn coefficients(&self) -> Vec<Coefficient> {
+    pub(super) fn coefficients(&self) -> Vec<Coefficient> {
         let (columns, covariance) =
             (self.predictor.encoding.column_names(), self.uncertainty.covariance.as_ref());
         let mut errors = covariance.map_or_else(Vec::new, |covariance| {

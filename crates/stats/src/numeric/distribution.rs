@@ -3,6 +3,7 @@
 //! All but the normal go through one incomplete beta function. statrs has one, but it takes x alone
 //! and subtracts log-gammas, which costs six digits at a million degrees of freedom.
 
+use std::cell::Cell;
 use std::f64::consts::SQRT_2;
 
 use super::find_root;
@@ -28,6 +29,23 @@ pub fn two_sided_p(t: f64, df: Option<f64>) -> f64 {
 
 /// The `t` for which P(|T| ≤ t) is `confidence`.
 pub fn critical_value(confidence: f64, df: Option<f64>) -> f64 {
+    // The search is slow beside a small fit, and thousands of groups share a few sizes.
+    const REMEMBERED: usize = 128;
+    type Found = (f64, Option<f64>, f64);
+    thread_local! {
+        static FOUND: [Cell<Found>; REMEMBERED] =
+            const { [const { Cell::new((f64::NAN, None, f64::NAN)) }; REMEMBERED] };
+    }
+    FOUND.with(|found| {
+        let slot = &found[df.unwrap_or(0.0) as usize % REMEMBERED];
+        if (slot.get().0, slot.get().1) != (confidence, df) {
+            slot.set((confidence, df, search_critical_value(confidence, df)));
+        }
+        slot.get().2
+    })
+}
+
+fn search_critical_value(confidence: f64, df: Option<f64>) -> f64 {
     let excess = |t: f64| (two_sided_p(t, df) / (1.0 - confidence)).ln();
     let mut upper = 2.0;
     while excess(upper) > 0.0 && upper.is_finite() {

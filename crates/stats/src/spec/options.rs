@@ -86,6 +86,9 @@ pub struct FitOptions {
     /// An R formula, in place of `target`, `features` and `exclude`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub formula: Option<String>,
+    /// Columns. The model holds a fit for each combination of their values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<Vec<String>>,
     /// Default true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intercept: Option<bool>,

@@ -73,6 +73,17 @@ pub struct Memory(Option<Arc<Account>>);
 
 impl Memory {
     pub(super) fn within(budget: &Arc<Budget>) -> Self {
+        Self::opened(budget, None)
+    }
+
+    pub(super) fn for_task(&self) -> Self {
+        let Some(owner) = &self.0 else { return Self(None) };
+        let task = Self::opened(&owner.budget, Some(owner.clone()));
+        task.share(counted(*owner.held()) + owner.shared.load(Relaxed));
+        task
+    }
+
+    fn opened(budget: &Arc<Budget>, owner: Option<Arc<Account>>) -> Self {
         let known_claims = budget.claimed.load(Relaxed).wrapping_sub(budget.used());
         Self(Some(Arc::new(Account {
             budget: budget.clone(),
@@ -81,6 +92,7 @@ impl Memory {
             shared: 0.into(),
             known_claims: known_claims.into(),
             effort: Effort::unlimited(),
+            owner,
         })))
     }
 
@@ -137,6 +149,8 @@ struct Account {
     known_claims: AtomicUsize,
     effort: Effort,
     cancelled: AtomicBool,
+    /// The account of the job that this is a task of.
+    owner: Option<Arc<Account>>,
 }
 
 impl Account {
@@ -160,13 +174,16 @@ impl Account {
                 .fetch_update(Relaxed, Relaxed, within)
                 .map_err(|_| taken_by_others())?;
             self.budget.claimed.fetch_add(more, Relaxed);
-            self.known_claims.fetch_add(more, Relaxed);
+            self.owner.as_deref().unwrap_or(self).known_claims.fetch_add(more, Relaxed);
         }
         *held = needed;
         Ok(())
     }
 
     fn check(&self) -> Result<()> {
+        if let Some(owner) = &self.owner {
+            return owner.check();
+        }
         if self.cancelled.load(Relaxed) {
             return Err(Error::new(Code::Cancelled, "The request was cancelled."));
         }

@@ -32,6 +32,12 @@ impl Job {
         Self { memory: Memory::within(budget), ..Self::default() }
     }
 
+    /// One of many tasks of this job. It ends with the job, keeps its progress to itself, and gives
+    /// back its memory when it is dropped. Small claims of such tasks do not contend for one count.
+    pub fn task(&self) -> Self {
+        Self { memory: self.memory.for_task(), ..Self::default() }
+    }
+
     /// Fails once the client has left, the deadline has passed or memory has run out.
     #[inline]
     pub fn check(&self) -> Result<()> {

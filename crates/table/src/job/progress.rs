@@ -53,8 +53,12 @@ impl Job {
 
     /// Notes a finished step, if this is the stage that is being counted.
     pub fn advance(&self, stage: &'static str) {
+        self.advance_by(stage, 1);
+    }
+
+    pub fn advance_by(&self, stage: &'static str, steps: usize) {
         if let Some(progress) = self.latest().progress.as_mut().filter(|at| at.stage == stage) {
-            progress.done += 1;
+            progress.done += steps as u64;
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::parts::Settled;
 use super::text::trimmed;
 use super::{Cell, CellRules, Consensus, Decimal, Piece};
 use crate::error::{Code, Error, Result, quoted};
@@ -27,6 +28,7 @@ pub struct Column {
     pub(super) consensus: Option<Arc<Consensus>>,
     /// Pays for reading the cells as numbers or levels.
     pub(super) memory: Memory,
+    pub(super) settled: Option<Settled>,
 }
 
 impl Column {
@@ -43,7 +45,14 @@ impl Column {
             zoned: false,
             consensus: None,
             memory: Memory::default(),
+            settled: None,
         }
+    }
+
+    /// The same column with no rows. Whoever fills it counts its memory.
+    pub(super) fn emptied(&self) -> Self {
+        let Self { index, untyped, decimal, zoned, .. } = *self;
+        Self { index, untyped, decimal, zoned, ..Self::new(&self.name) }
     }
 
     /// A column of a format that writes every cell as text.
@@ -108,8 +117,12 @@ impl Column {
         self.stored(row).1.to_bits() != f64::NAN.to_bits()
     }
 
+    pub(super) fn piece_of(&self, row: usize) -> &Piece {
+        &self.pieces[self.pieces.partition_point(|piece| piece.first_row <= row) - 1]
+    }
+
     fn stored(&self, row: usize) -> (&Piece, f64) {
-        let piece = &self.pieces[self.pieces.partition_point(|piece| piece.first_row <= row) - 1];
+        let piece = self.piece_of(row);
         (piece, piece.cells[row - piece.first_row])
     }
 

@@ -1,6 +1,11 @@
 //! Finds cells among the levels that a model already knows.
 
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::distinct::{Distinct, Exact};
 use super::spelling::has_leading_zero;
@@ -18,11 +23,10 @@ const LABELS_PER_SEARCH: usize = 16;
 impl Column {
     /// Each cell's place in `known`, or `Levels::MISSING`, or `Levels::UNSEEN`.
     pub fn codes(&self, known: &[Label], rules: &CellRules) -> Result<Vec<u32>> {
-        let distinct = Distinct::of(self, rules)?;
-        let few = distinct.cells.len() <= FEW_CELLS;
-        let is_searched = known.len() > LABELS_PER_SEARCH * distinct.cells.len();
         let mut index = None;
-        let mut place = |&cell: &Cell| {
+        self.coded(known, rules, |cell, distinct| {
+            let few = distinct.cells.len() <= FEW_CELLS;
+            let is_searched = known.len() > LABELS_PER_SEARCH * distinct.cells.len();
             let same = is_searched
                 .then(|| Label::search(known, cell))
                 .flatten()
@@ -31,12 +35,23 @@ impl Column {
                 let claim = self.memory.reserve(known.len() * BYTES_PER_LABEL)?;
                 index = Some((Index::new(known, rules), claim));
             }
-            let found = same.or_else(|| index.as_ref()?.0.find(cell, distinct.decimal));
+            Ok(same.or_else(|| index.as_ref()?.0.find(cell, distinct.decimal)))
+        })
+    }
+
+    fn coded(
+        &self,
+        known: &[Label],
+        rules: &CellRules,
+        mut find: impl FnMut(Cell, &Distinct) -> Result<Option<usize>>,
+    ) -> Result<Vec<u32>> {
+        let distinct = Distinct::of(self, rules)?;
+        let mut place = |&cell: &Cell| {
             let is_gap = || {
                 matches!(cell, Cell::Text(text) if rules.is_placeholder(text))
                     && !matches!(known.first(), Some(Label::Text(_)))
             };
-            Ok(match found {
+            Ok(match find(cell, &distinct)? {
                 Some(place) => place as u32,
                 None if is_gap() => Levels::MISSING,
                 None => Levels::UNSEEN,
@@ -45,6 +60,88 @@ impl Column {
         let places: Vec<u32> = distinct.cells.iter().map(&mut place).collect::<Result<_>>()?;
         Ok(distinct.into_codes(&places))
     }
+}
+
+/// Labels that may number millions, among which a cell is found without reading them all.
+///
+/// A cell can only match a label with its value or its loose spelling. Hashes of those two give
+/// the few candidates, and the usual rules choose among them.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Vec<Label>")]
+pub struct LevelIndex {
+    labels: Vec<Label>,
+    /// Ascending hashes, each above the place of its label.
+    entries: Vec<u64>,
+    are_padded: bool,
+}
+
+impl From<Vec<Label>> for LevelIndex {
+    fn from(labels: Vec<Label>) -> Self {
+        let entries = labels.iter().zip(0..).flat_map(|(label, place)| {
+            hashes(label.cell(), Decimal::LikelyPoint).map(move |hash| hash << 32 | place)
+        });
+        let mut entries: Vec<u64> = entries.collect();
+        entries.sort_unstable();
+        Self { are_padded: are_padded(&labels), labels, entries }
+    }
+}
+
+impl Serialize for LevelIndex {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.labels.serialize(serializer)
+    }
+}
+
+impl LevelIndex {
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// As `Column::codes`.
+    pub fn codes(&self, column: &Column, rules: &CellRules) -> Result<Vec<u32>> {
+        column.coded(&self.labels, rules, |cell, all| Ok(self.place(cell, all.decimal, rules)))
+    }
+
+    /// As `Label::find`.
+    pub fn find(&self, text: &str, rules: &CellRules) -> Option<usize> {
+        self.place(Cell::Text(trimmed(text)), Decimal::LikelyPoint, rules)
+    }
+
+    fn place(&self, cell: Cell, decimal: Decimal, rules: &CellRules) -> Option<usize> {
+        let candidates = || {
+            hashes(cell, decimal).flat_map(|hash| {
+                let rest =
+                    &self.entries[self.entries.partition_point(|entry| entry >> 32 < hash)..];
+                let places = rest.iter().take_while(move |&entry| entry >> 32 == hash);
+                places.map(|&entry| entry as u32 as usize)
+            })
+        };
+        candidates().find(|&place| self.labels[place].is(cell)).or_else(|| {
+            let places: BTreeSet<usize> = candidates().collect();
+            let labels = places.into_iter().map(|place| (place, &self.labels[place]));
+            Index::of(labels, self.are_padded, rules).find(cell, decimal)
+        })
+    }
+}
+
+/// Of a cell's loose spelling and of any value that it has, in 32 bits each.
+fn hashes(cell: Cell, decimal: Decimal) -> impl Iterator<Item = u64> {
+    let hasher = FixedState::default();
+    let spelling = match cell {
+        Cell::Text(text) => loosely(text),
+        _ => loosely(&cell.to_string()),
+    };
+    let value = Exact::of(cell, decimal).map(|value| hasher.hash_one(value));
+    value.into_iter().chain([hasher.hash_one(spelling)]).map(|hash| hash >> 32)
+}
+
+/// pandas and spreadsheets make 20 of 020, which among codes of one width can be no other.
+fn are_padded(labels: &[Label]) -> bool {
+    let width = |label: &Label| match label {
+        Label::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Some(text.len()),
+        _ => None,
+    };
+    labels.iter().all(|label| width(label).is_some() && width(label) == width(&labels[0]))
 }
 
 impl Label {
@@ -88,15 +185,16 @@ struct Index<'a> {
 
 impl<'a> Index<'a> {
     fn new(labels: &'a [Label], rules: &CellRules) -> Self {
+        Self::of(labels.iter().enumerate(), are_padded(labels), rules)
+    }
+
+    fn of(
+        labels: impl Iterator<Item = (usize, &'a Label)>,
+        are_padded: bool,
+        rules: &CellRules,
+    ) -> Self {
         let mut index = Self::default();
-        // pandas and spreadsheets make 20 of 020, which among codes of one width can be no other.
-        let width = |label: &Label| match label {
-            Label::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Some(text.len()),
-            _ => None,
-        };
-        let are_padded =
-            labels.iter().all(|label| width(label).is_some() && width(label) == width(&labels[0]));
-        for (place, label) in labels.iter().enumerate() {
+        for (place, label) in labels {
             let value = Exact::of(label.cell(), Decimal::LikelyPoint);
             let Label::Text(text) = label else {
                 index.values.extend(value.map(|value| (value, place)));

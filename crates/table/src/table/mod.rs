@@ -24,6 +24,7 @@ mod matching;
 mod meaning;
 mod names;
 mod numbers;
+mod parts;
 mod piece;
 mod reading;
 mod results;
@@ -46,6 +47,7 @@ pub use floats::Floats;
 pub use ignored::Ignored;
 pub use inspect::{ColumnContent, Inspection, inspect};
 pub use levels::{Label, Levels, TextLevels};
+pub use matching::LevelIndex;
 pub use meaning::{Look, MarkVotes};
 pub use names::{EVERY_COLUMN, NameIndex, same_name};
 pub use numbers::Numbers;
@@ -79,6 +81,10 @@ pub struct Table {
     skipped: Vec<usize>,
     /// The rows that a workbook hides.
     hidden: Vec<u32>,
+    /// The columns that `by` names.
+    keys: Vec<usize>,
+    /// It is some rows of another table.
+    is_part: bool,
 }
 
 impl Table {

@@ -23,6 +23,11 @@ pub enum Reading {
 impl Column {
     /// Decides the column's type from all its cells.
     pub fn read(&self, rules: &CellRules) -> Result<Reading> {
+        if let Some((kind, numbers)) = self.settled.as_deref()
+            && numbers.iter().any(|value| !value.is_nan())
+        {
+            return Ok(Reading::Numbers(kind.clone(), numbers.clone()));
+        }
         if let Some(consensus) = &self.consensus {
             return consensus.read(self, rules);
         }
@@ -63,6 +68,9 @@ impl Column {
                 numbers.push(piece.cells.clone(), piece.plain_count < piece.rows());
             }
             return Ok(numbers);
+        }
+        if let Some((_, numbers)) = self.settled.as_deref().filter(|settled| settled.0 == *kind) {
+            return Ok(numbers.clone());
         }
         let pieces = self.filled_pieces(rules);
         let census = Census::of(self, &pieces, rules)?;

@@ -31,7 +31,8 @@ impl Values {
 pub struct Field {
     /// Its key in a JSON answer: `predictions`.
     pub key: &'static str,
-    /// Its name as a column: `prediction`. `Lists` and `Objects` give `probability[setosa]`.
+    /// Its name as a column: `prediction`. `Lists` and `Objects` give `probability[setosa]`,
+    /// or their own names alone if this is empty.
     pub column: &'static str,
     pub values: Values,
 }

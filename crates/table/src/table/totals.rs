@@ -76,7 +76,7 @@ impl Claim {
 impl Table {
     /// Fails on a row that is no observation, but a heading or a total.
     pub fn refuse_other_rows(&self, rules: &CellRules) -> Result<()> {
-        if self.rows < 3 || self.positional {
+        if self.rows < 3 || self.positional || self.is_part {
             return Ok(());
         }
         self.refuse_headings(rules)?;

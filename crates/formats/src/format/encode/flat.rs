@@ -59,8 +59,10 @@ impl From<RowResults> for Flat {
                 Values::Numbers(numbers) => columns.push((name.into(), Series::Numbers(numbers))),
                 Values::Labels(levels) => columns.push((name.into(), Series::Labels(levels))),
                 Values::Lists(parts) | Values::Objects(parts) => {
-                    let named =
-                        |(part, numbers)| (format!("{name}[{part}]"), Series::Numbers(numbers));
+                    let named = |(part, numbers)| {
+                        let name = if name.is_empty() { part } else { format!("{name}[{part}]") };
+                        (name, Series::Numbers(numbers))
+                    };
                     columns.extend(parts.into_iter().map(named));
                 }
             }

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use prost::Message;
 
+use super::groups::Shared;
 use super::proto::{self, Attribute, Element, Node, OperatorSet, Port, Property, Tensor};
 use crate::error::{Code, Error, Result, name_of, quoted};
 use crate::export::Output;
@@ -36,7 +37,8 @@ pub(in crate::export) struct Onnx<'a> {
     wires: usize,
     inputs: IndexMap<String, Wire>,
     refusal: Option<Error>,
-    job: &'a Job,
+    pub(super) job: &'a Job,
+    pub(super) shared: Option<Shared>,
 }
 
 impl<'a> Onnx<'a> {
@@ -47,6 +49,7 @@ impl<'a> Onnx<'a> {
             inputs: IndexMap::new(),
             refusal: None,
             job,
+            shared: None,
         }
     }
 
@@ -125,6 +128,13 @@ impl<'a> Onnx<'a> {
         };
         self.graph.node.push(identity(matrix.name(), name.into()));
         self.graph.output.push(Port::new(name.into(), matrix.element, values.len()));
+    }
+
+    /// The graph without the numbers of its constants, and those numbers.
+    pub(super) fn split(mut self) -> Result<(Vec<u8>, Vec<Vec<f64>>)> {
+        let constants = self.graph.initializer.iter_mut().map(Tensor::take_doubles);
+        let constants = constants.filter(|numbers| !numbers.is_empty()).collect();
+        self.refusal.map_or_else(|| Ok((self.graph.encode_to_vec(), constants)), Err)
     }
 
     pub fn finish(self, properties: Vec<(&str, String)>) -> Result<Vec<u8>> {

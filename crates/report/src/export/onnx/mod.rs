@@ -4,6 +4,7 @@
 //! tail.
 
 mod graph;
+mod groups;
 mod proto;
 
 pub(super) use graph::{Onnx, Wire};
@@ -64,6 +65,23 @@ impl Onnx<'_> {
         self.node("Gather", &[table, index])
     }
 
+    /// The place in a table of runs of `length` entries.
+    fn nested(&mut self, run: Wire, length: usize, entry: Wire) -> Wire {
+        let length = self.constant(Tensor::integers(vec![length as i64]));
+        let start = self.node("Mul", &[run, length]);
+        self.node("Add", &[start, entry])
+    }
+
+    /// The code of each row's key, or `other`.
+    fn encode(&mut self, input: Wire, keys: Tensor, codes: Vec<i64>, other: i64) -> Wire {
+        let attributes = vec![
+            Attribute::of_tensor("keys_tensor", keys),
+            Attribute::of_tensor("values_tensor", Tensor::integers(codes)),
+            Attribute::of_tensor("default_tensor", Tensor::integers(vec![other])),
+        ];
+        self.node_with(graph::LABEL_ENCODER, &[input], attributes)
+    }
+
     /// As 1 − 2 sin²(x / 2), since onnxruntime up to 1.28 has `Cos` in float32 only.
     fn cos(&mut self, x: Wire) -> Wire {
         let half = self.with(&x, Operator::Multiply, 0.5);
@@ -91,7 +109,7 @@ impl Language for Onnx<'_> {
     type Codes = Codes;
 
     fn number(&mut self, value: f64) -> Wire {
-        self.constant(Tensor::doubles(vec![value]))
+        self.doubles(vec![value], None)
     }
 
     fn column(&mut self, name: &str, _: &ColumnType, missing: &[f64]) -> Wire {
@@ -125,24 +143,16 @@ impl Language for Onnx<'_> {
         };
         let count = categories.count();
         let codes = (0..key_count).map(|place| place.min(labels.len()) as i64).collect();
-        let attributes = vec![
-            Attribute::of_tensor("keys_tensor", keys),
-            Attribute::of_tensor("values_tensor", Tensor::integers(codes)),
-            Attribute::of_tensor("default_tensor", Tensor::integers(vec![count as i64])),
-        ];
-        let code = self.node_with(graph::LABEL_ENCODER, &[input], attributes);
+        let code = self.encode(input, keys, codes, count as i64);
         let index = self.gather(Tensor::integers((0..count as i64).chain([0]).collect()), code);
-        let doubt = self.gather(Tensor::doubles([vec![0.0; count], vec![f64::NAN]].concat()), code);
+        let doubt = self.doubles([vec![0.0; count], vec![f64::NAN]].concat(), Some(code));
         Codes { index, doubt, count }
     }
 
     fn look_up(&mut self, codes: &[&Codes], table: &[f64]) -> Wire {
-        let index = codes[1..].iter().fold(codes[0].index, |index, next| {
-            let count = self.constant(Tensor::integers(vec![next.count as i64]));
-            let shifted = self.node("Mul", &[index, count]);
-            self.node("Add", &[shifted, next.index])
-        });
-        let entry = self.gather(Tensor::doubles(table.to_vec()), index);
+        let nest = |index, next: &&Codes| self.nested(index, next.count, next.index);
+        let index = codes[1..].iter().fold(codes[0].index, nest);
+        let entry = self.doubles(table.to_vec(), Some(index));
         codes.iter().fold(entry, |entry, codes| self.node("Add", &[entry, codes.doubt]))
     }
 
@@ -212,9 +222,7 @@ impl Language for Onnx<'_> {
         let place = self.or(place, labels.len() as f64);
         let place = self.cast(place, Element::Int64);
         match Label::exact_numbers(labels) {
-            Some(numbers) => {
-                self.gather(Tensor::doubles([numbers, vec![f64::NAN]].concat()), place)
-            }
+            Some(numbers) => self.doubles([numbers, vec![f64::NAN]].concat(), Some(place)),
             None => {
                 let texts = labels.iter().map(Label::to_string).chain([String::new()]);
                 let label = self.gather(Tensor::texts(texts.collect()), place);

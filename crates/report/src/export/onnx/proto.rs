@@ -122,6 +122,10 @@ impl Tensor {
         Self { double_data: values, ..empty }
     }
 
+    pub fn take_doubles(&mut self) -> Vec<f64> {
+        std::mem::take(&mut self.double_data)
+    }
+
     pub fn integers(values: Vec<i64>) -> Self {
         let empty = Self::empty(Element::Int64, values.len());
         Self { int64_data: values, ..empty }

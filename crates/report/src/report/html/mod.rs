@@ -1,6 +1,7 @@
 //! One HTML page about a model, which needs no other file and runs no script.
 
 mod glossary;
+mod groups;
 mod metrics;
 mod preface;
 mod tables;
@@ -9,28 +10,27 @@ use super::figures::{grouped, number};
 use super::markup::{Escaped, put};
 use super::plots::{FeatureOptions, Scene, gallery};
 use crate::error::{Result, name_of};
-use crate::model::Summary;
+use crate::model::{Brief, FitOptions, Summary};
 use glossary::title;
+pub use groups::report_of_groups;
 
 pub const STYLE: &str = include_str!("report.css");
 /// Also in the page itself, so that it holds for a saved copy.
 pub const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
-pub fn report(id: &str, scene: &Scene, options: &FeatureOptions) -> Result<String> {
+const CLOSING: &str = "</div></main></body></html>\n";
+
+/// `group` names the group that the scene's model is of.
+pub fn report(
+    id: &str,
+    group: Option<&str>,
+    scene: &Scene,
+    options: &FeatureOptions,
+) -> Result<String> {
     let (summary, plots) = (&scene.summary, gallery(scene, options)?.concat());
-    let kind = title(&name_of(summary.brief.kind));
-    let title = format!("{kind} model of {}", Escaped(&summary.brief.target));
-    let mut page = format!(
-        r#"<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<style>{STYLE}</style></head>
-<body><main class="alone"><h1>{title}</h1><div class="report">
-"#
-    );
+    let mut page =
+        opening(&summary.brief, &group.map(|name| format!(" for {name}")).unwrap_or_default());
     page += &metrics::headline(summary);
     page += &preface::positive_class(summary);
     page += &preface::equation(summary);
@@ -51,7 +51,23 @@ pub fn report(id: &str, scene: &Scene, options: &FeatureOptions) -> Result<Strin
         );
     }
     page += &definitions("The fit", facts(id, summary));
-    Ok(page + "</div></main></body></html>\n")
+    Ok(page + CLOSING)
+}
+
+/// `scope` ends the title.
+fn opening(brief: &Brief, scope: &str) -> String {
+    let kind = title(&name_of(brief.kind));
+    let title = format!("{kind} model of {}{}", Escaped(&brief.target), Escaped(scope));
+    format!(
+        r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{STYLE}</style></head>
+<body><main class="alone"><h1>{title}</h1><div class="report">
+"#
+    )
 }
 
 /// How the model was made, and what it found besides its coefficients.
@@ -71,7 +87,11 @@ fn facts(id: &str, summary: &Summary) -> Vec<Figure> {
         ("Other root's intercept", root.and_then(|root| root.intercept).map(number)),
     ];
     let facts = facts.into_iter().filter_map(|(name, value)| Some(Figure::plain(name, value?)));
-    let options = serde_json::json!(summary.options);
+    facts.chain(option_facts(&summary.options)).collect()
+}
+
+fn option_facts(options: &FitOptions) -> Vec<Figure> {
+    let options = serde_json::json!(options);
     let is_told = |name: &str| {
         ["type", "target", "method", "threshold", "positive_class", "error_covariance"]
             .contains(&name)
@@ -81,9 +101,7 @@ fn facts(id: &str, summary: &Summary) -> Vec<Figure> {
         .into_iter()
         .flatten()
         .filter(|(name, value)| !is_told(name) && !value.is_null());
-    facts
-        .chain(options.map(|(name, value)| Figure::plain(title(name), metrics::spelled(value))))
-        .collect()
+    options.map(|(name, value)| Figure::plain(title(name), metrics::spelled(value))).collect()
 }
 
 struct Figure {

@@ -75,7 +75,7 @@ pub fn term_tests(tests: &[WaldTest]) -> String {
     table("Tests of whole terms", "", &header, rows)
 }
 
-fn table<'a>(
+pub fn table<'a>(
     heading: &str,
     remark: &str,
     header: &[&str],

@@ -11,6 +11,7 @@ mod fit;
 mod ranking;
 mod role;
 mod scene;
+pub mod spread;
 
 use serde::{Deserialize, Serialize};
 

@@ -91,12 +91,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn sized(self, size: &SizeOptions) -> Result<Self> {
-        let width = size.width.unwrap_or(self.width);
-        if !WIDTHS.contains(&width) {
-            let (least, most) = WIDTHS.into_inner();
-            return Err(Error::invalid_option(format!("width must be from {least} to {most}.")));
-        }
-        Ok(Self { width, ..self })
+        Ok(Self { width: size.checked()?, ..self })
     }
 
     pub(super) fn chart(&self, title: impl Into<String>, x: Axis, y: Axis) -> Chart {
@@ -155,6 +150,17 @@ impl<'a> Scene<'a> {
             if let Outcome::Binary { threshold, .. } = self.outcome { threshold } else { f64::NAN };
         let count = rows.sample.len();
         (0..count).map(move |row| predicted(&rows.probabilities, count, row, threshold))
+    }
+}
+
+impl SizeOptions {
+    pub(super) fn checked(&self) -> Result<u32> {
+        let width = self.width.unwrap_or(USUAL_WIDTH);
+        if !WIDTHS.contains(&width) {
+            let (least, most) = WIDTHS.into_inner();
+            return Err(Error::invalid_option(format!("width must be from {least} to {most}.")));
+        }
+        Ok(width)
     }
 }
 

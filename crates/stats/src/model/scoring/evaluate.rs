@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::metrics::curves::{self, CalibrationBin, Costs, Cut, RocPoint};
 use crate::metrics::{Metrics, Outcomes, Scored};
-use crate::model::{EvaluateOptions, EvaluationPart, Model, Response, RowCounts};
+use crate::model::{EvaluateOptions, EvaluationPart, Key, Model, Response, RowCounts, Target};
 use crate::pass::{Partitions, RowList};
 use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
@@ -32,7 +32,18 @@ pub struct Evaluation {
     pub calibration: Option<Vec<CalibrationBin>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thresholds: Option<Vec<Cut>>,
+    /// With `include=groups`: those that had rows, in the order of their levels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<GroupEvaluation>>,
     pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct GroupEvaluation {
+    pub key: Key,
+    pub metrics: Metrics,
+    pub rows: RowCounts,
 }
 
 impl Model {
@@ -43,9 +54,28 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<Evaluation> {
-        let (threshold, costs) = (self.threshold(options.threshold)?, self.costs(&options)?);
+        refuse_first([(
+            options.include.iter().flatten().any(|part| *part == EvaluationPart::Groups),
+            "include=groups applies only to a model that was fitted with by.",
+        )])?;
+        let (scored, warnings) = self.scored(table, &options, rules, job)?;
+        let evaluation = self.judge(scored, self.response().clone(), &options, job)?;
+        let rows = RowCounts { received: table.rows(), ..evaluation.rows };
+        Ok(Evaluation { rows, warnings, ..evaluation })
+    }
+
+    /// The outcomes and the scores of the rows that have both.
+    pub(in crate::model) fn scored(
+        &self,
+        table: &Table,
+        options: &EvaluateOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<(Scored, Vec<Warning>)> {
+        self.threshold(options.threshold)?;
+        self.costs(options)?;
         let EvaluateOptions { weights, frequency, sigma, offset, exposure, trials, strict, .. } =
-            options;
+            options.clone();
         let sampling = SampleOptions {
             threshold: None,
             weights,
@@ -58,23 +88,35 @@ impl Model {
         };
         let Sample { response, scores, weights, offset, frequency, trials, warnings, .. } =
             self.sample(table, &sampling, rules, job)?;
+        let observed = Arc::new(Observed { response, weights, offset, frequency, trials });
+        Ok((Scored { observed, scores, unscored: RowList::default() }, warnings))
+    }
+
+    /// The metrics of scores for this `response`, which may have more classes than the model's.
+    pub(in crate::model) fn judge(
+        &self,
+        scored: Scored,
+        response: Response,
+        options: &EvaluateOptions,
+        job: &Job,
+    ) -> Result<Evaluation> {
+        let (threshold, costs) = (self.threshold(options.threshold)?, self.costs(options)?);
         let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
         let wants_cuts = costs.is_some()
             || includes(EvaluationPart::Roc)
             || includes(EvaluationPart::Thresholds);
         let wants_probabilities = wants_cuts || includes(EvaluationPart::Calibration);
         let probabilities =
-            if wants_probabilities { self.responses(&scores[0]) } else { Vec::new() };
+            if wants_probabilities { self.responses(&scored.scores[0]) } else { Vec::new() };
 
-        let observed = Arc::new(Observed { response, weights, offset, frequency, trials });
+        let observed = scored.observed.clone();
         let outcomes = Outcomes::from(&*observed);
-        let mut target = self.target.clone();
+        let mut target = Target { response, ..self.target.clone() };
         if let (Response::Binary { threshold: own, .. }, Some(asked)) =
             (&mut target.response, threshold)
         {
             *own = asked;
         }
-        let scored = Scored { observed: observed.clone(), scores, unscored: RowList::default() };
         let metrics =
             target.metrics(&Partitions::here(scored, job), self.predictor.encoding.intercept)?;
         let (cuts, cheapest) = if wants_cuts {
@@ -84,14 +126,15 @@ impl Model {
         };
         Ok(Evaluation {
             metrics,
-            rows: RowCounts { received: table.rows(), used: outcomes.response.len() },
+            rows: RowCounts { received: outcomes.response.len(), used: outcomes.response.len() },
             best_threshold: cheapest.map(|cut| cut.threshold),
             best_cost: cheapest.and_then(|cut| cut.cost),
             roc: includes(EvaluationPart::Roc).then(|| cuts.iter().map(Cut::roc_point).collect()),
             calibration: includes(EvaluationPart::Calibration)
                 .then(|| curves::calibration(&probabilities, outcomes)),
             thresholds: includes(EvaluationPart::Thresholds).then_some(cuts),
-            warnings,
+            groups: None,
+            warnings: Vec::new(),
         })
     }
 
@@ -100,7 +143,8 @@ impl Model {
         let given = [options.false_positive_cost, options.false_negative_cost];
         let (is_logistic, has_cost) =
             (matches!(self.response(), Response::Binary { .. }), given.iter().any(Option::is_some));
-        let has_parts = options.include.as_ref().is_some_and(|parts| !parts.is_empty());
+        let has_parts =
+            options.include.iter().flatten().any(|part| *part != EvaluationPart::Groups);
         refuse_first([
             (
                 !is_logistic && has_parts,

@@ -14,6 +14,6 @@ mod replay;
 mod sample;
 mod surface;
 
-pub use evaluate::Evaluation;
+pub use evaluate::{Evaluation, GroupEvaluation};
 pub use sample::{Sample, SampleOptions};
 pub use surface::Margins;

@@ -33,6 +33,7 @@ pub enum EvaluationPart {
     Roc,
     Calibration,
     Thresholds,
+    Groups,
 }
 
 /// What to show of a model.
@@ -42,6 +43,15 @@ pub enum EvaluationPart {
 pub struct ViewOptions {
     /// Parts that are left out by default.
     pub include: Option<Vec<ViewPart>>,
+}
+
+/// Which of the fits of a model that was fitted with `by`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct GroupOptions {
+    /// For a model fitted with `by`: one group, by its value in each of those columns.
+    pub group: Option<Vec<String>>,
 }
 
 /// What to give for each row.
@@ -78,7 +88,7 @@ pub struct PredictOptions {
 pub struct EvaluateOptions {
     /// Default: the model's.
     pub threshold: Option<f64>,
-    /// Curves and tables for a logistic model.
+    /// Curves and tables for a logistic model, and each group's metrics for one fitted with `by`.
     pub include: Option<Vec<EvaluationPart>>,
     /// With `false_negative_cost`, adds the cheapest threshold.
     pub false_positive_cost: Option<f64>,

@@ -7,7 +7,7 @@ use crate::design::Role;
 use crate::design::{Rows, Source, Variable};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::model::{Model, Response};
+use crate::model::{EvaluateOptions, Model, Response};
 use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
@@ -33,6 +33,32 @@ pub struct SampleOptions {
     pub trials: Option<String>,
     /// Refuses rows that cannot be scored, instead of leaving them out.
     pub strict: Option<bool>,
+}
+
+impl From<SampleOptions> for EvaluateOptions {
+    fn from(options: SampleOptions) -> Self {
+        let SampleOptions {
+            threshold,
+            weights,
+            frequency,
+            sigma,
+            offset,
+            exposure,
+            trials,
+            strict,
+        } = options;
+        Self {
+            threshold,
+            weights,
+            frequency,
+            sigma,
+            offset,
+            exposure,
+            trials,
+            strict,
+            ..Self::default()
+        }
+    }
 }
 
 /// Each list has an item for each usable row. There is at least one.

@@ -45,9 +45,20 @@ impl Model {
             return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
         }
         job.report(Progress { stage: "fit", done: 0, total: None });
+        Self::train_as(&spec, table, options, rules, job)
+    }
+
+    /// `spec` is what the options parse to.
+    pub(crate) fn train_as(
+        spec: &Spec,
+        table: &Table,
+        options: FitOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<Self> {
         let mut warnings = Warnings::new(spec.strict);
-        let (header, frame) = read::table(table, &spec, &rules, &mut warnings, job)?;
-        let data = Data::new(&spec, header, Partitions::here(frame, job), &rules, &mut warnings)?;
+        let (header, frame) = read::table(table, spec, &rules, &mut warnings, job)?;
+        let data = Data::new(spec, header, Partitions::here(frame, job), &rules, &mut warnings)?;
         data.train(options, rules, warnings)
     }
 }

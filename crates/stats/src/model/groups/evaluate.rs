@@ -1,0 +1,128 @@
+//! How well the groups do on labelled rows: all of them together, and each on its own.
+
+use super::Groups;
+use super::dispatch::Dispatch;
+use crate::design::Observed;
+use crate::error::{Code, Error, Result};
+use crate::job::Job;
+use crate::metrics::{Metrics, Scored};
+use crate::model::{
+    EvaluateOptions, Evaluation, EvaluationPart, GroupEvaluation, Model, ModelType, Response,
+    RowCounts,
+};
+use crate::pass::RowList;
+use crate::table::{CellRules, Table};
+
+/// A class whose score is this far below the greatest has a probability of exactly zero.
+const NEVER: f64 = 750.0;
+/// A group's key and metrics, and again as JSON.
+const BYTES_PER_EVALUATION: usize = 3000;
+
+impl Groups {
+    pub(in crate::model) fn evaluate(
+        &self,
+        table: &Table,
+        options: &EvaluateOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<Evaluation> {
+        let dispatch = Dispatch::new(self, table, rules, job)?;
+        table.refuse_other_rows(&dispatch.rules)?;
+        let scores = self.response.family().scores();
+        job.charge(table.rows() * (scores + 5) * size_of::<f64>())?;
+        let lists_groups =
+            options.include.iter().flatten().any(|part| *part == EvaluationPart::Groups);
+        let has_own_thetas = self.summary.options.kind == Some(ModelType::NegativeBinomial);
+        let plain = EvaluateOptions { threshold: options.threshold, ..EvaluateOptions::default() };
+        let own = |model: &Model, table: &Table| {
+            let (scored, warnings) = model.scored(table, options, dispatch.rules.clone(), job)?;
+            let pooled = self.in_common_classes(model, &scored);
+            let judge = || model.judge(scored, model.response().clone(), &plain, job);
+            Ok(((pooled, (lists_groups || has_own_thetas).then(judge).transpose()?), warnings))
+        };
+
+        let (mut observed, mut scores) = (Observed::default(), vec![Vec::new(); scores]);
+        let mut groups = Vec::new();
+        let remarks = dispatch.run(options.strict, own, |group, rows, ((own, runs), judged)| {
+            observed.append(own);
+            scores
+                .iter_mut()
+                .zip(runs)
+                .for_each(|(all, own): (&mut Vec<_>, Vec<_>)| all.extend(own));
+            if let Some(Evaluation { metrics, rows: counts, .. }) = judged {
+                job.charge(BYTES_PER_EVALUATION)?;
+                let rows = RowCounts { received: rows.len(), ..counts };
+                groups.push(GroupEvaluation { key: self.keys.key(group), metrics, rows });
+            }
+            Ok(())
+        })?;
+        if observed.response.is_empty() {
+            let causes = remarks.warnings.iter().map(|warning| format!(" {}", warning.message));
+            let detail = format!("There is no row to evaluate.{}", causes.collect::<String>());
+            return Err(Error::new(Code::NotEnoughData, detail));
+        }
+        let scored = Scored { observed: observed.into(), scores, unscored: RowList::default() };
+        let mut all = self.first(job)?.judge(scored, self.response.clone(), options, job)?;
+        if has_own_thetas {
+            all.metrics = with_own_thetas(&all.metrics, &groups);
+        }
+        Ok(Evaluation {
+            rows: RowCounts { received: table.rows(), ..all.rows },
+            groups: lists_groups.then_some(groups),
+            warnings: remarks.warnings,
+            ..all
+        })
+    }
+
+    /// A group's outcomes and scores, as if it had the classes of all the groups.
+    fn in_common_classes(&self, model: &Model, scored: &Scored) -> (Observed, Vec<Vec<f64>>) {
+        let mut observed = Observed::clone(&scored.observed);
+        let Response::Classes { labels } = &self.response else {
+            return (observed, scored.scores.clone());
+        };
+        let places = self.class_places(model);
+        observed.response.iter_mut().for_each(|class| *class = places[*class as usize] as f64);
+        let (mut runs, mut all) = (vec![Vec::new(); labels.len() - 1], vec![0.0; labels.len()]);
+        for row in 0..observed.response.len() {
+            let own = || [0.0].into_iter().chain(scored.scores.iter().map(|run| run[row]));
+            all.fill(own().fold(0.0, f64::max) - NEVER);
+            places.iter().zip(own()).for_each(|(&place, score)| all[place] = score);
+            runs.iter_mut().zip(&all[1..]).for_each(|(run, score)| run.push(score - all[0]));
+        }
+        (observed, runs)
+    }
+}
+
+/// Of negative binomial fits. What rests on θ is the sum over the groups, each at its own, and no
+/// one null model suits them all.
+fn with_own_thetas(pooled: &Metrics, groups: &[GroupEvaluation]) -> Metrics {
+    let mut metrics = Metrics::default();
+    for (name, value) in pooled.iter() {
+        match name.as_str() {
+            "rmse" | "mae" => metrics.set(name, value.clone()),
+            "deviance" | "log_likelihood" => metrics
+                .set(name, groups.iter().map(|group| group.metrics.number(name)).sum::<f64>()),
+            _ => {}
+        }
+    }
+    metrics
+}
+
+impl Observed {
+    /// Rows that lack a list which others have get the value that changes nothing.
+    fn append(&mut self, Self { response, weights, frequency, offset, trials }: Self) {
+        let rows = self.response.len() + response.len();
+        self.response.extend(response);
+        for (all, own, usual) in [
+            (&mut self.weights, weights, 1.0),
+            (&mut self.frequency, frequency, 1.0),
+            (&mut self.trials, trials, 1.0),
+            (&mut self.offset, offset, 0.0),
+        ] {
+            if let Some(own) = own {
+                all.get_or_insert_with(|| vec![usual; rows - own.len()]).extend(own);
+            }
+            all.iter_mut().for_each(|all| all.resize(rows, usual));
+        }
+    }
+}
