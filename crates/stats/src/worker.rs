@@ -118,7 +118,7 @@ passes! { summarise -> Vec<u8>, send:
     fit::theta::SumCountLikelihood,
     fit::theta::SumThetaDerivatives,
     fit::working_response::SumWorkingResponse,
-    inference::robust::SumClusterGradients,
+    inference::clusters::SumClusterGradients,
     inference::robust::SumRowMeat,
     ranking::RankScores,
     regression::SumErrors,

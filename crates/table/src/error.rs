@@ -38,6 +38,7 @@ pub enum Code {
     NotConverged,
     LevelsMerged,
     HiddenRows,
+    IndefiniteCovariance,
     ColumnIgnored,
     PositiveClassAssumed,
     MissingValue,

@@ -87,10 +87,10 @@ fn the_order_of_the_rows_does_not_matter() {
     let mut shuffled = rows.clone();
     Rng::with_seed(4).shuffle(&mut shuffled);
     for options in fits() {
-        assert_same_fit(
-            &api.fit(with(&options, json!({"data": shuffled}))),
-            &api.fit(with(&options, json!({"data": rows}))),
-        );
+        let mut want = api.fit(with(&options, json!({"data": rows})));
+        // That order is what this one measures.
+        want["metrics"].as_object_mut().unwrap().remove("durbin_watson");
+        assert_same_fit(&api.fit(with(&options, json!({"data": shuffled}))), &want);
     }
 }
 

@@ -88,8 +88,12 @@ impl Observations {
     /// The rows at these ascending places.
     pub fn at(&self, places: &[usize]) -> Self {
         let rows = self.rows.at(places.iter().copied());
-        let response = places.iter().map(|&place| self.observed.response[place]).collect();
-        let observed = Arc::new(Observed::new(response, &self.roles, &rows));
+        let pick = |all: &Vec<f64>| places.iter().map(|&place| all[place]).collect();
+        let Observed { response, weights, frequency, offset, trials } = &*self.observed;
+        let [weights, frequency, offset, trials] =
+            [weights, frequency, offset, trials].map(|all| all.as_ref().map(pick));
+        let observed =
+            Arc::new(Observed { response: pick(response), weights, frequency, offset, trials });
         let (source, roles) = (self.source.clone(), self.roles.clone());
         Self { partition: self.partition, source, roles, rows, observed }
     }

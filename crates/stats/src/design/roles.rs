@@ -1,12 +1,13 @@
 //! Columns that describe a row instead of predicting from it: weights, offsets, clusters.
 
+use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
-use super::{Computed, Rows, Variable};
+use super::{Computed, Rows, Variable, numbers_of};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
 use crate::numeric::elementary::ln;
-use crate::numeric::kernels;
+use crate::numeric::{kernels, order_key};
 use crate::table::{CellRules, ColumnType, Numbers, Table};
 use crate::warning::Warnings;
 
@@ -26,7 +27,7 @@ pub const ROW_OPTIONS: &[&str] = &[
 /// Products and squares of weights of these sizes stay within a double's range.
 const SIZES: std::ops::RangeInclusive<f64> = 1e-50..=1e50;
 
-/// In the order of `ROW_OPTIONS`.
+/// In the order of `ROW_OPTIONS`, and then those that take no list.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -39,15 +40,24 @@ pub enum Role {
     Fold,
     Exposure,
     Trials,
+    SecondCluster,
+    Time,
 }
 
 impl Role {
     pub fn option(self) -> &'static str {
-        ROW_OPTIONS[self as usize]
+        match self {
+            Self::SecondCluster => Self::Cluster.option(),
+            Self::Time => "time",
+            _ => ROW_OPTIONS[self as usize],
+        }
     }
 
     fn takes_expression(self) -> bool {
-        !matches!(self, Self::Frequency | Self::Cluster | Self::Fold)
+        !matches!(
+            self,
+            Self::Frequency | Self::Cluster | Self::SecondCluster | Self::Fold | Self::Time
+        )
     }
 
     /// The arithmetic that `text` is, unless it is a column's name.
@@ -107,17 +117,25 @@ impl Roles {
         warnings: &mut Warnings,
     ) -> Result<()> {
         let column = table.require(name).map_err(|error| {
-            error.advised(&format!(
-                "{} takes one column's name, or a list with a value for each row.",
-                role.option()
-            ))
+            let takes = match role {
+                Role::Cluster | Role::SecondCluster => {
+                    "the names of one or two columns, or a list with a value for each row"
+                }
+                Role::Time => "one column's name",
+                _ => "one column's name, or a list with a value for each row",
+            };
+            error.advised(&format!("{} takes {takes}.", role.option()))
         })?;
-        if matches!(role, Role::Cluster | Role::Fold) {
+        if matches!(role, Role::Cluster | Role::SecondCluster | Role::Fold) {
             let cells = Variable::Codes(column.levels(rules, warnings)?.codes);
             self.0.push((role, column.name().to_owned(), cells));
             return Ok(());
         }
-        self.add_numbers(role, column.name(), column.numbers(&ColumnType::Number, rules)?)
+        let numbers = match role {
+            Role::Time => numbers_of(column, column.read(rules)?, rules)?.1,
+            _ => column.numbers(&ColumnType::Number, rules)?,
+        };
+        self.add_numbers(role, column.name(), numbers)
     }
 
     /// For training, where every row that has its cells must have a value.
@@ -176,6 +194,21 @@ impl Roles {
     /// Empty if no column has the role.
     pub fn codes(&self, role: Role) -> &[u32] {
         self.get(role).map_or(&[], Variable::codes)
+    }
+
+    /// The codes of each column of clusters.
+    pub fn clusters(&self) -> impl Iterator<Item = &[u32]> {
+        let roles = [Role::Cluster, Role::SecondCluster].into_iter();
+        roles.filter_map(|role| self.get(role)).map(Variable::codes)
+    }
+
+    /// The places of these rows by their time, and otherwise as they were sent.
+    pub fn in_time_order(&self, rows: &Rows) -> Vec<u32> {
+        let mut places: Vec<u32> = (0..rows.len() as u32).collect();
+        if let Some(times) = self.values(Role::Time, rows) {
+            places.par_sort_by_key(|&place| order_key(times[place as usize]));
+        }
+        places
     }
 
     pub fn numbers(&self, role: Role) -> Option<&Numbers> {

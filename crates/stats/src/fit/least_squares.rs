@@ -95,7 +95,8 @@ impl Pass for SumResiduals {
         design.reduce(2 * width, start, |(sums, products), block| {
             let [mut high, mut low] = self.residuals(block, &data.observed);
             let outcomes = Outcomes::from(&*data.observed).batch(block.rows.clone());
-            sums.merge(ResidualSums::of(&high, outcomes));
+            let frequency = data.observed.frequency.as_deref().map(|all| block.of(all));
+            sums.merge(ResidualSums::in_sequence(&high, outcomes, frequency));
             if let Some(weights) = outcomes.weights {
                 precise::multiply(&mut high, &mut low, weights, None);
             }

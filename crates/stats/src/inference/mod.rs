@@ -3,8 +3,10 @@
 //! A covariance is held as an upper triangular root R, with V = R Rᵀ. Variances are then sums of
 //! squares, which keep their digits where the entries of V would cancel.
 
+pub(crate) mod clusters;
 mod covariance;
 pub(crate) mod line;
+pub(crate) mod newey_west;
 pub(crate) mod robust;
 mod wald;
 

@@ -1,11 +1,11 @@
 //! Sandwich covariances: bread × meat × bread, where the meat sums the squares of the rows'
 //! gradients.
 
-use faer::{Mat, MatRef};
+use faer::{Mat, Side};
 use serde::{Deserialize, Serialize};
 
-use super::FULL_LEVERAGE;
-use crate::design::{Block, Gram, Observations, Role};
+use super::{FULL_LEVERAGE, clusters, newey_west};
+use crate::design::{Block, Gram, Observations};
 use crate::error::{Code, Error, Result};
 use crate::family::Family;
 use crate::fit::least_squares::SumResiduals;
@@ -16,8 +16,10 @@ use crate::pass::Pass;
 
 /// Residuals below this share of the response would lose three digits in plain doubles.
 const SMALL_RESIDUALS: f64 = 1e-3;
+/// A negative eigenvalue below this share of the largest variance is rounding.
+const ROUNDING: f64 = 1e-10;
 
-/// R's `vcovHC` and `vcovCL`.
+/// R's `vcovHC`, `vcovCL` and `NeweyWest`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sandwich {
     Hc0,
@@ -28,6 +30,10 @@ pub enum Sandwich {
     Clustered {
         adjusted: bool,
     },
+    /// Without `lags`, the number of rows decides.
+    NeweyWest {
+        lags: Option<u32>,
+    },
 }
 
 /// The covariance in the basis is `scale² root rootᵀ`.
@@ -36,6 +42,8 @@ pub struct Robust {
     pub scale: f64,
     /// Where the clusters set them.
     pub df: Option<f64>,
+    /// The root of what was added to make a two-way clustered covariance positive semidefinite.
+    pub repair: Option<Mat<f64>>,
 }
 
 impl Sandwich {
@@ -64,24 +72,53 @@ impl Sandwich {
             Self::Hc2 => (of_rows(gradients, 1)?, 1.0, None),
             Self::Hc3 => (of_rows(gradients, 2)?, 1.0, None),
             Self::Clustered { adjusted } => {
-                let (meat, clusters) = cluster_meat(problem, gradients)?;
+                let (meat, fewest) = clusters::meat(problem, gradients)?;
                 let adjustment =
                     if adjusted { (rows - 1.0) / (residual_df + totals.nested) } else { 1.0 };
-                (meat, clusters / (clusters - 1.0) * adjustment, Some(clusters - 1.0))
+                (meat, adjustment, Some(fewest - 1.0))
+            }
+            Self::NeweyWest { lags } => {
+                (newey_west::meat(problem, &gradients, lags)?, rows / residual_df, None)
             }
         };
         let half = matrix::product(meat.as_ref(), bread.as_ref(), job)?;
-        let whitened = matrix::product(bread.transpose(), half.as_ref(), job)?;
+        let mut whitened = matrix::product(bread.transpose(), half.as_ref(), job)?;
         // An exact fit has no meat but rounding.
         let negligible = if usual_scale > 0.0 {
             (super::VANISHING * usual_scale).powi(2)
         } else {
             f64::INFINITY
         };
-        let inner = Cholesky::upper_root(&whitened, negligible, job)?;
-        let root = matrix::product(bread.as_ref(), inner.as_ref(), job)?;
-        Ok(Robust { root, scale: factor.sqrt(), df })
+        // Only two-way clusters subtract from the meat.
+        let deficit = match self {
+            Self::Clustered { .. } => negative_part(&whitened, negligible, job)?,
+            _ => None,
+        };
+        deficit.iter().for_each(|deficit| whitened += deficit);
+        let root_of = |whitened: &Mat<f64>| {
+            let inner = Cholesky::upper_root(whitened, negligible, job)?;
+            matrix::product(bread.as_ref(), inner.as_ref(), job)
+        };
+        let repair = deficit.as_ref().map(root_of).transpose()?;
+        Ok(Robust { root: root_of(&whitened)?, scale: factor.sqrt(), df, repair })
     }
+}
+
+/// What sets a symmetric matrix's negative eigenvalues to zero. `None` if they are `negligible`.
+///
+/// It is taken of the whitened meat, so that the repair does not depend on the columns' units.
+fn negative_part(square: &Mat<f64>, negligible: f64, job: &Job) -> Result<Option<Mat<f64>>> {
+    let slack = negligible.max(ROUNDING * square.norm_max());
+    let mut shifted = square.clone();
+    (0..square.ncols()).for_each(|place| shifted[(place, place)] += slack);
+    if slack.is_infinite() || Cholesky::new(&shifted, job)?.is_complete() {
+        return Ok(None);
+    }
+    let eigen = square.self_adjoint_eigen(Side::Lower).map_err(|_| Error::internal())?;
+    let root = matrix::build(square.nrows(), square.ncols(), job, |row, column| {
+        eigen.U()[(row, column)] * (-eigen.S()[column]).max(0.0).sqrt()
+    })?;
+    matrix::outer_square(root.as_ref(), job).map(Some)
 }
 
 fn row_meat(
@@ -117,31 +154,17 @@ fn row_meat(
     Ok(problem.joined(grams))
 }
 
-/// Also gives the number of clusters.
-fn cluster_meat(problem: &Problem, gradients: Gradients) -> Result<(Mat<f64>, f64)> {
-    let (sums, rows) = problem.data.summarise(&SumClusterGradients(gradients))?;
-    let clusters = rows.iter().filter(|&&rows| rows > 0).count();
-    if clusters < 2 {
-        return Err(Error::new(
-            Code::NotEnoughData,
-            "Clustered errors need at least two clusters, and every row has the same one.",
-        ));
-    }
-    let sums = MatRef::from_column_major_slice(&sums, problem.size(), rows.len());
-    Ok((matrix::outer_square(sums, problem.job())?, clusters as f64))
-}
-
 /// A row's gradient is its generalised residual times the row.
 #[derive(Serialize, Deserialize)]
-struct Gradients {
-    candidate: Candidate,
+pub(super) struct Gradients {
+    pub candidate: Candidate,
     /// For a linear fit that is too close for the candidate to give its residuals.
     precise: Option<SumResiduals>,
 }
 
 impl Gradients {
     /// Each row's weighted residual and Hessian.
-    fn terms(&self, block: &Block, data: &Observations, job: &Job) -> (Vec<f64>, Vec<f64>) {
+    pub fn terms(&self, block: &Block, data: &Observations, job: &Job) -> (Vec<f64>, Vec<f64>) {
         let mut terms = self.candidate.row_terms(block, &data.observed);
         if let Some(precise) = &self.precise {
             let plain = data.design(&precise.layout, job).precisely().block(block.rows.clone());
@@ -192,37 +215,5 @@ impl Pass for SumRowMeat {
                 block.add_gram(Some(&weights), gram);
             }
         })
-    }
-}
-
-/// For each cluster's code, the sum of its rows' gradients and their number.
-#[derive(Serialize, Deserialize)]
-pub struct SumClusterGradients(Gradients);
-
-impl Pass for SumClusterGradients {
-    type Input = Observations;
-    type Output = (Vec<f64>, Vec<usize>);
-
-    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
-        let Candidate { layout, coefficients, .. } = &self.0.candidate;
-        let codes = data.roles.codes(Role::Cluster);
-        let of_row: Vec<u32> = data.rows.iter().map(|row| codes[row]).collect();
-        let mut rows = vec![0; of_row.iter().max().map_or(0, |&last| last as usize + 1)];
-        of_row.iter().for_each(|&cluster| rows[cluster as usize] += 1);
-        let (size, length) = (coefficients.len(), rows.len() * coefficients.len());
-        let sums = data.design(layout, job).reduce(
-            length,
-            || vec![0.0; length],
-            |sums, block| {
-                let (residuals, clusters) = (self.0.terms(block, data, job).0, block.of(&of_row));
-                for (score, residuals) in residuals.chunks_exact(block.height()).enumerate() {
-                    for (row, (&cluster, &residual)) in clusters.iter().zip(residuals).enumerate() {
-                        let start = cluster as usize * size + score * layout.width();
-                        block.add_row(row, residual, &mut sums[start..]);
-                    }
-                }
-            },
-        )?;
-        Ok((sums, rows))
     }
 }

@@ -1,5 +1,7 @@
 //! How close numeric predictions are.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Metrics, Outcomes, Scored};
@@ -14,12 +16,49 @@ use crate::pass::{Merge, Pass};
 pub struct ResidualSums {
     pub squared: f64,
     absolute: f64,
+    steps: Option<Steps>,
+}
+
+/// The squared differences of successive residuals, and the two residuals at the ends.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Steps {
+    squared: f64,
+    first: f64,
+    last: f64,
+}
+
+impl Merge for Steps {
+    fn merge(&mut self, later: Self) {
+        self.squared += (later.first - self.last).powi(2) + later.squared;
+        self.last = later.last;
+    }
 }
 
 impl ResidualSums {
     pub fn of(residuals: &[f64], outcomes: Outcomes) -> Self {
         let squared = outcomes.sum(residuals, |residual| residual * residual);
-        Self { squared, absolute: outcomes.sum(residuals, f64::abs) }
+        Self { squared, absolute: outcomes.sum(residuals, f64::abs), steps: None }
+    }
+
+    /// With what Durbin and Watson's statistic needs. A row's repeats lie side by side.
+    pub fn in_sequence(residuals: &[f64], outcomes: Outcomes, frequency: Option<&[f64]>) -> Self {
+        let mut scaled = Cow::Borrowed(residuals);
+        if let Some(weights) = outcomes.weights {
+            kernels::update(scaled.to_mut(), weights, |residual, weight| residual * weight.sqrt());
+        }
+        if let Some(frequency) = frequency {
+            kernels::update(scaled.to_mut(), frequency, |residual, count| residual / count.sqrt());
+        }
+        let steps = scaled.first().zip(scaled.last()).map(|(&first, &last)| {
+            let (later, earlier) = (&scaled[1..], &scaled[..scaled.len() - 1]);
+            Steps { squared: kernels::sum_of(later, earlier, |a, b| (a - b).powi(2)), first, last }
+        });
+        Self { steps, ..Self::of(residuals, outcomes) }
+    }
+
+    /// NaN unless the sums are of a sequence.
+    pub fn durbin_watson(&self) -> f64 {
+        self.steps.map_or(f64::NAN, |steps| steps.squared / self.squared)
     }
 
     /// Those that need no knowledge of the fit.
@@ -40,6 +79,7 @@ impl Merge for ResidualSums {
     fn merge(&mut self, later: Self) {
         self.squared += later.squared;
         self.absolute += later.absolute;
+        self.steps.merge(later.steps);
     }
 }
 

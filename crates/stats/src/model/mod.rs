@@ -49,7 +49,7 @@ use crate::warning::Warning;
 /// Its serialised form is the newest version of a [document](crate::document).
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
-    /// Only to show: as they were given, with the `alpha` that was used.
+    /// Only to show: as they were given, with the `alpha` and `lags` that were used.
     pub(crate) options: FitOptions,
     /// The method that gave the coefficients, which is not the one asked for after a fallback.
     pub(crate) method: Method,

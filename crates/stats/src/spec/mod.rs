@@ -81,7 +81,11 @@ pub(crate) enum Estimator {
     /// Least squares where each row's `sigma` is known.
     KnownVariances,
     /// Generalised least squares, with this covariance matrix of the errors.
-    Gls(Vec<Vec<f64>>),
+    Gls {
+        covariance: Vec<Vec<f64>>,
+        /// Otherwise it is known only up to a factor, which is estimated.
+        has_scale: bool,
+    },
     Perpendicular,
     Deming {
         variance_ratio: f64,
@@ -144,7 +148,7 @@ impl Estimator {
             Self::Perpendicular | Self::LeastAbsolute | Self::Penalised { .. } => false,
             Self::LeastSquares(_)
             | Self::KnownVariances
-            | Self::Gls(_)
+            | Self::Gls { .. }
             | Self::Deming { .. }
             | Self::York
             | Self::MaximumLikelihood { .. }

@@ -55,6 +55,7 @@ pub enum CovarianceType {
     Hc1,
     Hc2,
     Hc3,
+    Hac,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,7 +127,8 @@ pub struct FitOptions {
     /// Tweedie's variance power: between 1 and 2, or above 2. Default 1.5.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power: Option<f64>,
-    /// `estimate` makes a Poisson or logistic model a quasi-likelihood fit. Default `fixed`.
+    /// `estimate` makes a Poisson or logistic model a quasi-likelihood fit, and takes `sigma` or
+    /// `error_covariance` as known only up to a scale. Default `fixed`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dispersion: Option<DispersionType>,
     /// The time or size that each row's mean is in proportion to. Its log is an offset.
@@ -162,9 +164,15 @@ pub struct FitOptions {
     /// The kind of standard errors. Default `classical`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub covariance: Option<CovarianceType>,
-    /// The column within whose values errors may be correlated.
+    /// The column within whose values errors may be correlated, or two with a comma between.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster: Option<String>,
+    /// For `covariance=hac`: how many rows apart errors may be correlated. Default: by the rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lags: Option<u32>,
+    /// For `covariance=hac`: the column that orders the rows. Default: the order sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
     /// The level of intervals. Default 0.95.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,

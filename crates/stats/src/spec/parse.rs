@@ -1,6 +1,7 @@
 //! From options to a [`Spec`]. Each part takes the options that it uses, and whatever is left would
 //! be ignored, so it is refused.
 
+use super::options::DispersionType;
 use super::{
     Alpha, Columns, CovarianceType, Errors, Estimator, FitOptions, Gaps, Method, Missing,
     PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
@@ -88,6 +89,9 @@ impl Parser {
             Role::SigmaX => left.sigma_x.take(),
             Role::Offset => left.offset.take(),
             Role::Cluster => left.cluster.take(),
+            // Only the table can tell whether `cluster` holds one name or two.
+            Role::SecondCluster => None,
+            Role::Time => left.time.take(),
             Role::Fold => left.fold_column.take(),
             Role::Exposure => left.exposure.take(),
             Role::Trials => left.trials.take(),
@@ -160,9 +164,12 @@ impl Parser {
             return Ok(penalised);
         }
         let errors = self.errors(CovarianceType::Hc1)?;
+        let are_given = self.left.error_covariance.is_some() || self.role(Role::Sigma);
+        let has_scale =
+            self.left.dispersion.take_if(|_| are_given) != Some(DispersionType::Estimate);
         Ok(match self.left.error_covariance.take() {
-            Some(matrix) => Estimator::Gls(matrix),
-            None if self.role(Role::Sigma) => Estimator::KnownVariances,
+            Some(covariance) => Estimator::Gls { covariance, has_scale },
+            None if are_given && has_scale => Estimator::KnownVariances,
             None => Estimator::LeastSquares(errors),
         })
     }
@@ -189,8 +196,8 @@ impl Parser {
                 (response, errors),
                 (ResponseSpec::Classes, Errors::Robust(Sandwich::Hc2 | Sandwich::Hc3))
             ),
-            "A multinomial row has no single leverage, so covariance can only be classical, hc0 or \
-             hc1.",
+            "A multinomial row has no single leverage, so covariance can only be classical, hc0, \
+             hc1 or hac.",
         )])?;
         let [stopping, fallback] = self.stopping([NEWTON, FIRTH]);
         Ok(Estimator::MaximumLikelihood { stopping, fallback, errors })
@@ -220,7 +227,10 @@ impl Parser {
             return match given.unwrap_or(clustered) {
                 CovarianceType::Hc0 => Ok(Errors::Robust(Sandwich::Clustered { adjusted: false })),
                 CovarianceType::Hc1 => Ok(Errors::Robust(Sandwich::Clustered { adjusted: true })),
-                CovarianceType::Classical | CovarianceType::Hc2 | CovarianceType::Hc3 => {
+                CovarianceType::Classical
+                | CovarianceType::Hc2
+                | CovarianceType::Hc3
+                | CovarianceType::Hac => {
                     Err(Error::invalid_option("With cluster, covariance can only be hc0 or hc1."))
                 }
             };
@@ -231,6 +241,10 @@ impl Parser {
             CovarianceType::Hc1 => Errors::Robust(Sandwich::Hc1),
             CovarianceType::Hc2 => Errors::Robust(Sandwich::Hc2),
             CovarianceType::Hc3 => Errors::Robust(Sandwich::Hc3),
+            CovarianceType::Hac => {
+                self.role(Role::Time);
+                Errors::Robust(Sandwich::NeweyWest { lags: self.left.lags.take() })
+            }
         })
     }
 

@@ -86,6 +86,11 @@ pub(super) fn check_conflicts(options: &FitOptions) -> Result<()> {
              with a penalty.",
         ),
         (
+            options.covariance == Some(CovarianceType::Hac) && options.frequency.is_some(),
+            "covariance=hac needs each row's place in time, which the repeats of a row do not \
+             have. Use weights in place of frequency.",
+        ),
+        (
             are_known && are_estimated,
             "sigma and error_covariance say that the errors are known, while covariance and \
              cluster estimate them. Give one or the other.",
@@ -118,8 +123,8 @@ const UNUSED: &[(&str, &str)] = &[
     (
         "dispersion",
         "dispersion can be chosen only for a Poisson or logistic model by newton or firth, without \
-         a penalty. Linear, gamma and Tweedie models always estimate it, and a negative binomial \
-         has theta instead.",
+         a penalty, and for least squares with sigma or error_covariance. Other linear, gamma and \
+         Tweedie models always estimate it, and a negative binomial has theta instead.",
     ),
     ("penalty", "A penalty applies only to the methods least_squares and newton."),
     ("learning_rate", "learning_rate applies only to method=gradient_ascent."),
@@ -139,6 +144,8 @@ const UNUSED: &[(&str, &str)] = &[
     ("error_covariance", "error_covariance applies only to linear models by least_squares."),
     ("covariance", "covariance applies only to unpenalised fits by least_squares or newton."),
     ("cluster", "cluster applies only to unpenalised fits by least_squares or newton."),
+    ("lags", "lags applies only to covariance=hac."),
+    ("time", "time applies only to covariance=hac."),
     ("confidence", "This fit has no standard errors, so confidence does not apply."),
     ("alpha", "alpha needs a penalty: ridge, lasso or elastic_net."),
     (

@@ -143,7 +143,7 @@ impl JsonRequest<'_> {
             y.rename(target);
             columns.push(y);
         }
-        columns.extend(self.into_options(options)?);
+        columns.extend(self.into_options(columns.first().map(Column::rows), options)?);
         Table::new(columns)
     }
 
@@ -190,7 +190,12 @@ impl JsonRequest<'_> {
         let schema =
             self.take(&["schema"]).map(|(column, shape)| to_value(&column, &shape, self.job));
         let (source, job) = (self.source, self.job);
-        let row_lists = self.into_options(options)?;
+        let first = match &data {
+            Shape::Rows(grid) | Shape::Records(grid) => grid.columns.first(),
+            Shape::Object(object) => object.columns.first(),
+            _ => None,
+        };
+        let row_lists = self.into_options(first.map(Column::rows), options)?;
         let mut columns = match (data, names) {
             (Shape::Rows(grid), Some(names)) => named(grid.columns, &names)?,
             (Shape::Rows(grid), None) => numbered(*grid, options)?,
@@ -216,10 +221,19 @@ impl JsonRequest<'_> {
     }
 
     /// Adds the remaining members to `options`. Those with a value for each row become columns.
-    fn into_options(self, options: &mut Options) -> Result<Vec<Column>> {
+    fn into_options(self, rows: Option<usize>, options: &mut Options) -> Result<Vec<Column>> {
         let mut row_lists = Vec::new();
         for (mut column, shape) in self.object.columns.into_iter().zip(self.object.shapes) {
             if matches!(shape, Shape::List) && self.source.row_options.contains(&column.name()) {
+                // Two texts beside a table of another length are the names of two columns.
+                if column.rows() == 2
+                    && rows != Some(2)
+                    && let Ok([first, second]) =
+                        serde_json::from_value::<[String; 2]>(to_value(&column, &shape, self.job)?)
+                {
+                    options.insert_json(column.name(), format!("{first},{second}").into());
+                    continue;
+                }
                 let name = format!("({})", column.name());
                 options.insert_json(column.name(), name.as_str().into());
                 column.rename(name);

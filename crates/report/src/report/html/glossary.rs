@@ -12,6 +12,7 @@ const METRICS: &[(&str, &str, &str)] = &[
     ("df_residual", "Residual degrees of freedom", "The rows, less the coefficients."),
     ("f_statistic", "F statistic", "How far the terms together improve on having none."),
     ("f_p_value", "F p-value", "The chance of so large an F if no term mattered."),
+    ("durbin_watson", "Durbin–Watson", "Near 2 if each row's error says nothing of the next one's."),
     ("chi_squared", "χ²", "The squared errors over their known variances, summed."),
     ("chi_squared_p_value", "χ² p-value", "Small if rows stray more than their known errors allow."),
     ("log_likelihood", "Log likelihood", "How probable the model makes the rows; higher is better."),

@@ -179,6 +179,7 @@ impl Prepared<'_> {
         let variance = Variance::Information { dispersion, errors };
         let estimate = Estimate { method, fit, variance, statistics };
         let inference = uncertainty::of(&projected, &estimate, warnings)?;
+        let durbin_watson = projected.durbin_watson(&estimate.fit, residuals)?;
         let means = std::mem::take(&mut self.basis.means);
         self.basis = projected.basis;
         (self.basis.means, self.basis.relation) = (means, None);
@@ -186,6 +187,7 @@ impl Prepared<'_> {
         let metrics = if is_linear {
             let spread = projected.observations.summarise(&SumSpread { less_offset: false })?;
             let mut metrics = describe::least_squares(self, residuals, &inference)?;
+            metrics.set("durbin_watson", durbin_watson);
             metrics.set("within_r_squared", 1.0 - residuals.squared / spread.variation);
             metrics
         } else {
@@ -209,9 +211,8 @@ impl Prepared<'_> {
     /// The rank of the effects of the columns whose every level lies in one cluster.
     fn nested_rank(&self, columns: &[Coded], whole_rank: usize) -> Result<usize> {
         let data = self.observations.undivided(OPTION)?;
-        let clusters = [Role::Cluster].map(|role| data.roles.codes(role));
         let is_nested = |column: &Coded| {
-            clusters.iter().filter(|clusters| !clusters.is_empty()).any(|clusters| {
+            data.roles.clusters().any(|clusters| {
                 let mut of_level = vec![None; column.levels];
                 column.codes.iter().zip(data.rows.iter()).all(|(&code, row)| {
                     *of_level[code as usize].get_or_insert(clusters[row]) == clusters[row]

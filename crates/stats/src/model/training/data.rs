@@ -22,6 +22,7 @@ pub(super) struct Data<'a> {
     pub label_codes: Vec<u32>,
     /// Or its number, where the labels turned out to be proportions.
     pub proportions: Vec<f64>,
+    pub roles: Vec<(Role, String)>,
     pub role_columns: Vec<String>,
     pub computed: Vec<(Role, Computed)>,
     pub rows: RowCounts,
@@ -36,7 +37,7 @@ impl<'a> Data<'a> {
         warnings: &mut Warnings,
     ) -> Result<Self> {
         let rows = count_rows(spec, &header, &frames, warnings)?;
-        let Header { outline, target: name, labels, role_columns, computed, .. } = header;
+        let Header { outline, target: name, labels, roles, role_columns, computed, .. } = header;
         let counts =
             frames.summarise(&CountLevels { column: FrameColumn::Target, subset: Subset::All })?;
         let mut label_codes = vec![Levels::MISSING; labels.len()];
@@ -58,6 +59,7 @@ impl<'a> Data<'a> {
             target,
             label_codes,
             proportions,
+            roles,
             role_columns,
             computed,
             rows,
@@ -116,7 +118,7 @@ fn count_rows(
     let policy = spec.columns.gaps;
     let inputs =
         header.outline.encoding.inputs.iter().enumerate().filter(|_| policy != Gaps::Impute);
-    let roles = spec.columns.roles.iter().map(|(role, _)| FrameColumn::Role(*role));
+    let roles = header.roles.iter().map(|(role, _)| FrameColumn::Role(*role));
     let (columns, names): (_, Vec<&String>) = inputs
         .map(|(place, input)| (FrameColumn::Feature(place), &input.name))
         .chain(roles.zip(&header.role_columns))

@@ -55,8 +55,8 @@ pub(super) fn run(
             let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
             (residuals, Misfit { squares: residuals.squared, log_determinant, known }, None)
         }
-        Statistics::KnownErrors { chi_squared: squares, log_determinant } => {
-            (measured()?, Misfit { squares, log_determinant, known: true }, None)
+        Statistics::GivenErrors { chi_squared: squares, log_determinant, known } => {
+            (measured()?, Misfit { squares, log_determinant, known }, None)
         }
         // The figures that count degrees of freedom are undefined.
         Statistics::Residuals { other_root } => {
@@ -64,7 +64,10 @@ pub(super) fn run(
             (measured()?, undefined, other_root)
         }
     };
-    let (metrics, variation) = linear(prepared, residuals, misfit, &inference)?;
+    let (mut metrics, variation) = linear(prepared, residuals, misfit, &inference)?;
+    if let Statistics::LeastSquares { .. } = estimate.statistics {
+        metrics.set("durbin_watson", prepared.durbin_watson(fit, residuals)?);
+    }
     let other_root = other_root.map(|root| OtherRoot {
         slope: defined(root.slope),
         intercept: defined(root.intercept),

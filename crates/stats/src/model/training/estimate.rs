@@ -46,10 +46,12 @@ pub(super) enum Statistics {
     Likelihood,
     /// Of rows that have weights or, if the variances are `known`, one over them.
     LeastSquares { residuals: ResidualSums, known: bool },
-    KnownErrors {
+    /// The errors' covariance was given, and its scale too if it is `known`.
+    GivenErrors {
         chi_squared: f64,
         /// Of the covariance matrix of the residuals.
         log_determinant: f64,
+        known: bool,
     },
     /// A linear fit with no likelihood.
     Residuals { other_root: Option<OtherRoot> },
@@ -77,11 +79,15 @@ pub(super) fn run(
             let (fit, residuals) = least_squares::fit(&problem)?;
             (Method::LeastSquares, fit, FIXED, Statistics::LeastSquares { residuals, known: true })
         }
-        Estimator::Gls(covariance) => {
+        Estimator::Gls { covariance, has_scale } => {
             let gls::GlsFit { fit, chi_squared, log_determinant } =
                 gls::fit(problem.undivided("error_covariance")?, covariance)?;
-            let statistics = Statistics::KnownErrors { chi_squared, log_determinant };
-            (Method::LeastSquares, fit, FIXED, statistics)
+            let dispersion =
+                if *has_scale { Dispersion::Fixed } else { Dispersion::Estimated(chi_squared) };
+            let variance = Variance::Information { dispersion, errors: Errors::Classical };
+            let statistics =
+                Statistics::GivenErrors { chi_squared, log_determinant, known: *has_scale };
+            (Method::LeastSquares, fit, variance, statistics)
         }
         Estimator::Perpendicular => {
             check_measured_terms(prepared)?;
@@ -93,8 +99,11 @@ pub(super) fn run(
             check_line(prepared)?;
             let (fit, sums, log_determinant) = york::fit(problem.undivided("York's line")?)?;
             let covariance = Some(line::york(&sums, prepared.basis.centres[1]));
-            let statistics =
-                Statistics::KnownErrors { chi_squared: sums.chi_squared, log_determinant };
+            let statistics = Statistics::GivenErrors {
+                chi_squared: sums.chi_squared,
+                log_determinant,
+                known: true,
+            };
             (Method::Perpendicular, fit, Variance::Formula { covariance, noise: None }, statistics)
         }
         Estimator::LeastAbsolute => {

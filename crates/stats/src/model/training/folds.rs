@@ -41,7 +41,7 @@ impl<'a> Folds<'a> {
     }
 }
 
-/// The fold of each row of the table. Each class is spread evenly, unless there are clusters.
+/// The fold of each row of the table. Each class is spread as evenly as clusters allow.
 fn at_random(data: &Data, frame: &Frame, count: usize, seed: u64) -> Result<Vec<u32>> {
     // The rows of a cluster are not independent, so they stay together.
     let (rows, labels) = (&frame.complete, frame.target.codes());
@@ -57,15 +57,41 @@ fn at_random(data: &Data, frame: &Frame, count: usize, seed: u64) -> Result<Vec<
     }
     let mut order: Vec<u32> = (0..units as u32).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut order);
-    if clusters.is_none() && !labels.is_empty() {
-        let label = |place: u32| data.label_codes[labels[rows.index(place as usize)] as usize];
-        order.sort_by_key(|&place| data.target.response.label_of(label(place) as usize));
+    let unit_of =
+        |place: usize| clusters.as_ref().map_or(place, |(units, _)| units[place] as usize);
+    if data.target.response.family().classes() > 0 {
+        let class = |row: usize| {
+            data.target.response.label_of(data.label_codes[labels[row] as usize] as usize)
+        };
+        let members = || rows.iter().enumerate().map(|(place, row)| (unit_of(place), class(row)));
+        let strata = strata(members, units, data.target.response.labels().len());
+        order.sort_by_key(|&unit| strata[unit as usize]);
     }
     let (mut of_unit, mut of_row) = (vec![0; units], vec![0; frame.height]);
     let turns = order.iter().zip((0..count as u32).cycle());
     turns.for_each(|(&unit, fold)| of_unit[unit as usize] = fold);
     for (place, row) in rows.iter().enumerate() {
-        of_row[row] = of_unit[clusters.as_ref().map_or(place, |(units, _)| units[place] as usize)];
+        of_row[row] = of_unit[unit_of(place)];
     }
     Ok(of_row)
+}
+
+/// Each unit's rarest class, and its number of rows in that class. `members` gives each row's unit
+/// and class.
+fn strata<I: Iterator<Item = (usize, usize)>>(
+    members: impl Fn() -> I,
+    units: usize,
+    classes: usize,
+) -> Vec<(u32, u32)> {
+    let mut totals = vec![0; classes];
+    members().for_each(|(_, class)| totals[class] += 1);
+    let mut strata = vec![(0, 0); units];
+    for (unit, class) in members() {
+        let (rarest, rows) = &mut strata[unit];
+        if *rows == 0 || (totals[class], class) < (totals[*rarest as usize], *rarest as usize) {
+            (*rarest, *rows) = (class as u32, 0);
+        }
+        *rows += u32::from(*rarest == class as u32);
+    }
+    strata
 }

@@ -8,6 +8,7 @@ mod estimate;
 mod folds;
 pub mod prepared;
 pub mod read;
+mod series;
 pub mod spread;
 pub mod suspects;
 pub mod uncertainty;
@@ -27,9 +28,10 @@ use super::predictor::centred;
 use super::{FitOptions, Model, Predictor, RowCounts};
 use crate::design::{Subset, typical_inputs};
 use crate::error::{Code, Error, Result};
+use crate::inference::newey_west::default_lags;
 use crate::job::{Job, Progress};
 use crate::pass::Partitions;
-use crate::spec::{Gaps, Spec};
+use crate::spec::{CovarianceType, Gaps, Spec};
 use crate::table::{CellRules, Table};
 use crate::warning::Warnings;
 
@@ -118,15 +120,17 @@ impl Prepared<'_> {
         let others = (data.role_columns.iter().chain([&data.target.name]))
             .chain(computed_from.map(|input| &input.name));
         let (centres, means) = (basis.centres.clone(), basis.means.clone());
+        let is_hac = options.covariance == Some(CovarianceType::Hac);
+        let lags = options.lags.or(is_hac.then(|| default_lags(self.totals.rows())));
         let model = Model {
             alpha: options.alpha,
-            options,
+            options: FitOptions { lags, ..options },
             method: estimate.method,
             rules,
             target: self.target().clone(),
             columns: features.iter().chain(others).cloned().collect(),
             features: features.into_iter().collect(),
-            roles: data.spec.columns.roles.clone(),
+            roles: data.roles.clone(),
             computed: data.computed.clone(),
             imputes: data.spec.columns.gaps == Gaps::Impute,
             ranges,

@@ -13,6 +13,8 @@ use crate::warning::Warnings;
 /// Numbers held for each row at the peak of a plain fit: responses, weights, scores and their
 /// order.
 const NUMBERS_PER_ROW: usize = 5;
+/// Each is tried as the one between two names, so a long text must not have them all tried.
+const MOST_COMMAS: usize = 32;
 
 /// What the columns of a table's frames are.
 pub(super) struct Header {
@@ -23,7 +25,8 @@ pub(super) struct Header {
     /// All that the target has, and whether the request chose the first.
     pub labels: Vec<Label>,
     pub is_referenced: bool,
-    /// The table's own name for each of the spec's roles.
+    /// As the request named them, and the table's own name for each.
+    pub roles: Vec<(Role, String)>,
     pub role_columns: Vec<String>,
     pub computed: Vec<(Role, Computed)>,
 }
@@ -39,7 +42,8 @@ pub(super) fn table(
     table.warn_of_hidden_rows(warnings)?;
     let (columns, mut roles) = (&spec.columns, Roles::default());
     let (mut computed, mut reserved) = (Vec::new(), Vec::new());
-    for (role, name) in &columns.roles {
+    let named = split_clusters(&columns.roles, table)?;
+    for (role, name) in &named {
         if let Some(expression) = role.expression(name, table, rules)? {
             roles.compute((*role, name), &expression, table, rules, job)?;
             computed.push((*role, expression));
@@ -92,7 +96,7 @@ pub(super) fn table(
         }
     }
     let coded = features.iter().filter(|cells| !cells.codes().is_empty()).count();
-    let numbers = NUMBERS_PER_ROW + coded + 2 * columns.roles.len();
+    let numbers = NUMBERS_PER_ROW + coded + 2 * named.len();
     job.charge(table.rows() * numbers * size_of::<f64>())?;
 
     let header = Header {
@@ -103,9 +107,38 @@ pub(super) fn table(
         labels,
         is_referenced,
         computed,
+        roles: named,
         role_columns: roles.columns().map(|(name, _)| name.to_owned()).collect(),
     };
     Ok((header, Frame::new(0, features, target, roles, columns.gaps == Gaps::Impute)))
+}
+
+/// `cluster` names two columns with a comma, unless one column has that whole name.
+fn split_clusters(roles: &[(Role, String)], table: &Table) -> Result<Vec<(Role, String)>> {
+    let (mut roles, has) = (roles.to_vec(), |name: &str| !matches!(table.position(name), Ok(None)));
+    let Some((_, text)) =
+        roles.iter_mut().find(|(role, text)| *role == Role::Cluster && !has(text))
+    else {
+        return Ok(roles);
+    };
+    // Either name may hold a comma of its own.
+    let pairs = text.match_indices(',').take(MOST_COMMAS);
+    let pairs: Vec<_> = pairs.map(|(at, _)| [text[..at].trim(), text[at + 1..].trim()]).collect();
+    let found: Vec<_> = pairs.iter().filter(|names| names.iter().all(|name| has(name))).collect();
+    let [first, second] = match (&pairs[..], &found[..]) {
+        ([], _) => return Ok(roles),
+        (_, [names]) => names.map(str::to_owned),
+        ([names], _) => names.map(str::to_owned),
+        _ => {
+            return Err(Error::invalid_option(format!(
+                "cluster takes one column or two, and {} is neither one column nor one pair.",
+                quoted(text)
+            )));
+        }
+    };
+    *text = first;
+    roles.push((Role::SecondCluster, second));
+    Ok(roles)
 }
 
 fn suggest_classifier(error: Error, target: &Column) -> Error {

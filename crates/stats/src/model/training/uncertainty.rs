@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::estimate::{Dispersion, Estimate, Statistics, Variance};
 use super::prepared::Prepared;
-use crate::design::{Basis, Factor, Observations, Role, Term};
+use crate::design::{Basis, Factor, Observations, Term};
 use crate::error::{Code, Result};
 use crate::fit::Fit;
 use crate::inference::robust::Sandwich;
@@ -33,6 +33,7 @@ pub(super) fn of(
     warnings: &mut Warnings,
 ) -> Result<Inference> {
     let (basis, job) = (&prepared.basis, prepared.observations.job);
+    prepared.warn_of_repeated_times(warnings)?;
     let mut inference = match &estimate.variance {
         Variance::Unknown => Inference::default(),
         &Variance::Information { dispersion, errors } => {
@@ -45,7 +46,7 @@ pub(super) fn of(
         }
     };
     let (known, estimator) = (&mut inference.uncertainty, &prepared.data.spec.estimator);
-    known.correlated = matches!(estimator, Estimator::Gls(_));
+    known.correlated = matches!(estimator, Estimator::Gls { .. });
     let classical = known.bread.as_ref().or(known.covariance.as_ref().map(|known| &known.root));
     known.vif = match (&estimate.statistics, classical) {
         (Statistics::Likelihood, _) => Vec::new(),
@@ -77,11 +78,11 @@ fn from_information(
         Dispersion::Estimated(pearson) => Some((pearson / residual_df).sqrt()),
     };
     let usual_scale = noise.unwrap_or_else(|| prepared.totals.mean_weight().sqrt());
-    let (root, scale, cluster_df, bread) = match errors {
-        Errors::Classical => (bread, noise.unwrap_or(1.0), None, None),
+    let (root, scale, cluster_df, bread, repair) = match errors {
+        Errors::Classical => (bread, noise.unwrap_or(1.0), None, None, None),
         Errors::Robust(sandwich) => {
             let robust = sandwich.estimate(&prepared.problem(), fit, &bread, usual_scale)?;
-            (robust.root, robust.scale, robust.df, Some(bread))
+            (robust.root, robust.scale, robust.df, Some(bread), robust.repair)
         }
     };
     let df = noise.map(|_| cluster_df.unwrap_or(residual_df));
@@ -128,9 +129,13 @@ fn from_information(
     let classical = bread.map(|bread| Covariance::new(&bread, usual_scale, df));
     let vanishing =
         classical.iter().flat_map(|usual| covariance.vanishing_beside(usual, &basis.centres));
-    let undetermined: BTreeSet<usize> =
+    let mut undetermined: BTreeSet<usize> =
         vanishing.chain(in_every_run(within_clusters.iter().copied().collect())).collect();
-    let columns: BTreeSet<usize> = undetermined.iter().map(|place| place % width).collect();
+    let negative = repair.map(|repair| warn_of_repair(prepared, &covariance, repair, warnings));
+    let negative = negative.transpose()?.unwrap_or_default();
+    let columns: BTreeSet<usize> =
+        undetermined.difference(&negative).map(|place| place % width).collect();
+    undetermined.extend(negative);
     if !columns.is_empty() {
         warnings.note(prepared.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
             format!(
@@ -151,6 +156,36 @@ fn from_information(
     Ok(Inference { uncertainty, overall })
 }
 
+/// Gives the coefficients whose variance was not above zero before the `repair`.
+fn warn_of_repair(
+    prepared: &Prepared,
+    covariance: &Covariance,
+    repair: Mat<f64>,
+    warnings: &mut Warnings,
+) -> Result<BTreeSet<usize>> {
+    let (basis, centres) = (&prepared.basis, &prepared.basis.centres);
+    let repair = basis.root_to_centred(repair, prepared.observations.job)?;
+    let added = Covariance::new(&repair, covariance.scale, None).standard_errors(centres);
+    let errors = covariance.standard_errors(centres);
+    let negative: BTreeSet<_> = (0..errors.len()).filter(|&at| added[at] > errors[at]).collect();
+    let columns: BTreeSet<_> = negative.iter().map(|place| place % centres.len()).collect();
+    warnings.fall_back(prepared.warning(
+        Code::IndefiniteCovariance,
+        &Vec::from_iter(columns),
+        |names| {
+            let void = format!(
+                " These terms' own variances were negative, so they have no errors: {names}."
+            );
+            format!(
+                "The two-way clustered covariance was not positive definite, as happens with few \
+             clusters. Its negative eigenvalues were set to zero, which makes errors larger.{}",
+                if negative.is_empty() { "" } else { &void }
+            )
+        },
+    ))?;
+    Ok(negative)
+}
+
 /// The columns that a feature fits separately in each cluster, because each of its levels lies in
 /// one. Such a level's residuals sum to zero, so the sandwich sees none of its error.
 fn within_clusters(prepared: &Prepared) -> Result<BTreeSet<usize>> {
@@ -159,7 +194,7 @@ fn within_clusters(prepared: &Prepared) -> Result<BTreeSet<usize>> {
     for (nested, factor) in encoding.factors.iter().enumerate() {
         let &Factor::Categorical { input, .. } = factor else { continue };
         let clusters = prepared.observations.summarise(&FindClusters { input })?;
-        if clusters.iter().any(|codes| codes.least < codes.greatest) {
+        if clusters.iter().all(|levels| levels.iter().any(|codes| codes.least < codes.greatest)) {
             continue;
         }
         // The term that it multiplies is the reference level's, so that goes too.
@@ -176,7 +211,7 @@ fn within_clusters(prepared: &Prepared) -> Result<BTreeSet<usize>> {
     Ok(columns)
 }
 
-/// For each level of an input, the least and the greatest code of its rows' clusters.
+/// For each column of clusters and each level of an input, the least and the greatest code.
 #[derive(Serialize, Deserialize)]
 pub struct FindClusters {
     input: usize,
@@ -184,18 +219,20 @@ pub struct FindClusters {
 
 impl Pass for FindClusters {
     type Input = Observations;
-    type Output = Vec<Extent>;
+    type Output = Vec<Vec<Extent>>;
 
-    fn run(&self, data: &Observations, _: &Job) -> Result<Vec<Extent>> {
-        let (levels, clusters) =
-            (data.source.variables[self.input].codes(), data.roles.codes(Role::Cluster));
-        let mut extents = Vec::new();
-        for row in data.rows.iter() {
-            let level = levels[row] as usize;
-            extents.resize(extents.len().max(level + 1), Extent::EMPTY);
-            extents[level].merge(Extent::at(clusters[row].into()));
-        }
-        Ok(extents)
+    fn run(&self, data: &Observations, _: &Job) -> Result<Self::Output> {
+        let levels = data.source.variables[self.input].codes();
+        let extents = |clusters: &[u32]| {
+            let mut extents = Vec::new();
+            for row in data.rows.iter() {
+                let level = levels[row] as usize;
+                extents.resize(extents.len().max(level + 1), Extent::EMPTY);
+                extents[level].merge(Extent::at(clusters[row].into()));
+            }
+            extents
+        };
+        Ok(data.roles.clusters().map(extents).collect())
     }
 }
 
