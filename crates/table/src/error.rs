@@ -50,6 +50,7 @@ pub enum Code {
     UnboundedInterval,
     Imputed,
     SuspectColumn,
+    AtBound,
     Overdispersion,
 
     // The service.

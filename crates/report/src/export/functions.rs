@@ -1,5 +1,7 @@
 //! Functions that runtimes lack, made of those that they all have.
 
+use std::f64::consts::{LN_2, LN_10};
+
 use super::language::Language;
 use crate::design::Operator::{Add, AtLeast, Divide, Less, Max, Multiply, Power, Subtract};
 use crate::design::{Function, Piece};
@@ -16,6 +18,12 @@ pub(super) fn log1p<L: Language>(language: &mut L, x: &L::Value) -> L::Value {
 pub(super) fn log<L: Language>(language: &mut L, x: &L::Value, base: f64) -> L::Value {
     let natural = language.call(Function::Log, x);
     language.with(&natural, Divide, base.ln())
+}
+
+/// `Log10` or `Log2`, with minus infinity at zero.
+pub(super) fn extended_log<L: Language>(language: &mut L, of: Function, x: &L::Value) -> L::Value {
+    let natural = language.call_extended(Function::Log, x);
+    language.with(&natural, Divide, if of == Function::Log2 { LN_2 } else { LN_10 })
 }
 
 /// Undoes a transform of the target.

@@ -70,6 +70,20 @@ pub(super) trait Language {
         right: &Self::Value,
     ) -> Self::Value;
 
+    /// As `call`, where infinity is a value like any other: a curve may pass through it.
+    fn call_extended(&mut self, function: Function, value: &Self::Value) -> Self::Value;
+
+    /// As `binary`, likewise.
+    fn binary_extended(
+        &mut self,
+        operator: Operator,
+        left: &Self::Value,
+        right: &Self::Value,
+    ) -> Self::Value;
+
+    /// Undefined where the value is infinite.
+    fn bounded(&mut self, value: &Self::Value) -> Self::Value;
+
     /// The label of the first of the largest values.
     fn pick(&mut self, values: &[Self::Value], labels: &[Label]) -> Self::Value;
 

@@ -8,10 +8,11 @@ use super::functions;
 use super::language::{Categories, Language, Missing};
 use crate::design::Operator::{Divide, Multiply, Power, Subtract};
 use crate::design::{
-    Cells, DesignColumn, Expression, Factor, Function, Input, InputKind, Node, Recurrence, Role,
+    Cells, Curve, DesignColumn, Expression, Factor, Function, Input, InputKind, Node, Recurrence,
+    Role,
 };
-use crate::model::Model;
 use crate::model::absorbed::{Absorbed, MODULUS};
+use crate::model::{Model, Predictor};
 use crate::table::ColumnType;
 
 /// What a design's columns are products of, in the places that the encoding gives them.
@@ -36,6 +37,9 @@ pub(super) fn scores<L: Language>(language: &mut L, model: &Model) -> Vec<L::Val
     let (predictor, missing) = (model.predictor(), Missing::of(model.rules()));
     let mut walk = Walk::new(language, model.inputs(), &missing);
     predictor.encoding.factors.iter().for_each(|factor| walk.derive(factor));
+    if let Some(curve) = predictor.curve() {
+        return vec![walk.curve(curve, predictor)];
+    }
     let offset = role(walk.language, model, Role::Offset, &missing);
     let effects = predictor
         .absorbed
@@ -125,6 +129,19 @@ impl<'a, L: Language> Walk<'a, L> {
             Node::Binary(operator, left, right) => self.language.binary(operator, &left, &right),
         });
         value.expect("a validated model's expressions are whole")
+    }
+
+    fn curve(&mut self, curve: &Curve, predictor: &Predictor) -> L::Value {
+        let mut columns: Vec<_> =
+            predictor.coefficients.iter().map(|&value| self.language.number(value)).collect();
+        columns.extend(predictor.encoding.variables().map(|places| self.numbers(places.start)));
+        let value = curve.expression.fold(|node| match node {
+            Node::Column(place) | Node::Level(place, _) => columns[place].clone(),
+            Node::Number(value) => self.language.number(value),
+            Node::Call(function, value) => self.language.call_extended(function, &value),
+            Node::Binary(operator, a, b) => self.language.binary_extended(operator, &a, &b),
+        });
+        self.language.bounded(&value.expect("a validated model's expressions are whole"))
     }
 
     fn orthogonal(

@@ -31,6 +31,16 @@ pub enum Dialect {
     Sqlite,
 }
 
+impl Dialect {
+    fn infinity(self) -> &'static str {
+        match self {
+            Self::Sqlite => "9e999",
+            // SQLite runs this dialect too, and reads that word as zero.
+            Self::Postgresql => "COALESCE(NULLIF(CAST('Infinity' AS DOUBLE PRECISION), 0), 9e999)",
+        }
+    }
+}
+
 /// Safe to use as an operand as it stands.
 type Text = Rc<str>;
 
@@ -262,6 +272,34 @@ impl Language for Sql<'_> {
                  THEN power({a}, {b}) END"
             ),
         })
+    }
+
+    fn call_extended(&mut self, function: Function, x: &Text) -> Text {
+        let infinity = self.dialect.infinity();
+        match function {
+            Function::Exp => self.text(|_| exp(x, infinity)),
+            Function::Log => self.text(|_| {
+                format!("CASE sign({x}) WHEN 1 THEN ln({x}) WHEN 0 THEN -{infinity} END")
+            }),
+            Function::Log10 | Function::Log2 => functions::extended_log(self, function, x),
+            _ => self.call(function, x),
+        }
+    }
+
+    fn binary_extended(&mut self, operator: Operator, a: &Text, b: &Text) -> Text {
+        let (infinity, finite) = (self.dialect.infinity(), self.binary(operator, a, b));
+        let at_pole = match operator {
+            Operator::Divide => format!("{b} = 0 THEN NULLIF({a}, 0) * {infinity}"),
+            Operator::Power if b.parse::<f64>().is_err() => {
+                format!("{a} = 0 AND {b} < 0 THEN {infinity}")
+            }
+            _ => return finite,
+        };
+        self.text(|_| format!("CASE WHEN {at_pole} ELSE {finite} END"))
+    }
+
+    fn bounded(&mut self, x: &Text) -> Text {
+        self.text(|_| format!("CASE WHEN abs({x}) <= {} THEN {x} END", double("1e308")))
     }
 
     fn pick(&mut self, values: &[Text], labels: &[Label]) -> Text {

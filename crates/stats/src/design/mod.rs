@@ -10,6 +10,7 @@ mod basis;
 mod block;
 mod cells;
 mod computed;
+mod curve;
 mod encoding;
 mod expression;
 mod factor;
@@ -36,12 +37,14 @@ mod rows;
 mod selection;
 mod source;
 mod spline;
+pub(crate) mod tape;
 #[cfg(test)]
 pub(crate) mod tests;
 mod typical;
 
 pub use cells::Cells;
 pub use computed::Computed;
+pub use curve::Curve;
 pub use encoding::{DesignColumn, Encoding, INTERCEPT};
 pub use expression::{Expression, Node};
 pub use factor::{Factor, Part, Term};

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::frame::{BinFeature, CountLevels};
 use super::reader::Reader;
 use super::{
-    Encoding, Frame, FrameColumn, Input, InputKind, Selection, Source, Subset, Term, Variable,
-    reference,
+    Curve, Encoding, Factor, Frame, FrameColumn, Input, InputKind, Selection, Source, Subset, Term,
+    Variable, reference,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
@@ -19,6 +19,8 @@ use crate::warning::Warnings;
 pub struct Outline {
     /// Knows every level of the table, and no medians or recurrences yet.
     pub encoding: Encoding,
+    /// What a nonlinear model computes from the terms.
+    pub curve: Option<Curve>,
     /// The inputs whose first level the request chose.
     referenced: Vec<usize>,
 }
@@ -61,7 +63,9 @@ impl Outline {
         let (intercept, absorbed) =
             (selection.intercept && absorbed.is_empty(), Vec::from_iter(absorbed));
         let encoding = Encoding { inputs, factors, terms, intercept, cells: Vec::new(), absorbed };
-        Ok((Self { encoding, referenced: Vec::new() }, variables))
+        let curve = selection.curve.clone();
+        curve.iter().try_for_each(|_| refuse_text(&encoding))?;
+        Ok((Self { encoding, curve, referenced: Vec::new() }, variables))
     }
 
     /// Puts the level of a `column:level` pair first.
@@ -151,6 +155,21 @@ impl Outline {
         };
         Ok(lower.midpoint(upper))
     }
+}
+
+/// Arithmetic cannot use a categorical column as it stands.
+fn refuse_text(encoding: &Encoding) -> Result<()> {
+    let is_text = |factor: &&Factor| matches!(factor, Factor::Categorical { .. });
+    let Some(factor) = encoding.factors.iter().find(is_text) else { return Ok(()) };
+    let input = &encoding.inputs[factor.inputs()[0]];
+    let detail = format!(
+        "The column {} holds levels, and a curve needs numbers. In a formula, ({} == {}) is 1 for \
+         that level and 0 for the others.",
+        quoted(&input.name),
+        input.name,
+        quoted(&input.level_name(0))
+    );
+    Err(Error::new(Code::InvalidValue, detail).in_column(&input.name))
 }
 
 impl Encoder {

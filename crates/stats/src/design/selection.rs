@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::formula::{self, Atom, Expansion};
-use super::{Expression, Function};
+use super::formula::{self, Atom, Expansion, nonlinear};
+use super::{Curve, Expression, Function};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::table::{Table, same_name};
 
@@ -20,6 +20,17 @@ pub enum Terms {
         target: Option<String>,
         excluded: Vec<String>,
     },
+    /// A formula that is arithmetic on columns and these parameters.
+    Nonlinear {
+        formula: String,
+        parameters: Vec<String>,
+    },
+    /// Such arithmetic on the one feature that `of` names.
+    Shaped {
+        shape: &'static str,
+        parameters: Vec<String>,
+        of: Box<Terms>,
+    },
 }
 
 #[derive(Debug)]
@@ -29,6 +40,7 @@ pub struct Selection {
     /// What is fitted, with the target as column 0.
     pub response: Expression,
     pub intercept: bool,
+    pub curve: Option<Curve>,
     pub(super) expansion: Expansion,
     /// Positions in the table.
     pub(super) absorbed: Vec<usize>,
@@ -42,25 +54,7 @@ impl Selection {
         intercept: Option<bool>,
         reserved: impl Iterator<Item = &'a str>,
     ) -> Result<Self> {
-        let mut left_out: HashSet<usize> = positions(table, reserved)?.into_iter().collect();
-        left_out.extend(table.keys());
-        let expansion = match terms {
-            Terms::Formula(text) => {
-                formula::expand(&formula::parse(text)?, table, |at| !left_out.contains(&at))?
-            }
-            Terms::Listed { target, features } => {
-                let target = locate_target(table, target.as_deref())?;
-                bare(table, target, positions(table, features.iter().map(String::as_str))?, false)?
-            }
-            Terms::AllBut { target, excluded } => {
-                for name in excluded {
-                    left_out.extend(named(table, name)?);
-                }
-                let target = locate_target(table, target.as_deref())?;
-                let is_default = |at: &usize| *at != target && !left_out.contains(at);
-                bare(table, target, (0..table.columns().len()).filter(is_default).collect(), true)?
-            }
-        };
+        let (expansion, curve) = expand(table, terms, positions(table, reserved)?)?;
         let intercept = match (expansion.intercept, intercept) {
             (Some(written), Some(given)) if written != given => {
                 let detail =
@@ -76,7 +70,7 @@ impl Selection {
             let detail = format!("The target {} cannot also be a feature.", quoted(name));
             return Err(Error::invalid_option(detail).in_column(name));
         }
-        Ok(Self { target, response, intercept, expansion, absorbed: Vec::new() })
+        Ok(Self { target, response, intercept, curve, expansion, absorbed: Vec::new() })
     }
 
     /// The effects of these columns take the place of the intercept.
@@ -90,6 +84,46 @@ impl Selection {
         self.intercept |= !names.is_empty();
         Ok(self)
     }
+}
+
+fn expand(
+    table: &Table,
+    terms: &Terms,
+    reserved: Vec<usize>,
+) -> Result<(Expansion, Option<Curve>)> {
+    let mut left_out: HashSet<usize> =
+        reserved.into_iter().chain(table.keys().iter().copied()).collect();
+    let expansion = match terms {
+        Terms::Formula(text) => {
+            formula::expand(&formula::parse(text)?, table, |at| !left_out.contains(&at))?
+        }
+        Terms::Listed { target, features } => {
+            let target = locate_target(table, target.as_deref())?;
+            bare(table, target, positions(table, features.iter().map(String::as_str))?, false)?
+        }
+        Terms::AllBut { target, excluded } => {
+            for name in excluded {
+                left_out.extend(named(table, name)?);
+            }
+            let target = locate_target(table, target.as_deref())?;
+            let is_default = |at: &usize| *at != target && !left_out.contains(at);
+            bare(table, target, (0..table.columns().len()).filter(is_default).collect(), true)?
+        }
+        Terms::Nonlinear { formula, parameters } => {
+            let (expansion, curve) = nonlinear::expand(formula, parameters, table)?;
+            return Ok((expansion, Some(curve)));
+        }
+        Terms::Shaped { shape, parameters, of } => {
+            let Expansion { target, atoms, .. } = expand(table, of, Vec::from_iter(left_out))?.0;
+            if atoms.len() != 1 {
+                let detail = "curve takes exactly one feature. Name it in features.";
+                return Err(Error::invalid_option(detail));
+            }
+            let curve = nonlinear::of_one_column(shape, parameters)?;
+            return Ok((Expansion::of_atoms(target, atoms, false), Some(curve)));
+        }
+    };
+    Ok((expansion, None))
 }
 
 fn positions<'a>(table: &Table, names: impl Iterator<Item = &'a str>) -> Result<Vec<usize>> {
@@ -132,13 +166,7 @@ fn bare(table: &Table, target: usize, features: Vec<usize>, implied: bool) -> Re
         return Err(Error::invalid_option(detail).in_column(name));
     }
     let bare = |position| Atom::Value(Expression::column(position));
-    Ok(Expansion {
-        target: bare(target),
-        implied: vec![implied; features.len()],
-        terms: (0..features.len()).map(|atom| vec![atom]).collect(),
-        atoms: features.into_iter().map(bare).collect(),
-        intercept: None,
-    })
+    Ok(Expansion::of_atoms(bare(target), features.into_iter().map(bare).collect(), implied))
 }
 
 /// The target's position, and the transform of it that is fitted.

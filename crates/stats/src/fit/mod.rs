@@ -14,6 +14,7 @@ pub mod least_squares;
 pub mod likelihood;
 pub mod maximum;
 mod newton;
+pub mod nonlinear;
 pub mod penalised;
 pub mod perpendicular;
 pub mod separation;
@@ -124,7 +125,7 @@ impl<'a> Problem<'a> {
         move |a, b| pairs[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)]
     }
 
-    fn fit(
+    pub fn fit(
         &self,
         coefficients: Vec<f64>,
         information: Option<Arc<Cholesky>>,

@@ -37,6 +37,10 @@ impl Metrics {
         self.0.insert(name.to_owned(), value.into());
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.shift_remove(name);
+    }
+
     pub fn extend(&mut self, other: Self) {
         self.0.extend(other.0);
     }

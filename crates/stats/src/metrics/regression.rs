@@ -151,3 +151,17 @@ impl Pass for SumErrors {
         Ok((ResidualSums::of(&residuals, outcomes), Spread::of(outcomes)))
     }
 }
+
+/// Of the response less the offset.
+#[derive(Serialize, Deserialize)]
+pub struct SumRemainders;
+
+impl Pass for SumRemainders {
+    type Input = Observations;
+    type Output = ResidualSums;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<ResidualSums> {
+        let sum = |rows, outcomes| ResidualSums::of(&data.observed.remainder(rows), outcomes);
+        Outcomes::from(&*data.observed).reduce(job, sum)
+    }
+}

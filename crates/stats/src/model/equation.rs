@@ -4,6 +4,8 @@ use super::{Coefficient, Model, Response};
 use crate::design::{INTERCEPT, Role};
 use crate::error::name_of;
 
+const DIGITS: usize = 5;
+
 /// `value` rounded to so many significant digits, with an exponent only where it is shorter.
 pub fn significant(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
@@ -41,7 +43,14 @@ impl Model {
     }
 
     fn sum_of_terms(&self, run: &[Coefficient]) -> String {
-        const DIGITS: usize = 5;
+        if let Some(curve) = self.predictor.curve() {
+            let spell = |&value: &f64| match significant(value, DIGITS) {
+                text if value < 0.0 => format!("({text})"),
+                text => text,
+            };
+            let values = self.predictor.coefficients.iter().map(spell).collect();
+            return curve.spelled(values, &self.predictor.encoding);
+        }
         let mut sum = String::new();
         for Coefficient { term, estimate, .. } in run {
             // What a penalty has set to zero is not part of the equation.

@@ -24,7 +24,7 @@ pub use equation::significant;
 pub use fitted::{Described, Fitted};
 pub use groups::*;
 pub use inputs::InputSummary;
-pub use predictor::Predictor;
+pub use predictor::{Form, Predictor};
 pub use response::Response;
 pub use scoring::options::*;
 pub use scoring::{Evaluation, GroupEvaluation, Margins, Sample, SampleOptions};
@@ -39,7 +39,7 @@ use crate::inference::{Covariance, WaldTest};
 use crate::metrics::Metrics;
 use crate::numeric::Triangle;
 pub use crate::spec::{
-    CovarianceType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
+    CovarianceType, CurveType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
 };
 use crate::table::CellRules;
 use crate::warning::Warning;

@@ -20,9 +20,10 @@ impl Model {
             Error::new(Code::InvalidModel, format!("The model is damaged: {problem}"))
         };
         // Each check relies on those before it.
-        let checks: [(Check, &str); 7] = [
+        let checks: [(Check, &str); _] = [
             (|model| model.predictor.encoding.is_sound(), "its terms do not fit its inputs."),
             (Self::has_sound_target, "its target does not fit its type."),
+            (Self::has_sound_curve, "its curve does not fit its terms or its type."),
             (Self::has_sound_inputs, "its features and ranges do not fit its inputs."),
             (Self::has_sound_sizes, "its coefficients or their covariance do not fit its terms."),
             (Self::has_sound_effects, "its absorbed effects do not fit its inputs."),
@@ -75,6 +76,16 @@ impl Model {
             && transform.columns().all(|column| column == 0)
     }
 
+    fn has_sound_curve(&self) -> bool {
+        self.predictor.curve().is_none_or(|curve| {
+            curve.is_sound(&self.predictor.encoding)
+                && matches!(self.response(), Response::Numbers)
+                && self.role(Role::Offset).is_none()
+                && self.relation.is_none()
+                && self.predictor.centres.iter().all(|centre| *centre == 0.0)
+        })
+    }
+
     fn has_sound_inputs(&self) -> bool {
         let inputs = &self.predictor.encoding.inputs;
         let names: indexmap::IndexSet<&String> = inputs.iter().map(|input| &input.name).collect();
@@ -96,7 +107,8 @@ impl Model {
     }
 
     fn has_sound_sizes(&self) -> bool {
-        let width = self.predictor.encoding.width();
+        let parameters = self.predictor.curve().map(|curve| curve.parameters.len());
+        let width = parameters.unwrap_or_else(|| self.predictor.encoding.width());
         let size = width * self.family().scores();
         size <= if self.alpha.is_some() { MOST_PENALISED_COEFFICIENTS } else { MOST_COEFFICIENTS }
             && [self.predictor.centres.len(), self.predictor.means.len()] == [width; 2]
@@ -144,7 +156,7 @@ impl Model {
             estimates[first_slope..] == coefficients[first_slope..]
                 && parts().sum::<f64>().abs() <= ROUNDING * parts().map(f64::abs).sum::<f64>()
         };
-        Layout::plain(&predictor.encoding).can_centre(centres)
+        (predictor.curve().is_some() || Layout::plain(&predictor.encoding).can_centre(centres))
             && self
                 .estimates
                 .chunks(centres.len())

@@ -137,7 +137,7 @@ pub struct Boundary {
 impl Model {
     pub fn brief(&self) -> Brief {
         Brief {
-            kind: self.response().kind(),
+            kind: self.predictor.curve().map_or(self.response().kind(), |_| ModelType::Nonlinear),
             method: self.method,
             target: self.target.name.clone(),
             features: self.features.clone(),
@@ -185,8 +185,7 @@ impl Model {
     }
 
     pub(super) fn coefficients(&self) -> Vec<Coefficient> {
-        let (columns, covariance) =
-            (self.predictor.encoding.column_names(), self.uncertainty.covariance.as_ref());
+        let (columns, covariance) = (self.predictor.names(), self.uncertainty.covariance.as_ref());
         let mut errors = covariance.map_or_else(Vec::new, |covariance| {
             covariance.standard_errors(&self.predictor.centres)
         });
@@ -196,7 +195,7 @@ impl Model {
         let critical_value =
             covariance.map_or(f64::NAN, |covariance| covariance.critical_value(self.confidence));
         let (is_linear, has_odds) = match self.response() {
-            Response::Numbers => (true, false),
+            Response::Numbers => (self.predictor.curve().is_none(), false),
             Response::Binary { link, .. } | Response::Mean { link, .. } => {
                 (false, *link == Link::Logit)
             }

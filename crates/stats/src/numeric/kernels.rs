@@ -105,11 +105,22 @@ pub fn multiply(target: &mut [f64], source: &[f64]) {
 }
 
 pub fn product(target: &mut [f64], a: &[f64], b: &[f64]) {
+    update_with(target, a, b, |_, a, b| a * b);
+}
+
+/// Like `update`, with two partners.
+#[inline(always)]
+pub fn update_with(
+    target: &mut [f64],
+    a: &[f64],
+    b: &[f64],
+    combine: impl Fn(f64, f64, f64) -> f64,
+) {
     vectorised(
         #[inline(always)]
         || {
-            for ((target, a), b) in target.iter_mut().zip(a).zip(b) {
-                *target = a * b;
+            for ((target, &a), &b) in target.iter_mut().zip(a).zip(b) {
+                *target = combine(*target, a, b);
             }
         },
     );

@@ -3,13 +3,15 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod absorb;
+mod curve;
 mod options;
 mod parse;
 mod response;
 mod rules;
 
+pub(crate) use curve::CurveSpec;
 pub use options::{
-    CovarianceType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
+    CovarianceType, CurveType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
 };
 pub(crate) use rules::{MOST_FOLDS, check_confidence, check_threshold, refuse_first};
 
@@ -26,6 +28,8 @@ pub(crate) struct Spec {
     pub columns: Columns,
     pub response: ResponseSpec,
     pub estimator: Estimator,
+    /// For a nonlinear model, whose `estimator` gives only the kind of its errors.
+    pub curve: Option<CurveSpec>,
     pub validation: Validation,
     /// For a fit by likelihood: whether its errors are scaled by Pearson's estimate.
     pub estimates_dispersion: bool,

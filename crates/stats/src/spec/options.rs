@@ -12,6 +12,7 @@ pub enum ModelType {
     Linear,
     Logistic,
     Multinomial,
+    Nonlinear,
     Poisson,
     NegativeBinomial,
     Gamma,
@@ -67,6 +68,15 @@ pub enum PenaltyType {
     ElasticNet,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum CurveType {
+    Logistic4,
+    MichaelisMenten,
+    Exponential,
+}
+
 /// What to fit, and how.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
@@ -90,6 +100,15 @@ pub struct FitOptions {
     /// Columns. The model holds a fit for each combination of their values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<Vec<String>>,
+    /// For `type=nonlinear`: a standard curve of one feature, in place of a formula.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub curve: Option<CurveType>,
+    /// Every parameter of a nonlinear formula, as `name:value`, or `name` to search for its start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Vec<String>>,
+    /// Limits on parameters, as `name:least:greatest`. An empty limit is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Vec<String>>,
     /// Default true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intercept: Option<bool>,
@@ -112,7 +131,7 @@ pub struct FitOptions {
     /// For Deming's line: the variance of the errors in y over that of the errors in x.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variance_ratio: Option<f64>,
-    /// Default 100; 1,000 for Firth's fit; 10,000 for gradient ascent.
+    /// Default 100; 500 for a curve; 1,000 for Firth's fit; 10,000 for gradient ascent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_iterations: Option<u32>,
     /// The distance from the maximum to stop at. Default 1e-10; 1e-7 for gradient ascent.
@@ -143,19 +162,19 @@ pub struct FitOptions {
     /// A row is positive when its probability is above this. Default 0.5.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
-    /// The column of R's weights.
+    /// The column of R's weights, or an expression such as `1/x^2`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weights: Option<String>,
     /// The column that says how many times each row counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frequency: Option<String>,
-    /// The column of known standard deviations of y.
+    /// The column of known standard deviations of y, or an expression.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sigma: Option<String>,
     /// The column of known standard deviations of x, for York's line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sigma_x: Option<String>,
-    /// A column that is added to the score with a coefficient of one.
+    /// A column or an expression that is added to the score with a coefficient of one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<String>,
     /// The known covariance of the errors in y, n × n, in a JSON request.

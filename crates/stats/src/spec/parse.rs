@@ -4,7 +4,7 @@
 use super::options::DispersionType;
 use super::{
     Alpha, Columns, CovarianceType, Errors, Estimator, FitOptions, Gaps, Method, Missing,
-    PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
+    ModelType, PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
 };
 use crate::design::{Role, Terms};
 use crate::error::{Error, Result};
@@ -30,13 +30,17 @@ impl Spec {
         let kind = parser.left.kind.take().ok_or_else(|| {
             Error::invalid_option(
                 "The option type is required: linear, logistic, multinomial, poisson, \
-                 negative_binomial, gamma or tweedie.",
+                 negative_binomial, gamma, tweedie or nonlinear.",
             )
         })?;
         rules::check_ranges(options)?;
         let absorbed = parser.absorbed(kind)?;
         let (terms, response) = (parser.terms(), parser.response(kind)?);
         rules::check_conflicts(options)?;
+        let (terms, curve) = match kind == ModelType::Nonlinear {
+            true => parser.curve(terms).map(|(terms, curve)| (terms, Some(curve)))?,
+            false => (terms, None),
+        };
         let estimator = parser.estimator(&response)?;
         let has_variance =
             matches!(estimator, Estimator::MaximumLikelihood { .. } | Estimator::Firth(_));
@@ -46,7 +50,7 @@ impl Spec {
         roles.sort_by_key(|(role, _)| *role as usize);
         let columns = Columns {
             terms,
-            intercept: left.intercept.take(),
+            intercept: left.intercept.take().or(curve.as_ref().map(|_| false)),
             categorical: left.categorical.take().unwrap_or_default(),
             references: left.reference.take().unwrap_or_default(),
             absorbed,
@@ -64,6 +68,7 @@ impl Spec {
             columns,
             response,
             estimator,
+            curve,
             validation,
             estimates_dispersion,
             confidence,
@@ -249,7 +254,7 @@ impl Parser {
     }
 
     /// The rule for each method that may run, given its defaults.
-    fn stopping<const N: usize>(&mut self, defaults: [Stopping; N]) -> [Stopping; N] {
+    pub fn stopping<const N: usize>(&mut self, defaults: [Stopping; N]) -> [Stopping; N] {
         let (iterations, tolerance) = (self.left.max_iterations.take(), self.left.tolerance.take());
         defaults.map(|usual| Stopping {
             max_iterations: iterations.map_or(usual.max_iterations, |count| count as usize),

@@ -12,7 +12,7 @@ const DEFAULT_POWER: f64 = 1.5;
 impl Parser {
     pub(super) fn response(&mut self, kind: ModelType) -> Result<ResponseSpec> {
         let distribution = match kind {
-            ModelType::Linear => {
+            ModelType::Linear | ModelType::Nonlinear => {
                 self.left.link.take_if(|link| *link == Link::Identity);
                 return Ok(ResponseSpec::Numbers);
             }
@@ -79,7 +79,10 @@ impl Parser {
                 given.take_if(|given| *given == DispersionType::Estimate);
                 true
             }
-            ModelType::Linear | ModelType::Multinomial | ModelType::NegativeBinomial => false,
+            ModelType::Linear
+            | ModelType::Nonlinear
+            | ModelType::Multinomial
+            | ModelType::NegativeBinomial => false,
         }
     }
 }

@@ -107,6 +107,9 @@ const UNUSED: &[(&str, &str)] = &[
         "exclude narrows the default features, so it does not go with features or a formula. In a \
          formula, write y ~ . - column.",
     ),
+    ("curve", "curve applies only to type=nonlinear."),
+    ("start", "start applies only to type=nonlinear. The other models need no starting values."),
+    ("bounds", "bounds applies only to type=nonlinear."),
     ("link", "link does not apply to a linear or multinomial model."),
     ("threshold", "threshold applies only to type=logistic, with a target of two labels."),
     (

@@ -44,7 +44,11 @@ impl Onnx<'_> {
     fn choose(&mut self, comparison: &str, sides: [Wire; 2], values: [Wire; 2]) -> Wire {
         let holds = self.node(comparison, &sides);
         let chosen = self.node("Where", &[holds, values[0], values[1]]);
-        sides.into_iter().fold(chosen, |value, side| {
+        self.unless_nan(chosen, sides)
+    }
+
+    fn unless_nan(&mut self, value: Wire, sides: [Wire; 2]) -> Wire {
+        sides.into_iter().fold(value, |value, side| {
             let is_undefined = self.node("IsNaN", &[side]);
             self.node("Where", &[is_undefined, side, value])
         })
@@ -209,6 +213,35 @@ impl Language for Onnx<'_> {
                 self.unless_undefined(power, both)
             }
         }
+    }
+
+    fn call_extended(&mut self, function: Function, &x: &Wire) -> Wire {
+        match function {
+            Function::Exp => self.node("Exp", &[x]),
+            Function::Log => self.node("Log", &[x]),
+            Function::Log10 | Function::Log2 => functions::extended_log(self, function, &x),
+            Function::Atan => {
+                let below = self.with(&x, Operator::Min, f64::MAX.sqrt());
+                let within = self.with(&below, Operator::Max, -f64::MAX.sqrt());
+                self.atan(within)
+            }
+            _ => self.call(function, &x),
+        }
+    }
+
+    fn binary_extended(&mut self, operator: Operator, &left: &Wire, &right: &Wire) -> Wire {
+        match operator {
+            Operator::Divide => self.node("Div", &[left, right]),
+            Operator::Power => {
+                let power = self.node("Pow", &[left, right]);
+                self.unless_nan(power, [left, right])
+            }
+            _ => self.binary(operator, &left, &right),
+        }
+    }
+
+    fn bounded(&mut self, &value: &Wire) -> Wire {
+        self.unless_undefined(value, value)
     }
 
     fn pick(&mut self, values: &[Wire], labels: &[Label]) -> Wire {

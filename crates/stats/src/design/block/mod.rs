@@ -54,6 +54,11 @@ impl<'a> Block<'a> {
         self.layout.stored_columns.len() * self.height()
     }
 
+    /// The stored columns, one after another.
+    pub fn dense(&self) -> &[f64] {
+        &self.values[..self.stored_length()]
+    }
+
     /// Each stored column's place and values.
     pub(super) fn stored(&self) -> impl Iterator<Item = (usize, &[f64])> {
         self.layout.stored_columns.iter().copied().zip(self.values.chunks_exact(self.height()))

@@ -28,6 +28,14 @@ pub struct Expansion {
     pub intercept: Option<bool>,
 }
 
+impl Expansion {
+    /// A term for each atom.
+    pub fn of_atoms(target: Atom, atoms: Vec<Atom>, implied: bool) -> Self {
+        let terms = (0..atoms.len()).map(|atom| vec![atom]).collect();
+        Self { target, implied: vec![implied; atoms.len()], terms, atoms, intercept: None }
+    }
+}
+
 /// `in_dot` says which columns, by position, `.` may stand for.
 pub fn expand(
     formula: &Formula,

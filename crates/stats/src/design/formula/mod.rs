@@ -6,6 +6,7 @@ mod bases;
 mod expand;
 mod lexer;
 mod names;
+pub(super) mod nonlinear;
 mod parser;
 
 pub use absorbed::take_absorbed;

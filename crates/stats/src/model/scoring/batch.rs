@@ -205,6 +205,15 @@ impl<'a> Batch<'a> {
         self.model.predictor.design(source, &self.rows, self.job)
     }
 
+    /// As [`Predictor::with_gradient`](crate::model::Predictor::with_gradient).
+    pub fn with_gradient<T>(
+        &self,
+        source: &Source,
+        visit: impl FnOnce(Design) -> Result<T>,
+    ) -> Result<T> {
+        self.model.predictor.with_gradient(source, &self.rows, self.job, visit)
+    }
+
     /// A column for each score, with NaN in the rows that can have none.
     pub fn scores(&mut self, source: &Source) -> Result<Vec<Vec<f64>>> {
         let mut offset = self.roles.offsets(&self.rows);
@@ -215,11 +224,7 @@ impl<'a> Batch<'a> {
             |run: &mut [f64], to: f64| unexposed.iter().for_each(|&row| run[row as usize] = to);
         offset.iter_mut().for_each(|offset| set(offset, 0.0));
         let mut scores =
-            self.design(source).times(&self.model.predictor.coefficients, offset.as_deref())?;
-        let predictor = &self.model.predictor;
-        if let Some(absorbed) = &predictor.absorbed {
-            absorbed.add_to(&predictor.encoding, source, &self.rows, &mut scores[0]);
-        }
+            self.model.predictor.scores(source, &self.rows, offset.as_deref(), self.job)?;
         scores.iter().try_for_each(|run| self.reject_overflow(run))?;
         set(&mut scores[0], f64::NEG_INFINITY);
         if let Response::Mean { link, .. } = self.model.response() {
@@ -255,7 +260,10 @@ impl<'a> Batch<'a> {
         let finding = Finding { column: self.model.target().to_owned(), rows, note: String::new() };
         self.flags.reject(
             Code::InvalidValue,
-            "No result where the features are so large that it overflows",
+            match self.model.predictor.curve() {
+                Some(_) => "No result where the curve has no finite value",
+                None => "No result where the features are so large that it overflows",
+            },
             vec![finding],
         )
     }

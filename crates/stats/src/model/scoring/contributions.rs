@@ -6,6 +6,7 @@ use super::batch::Batch;
 
 use crate::design::{INTERCEPT, Source};
 use crate::error::Result;
+use crate::spec::refuse_first;
 
 impl Batch<'_> {
     /// A named column for each term, and for each class after the first of a multinomial model.
@@ -13,6 +14,10 @@ impl Batch<'_> {
     /// A term's part is measured from the training mean, and the intercept's is the score there.
     pub fn contributions(&self, source: &Source) -> Result<Vec<(String, Vec<f64>)>> {
         let (model, predictor) = (self.model, &self.model.predictor);
+        refuse_first([(
+            predictor.curve().is_some(),
+            "A curve is no sum of terms, so include=contributions does not apply.",
+        )])?;
         let (encoding, width) = (&predictor.encoding, predictor.centres.len());
         let terms = encoding
             .term_columns()

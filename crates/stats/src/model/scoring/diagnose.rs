@@ -49,12 +49,14 @@ impl Model {
             .derive(&scores, &self.target.responses(&cells, &batch.roles, &batch.rows)?);
         let weights = batch.roles.precisions(&batch.rows).unwrap_or_else(|| vec![1.0; rows]);
         let lengths = root
-            .map(|root| lengths(root, batch.design(&source)))
+            .map(|root| batch.with_gradient(&source, |design| lengths(root, design)))
             .transpose()?
             .unwrap_or_else(|| vec![f64::NAN; rows]);
 
-        let spread = self.estimates.iter().flatten().count() as f64
-            * self.uncertainty.noise.unwrap_or(1.0).powi(2);
+        // A coefficient that is collinear or fixed has zeros in the root.
+        let rank =
+            root.map_or(0, |root| (0..root.size()).filter(|&at| root.row(at)[0] != 0.0).count());
+        let spread = rank as f64 * self.uncertainty.noise.unwrap_or(1.0).powi(2);
         let [mut residuals, mut leverage, mut distance] = [(); 3].map(|()| vec![0.0; rows]);
         for row in 0..rows {
             let (residual, weight) = (terms.residual[row], weights[row]);

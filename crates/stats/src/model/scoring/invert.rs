@@ -184,9 +184,11 @@ impl<'a> Curve<'a> {
             Ok::<_, Error>(roles.with(offset.role, offset.at(points, batch)?))
         })?;
         let offset = offset.offsets(&rows);
-        let design = predictor.design(&source, &rows, batch.job);
-        let margins = margin.map(|margin| margin.at(design, &*batch.roles_at(points)?));
-        let scores = design.times(&predictor.coefficients, offset.as_deref())?.remove(0);
+        let margins = margin.map(|margin| {
+            let roles = batch.roles_at(points)?;
+            predictor.with_gradient(&source, &rows, batch.job, |design| margin.at(design, &roles))
+        });
+        let scores = predictor.scores(&source, &rows, offset.as_deref(), batch.job)?.remove(0);
         Ok((scores, margins.transpose()?.unwrap_or_default()))
     }
 

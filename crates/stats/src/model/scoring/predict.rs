@@ -66,7 +66,8 @@ impl Model {
         if let Some(margin) = margin {
             let waits = !batch.pending.is_empty();
             let predicted = if waits { self.responses(&scores[0]) } else { Vec::new() };
-            let margins = margin.at(batch.design(&source), &*batch.roles_at(&predicted)?)?;
+            let roles = batch.roles_at(&predicted)?;
+            let margins = batch.with_gradient(&source, |design| margin.at(design, &roles))?;
             let is_unbounded = |row: &u32| {
                 scores[0][*row as usize].is_finite() && !margins[*row as usize].is_finite()
             };

@@ -69,17 +69,16 @@ impl Model {
     ) -> Result<(Vec<Vec<f64>>, Vec<f64>)> {
         let rows = Rows::All(source.rows);
         let source = self.predictor.encoding.derive(source, job)?;
-        let design = || self.predictor.design(&source, &rows, job);
         let margins = match (margins, Margin::of_mean(self, None)) {
             (Margins::Unwanted, _) => Vec::new(),
-            (Margins::Wanted, Some(margin)) => margin.at(design(), &Roles::default())?,
+            (Margins::Wanted, Some(margin)) => {
+                self.predictor.with_gradient(&source, &rows, job, |design| {
+                    margin.at(design, &Roles::default())
+                })?
+            }
             (Margins::Wanted, None) => vec![f64::NAN; rows.len()],
         };
-        let mut scores = design().times(&self.predictor.coefficients, None)?;
-        if let Some(absorbed) = &self.predictor.absorbed {
-            absorbed.add_to(&self.predictor.encoding, &source, &rows, &mut scores[0]);
-        }
-        Ok((scores, margins))
+        Ok((self.predictor.scores(&source, &rows, None, job)?, margins))
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -88,6 +87,9 @@ impl Model {
 
     /// The names of the inputs that these coefficients multiply.
     pub fn inputs_behind(&self, coefficients: impl Iterator<Item = usize>) -> Vec<String> {
+        if self.predictor.curve().is_some() {
+            return self.features.clone();
+        }
         let columns: Vec<_> =
             coefficients.map(|place| place % self.predictor.centres.len()).collect();
         self.predictor.encoding.inputs_behind(&columns)

@@ -1,6 +1,7 @@
 //! From a table and options to a model: read, prepare, estimate, describe, validate.
 
 mod absorb;
+mod curve;
 pub mod data;
 pub mod describe;
 mod dispersion;
@@ -9,6 +10,7 @@ mod folds;
 pub mod prepared;
 pub mod read;
 mod series;
+mod solution;
 pub mod spread;
 pub mod suspects;
 pub mod uncertainty;
@@ -19,13 +21,11 @@ mod within;
 use indexmap::IndexSet;
 
 use data::Data;
-use describe::Description;
-use estimate::Estimate;
 use prepared::Prepared;
+use solution::Solution;
 pub use validation::{CrossValidation, PathPoint};
 
-use super::predictor::centred;
-use super::{FitOptions, Model, Predictor, RowCounts};
+use super::{FitOptions, Model, RowCounts};
 use crate::design::{Subset, typical_inputs};
 use crate::error::{Code, Error, Result};
 use crate::inference::newey_west::default_lags;
@@ -75,11 +75,19 @@ impl Data<'_> {
         let mut prepared = self.prepare(&self.frames, Subset::All)?;
         if !prepared.encoding().absorbed.is_empty() {
             let (estimate, description, absorbed) = absorb::run(&mut prepared, &mut warnings)?;
-            let mut model = prepared.model(&estimate, description, options, rules, warnings)?;
+            let solution = Solution::linear(&prepared, &estimate, description);
+            let mut model = prepared.model(solution, options, rules, warnings)?;
             model.predictor.absorbed = Some(absorbed);
             return Ok(model);
         }
         prepared.note_imputation(&mut warnings)?;
+        if let Some(spec) = &self.spec.curve {
+            let (solution, cross_validation) = curve::solve(&prepared, spec, &mut warnings)?;
+            return Ok(Model {
+                cross_validation,
+                ..prepared.model(solution, options, rules, warnings)?
+            });
+        }
         prepared.warn_of_collinearity(&mut warnings)?;
         prepared.settle_theta(&mut warnings)?;
 
@@ -93,7 +101,8 @@ impl Data<'_> {
         };
         let description = describe::run(&prepared, &estimate, &mut warnings)?;
         let options = FitOptions { alpha: chosen.or(options.alpha), ..options };
-        let model = prepared.model(&estimate, description, options, rules, warnings)?;
+        let solution = Solution::linear(&prepared, &estimate, description);
+        let model = prepared.model(solution, options, rules, warnings)?;
         Ok(Model { cross_validation, ..model })
     }
 }
@@ -101,31 +110,24 @@ impl Data<'_> {
 impl Prepared<'_> {
     fn model(
         &self,
-        estimate: &Estimate,
-        description: Description,
+        solution: Solution,
         options: FitOptions,
         rules: CellRules,
         mut warnings: Warnings,
     ) -> Result<Model> {
-        let data = self.data;
-        let (basis, fit, encoding) = (&self.basis, &estimate.fit, self.encoding());
-        let is_kept =
-            |place: usize| basis.kept.binary_search(&(place % basis.centres.len())).is_ok();
-        let estimates = fit.plain.iter().enumerate();
-        let estimates = estimates.map(|(place, value)| is_kept(place).then_some(value.high + 0.0));
+        let (data, encoding, description) = (self.data, self.encoding(), solution.description);
         let ranges = self.survey_ranges(&mut warnings)?;
         let features: IndexSet<String> =
             encoding.inputs.iter().map(|input| input.name.clone()).collect();
         let computed_from = data.computed.iter().flat_map(|(_, computed)| &computed.inputs);
         let others = (data.role_columns.iter().chain([&data.target.name]))
             .chain(computed_from.map(|input| &input.name));
-        let (centres, means) = (basis.centres.clone(), basis.means.clone());
         let is_hac = options.covariance == Some(CovarianceType::Hac);
         let lags = options.lags.or(is_hac.then(|| default_lags(self.totals.rows())));
         let model = Model {
             alpha: options.alpha,
             options: FitOptions { lags, ..options },
-            method: estimate.method,
+            method: solution.method,
             rules,
             target: self.target().clone(),
             columns: features.iter().chain(others).cloned().collect(),
@@ -135,15 +137,15 @@ impl Prepared<'_> {
             imputes: data.spec.columns.gaps == Gaps::Impute,
             ranges,
             typical: typical_inputs(&self.observations, &self.totals.heights, &encoding.inputs)?,
-            relation: self.relation(),
-            predictor: Predictor::new(encoding.clone(), centres, means, centred(basis, fit)),
-            estimates: estimates.collect(),
+            relation: solution.relation,
+            predictor: solution.predictor,
+            estimates: solution.estimates,
             confidence: data.spec.confidence,
             uncertainty: description.uncertainty,
             metrics: description.metrics,
             rows: RowCounts { used: self.totals.rows(), ..data.rows },
-            converged: fit.converged,
-            iterations: fit.iterations,
+            converged: solution.converged,
+            iterations: solution.iterations,
             other_root: description.other_root,
             cross_validation: None,
             warnings: warnings.into_vec(),

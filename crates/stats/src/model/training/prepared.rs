@@ -8,6 +8,7 @@ use crate::design::{
     Observations, Observed, Purpose, Rows, Source, Subset, SumTotals, Totals, Variable,
 };
 use crate::error::{Code, Error, Result, quoted};
+use crate::fit::nonlinear::passes::Linearise;
 use crate::fit::{Candidate, Fit, Problem};
 use crate::job::{Job, Reservation};
 use crate::model::predictor::centred;
@@ -167,6 +168,26 @@ impl<'a> Data<'a> {
 }
 
 impl Prepared<'_> {
+    /// The linear model that touches a curve, with a term for each parameter.
+    pub fn linearised(&self, pass: &Linearise) -> Result<Self> {
+        let observations = self.observations.derive(pass)?;
+        let totals = observations.summarise(&SumTotals { classes: 0 })?;
+        let mut observe = self.observe.clone();
+        observe.encoder.encoding = pass.0.curve.tangent_encoding(self.encoding());
+        let (plain, size) = (Layout::plain(&observe.encoder.encoding), pass.0.at.len());
+        let _matrices = observations.job.reserve(MATRICES * size * size * size_of::<f64>())?;
+        let basis = Basis::learn(&observations, &totals, plain.into(), false, Purpose::Solve)?;
+        Ok(Self {
+            data: self.data,
+            observe,
+            observations,
+            totals,
+            basis,
+            near_maximum: None,
+            _matrices,
+        })
+    }
+
     pub fn encoding(&self) -> &Encoding {
         &self.observe.encoder.encoding
     }

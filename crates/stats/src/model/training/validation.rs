@@ -9,6 +9,7 @@ use super::prepared::{Observe, Prepared};
 use crate::design::{Frame, Observations, Observed, Subset};
 use crate::error::{Code, Error, Result, quoted};
 use crate::fit::Candidate;
+use crate::fit::nonlinear::passes::Point;
 use crate::fit::penalised::CROSS_VALIDATION;
 use crate::job::Job;
 use crate::metrics::{Metrics, Outcomes, Scored};
@@ -73,19 +74,8 @@ pub(super) fn run(
     let (frames, folds) = (dealt.as_ref().unwrap_or(&data.frames), codes.len());
     let size = whole.encoding().width() * whole.problem().family.scores();
     let _fits = job.reserve(folds * (alphas.len() + 1) * size * size_of::<f64>())?;
-    // Each fold takes a step for each alpha, and one to finish.
-    let _steps = job.count(CROSS_VALIDATION, folds * (alphas.len() + 1));
-    let fitted = job.map(folds, |fold| {
-        let fitted = fit_fold(whole, frames, codes[fold], alphas);
-        job.advance(CROSS_VALIDATION);
-        fitted.map_err(|error| {
-            if matches!(error.code, Code::Cancelled | Code::Overloaded | Code::TooLarge) {
-                return error;
-            }
-            let detail = format!("In fold {} of the cross-validation: {}", fold + 1, error.detail);
-            Error { detail, ..error }
-        })
-    })?;
+    let fitted =
+        each_fold(&codes, alphas.len(), job, |fold| fit_fold(whole, frames, fold, alphas))?;
     pass_on_warnings(&fitted, warnings)?;
     let losses = merged(fitted.iter().map(|fold| fold.losses.clone())).unwrap_or_default();
     let best =
@@ -94,20 +84,66 @@ pub(super) fn run(
     let at_best = |FittedFold { held_out, fits, .. }| {
         let size = fits.layout.width() * fits.loss.scores();
         let coefficients = fits.coefficients[best * size..][..size].to_vec();
-        (held_out, Predict(Candidate { coefficients, ..fits }))
+        (held_out, FoldFit::Linear(Predict(Candidate { coefficients, ..fits })))
     };
-    let scored = frames.derive(&PredictOutOfFold(fitted.into_iter().map(at_best).collect()))?;
-    let (unscored, weight) = scored.summarise(&CountUnscored)?;
-    let rows = data.rows.used - unscored.count;
-    warn_of_unscored(unscored, rows, warnings)?;
+    let (pooled, weight) =
+        pool(whole, frames, fitted.into_iter().map(at_best).collect(), warnings)?;
     let point = |(&alpha, loss): (&f64, f64)| PathPoint { alpha, loss: defined(loss / weight) };
-    Ok(Some(CrossValidation {
-        folds,
-        rows,
-        metrics: whole.target().metrics(&scored, whole.basis.intercept)?,
-        alpha: alphas.get(best).copied(),
-        path: alphas.iter().zip(losses).map(point).collect(),
-    }))
+    let path = alphas.iter().zip(losses).map(point).collect();
+    Ok(Some(CrossValidation { alpha: alphas.get(best).copied(), path, ..pooled }))
+}
+
+/// For a nonlinear model, which `fit` fits to the rows outside a fold.
+pub(super) fn of_curve(
+    whole: &Prepared,
+    warnings: &mut Warnings,
+    fit: impl Fn(&Prepared) -> Result<Point> + Sync,
+) -> Result<Option<CrossValidation>> {
+    let Some(Folds { dealt, codes }) = Folds::deal(whole.data)? else { return Ok(None) };
+    let frames = dealt.as_ref().unwrap_or(&whole.data.frames);
+    let fits = each_fold(&codes, 0, frames.job, |fold| {
+        let prepared = whole.data.prepare(frames, Subset::Without(fold))?;
+        let mut held_out = prepared.observe.clone();
+        held_out.subset = Subset::Only(fold);
+        Ok((held_out, FoldFit::Curve(fit(&prepared)?)))
+    })?;
+    Ok(Some(pool(whole, frames, fits, warnings)?.0))
+}
+
+fn each_fold<T: Send>(
+    codes: &[u32],
+    alphas: usize,
+    job: &Job,
+    fit: impl Fn(u32) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    // Each fold takes a step for each alpha, and one to finish.
+    let _steps = job.count(CROSS_VALIDATION, codes.len() * (alphas + 1));
+    job.map(codes.len(), |fold| {
+        let fitted = fit(codes[fold]);
+        job.advance(CROSS_VALIDATION);
+        fitted.map_err(|error| {
+            if matches!(error.code, Code::Cancelled | Code::Overloaded | Code::TooLarge) {
+                return error;
+            }
+            let detail = format!("In fold {} of the cross-validation: {}", fold + 1, error.detail);
+            Error { detail, ..error }
+        })
+    })
+}
+
+/// Judges the out-of-fold predictions. Also gives the weight of their rows.
+fn pool(
+    whole: &Prepared,
+    frames: &Partitions<Frame>,
+    fits: Vec<(Observe, FoldFit)>,
+    warnings: &mut Warnings,
+) -> Result<(CrossValidation, f64)> {
+    let (folds, scored) = (fits.len(), frames.derive(&PredictOutOfFold(fits))?);
+    let (unscored, weight) = scored.summarise(&CountUnscored)?;
+    let rows = whole.data.rows.used - unscored.count;
+    warn_of_unscored(unscored, rows, warnings)?;
+    let metrics = whole.target().metrics(&scored, whole.basis.intercept)?;
+    Ok((CrossValidation { folds, rows, metrics, alpha: None, path: Vec::new() }, weight))
 }
 
 fn fit_fold<'a>(
@@ -180,7 +216,8 @@ fn warn_of_unscored(unscored: RowList, scored: usize, warnings: &mut Warnings) -
         return Ok(());
     }
     let message = format!(
-        "Cross-validation left out {} rows that have a level which their own fold alone has.",
+        "Cross-validation left out {} rows that have a level which their own fold alone has, \
+         or where its fit has no value.",
         unscored.count
     );
     warnings.fall_back(unscored.named_in(Warning::new(Code::UnseenLevel, message, Vec::new())))
@@ -220,7 +257,13 @@ impl Pass for SumLosses {
 
 /// Scores each fold's rows with the fit that did not see them.
 #[derive(Serialize, Deserialize)]
-pub struct PredictOutOfFold(Vec<(Observe, Predict)>);
+pub struct PredictOutOfFold(Vec<(Observe, FoldFit)>);
+
+#[derive(Serialize, Deserialize)]
+enum FoldFit {
+    Linear(Predict),
+    Curve(Point),
+}
 
 impl Pass for PredictOutOfFold {
     type Input = Frame;
@@ -228,10 +271,14 @@ impl Pass for PredictOutOfFold {
 
     fn run(&self, frame: &Frame, job: &Job) -> Result<Scored> {
         // The response, then each score.
-        let mut pooled = vec![vec![f64::NAN; frame.height]; 1 + self.0[0].1.0.loss.scores()];
+        let mut pooled =
+            vec![vec![f64::NAN; frame.height]; 1 + self.0[0].0.target.response.family().scores()];
         for (observe, predict) in &self.0 {
             let held_out = observe.run(frame, job)?;
-            let scores = predict.run(&held_out, job)?.scores;
+            let Scored { scores, .. } = match predict {
+                FoldFit::Linear(predict) => predict.run(&held_out, job)?,
+                FoldFit::Curve(point) => point.predict(&held_out, job)?,
+            };
             let columns = [&held_out.observed.response].into_iter().chain(&scores);
             for (pooled, values) in pooled.iter_mut().zip(columns) {
                 held_out.rows.iter().zip(values).for_each(|(row, value)| pooled[row] = *value);

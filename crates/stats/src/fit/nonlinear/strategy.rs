@@ -1,0 +1,104 @@
+//! Which descents to try, and in what order.
+
+use super::descent::{Descender, Descent, Ending, Surface};
+use super::search::is_lower;
+use super::tangent::{members, set_of};
+use super::{Bounds, Stopping};
+use crate::design::tape::{Parameters, Tape};
+use crate::error::Result;
+
+/// Turns parameters that describe a curve the wrong way round into those that are wanted. False if
+/// they were right already.
+pub type Mirror = fn(&mut [f64]) -> bool;
+
+pub struct Problem<'a> {
+    pub tape: &'a Tape,
+    pub bounds: &'a Bounds,
+    pub stopping: Stopping,
+    pub mirror: Mirror,
+}
+
+impl<'a> Problem<'a> {
+    /// As many parameters as can be solved for at once, given the others.
+    pub fn linear(&self) -> Parameters {
+        members(self.free()).fold(0, |set, place| {
+            if self.tape.is_linear_in(set | 1 << place) { set | 1 << place } else { set }
+        })
+    }
+
+    pub fn free(&self) -> Parameters {
+        set_of(members(self.tape.all()).filter(|&place| !self.bounds.is_fixed(place)))
+    }
+
+    pub fn descender(&self, surface: &'a dyn Surface, projected: Parameters) -> Descender<'a> {
+        let Self { tape, bounds, stopping, .. } = *self;
+        Descender { tape, surface, bounds, stopping, projected }
+    }
+
+    /// One descent, which ends the right way round or does not count.
+    pub fn descend(&self, descender: Descender, start: &[f64]) -> Result<Descent> {
+        let mut first = descender.descend(start)?;
+        if !(self.mirror)(&mut first.at) {
+            return Ok(first);
+        }
+        let allowed = |(place, &value)| self.bounds.add(place, value, 0.0);
+        let start: Vec<f64> = first.at.iter().enumerate().map(allowed).collect();
+        let second = descender.descend(&start)?;
+        match (self.mirror)(&mut second.at.clone()) {
+            true => descender.descend(&vec![f64::NAN; start.len()]),
+            false => Ok(Descent { iterations: first.iterations + second.iterations, ..second }),
+        }
+    }
+
+    /// Whether a descent found a minimum that determines every parameter.
+    pub fn is_clean(&self, descent: &Descent) -> bool {
+        descent.ending == Ending::Converged && descent.tangent.confounded(self.free()).0 == 0
+    }
+
+    /// The minimum near a start. Plain steps come first, since they keep the roles that the start
+    /// gives to terms that look alike. Variable projection gets further along a curved valley.
+    pub fn minimise(&self, surface: &dyn Surface, start: &[f64]) -> Result<Descent> {
+        let mut best = self.descend(self.descender(surface, 0), start)?;
+        if !self.is_clean(&best) && self.linear() != 0 {
+            best = better(best, self.descend(self.descender(surface, self.linear()), start)?);
+        }
+        if best.ending != Ending::Converged && best.squares().is_finite() {
+            best = self.settle_on_kink(surface, best)?;
+        }
+        Ok(best)
+    }
+
+    /// At a kink the gradient does not vanish. The point is a minimum if the other parameters are
+    /// at their best there, and no step off it helps.
+    fn settle_on_kink(&self, surface: &dyn Surface, stalled: Descent) -> Result<Descent> {
+        let kinked = self.tape.kinked() & self.free();
+        let singly = members(kinked).map(|place| 1 << place);
+        for held in singly.chain((kinked.count_ones() > 1).then_some(kinked)) {
+            let mut bounds = self.bounds.clone();
+            members(held).for_each(|place| bounds.0[place] = [stalled.at[place]; 2]);
+            let free = self.descender(surface, self.linear());
+            let rest = Descender { bounds: &bounds, ..free }.descend(&stalled.at)?;
+            if rest.ending != Ending::Converged {
+                continue;
+            }
+            let released = free.descend(&rest.at)?;
+            if released.ending == Ending::Converged {
+                return Ok(released);
+            }
+            if released.ending == Ending::Stalled && !is_lower(&released, &rest) {
+                return Ok(Descent { iterations: stalled.iterations + rest.iterations, ..rest });
+            }
+        }
+        Ok(stalled)
+    }
+}
+
+/// The lower of two descents or, if they tie, the first unless only the second converged.
+pub fn better(first: Descent, second: Descent) -> Descent {
+    let only_second = first.ending != Ending::Converged && second.ending == Ending::Converged;
+    if is_lower(&second, &first) || (only_second && !is_lower(&first, &second)) {
+        second
+    } else {
+        first
+    }
+}

@@ -1,0 +1,153 @@
+//! Trains a nonlinear model. At the minimum, its errors and metrics are those of its tangent.
+
+use super::describe::{self, Description};
+use super::estimate::{Dispersion, Estimate, Statistics, Variance};
+use super::prepared::Prepared;
+use super::solution::Solution;
+use super::{CrossValidation, validation};
+use crate::design::tape::Parameters;
+use crate::error::{Code, Error, Result, listed, quoted};
+use crate::fit::nonlinear::passes::{Linearise, Point};
+use crate::fit::nonlinear::{self, Descent, Ending, Outcome, Problem, Whole, members};
+use crate::metrics::regression::SumRemainders;
+use crate::model::{Method, Predictor, significant};
+use crate::spec::{CurveSpec, CurveType, Errors, Estimator};
+use crate::warning::{Warning, Warnings};
+
+/// They compare the fit with a constant or with zero, which a curve need not be able to become.
+const LINEAR_METRICS: [&str; 3] = ["uncentered_r_squared", "f_statistic", "f_p_value"];
+const SHOWN_DIGITS: usize = 4;
+
+pub(super) fn solve(
+    prepared: &Prepared,
+    spec: &CurveSpec,
+    warnings: &mut Warnings,
+) -> Result<(Solution, Option<CrossValidation>)> {
+    let curve = prepared.data.outline.curve.clone().ok_or_else(Error::internal)?;
+    let (tape, layout) = (curve.tape(), prepared.basis.plain.clone());
+    let problem = Problem {
+        tape: &tape,
+        bounds: &spec.bounds,
+        stopping: spec.stopping,
+        mirror: spec.mirror(),
+    };
+    let mut point = Point { curve, layout, at: Vec::new() };
+    let Outcome { descent, restarted } =
+        nonlinear::fit(&problem, &whole(prepared, &point), &spec.starts, spec.may_restart)?;
+    point = arrived(&point, &descent, spec)?;
+    if restarted {
+        let message = "The values in start led to no minimum, so others were searched for. Check \
+                       that this curve is the one that you meant.";
+        warnings.fall_back(Warning::new(Code::NotConverged, message.to_owned(), Vec::new()))?;
+    }
+    let (repeating, confounded) = descent.tangent.confounded(problem.free());
+    if confounded != 0 {
+        warnings.fall_back(about(&point, confounded, Code::Collinear, |names| {
+            format!(
+                "These parameters cannot be told apart, or have no effect: {names}. Other values \
+                 fit as well, so they have no errors. Fix or remove one, or add rows where they differ."
+            )
+        }))?;
+    }
+    note_bounds(&point, &problem, warnings);
+
+    let mut description = describe(prepared, &point, problem.free() ^ repeating, warnings)?;
+    let undetermined = &mut description.uncertainty.undetermined;
+    undetermined.extend(members(confounded | (tape.all() ^ problem.free())));
+    let cross_validation = validation::of_curve(prepared, warnings, |fold| {
+        let descent = nonlinear::refit(&problem, &whole(fold, &point), &point.at)?;
+        arrived(&point, &descent, spec)
+    })?;
+    let solution = Solution {
+        method: Method::LeastSquares,
+        estimates: point.at.iter().copied().map(Some).collect(),
+        predictor: Predictor::of_curve(prepared.encoding().clone(), point.curve, point.at),
+        relation: None,
+        description,
+        converged: true,
+        iterations: descent.iterations,
+    };
+    Ok((solution, cross_validation))
+}
+
+fn whole<'a>(prepared: &'a Prepared, point: &'a Point) -> Whole<'a> {
+    Whole { data: &prepared.observations, totals: &prepared.totals, point }
+}
+
+/// The curve where a descent ended, if that is a minimum.
+fn arrived(point: &Point, descent: &Descent, spec: &CurveSpec) -> Result<Point> {
+    let cause = match descent.ending {
+        Ending::Converged => return Ok(Point { at: descent.at.clone(), ..point.clone() }),
+        Ending::Undefined if spec.named == Some(CurveType::Logistic4) => {
+            let detail = "curve=logistic4 has no value here. It takes doses of zero or more, not \
+                          their logarithms, and any bounds must let bottom lie below top.";
+            return Err(Error::new(Code::InvalidValue, detail));
+        }
+        Ending::Undefined => {
+            let detail = "In some rows the formula or its derivative has no finite value, at every \
+                          start that was tried. Look for a division by zero, or a logarithm, root \
+                          or power of a negative number.";
+            return Err(Error::new(Code::InvalidValue, detail));
+        }
+        Ending::OutOfIterations => "it was still moving at max_iterations",
+        Ending::Stalled => "no step improves it, although it is at no minimum",
+    };
+    let value =
+        |(name, &value): (&String, _)| format!("{name} = {}", significant(value, SHOWN_DIGITS));
+    let values = listed(point.curve.parameters.iter().zip(&descent.at).map(value));
+    let detail = format!(
+        "The fit did not converge: {cause}. It ended at {values}. A parameter that runs away is \
+         one that the rows do not limit: give it bounds, or use a simpler curve."
+    );
+    Err(Error::new(Code::NotConverged, detail))
+}
+
+/// A warning about some parameters. `message` is given their names.
+fn about(point: &Point, set: Parameters, code: Code, message: impl Fn(&str) -> String) -> Warning {
+    let names = listed(members(set).map(|place| quoted(&point.curve.parameters[place])));
+    Warning::new(code, message(&names), Vec::new())
+}
+
+fn note_bounds(point: &Point, problem: &Problem, warnings: &mut Warnings) {
+    let is_on_bound = |place: &usize| problem.bounds.0[*place].contains(&point.at[*place]);
+    let set = members(problem.free()).filter(is_on_bound).fold(0, |set, place| set | 1 << place);
+    if set != 0 {
+        warnings.note(about(point, set, Code::AtBound, |names| {
+            format!(
+                "These parameters ended on a bound: {names}. The errors and intervals do not allow \
+                 for it. To fix a parameter, make its two bounds equal."
+            )
+        }));
+    }
+}
+
+/// With the errors of the `estimated` parameters, given the others.
+fn describe(
+    prepared: &Prepared,
+    point: &Point,
+    estimated: Parameters,
+    warnings: &mut Warnings,
+) -> Result<Description> {
+    if estimated == 0 {
+        let detail = "No parameter is both free and of any effect, so there is nothing to fit.";
+        return Err(Error::new(Code::NoSolution, detail));
+    }
+    let tangent = prepared.linearised(&Linearise(point.clone(), estimated))?;
+    let (problem, residuals) = (tangent.problem(), tangent.observations.summarise(&SumRemainders)?);
+    let (dispersion, errors) = if let Estimator::LeastSquares(errors) = prepared.data.spec.estimator
+    {
+        (Dispersion::Estimated(residuals.squared), errors)
+    } else {
+        (Dispersion::Fixed, Errors::Classical)
+    };
+    let estimate = Estimate {
+        method: Method::LeastSquares,
+        fit: problem.fit(vec![0.0; problem.size()], Some(tangent.basis.factor(problem.job())?), 0),
+        variance: Variance::Information { dispersion, errors },
+        statistics: Statistics::LeastSquares { residuals, known: dispersion == Dispersion::Fixed },
+    };
+    let mut description = describe::run(&tangent, &estimate, warnings)?;
+    LINEAR_METRICS.iter().for_each(|name| description.metrics.remove(name));
+    description.uncertainty.vif.clear();
+    Ok(description)
+}

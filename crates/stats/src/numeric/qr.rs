@@ -1,0 +1,66 @@
+//! The R of a tall, narrow matrix's QR factorisation, updated a block of rows at a time.
+
+use serde::{Deserialize, Serialize};
+
+use super::kernels;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RowwiseQr {
+    size: usize,
+    /// One column after another, each in full.
+    upper: Vec<f64>,
+}
+
+impl RowwiseQr {
+    /// Of a matrix without rows.
+    pub fn new(size: usize) -> Self {
+        Self { size, upper: vec![0.0; size * size] }
+    }
+
+    /// It has the inner products that the matrix's own column has.
+    pub fn column(&self, column: usize) -> &[f64] {
+        &self.upper[column * self.size..][..self.size]
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.upper.iter().all(|entry| entry.is_finite())
+    }
+
+    /// Adds rows by Householder's reflections, and overwrites them. `block` has one column after
+    /// another, and those that are not among the ascending `columns` count as zero.
+    pub fn absorb(&mut self, block: &mut [f64], columns: &[usize]) {
+        let (size, height) = (self.size, block.len() / self.size);
+        for (place, &column) in columns.iter().enumerate() {
+            let (own, later) = block[column * height..].split_at_mut(height);
+            let (squares, pivot) = (kernels::dot(own, own), self.upper[column * (size + 1)]);
+            if squares < f64::MIN_POSITIVE {
+                continue;
+            }
+            let length = (pivot * pivot + squares).sqrt().copysign(pivot);
+            let head = pivot + length;
+            self.upper[column * (size + 1)] = -length;
+            for &other in &columns[place + 1..] {
+                let entry = &mut self.upper[other * size + column];
+                let values = &mut later[(other - column - 1) * height..][..height];
+                let share = (*entry + kernels::dot(own, values) / head) / length;
+                *entry -= share * head;
+                kernels::add_scaled(values, -share, own);
+            }
+        }
+    }
+
+    /// Adds the rows that another factor stands for.
+    pub fn append(&mut self, mut other: Self) {
+        self.absorb(&mut other.upper, &Vec::from_iter(0..self.size));
+    }
+
+    /// The combination of the `columns` that is nearest to the column `target`, which follows them.
+    pub fn solve(&self, columns: &[usize], target: usize) -> Vec<f64> {
+        let (mut rest, mut solution) = (self.column(target).to_vec(), vec![0.0; self.size - 1]);
+        for &column in columns.iter().rev() {
+            solution[column] = rest[column] / self.column(column)[column];
+            kernels::add_scaled(&mut rest, -solution[column], self.column(column));
+        }
+        solution
+    }
+}
