@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from urllib.parse import quote
 
+import duckdb as duck
 import pandas as pd
 import psycopg
 import pytest
@@ -30,6 +31,11 @@ def load(database, placeholder):
 @pytest.fixture(scope="session")
 def sqlite():
     return load(sqlite3.connect(":memory:"), "?")
+
+
+@pytest.fixture(scope="session")
+def duckdb():
+    return load(duck.connect(), "?")
 
 
 @pytest.fixture(scope="session")
@@ -61,7 +67,7 @@ def postgresql():
             run("pg_ctl", "stop", "-m", "immediate")
 
 
-@pytest.mark.parametrize("dialect", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("dialect", ["sqlite", "postgresql", "duckdb"])
 def test_the_database_agrees_with_predict(model, dialect, request):
     database = request.getfixturevalue(dialect)
 

@@ -8,7 +8,9 @@ use crate::error::{Error, Result};
 use crate::fit::separation::{direction, single};
 use crate::job::Job;
 use crate::metrics::{classification, deviance, ranking, regression};
-use crate::model::training::{data, describe, prepared, spread, suspects, uncertainty, validation};
+use crate::model::training::{
+    data, describe, folds, prepared, spread, suspects, uncertainty, validation,
+};
 use crate::pass::{Call, Named, Pass, from_bytes, to_bytes};
 use crate::table::Table;
 use crate::{design, fit, inference};
@@ -83,6 +85,7 @@ passes! { derive -> Form, keep:
     fit::far::KeepNear,
     fit::nonlinear::passes::Linearise,
     fit::working_set::KeepUncertain,
+    folds::DealFolds,
     prepared::Observe,
     spread::ReadFrame,
     validation::PredictOutOfFold,
@@ -122,8 +125,11 @@ passes! { summarise -> Vec<u8>, send:
     fit::theta::SumCountLikelihood,
     fit::theta::SumThetaDerivatives,
     fit::working_response::SumWorkingResponse,
+    folds::CountClusterClasses,
+    folds::CountStrata,
     inference::clusters::SumClusterGradients,
     inference::robust::SumRowMeat,
+    ranking::CountScored,
     ranking::RankScores,
     regression::SumErrors,
     regression::SumRemainders,

@@ -139,6 +139,8 @@ fn a_fit_over_partitions_is_the_plain_fit() {
         json!({"type": "logistic", "formula": "yes ~ a + b", "penalty": "ridge", "fold_column": "fold"}),
         json!({"type": "logistic", "formula": "yes ~ side + town", "method": "firth"}),
         json!({"type": "logistic", "formula": "split ~ fold + quarter"}),
+        json!({"type": "logistic", "formula": "yes ~ a + gappy", "folds": 4, "seed": 2}),
+        json!({"type": "linear", "formula": "y ~ a + b", "folds": 3, "cluster": "firm"}),
         json!({"type": "multinomial", "formula": "class ~ a + side", "covariance": "hc1"}),
     ];
     fits.iter().for_each(assert_spreads);

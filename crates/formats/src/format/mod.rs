@@ -21,6 +21,7 @@ mod xlsx;
 
 use bytes::Bytes;
 
+pub use columnar::from_arrow;
 use compressed::Inflated;
 pub use input::Incoming;
 use kind::{Kind, SNIFFED_BYTES};

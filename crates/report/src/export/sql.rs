@@ -21,7 +21,7 @@ const LARGEST_EXPONENT: f64 = 709.0;
 const SMALLEST_EXPONENT: f64 = -700.0;
 const HUGE: f64 = 1e300;
 
-/// They differ in how a column is quoted, and in how a date becomes a number.
+/// They differ in quoting, in the names of types, and in how a date becomes a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -29,12 +29,48 @@ pub enum Dialect {
     #[default]
     Postgresql,
     Sqlite,
+    Duckdb,
+    Spark,
 }
 
 impl Dialect {
+    fn double(self, value: &str) -> String {
+        format!(
+            "CAST({value} AS {})",
+            if self == Self::Spark { "DOUBLE" } else { "DOUBLE PRECISION" }
+        )
+    }
+
+    fn text(self, value: &str) -> String {
+        format!("CAST({value} AS {})", if self == Self::Spark { "STRING" } else { "TEXT" })
+    }
+
+    /// A negative number is in brackets, since two minus signs would start a comment.
+    fn number(self, value: f64) -> String {
+        let mut digits = zmij::Buffer::new().format(value).to_owned();
+        // Without an exponent these two read a decimal, whose arithmetic rounds or overflows.
+        if matches!(self, Self::Duckdb | Self::Spark) && !digits.contains('e') {
+            digits += "e0";
+        }
+        if value.is_sign_negative() { format!("({digits})") } else { digits }
+    }
+
+    /// 0 or 1, from a boolean, a number or text.
+    fn boolean(self, column: &str) -> String {
+        let arms = [("true", 1), ("1", 1), ("1.0", 1), ("false", 0), ("0", 0), ("0.0", 0)];
+        let arms = arms.map(|(text, value)| format!(" WHEN '{text}' THEN {value}")).concat();
+        format!("CASE lower({}){arms} END", self.text(column))
+    }
+
+    /// 1 or 0, and NULL if the test is.
+    fn truth(self, test: &str) -> String {
+        self.double(&format!("CAST({test} AS INTEGER)"))
+    }
+
     fn infinity(self) -> &'static str {
         match self {
             Self::Sqlite => "9e999",
+            Self::Duckdb | Self::Spark => "CAST('Infinity' AS DOUBLE)",
             // SQLite runs this dialect too, and reads that word as zero.
             Self::Postgresql => "COALESCE(NULLIF(CAST('Infinity' AS DOUBLE PRECISION), 0), 9e999)",
         }
@@ -85,7 +121,12 @@ impl<'a> Sql<'a> {
 
     fn quote(&mut self, text: &str, mark: &str) -> String {
         // Databases differ on whether a backslash escapes, and drivers end a query at a zero.
-        if text.contains('\0') || text.contains(&format!("\\{mark}")) || text.ends_with('\\') {
+        let is_variable = self.dialect == Dialect::Spark && mark == "`" && text.contains("${");
+        if is_variable
+            || text.contains('\0')
+            || text.contains(&format!("\\{mark}"))
+            || text.ends_with('\\')
+        {
             let detail = format!(
                 "The name or level {} cannot be quoted safely in SQL. Rename it, or use \
                  format=onnx.",
@@ -93,14 +134,21 @@ impl<'a> Sql<'a> {
             );
             self.refusal = Some(Error::new(Code::InvalidValue, detail));
         }
+        if self.dialect == Dialect::Spark && mark == "'" {
+            // Spark reads backslashes in a string, and substitutes ${name} anywhere.
+            return format!(
+                "'{}'",
+                text.replace('\\', "\\\\").replace('\'', "\\'").replace("${", "$\\{")
+            );
+        }
         format!("{mark}{}{mark}", text.replace(mark, &mark.repeat(2)))
     }
 
     /// SQLite takes a double-quoted name that no column has for a string. In backticks it is an error.
     fn identifier(&mut self, name: &str) -> String {
         match self.dialect {
-            Dialect::Postgresql => self.quote(name, "\""),
-            Dialect::Sqlite => self.quote(name, "`"),
+            Dialect::Postgresql | Dialect::Duckdb => self.quote(name, "\""),
+            Dialect::Sqlite | Dialect::Spark => self.quote(name, "`"),
         }
     }
 
@@ -151,65 +199,86 @@ impl Language for Sql<'_> {
     type Codes = Cases;
 
     fn number(&mut self, value: f64) -> Text {
-        self.text(|_| if value.is_nan() { double("NULL") } else { number(value) })
+        let dialect = self.dialect;
+        self.text(|_| if value.is_nan() { dialect.double("NULL") } else { dialect.number(value) })
     }
 
     fn column(&mut self, name: &str, kind: &ColumnType, missing: &[f64]) -> Text {
+        let dialect = self.dialect;
         self.text(|sql| {
             let column = sql.identifier(name);
             let value = match (kind, sql.dialect) {
-                (ColumnType::Boolean, _) => double(&boolean(&column)),
-                (ColumnType::Date(_), Dialect::Postgresql) => {
-                    format!("({} / 86400)", double(&format!("EXTRACT(EPOCH FROM {column})")))
+                (ColumnType::Boolean, _) => dialect.double(&dialect.boolean(&column)),
+                (ColumnType::Date(_), Dialect::Postgresql | Dialect::Duckdb) => {
+                    format!(
+                        "({} / 86400)",
+                        dialect.double(&format!("EXTRACT(EPOCH FROM {column})"))
+                    )
+                }
+                // The session's zone would shift a date, so it is counted from a local 1970.
+                (ColumnType::Date(_), Dialect::Spark) => {
+                    let time = if kind.is_zoned() { "TIMESTAMP" } else { "TIMESTAMP_NTZ" };
+                    format!(
+                        "(timestampdiff(MICROSECOND, CAST('1970-01-01 00:00:00Z' AS {time}), \
+                         CAST({column} AS {time})) / 864e8)"
+                    )
                 }
                 (ColumnType::Date(_), Dialect::Sqlite) => {
                     format!("(strftime('%s', {column}) / 86400.0)")
                 }
                 // SQLite would cast any text to 0, and PostgreSQL would let NaN through.
                 _ => {
-                    let (lowest, highest) = (double("-1e308"), double("1e308"));
+                    let (lowest, highest) = (dialect.double("-1e308"), dialect.double("1e308"));
                     format!(
                         "CASE WHEN {column} BETWEEN {lowest} AND {highest} THEN {} END",
-                        double(&column)
+                        dialect.double(&column)
                     )
                 }
             };
-            missing.iter().fold(value, |value, &code| format!("NULLIF({value}, {})", number(code)))
+            missing
+                .iter()
+                .fold(value, |value, &code| format!("NULLIF({value}, {})", dialect.number(code)))
         })
     }
 
     fn impute(&mut self, name: &str, value: &Text, fill: f64) -> Text {
+        let dialect = self.dialect;
         self.text(|sql| match sql.dialect {
-            Dialect::Sqlite => format!("COALESCE({value}, {})", number(fill)),
+            Dialect::Sqlite | Dialect::Duckdb | Dialect::Spark => {
+                format!("COALESCE({value}, {})", dialect.number(fill))
+            }
             // SQLite runs this dialect too, and reads an absent column as its name in every row.
             Dialect::Postgresql => format!(
                 "COALESCE({value}, CASE CAST({} AS TEXT) WHEN {} THEN NULL ELSE {} END)",
                 sql.identifier(name),
                 sql.quote(name, "'"),
-                number(fill)
+                dialect.number(fill)
             ),
         })
     }
 
     fn codes(&mut self, categories: &Categories) -> Cases {
+        let dialect = self.dialect;
         let column = self.identifier(categories.name);
         let all = |is_kind: fn(&Label) -> bool| categories.labels.iter().all(is_kind);
         let is_boolean = all(|label| matches!(label, Label::Boolean(_)));
         let is_text = !is_boolean && !all(|label| matches!(label, Label::Number(_)));
-        let text = format!("trim(CAST({column} AS TEXT))");
+        let text = format!("trim({})", dialect.text(&column));
         let is_missing = categories.missing.map(|missing| {
             let spellings: Vec<_> =
                 missing.texts.iter().map(|text| self.quote(text, "'")).collect();
             let is_spelled = format!("COALESCE({text}, '') IN ({})", spellings.join(", "));
             let codes = missing.numbers.iter().filter(|_| !is_text && !is_boolean);
-            codes.fold(is_spelled, |test, &code| format!("{test} OR {column} = {}", number(code)))
+            codes.fold(is_spelled, |test, &code| {
+                format!("{test} OR {column} = {}", dialect.number(code))
+            })
         });
         let labels = categories.labels.iter().map(|label| match label {
             Label::Boolean(value) if is_boolean => u8::from(*value).to_string(),
             _ => self.literal(label, is_text),
         });
         let key = if is_boolean {
-            boolean(&column)
+            dialect.boolean(&column)
         } else if is_text {
             text
         } else {
@@ -219,15 +288,17 @@ impl Language for Sql<'_> {
     }
 
     fn look_up(&mut self, codes: &[&Cases], table: &[f64]) -> Text {
+        let dialect = self.dialect;
         let cases = self.cases(codes, table);
-        self.text(|_| double(&cases))
+        self.text(|_| dialect.double(&cases))
     }
 
     fn call(&mut self, function: Function, x: &Text) -> Text {
+        let dialect = self.dialect;
         self.text(|sql| match function {
             Function::Identity => x.to_string(),
             Function::Negate => format!("(-{x})"),
-            Function::Not => truth(&format!("{x} = 0")),
+            Function::Not => dialect.truth(&format!("{x} = 0")),
             Function::Log => format!("CASE WHEN {x} > 0 THEN ln({x}) END"),
             Function::Log1p => functions::log1p(sql, x).to_string(),
             Function::Log10 => format!("CASE WHEN {x} > 0 THEN log10({x}) END"),
@@ -244,10 +315,12 @@ impl Language for Sql<'_> {
     }
 
     fn saturating_exp(&mut self, x: &Text) -> Text {
-        self.text(|_| exp(x, &number(HUGE)))
+        let dialect = self.dialect;
+        self.text(|_| exp(x, &dialect.number(HUGE)))
     }
 
     fn binary(&mut self, operator: Operator, a: &Text, b: &Text) -> Text {
+        let dialect = self.dialect;
         let is_natural = |power: f64| power.fract() == 0.0;
         self.text(|_| match operator {
             Operator::Add => format!("({a} + {b})"),
@@ -256,15 +329,15 @@ impl Language for Sql<'_> {
             Operator::Divide => format!("({a} / NULLIF({b}, 0))"),
             Operator::Min => format!("CASE {a} < {b} WHEN TRUE THEN {a} WHEN FALSE THEN {b} END"),
             Operator::Max => format!("CASE {a} > {b} WHEN TRUE THEN {a} WHEN FALSE THEN {b} END"),
-            Operator::Less => truth(&format!("{a} < {b}")),
-            Operator::AtMost => truth(&format!("{a} <= {b}")),
-            Operator::Greater => truth(&format!("{a} > {b}")),
-            Operator::AtLeast => truth(&format!("{a} >= {b}")),
-            Operator::Equal => truth(&format!("{a} = {b}")),
-            Operator::Unequal => truth(&format!("{a} <> {b}")),
+            Operator::Less => dialect.truth(&format!("{a} < {b}")),
+            Operator::AtMost => dialect.truth(&format!("{a} <= {b}")),
+            Operator::Greater => dialect.truth(&format!("{a} > {b}")),
+            Operator::AtLeast => dialect.truth(&format!("{a} >= {b}")),
+            Operator::Equal => dialect.truth(&format!("{a} = {b}")),
+            Operator::Unequal => dialect.truth(&format!("{a} <> {b}")),
             // AND and OR can give an answer although one side is NULL.
-            Operator::And => truth(&format!("sign({a}) * sign({b}) <> 0")),
-            Operator::Or => truth(&format!("abs({a}) + abs({b}) > 0")),
+            Operator::And => dialect.truth(&format!("sign({a}) * sign({b}) <> 0")),
+            Operator::Or => dialect.truth(&format!("abs({a}) + abs({b}) > 0")),
             // A negative constant is in brackets, and does not parse.
             Operator::Power if b.parse().is_ok_and(is_natural) => format!("power({a}, {b})"),
             Operator::Power => format!(
@@ -299,7 +372,8 @@ impl Language for Sql<'_> {
     }
 
     fn bounded(&mut self, x: &Text) -> Text {
-        self.text(|_| format!("CASE WHEN abs({x}) <= {} THEN {x} END", double("1e308")))
+        let dialect = self.dialect;
+        self.text(|_| format!("CASE WHEN abs({x}) <= {} THEN {x} END", dialect.double("1e308")))
     }
 
     fn pick(&mut self, values: &[Text], labels: &[Label]) -> Text {
@@ -315,28 +389,6 @@ impl Language for Sql<'_> {
         }
         self.text(|_| format!("CASE{arms} END"))
     }
-}
-
-/// A negative number is in brackets, since two minus signs would start a comment.
-fn number(value: f64) -> String {
-    let digits = zmij::Buffer::new().format(value).to_owned();
-    if value.is_sign_negative() { format!("({digits})") } else { digits }
-}
-
-fn double(value: &str) -> String {
-    format!("CAST({value} AS DOUBLE PRECISION)")
-}
-
-/// 1 or 0, and NULL if the test is.
-fn truth(test: &str) -> String {
-    double(&format!("CAST({test} AS INTEGER)"))
-}
-
-/// 0 or 1, from a boolean, a number or text.
-fn boolean(column: &str) -> String {
-    let arms = [("true", 1), ("1", 1), ("1.0", 1), ("false", 0), ("0", 0), ("0.0", 0)];
-    let arms = arms.map(|(text, value)| format!(" WHEN '{text}' THEN {value}")).concat();
-    format!("CASE lower(CAST({column} AS TEXT)){arms} END")
 }
 
 fn exp(x: &str, overflow: &str) -> String {

@@ -257,20 +257,6 @@ impl Roles {
     pub fn weights(&self, rows: &Rows) -> Option<Vec<f64>> {
         product(self.precisions(rows), self.values(Role::Frequency, rows))
     }
-
-    /// These rows' levels numbered from zero as they appear, and how many there are.
-    pub fn groups(&self, role: Role, rows: &Rows) -> Option<(Vec<u32>, usize)> {
-        let codes = self.get(role)?.codes();
-        let (mut numbers, mut count) = (vec![None; codes.len()], 0);
-        let mut number = |row: usize| {
-            *numbers[codes[row] as usize].get_or_insert_with(|| {
-                count += 1;
-                count - 1
-            })
-        };
-        let groups = rows.iter().map(&mut number).collect();
-        Some((groups, count as usize))
-    }
 }
 
 /// Row by row, where a factor that is absent is one.

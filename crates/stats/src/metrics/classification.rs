@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::ranking::RankScores;
+use super::ranking::set_auc;
 use super::{Metrics, Outcomes, Scored, count};
 use crate::error::Result;
 use crate::family::Family;
@@ -90,7 +90,7 @@ pub(crate) fn metrics(
     if let (Family::Glm(..), &[true_negative, false_positive, false_negative, true_positive]) =
         (family, &confusion[..])
     {
-        metrics.set("auc", scored.summarise(&RankScores)?.area_under_curve());
+        set_auc(&mut metrics, scored)?;
         metrics.set("precision", true_positive / (true_positive + false_positive));
         metrics.set("recall", true_positive / (true_positive + false_negative));
         metrics.set(

@@ -2,11 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outcomes, Scored};
+use super::{Metrics, Outcomes, Scored};
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::{from_order_key, order_key};
-use crate::pass::{Merge, Pass};
+use crate::pass::{Merge, Partitions, Pass};
+
+/// A cluster sends up to this many scores to its driver. More are rounded first, so that they tie.
+const MOST_GATHERED: usize = 1_000_000;
+/// Rounding leaves a score twelve bits after its first.
+const ROUNDED_BITS: u32 = 40;
 
 /// The rows that share one score.
 #[derive(Clone, Copy, Debug)]
@@ -17,8 +22,6 @@ pub(super) struct Tie {
 }
 
 /// The negative rows and the positive ones, each from the highest score down.
-///
-/// It is exact, and so is the one summary that grows with the rows.
 #[derive(Serialize, Deserialize)]
 pub enum Ranking {
     Even([Vec<i64>; 2]),
@@ -47,15 +50,62 @@ impl Ranking {
         }
     }
 
-    pub(super) fn area_under_curve(&self) -> f64 {
-        let (mut area, mut negative, mut positive) = (0.0, 0.0, 0.0);
+    /// The area, and the part of it that ties give.
+    fn area_under_curve(&self) -> (f64, f64) {
+        let (mut area, mut tied, mut negative, mut positive) = (0.0, 0.0, 0.0, 0.0);
         self.descend(|tie| {
             area += tie.negative * (positive + 0.5 * tie.positive);
+            tied += 0.5 * tie.negative * tie.positive;
             negative += tie.negative;
             positive += tie.positive;
         });
-        area / (negative * positive)
+        (area / (negative * positive), tied / (negative * positive))
     }
+
+    /// With one entry in each class for all the scores that round alike.
+    fn rounded(&self) -> Self {
+        let mut classes: [Vec<(i64, u64)>; 2] = Default::default();
+        self.descend(|tie| {
+            let key = !order_key(tie.score) >> ROUNDED_BITS << ROUNDED_BITS;
+            for (rows, weight) in classes.iter_mut().zip([tie.negative, tie.positive]) {
+                let before =
+                    rows.pop_if(|last| last.0 == key).map_or(0.0, |last| f64::from_bits(last.1));
+                rows.push((key, (before + weight).to_bits()));
+            }
+        });
+        Self::Weighted(classes)
+    }
+}
+
+/// Sets `auc` and, where scores were rounded, the most by which that can have moved it.
+pub(super) fn set_auc(metrics: &mut Metrics, scored: &Partitions<Scored>) -> Result<()> {
+    let rounded = scored.is_spread() && scored.summarise(&CountScored)? > MOST_GATHERED;
+    let (area, tied) = scored.summarise(&RankScores { rounded })?.area_under_curve();
+    metrics.set("auc", area);
+    if rounded {
+        metrics.set("auc_error_bound", tied);
+    }
+    Ok(())
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CountScored;
+
+impl Pass for CountScored {
+    type Input = Scored;
+    type Output = usize;
+
+    fn run(&self, scored: &Scored, _: &Job) -> Result<usize> {
+        Ok(scored.observed.response.len())
+    }
+}
+
+/// Adds an entry's weight to the one `kept` before it, if their keys are the same.
+fn join_tie(entry: &mut (i64, u64), kept: &mut (i64, u64)) -> bool {
+    if entry.0 == kept.0 {
+        kept.1 = (f64::from_bits(kept.1) + f64::from_bits(entry.1)).to_bits();
+    }
+    entry.0 == kept.0
 }
 
 impl Merge for Ranking {
@@ -69,14 +119,19 @@ impl Merge for Ranking {
         }
         match (self, later) {
             (Self::Even(classes), Self::Even(later)) => interleave(classes, later),
-            (Self::Weighted(classes), Self::Weighted(later)) => interleave(classes, later),
+            (Self::Weighted(classes), Self::Weighted(later)) => {
+                interleave(classes, later);
+                classes.iter_mut().for_each(|rows| rows.dedup_by(join_tie));
+            }
             _ => unreachable!("either every partition has weights or none has"),
         }
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct RankScores;
+pub struct RankScores {
+    rounded: bool,
+}
 
 impl Pass for RankScores {
     type Input = Scored;
@@ -84,7 +139,8 @@ impl Pass for RankScores {
 
     fn run(&self, scored: &Scored, job: &Job) -> Result<Ranking> {
         let _sorted = job.reserve(2 * scored.scores[0].len() * size_of::<f64>())?;
-        Ok(Ranking::new(&scored.scores[0], (&*scored.observed).into()))
+        let ranking = Ranking::new(&scored.scores[0], (&*scored.observed).into());
+        Ok(if self.rounded { ranking.rounded() } else { ranking })
     }
 }
 
@@ -131,5 +187,5 @@ fn walk<T: Copy>(
 
 /// The chance that a positive row outscores a negative one, with a tie counting half.
 pub fn area_under_curve(scores: &[f64], outcomes: Outcomes) -> f64 {
-    Ranking::new(scores, outcomes).area_under_curve()
+    Ranking::new(scores, outcomes).area_under_curve().0
 }

@@ -71,6 +71,10 @@ impl<'a, T> Partitions<'a, T> {
         Self { job, place: Place::Spread { cluster, lineage: Vec::new() } }
     }
 
+    pub fn is_spread(&self) -> bool {
+        matches!(self.place, Place::Spread { .. })
+    }
+
     /// For a `method` that needs every row in one place.
     pub fn undivided(&self, method: &str) -> Result<&T> {
         match &self.place {

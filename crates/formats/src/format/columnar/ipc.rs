@@ -9,7 +9,7 @@ use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::{Block, Message, root_as_footer, root_as_message};
 use arrow_schema::SchemaRef;
 
-use super::{Sink, is_readable, placeholder};
+use super::is_readable;
 use crate::error::{Error, Result};
 use crate::format::binary::{FileKind, Tally, whole};
 use crate::format::{Incoming, Source};
@@ -211,17 +211,6 @@ impl<'a> Messages<'a> {
             (0..fields.len()).filter(|&index| is_readable(fields[index].data_type())).collect();
         let projection = (readable.len() < fields.len()).then_some(readable.as_slice());
         let batches = job.map(self.batches.len(), |index| self.decode(index, projection))?;
-        let rows = batches.iter().map(RecordBatch::num_rows).sum();
-
-        let text = Tally::new(source.limits);
-        let columns = job.map(fields.len(), |index| {
-            let mut sink = Sink::new(fields[index].name(), &text, job);
-            let Ok(position) = readable.binary_search(&index) else {
-                return sink.unusable(&placeholder(fields[index].data_type()), rows);
-            };
-            batches.iter().try_for_each(|batch| sink.append(batch.column(position)))?;
-            sink.finish()
-        })?;
-        super::table(&self.schema, columns)
+        super::from_batches(&self.schema, &batches, &Tally::new(source.limits), job)
     }
 }

@@ -1,9 +1,13 @@
 //! Deals the training rows into folds.
 
+use serde::{Deserialize, Serialize};
+
 use super::data::Data;
 use crate::design::{CountLevels, Frame, FrameColumn, Role, Subset, Variable};
 use crate::error::{Code, Error, Result};
-use crate::pass::Partitions;
+use crate::job::Job;
+use crate::numeric::Permutation;
+use crate::pass::{Merge, Partitions, Pass, merged};
 use crate::spec::{MOST_FOLDS, Validation};
 
 pub(super) struct Folds<'a> {
@@ -31,67 +35,159 @@ impl<'a> Folds<'a> {
                 Self { dealt: None, codes }
             }
             Validation::Random { folds, seed } => {
-                let frame = data.frames.undivided("Dealing random folds")?;
-                let codes = Variable::Codes(at_random(data, frame, folds, seed)?);
-                let roles = frame.roles.with(Role::Fold, codes).into();
-                let dealt = Partitions::here(Frame { roles, ..frame.clone() }, data.frames.job);
+                let dealt = data.frames.derive(&at_random(data, folds, seed)?)?;
                 Self { dealt: Some(dealt), codes: (0..folds as u32).collect() }
             }
         }))
     }
 }
 
-/// The fold of each row of the table. Each class is spread as evenly as clusters allow.
-fn at_random(data: &Data, frame: &Frame, count: usize, seed: u64) -> Result<Vec<u32>> {
-    // The rows of a cluster are not independent, so they stay together.
-    let (rows, labels) = (&frame.complete, frame.target.codes());
-    let clusters = frame.roles.groups(Role::Cluster, rows);
-    let units = clusters.as_ref().map_or(rows.len(), |(_, count)| *count);
-    if units < count {
-        let unit = if clusters.is_some() { "clusters" } else { "rows" };
+/// Deals shuffled units in turn: whole clusters, whose rows are not independent, or else the rows of
+/// each class, so that the classes are spread evenly.
+#[derive(Serialize, Deserialize)]
+pub struct DealFolds {
+    folds: usize,
+    seed: u64,
+    units: Units,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Units {
+    /// The turn of each cluster's code.
+    Clusters(Vec<usize>),
+    Rows(Strata),
+}
+
+/// For each partition, the complete rows of each class. Without classes, all rows are of one.
+#[derive(Serialize, Deserialize)]
+pub struct Strata(Vec<Vec<usize>>);
+
+impl Strata {
+    /// The rows of each class in the first partitions.
+    fn before(&self, partition: usize) -> Vec<usize> {
+        merged(self.0[..partition].iter().cloned()).unwrap_or_default()
+    }
+}
+
+impl Merge for Strata {
+    fn merge(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+}
+
+fn at_random(data: &Data, folds: usize, seed: u64) -> Result<DealFolds> {
+    let is_clustered = data.spec.columns.roles.iter().any(|(role, _)| *role == Role::Cluster);
+    let (count, unit, units) = if is_clustered {
+        let (turns, count) = turns_of_clusters(data, seed)?;
+        (count, "clusters", Units::Clusters(turns))
+    } else {
+        (data.rows.used, "rows", Units::Rows(data.frames.summarise(&CountStrata)?))
+    };
+    if count < folds {
         let detail = format!(
-            "Cross-validation with {count} folds needs as many {unit}, and there are {units}. \
+            "Cross-validation with {folds} folds needs as many {unit}, and there are {count}. \
              Give fewer folds, or give alpha."
         );
         return Err(Error::new(Code::NotEnoughData, detail));
     }
-    let mut order: Vec<u32> = (0..units as u32).collect();
-    fastrand::Rng::with_seed(seed).shuffle(&mut order);
-    let unit_of =
-        |place: usize| clusters.as_ref().map_or(place, |(units, _)| units[place] as usize);
-    if data.target.response.family().classes() > 0 {
-        let class = |row: usize| {
-            data.target.response.label_of(data.label_codes[labels[row] as usize] as usize)
-        };
-        let members = || rows.iter().enumerate().map(|(place, row)| (unit_of(place), class(row)));
-        let strata = strata(members, units, data.target.response.labels().len());
-        order.sort_by_key(|&unit| strata[unit as usize]);
-    }
-    let (mut of_unit, mut of_row) = (vec![0; units], vec![0; frame.height]);
-    let turns = order.iter().zip((0..count as u32).cycle());
-    turns.for_each(|(&unit, fold)| of_unit[unit as usize] = fold);
-    for (place, row) in rows.iter().enumerate() {
-        of_row[row] = of_unit[unit_of(place)];
-    }
-    Ok(of_row)
+    Ok(DealFolds { folds, seed, units })
 }
 
-/// Each unit's rarest class, and its number of rows in that class. `members` gives each row's unit
-/// and class.
-fn strata<I: Iterator<Item = (usize, usize)>>(
-    members: impl Fn() -> I,
-    units: usize,
-    classes: usize,
-) -> Vec<(u32, u32)> {
-    let mut totals = vec![0; classes];
-    members().for_each(|(_, class)| totals[class] += 1);
-    let mut strata = vec![(0, 0); units];
-    for (unit, class) in members() {
-        let (rarest, rows) = &mut strata[unit];
-        if *rows == 0 || (totals[class], class) < (totals[*rarest as usize], *rarest as usize) {
-            (*rarest, *rows) = (class as u32, 0);
-        }
-        *rows += u32::from(*rarest == class as u32);
+#[derive(Serialize, Deserialize)]
+pub struct CountStrata;
+
+impl Pass for CountStrata {
+    type Input = Frame;
+    type Output = Strata;
+
+    fn run(&self, frame: &Frame, job: &Job) -> Result<Strata> {
+        let classes = CountLevels { column: FrameColumn::Target, subset: Subset::All };
+        let rows = classes.run(frame, job)?.rows;
+        Ok(Strata(vec![if rows.is_empty() { vec![frame.complete.len()] } else { rows }]))
     }
-    strata
+}
+
+impl Pass for DealFolds {
+    type Input = Frame;
+    type Output = Frame;
+
+    fn run(&self, frame: &Frame, _: &Job) -> Result<Frame> {
+        let mut folds = vec![0; frame.height];
+        let mut deal = |row: usize, turn: usize| folds[row] = (turn % self.folds) as u32;
+        match &self.units {
+            Units::Clusters(turns) => {
+                let codes = frame.roles.codes(Role::Cluster);
+                frame.complete.iter().for_each(|row| deal(row, turns[codes[row] as usize]));
+            }
+            Units::Rows(strata) => {
+                let (sizes, mut ranks) =
+                    (strata.before(strata.0.len()), strata.before(frame.partition));
+                ranks.resize(sizes.len(), 0);
+                let mut dealt = 0;
+                let turns: Vec<_> = (sizes.iter())
+                    .map(|&size| {
+                        dealt += size;
+                        (
+                            dealt - size,
+                            Permutation::new(size, self.seed ^ (dealt as u64).rotate_left(32)),
+                        )
+                    })
+                    .collect();
+                for row in frame.complete.iter() {
+                    let class = class_of(frame, row);
+                    let (first, order) = &turns[class];
+                    deal(row, first + order.of(ranks[class]));
+                    ranks[class] += 1;
+                }
+            }
+        }
+        Ok(Frame {
+            roles: frame.roles.with(Role::Fold, Variable::Codes(folds)).into(),
+            ..frame.clone()
+        })
+    }
+}
+
+/// For each cluster's code, its complete rows in each of so many classes.
+#[derive(Serialize, Deserialize)]
+pub struct CountClusterClasses(usize);
+
+impl Pass for CountClusterClasses {
+    type Input = Frame;
+    type Output = Vec<usize>;
+
+    fn run(&self, frame: &Frame, job: &Job) -> Result<Vec<usize>> {
+        let clusters = frame.roles.codes(Role::Cluster);
+        let count = frame.complete.iter().map(|row| clusters[row] as usize + 1).max().unwrap_or(0);
+        job.charge(count * self.0 * size_of::<usize>())?;
+        let mut rows = vec![0; count * self.0];
+        frame
+            .complete
+            .iter()
+            .for_each(|row| rows[clusters[row] as usize * self.0 + class_of(frame, row)] += 1);
+        Ok(rows)
+    }
+}
+
+fn class_of(frame: &Frame, row: usize) -> usize {
+    frame.target.codes().get(row).map_or(0, |&code| code as usize)
+}
+
+/// Each cluster's turn, and how many there are. Those with as many rows of the same rarest class
+/// come together, so that each class is spread as evenly as clusters allow.
+fn turns_of_clusters(data: &Data, seed: u64) -> Result<(Vec<usize>, usize)> {
+    let classes = data.label_codes.len().max(1);
+    let counts = data.frames.summarise(&CountClusterClasses(classes))?;
+    let totals = merged(counts.chunks(classes).map(<[usize]>::to_vec)).unwrap_or_default();
+    let strata = counts.chunks(classes).enumerate().filter_map(|(cluster, rows)| {
+        let rarest =
+            (0..classes).filter(|&class| rows[class] > 0).min_by_key(|&class| totals[class])?;
+        Some((cluster, (classes > 1).then_some((rarest, rows[rarest]))))
+    });
+    let mut order: Vec<_> = strata.collect();
+    fastrand::Rng::with_seed(seed).shuffle(&mut order);
+    order.sort_by_key(|&(_, stratum)| stratum);
+    let mut turns = vec![0; counts.len() / classes];
+    order.iter().enumerate().for_each(|(turn, &(cluster, _))| turns[cluster] = turn);
+    Ok((turns, order.len()))
 }

@@ -6,7 +6,7 @@ pub mod data;
 pub mod describe;
 mod dispersion;
 mod estimate;
-mod folds;
+pub mod folds;
 pub mod prepared;
 pub mod read;
 mod series;

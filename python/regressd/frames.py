@@ -1,0 +1,56 @@
+"""Data frames of any kind, to and from Arrow."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import pyarrow as pa
+
+Kind = Literal["pandas", "polars", "pyspark", "dask", "paths", "pyarrow"]
+_LIBRARIES: tuple[Kind, ...] = ("pandas", "polars", "pyspark", "dask")
+
+
+def kind_of(data: object) -> Kind:
+    """By its type's package, so that none of them has to be imported."""
+    first = data[0] if isinstance(data, list | tuple) and data else data
+    if isinstance(first, str | os.PathLike):
+        return "paths"
+    packages = {base.__module__.partition(".")[0] for base in type(data).__mro__}
+    return next((library for library in _LIBRARIES if library in packages), "pyarrow")
+
+
+def to_arrow(data: object) -> pa.Table:
+    """A frame in memory, a dict of columns or a list of records. An index is no column."""
+    if kind_of(data) == "pandas":
+        return pa.Table.from_pandas(data, preserve_index=False)
+    return pa.Table.from_pylist(data) if isinstance(data, list) else pa.table(data)
+
+
+def like(data: Any, table: pa.Table) -> Any:
+    """The table as the kind of frame that `data` is, with its index if it has one."""
+    match kind_of(data):
+        case "pandas":
+            return table.to_pandas().set_axis(data.index)
+        case "polars":
+            import polars
+
+            return polars.from_arrow(table)
+        case _:
+            return table
+
+
+def to_bytes(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def from_bytes(stream: bytes) -> pa.Table:
+    return pa.ipc.open_stream(stream).read_all()
+
+
+def options_json(options: Mapping[str, object]) -> str:
+    """NumPy's arrays and numbers count as lists and numbers."""
+    return json.dumps(options, default=lambda value: value.tolist())

@@ -1,0 +1,99 @@
+"""A fitted model in this process."""
+
+import html
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from . import _native, errors, frames
+
+
+class Model:
+    """It never changes, and holds no training rows."""
+
+    def __init__(self, native: _native.Model) -> None:
+        self._native = native
+
+    @staticmethod
+    def load(export: str) -> "Model":
+        """From a JSON export, of this package or of the service."""
+        return Model(_native.Model.load(export))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The service's answer to a fit, without an id."""
+        return dict(json.loads(self._native.summary()))
+
+    def predict(self, data: Any, *, keep: Sequence[str] = (), **options: object) -> Any:
+        """A frame of the kind that came in: the columns to `keep`, then the results.
+
+        A Spark or Dask frame is scored lazily, where it lies. Its rows' warnings are only in the
+        column `warning`.
+        """
+        given, kept = frames.options_json(options), [keep] if isinstance(keep, str) else list(keep)
+
+        def score(rows: pa.Table) -> pa.Table:
+            return self._predict(rows, kept, given)[0]
+
+        def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in batches:
+                yield from score(pa.Table.from_batches([batch])).to_batches()
+
+        def score_part(part: object) -> object:
+            return frames.like(part, score(frames.to_arrow(part)))
+
+        match frames.kind_of(data):
+            case "pyspark":
+                from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+
+                empty = to_arrow_schema(data.schema, timezone="UTC").empty_table()
+                return data.mapInArrow(score_batches, from_arrow_schema(score(empty).schema))
+            case "dask":
+                return data.map_partitions(score_part, meta=score_part(data._meta))
+            case _:
+                scored, warnings = self._predict(frames.to_arrow(data), kept, given)
+                errors.pass_on(json.loads(warnings))
+                return frames.like(data, scored)
+
+    def _predict(self, rows: pa.Table, keep: list[str], given: str) -> tuple[pa.Table, str]:
+        stream, warnings = self._native.predict(rows, given)
+        results, scored = frames.from_bytes(stream), rows.select(keep)
+        for name, column in zip(results.column_names, results.columns, strict=True):
+            # Labels come as a dictionary, which Spark does not take.
+            if pa.types.is_dictionary(column.type):
+                column = column.cast(column.type.value_type)
+            scored = scored.append_column(name, column)
+        return scored, warnings
+
+    def groups(self) -> pa.Table:
+        """Of a model fitted with `by`: a row for each group and term."""
+        return frames.from_bytes(self._native.groups())
+
+    def evaluate(self, data: object, **options: object) -> dict[str, Any]:
+        """The metrics on a table in memory whose outcomes are known."""
+        answer = json.loads(self._native.evaluate(frames.to_arrow(data), frames.options_json(options)))
+        errors.pass_on(answer["warnings"])
+        return dict(answer)
+
+    def export(self, format: Literal["json", "sql", "onnx"] = "json", **options: object) -> bytes:
+        """As the service exports it. Only `sql` has options."""
+        if format == "sql":
+            return self._native.sql(frames.options_json(options)).encode()
+        if options or format not in ("json", "onnx"):
+            detail = "The format is json, onnx or sql, and only sql has options."
+            raise errors.OptionError("invalid_option", detail)
+        return self._native.onnx() if format == "onnx" else self._native.dump().encode()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Model.load, (self._native.dump(),)
+
+    def __repr__(self) -> str:
+        return self._native.text()
+
+    def _repr_html_(self) -> str:
+        """The report, in a frame of its own so that its styles stay out of the notebook's."""
+        report = html.escape(self._native.report())
+        return f'<iframe sandbox srcdoc="{report}" style="width:100%;height:40em;border:0"></iframe>'

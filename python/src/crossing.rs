@@ -1,0 +1,50 @@
+//! Tables, options and errors on their way between Python and Rust.
+
+use arrow_array::RecordBatchReader;
+use arrow_array::ffi_stream::ArrowArrayStreamReader;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+use regressd_formats::format;
+use regressd_formats::options::Options;
+use regressd_stats::{CellRules, Error, Job, Result, Table};
+use regressd_table::error::name_of;
+use serde::de::DeserializeOwned;
+
+/// Anything with Arrow's stream interface. Doubles without nulls are not copied.
+pub fn table(rows: &Bound<PyAny>) -> PyResult<Table> {
+    let capsule = rows.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+    let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
+    // SAFETY: a capsule of this name holds a valid stream, which its consumer may move out of it.
+    let reader = unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr().cast()) };
+    let read =
+        reader.and_then(|reader| Ok((reader.schema(), reader.collect::<Result<Vec<_>, _>>()?)));
+    let (schema, batches) = read.map_err(|error| PyValueError::new_err(error.to_string()))?;
+    let py = rows.py();
+    py.detach(|| format::from_arrow(&schema, &batches, &Job::default()))
+        .map_err(|error| raised(py, error))
+}
+
+/// Reads a JSON object as the service reads a request's options.
+pub fn options<T: DeserializeOwned>(json: &str) -> Result<(T, CellRules)> {
+    let given: serde_json::Map<_, _> =
+        serde_json::from_str(json).map_err(|error| Error::invalid_option(error.to_string()))?;
+    let mut options = Options::default();
+    given.into_iter().for_each(|(name, value)| options.insert_json(&name, value));
+    let (own, rules): (T, CellRules) = (options.take()?, options.take()?);
+    options.finish()?;
+    rules.check()?;
+    Ok((own, rules))
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|_| Error::internal())
+}
+
+/// The exception that `regressd.errors` has for this code.
+pub fn raised(py: Python, error: Error) -> PyErr {
+    let parts = (name_of(error.code), error.detail, error.row, error.column);
+    let made =
+        py.import("regressd.errors").and_then(|errors| errors.call_method1("of_code", parts));
+    made.map_or_else(|failure| failure, PyErr::from_value)
+}

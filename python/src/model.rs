@@ -1,0 +1,115 @@
+//! A fitted model, with the service's operations on it.
+
+use pyo3::prelude::*;
+use regressd_formats::format::encode::{Format, encode};
+use regressd_report::report::plots::{FeatureOptions, Scene, SizeOptions};
+use regressd_report::{export, report};
+use regressd_stats::model::{Described, Fitted, SampleOptions, ViewOptions};
+use regressd_stats::{CellRules, Job, Table, document};
+use regressd_table::table::RowResults;
+
+use crate::cluster::Engine;
+use crate::crossing::{self, json, options, raised};
+use crate::running::interruptibly;
+
+/// What stands where the service shows an id.
+const NAME: &str = "(not published)";
+
+#[pyclass(frozen, module = "regressd._native")]
+pub struct Model(Fitted);
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn fit(rows: &Bound<PyAny>, given: &str, progress: &Bound<PyAny>) -> PyResult<Self> {
+        let table = crossing::table(rows)?;
+        interruptibly(rows.py(), Some(progress), |job| {
+            let (options, rules) = options(given)?;
+            Fitted::train(&table, options, rules, job).map(Self)
+        })
+    }
+
+    #[staticmethod]
+    fn fit_on(ask: Py<PyAny>, given: &str, progress: &Bound<PyAny>) -> PyResult<Self> {
+        let engine = Engine { ask, failure: Default::default() };
+        let fitted = interruptibly(progress.py(), Some(progress), |job| {
+            let (options, rules) = options(given)?;
+            regressd_stats::Model::train_on(&engine, options, rules, job)
+                .map(|model| Self(model.into()))
+        });
+        engine.failure.into_inner().map_or(fitted, Err)
+    }
+
+    #[staticmethod]
+    fn load(py: Python, export: &str) -> PyResult<Self> {
+        py.detach(|| document::read(export.as_bytes())).map(Self).map_err(|error| raised(py, error))
+    }
+
+    fn dump(&self, py: Python) -> PyResult<String> {
+        py.detach(|| document::write(&self.0)).map_err(|error| raised(py, error))
+    }
+
+    fn summary(&self, py: Python) -> PyResult<String> {
+        interruptibly(py, None, |job| json(&self.0.describe(&ViewOptions::default(), job)?))
+    }
+
+    fn text(&self, py: Python) -> PyResult<String> {
+        interruptibly(py, None, |job| {
+            Ok(match self.0.describe(&ViewOptions::default(), job)? {
+                Described::One(summary) => report::text::summary(NAME, &summary),
+                Described::Groups(summary) => report::text::groups(NAME, &summary),
+            })
+        })
+    }
+
+    fn report(&self, py: Python) -> PyResult<String> {
+        let features = FeatureOptions::default();
+        interruptibly(py, None, |job| match &self.0 {
+            Fitted::One(model) => {
+                let (no_rows, sample) = (Table::default(), SampleOptions::default());
+                let scene = Scene::new(model, &no_rows, &sample, CellRules::default(), job)?;
+                report::html::report(NAME, None, &scene, &features)
+            }
+            Fitted::Groups(groups) => {
+                let size = SizeOptions::default();
+                report::html::report_of_groups(NAME, groups.summary(), None, &features, &size)
+            }
+        })
+    }
+
+    /// An Arrow stream with a row for each group and term.
+    fn groups(&self, py: Python) -> PyResult<Vec<u8>> {
+        interruptibly(py, None, |job| arrow(self.0.require_groups()?.table(job)?, job))
+    }
+
+    /// An Arrow stream, and the warnings.
+    fn predict(&self, rows: &Bound<PyAny>, given: &str) -> PyResult<(Vec<u8>, String)> {
+        let table = crossing::table(rows)?;
+        interruptibly(rows.py(), None, |job| {
+            let (options, rules) = options(given)?;
+            let results = self.0.predict(&table, options, rules, job)?;
+            let warnings = json(&results.warnings)?;
+            Ok((arrow(results, job)?, warnings))
+        })
+    }
+
+    fn evaluate(&self, rows: &Bound<PyAny>, given: &str) -> PyResult<String> {
+        let table = crossing::table(rows)?;
+        interruptibly(rows.py(), None, |job| {
+            let (options, rules) = options(given)?;
+            json(&self.0.evaluate(&table, options, rules, job)?)
+        })
+    }
+
+    fn sql(&self, py: Python, given: &str) -> PyResult<String> {
+        interruptibly(py, None, |job| export::sql(&self.0, &options(given)?.0, job))
+    }
+
+    fn onnx(&self, py: Python) -> PyResult<Vec<u8>> {
+        interruptibly(py, None, |job| export::onnx(&self.0, job))
+    }
+}
+
+fn arrow(results: RowResults, job: &Job) -> regressd_stats::Result<Vec<u8>> {
+    Ok(encode(NAME, results, Format::Arrow, job)?.collect::<Vec<_>>().concat())
+}

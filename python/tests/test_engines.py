@@ -1,0 +1,118 @@
+"""On real engines, whose workers are separate processes."""
+
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from comparing import FITS, assert_same
+
+import regressd
+from regressd import _native, engines
+
+pytestmark = pytest.mark.filterwarnings("ignore::regressd.ModelWarning")
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_parquet_gives_the_servers_model(rows, folder, client, dask_client, name):
+    served = client.fit(rows, **FITS[name])
+    assert_same(regressd.fit(folder, **FITS[name]).summary, served)
+    assert_same(regressd.fit(folder, engine=dask_client, **FITS[name]).summary, served)
+
+
+def test_a_dask_frame_is_fitted_and_scored_lazily(rows, client, dask_client):
+    frame = dd.from_pandas(rows, npartitions=4)
+    kept = rows[rows.firm >= 30].reset_index(drop=True)
+    # The filter empties the first partition.
+    model = regressd.fit(frame[frame.firm >= 30], **FITS["clustered"])
+    assert_same(model.summary, client.fit(kept, **FITS["clustered"]))
+    scored = model.predict(frame, keep=["firm"])
+    assert isinstance(scored, dd.DataFrame)
+    assert scored.compute().probability.tolist() == model.predict(rows).probability.tolist()
+
+
+def test_spark_fits_frames_and_paths_and_scores_lazily(rows, folder, client, spark):
+    frame = spark.createDataFrame(rows).coalesce(2)
+    model = regressd.fit(frame, **FITS["clustered"])
+    assert_same(model.summary, client.fit(rows, **FITS["clustered"]))
+    from_paths = regressd.fit(folder, engine=spark, **FITS["linear"])
+    assert_same(from_paths.summary, client.fit(rows, **FITS["linear"]))
+    scored = model.predict(frame, keep=["firm"]).toPandas()
+    assert scored.probability.tolist() == model.predict(rows).probability.tolist()
+
+
+def fit_with_a_fault(data, engine, fault):
+    """Calls `fault` before the eighth pass."""
+    questions = []
+    with engines.holding(data, engine) as ask:
+
+        def faulty(question):
+            questions.append(question)
+            if len(questions) == 8:
+                fault()
+            return ask(question)
+
+        given = regressd.frames.options_json(FITS["poisson"])
+        return regressd.Model(_native.Model.fit_on(faulty, given, lambda *_: None))
+
+
+def test_a_dask_worker_that_is_killed_changes_nothing(folder, dask_client):
+    worker = next(iter(dask_client.run(os.getpid).values()))
+    model = fit_with_a_fault(folder, dask_client, lambda: os.kill(worker, signal.SIGKILL))
+    assert_same(model.summary, regressd.fit(folder, **FITS["poisson"]).summary)
+
+
+def test_a_spark_executor_that_is_killed_changes_nothing(folder, spark):
+    def executor(_):
+        status = Path(f"/proc/{os.getppid()}/status").read_text()
+        return int(re.findall(r"PPid:\s*(\d+)", status)[0])
+
+    # A task's process is forked from a daemon, which the executor started.
+    (java,) = spark.sparkContext.parallelize([0], 1).map(executor).collect()
+    assert b"CoarseGrainedExecutorBackend" in Path(f"/proc/{java}/cmdline").read_bytes()
+    model = fit_with_a_fault(folder, spark, lambda: os.kill(java, signal.SIGKILL))
+    assert_same(model.summary, regressd.fit(folder, **FITS["poisson"]).summary)
+
+
+def test_a_source_that_changes_is_an_error(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("REGRESSD_CACHE_BYTES", "0")
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    with pytest.raises(regressd.DataError, match="changed while"):
+        fit_with_a_fault(copy, None, lambda: os.utime(copy / "3.parquet", (0, 0)))
+
+
+def test_a_method_that_cannot_be_spread_is_refused_by_name(folder):
+    with pytest.raises(regressd.OptionError, match="least_absolute"):
+        regressd.fit(folder, type="linear", formula="y ~ a", method="least_absolute")
+
+
+def test_the_auc_of_many_rows_lies_within_its_stated_bound(tmp_path):
+    random = np.random.default_rng(1)
+    x = random.normal(size=1_000_002)
+    rows = pd.DataFrame({"x": x, "y": random.logistic(size=len(x)) < x})
+    for half in (0, 1):
+        rows.iloc[half::2].to_parquet(tmp_path / f"{half}.parquet", index=False)
+    spread, whole = (regressd.fit(data, type="logistic", target="y").summary["metrics"] for data in (tmp_path, rows))
+    assert abs(spread["auc"] - whole["auc"]) <= spread["auc_error_bound"] < 1e-4
+
+
+def test_sql_runs_in_spark(rows, spark):
+    days = pd.Timestamp("2024-03-01") + pd.to_timedelta(np.arange(len(rows)) % 200, "D")
+    odd = rows.town.replace({"north": "it's", "south": r"a\b ${x}"})
+    dated = rows.assign(day=days.date, town=odd)
+    spark.createDataFrame(dated).coalesce(1).createOrReplaceTempView("rows")
+    for options in (
+        {"type": "linear", "formula": "y ~ log(cost) + day + town * a + gappy + leak", "missing": "impute"},
+        {"type": "logistic", "formula": "churn ~ poly(a, 2) + factor(w)", "link": "probit"},
+        {"type": "multinomial", "formula": "plan ~ a + town"},
+    ):
+        model = regressd.fit(dated, **options)
+        sql = model.export("sql", dialect="spark", output="predictions").decode()
+        got = [row[0] for row in spark.sql(f"SELECT {sql} FROM rows").collect()]
+        assert got == pytest.approx(model.predict(dated).prediction.tolist(), rel=1e-9)

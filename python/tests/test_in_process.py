@@ -1,0 +1,99 @@
+import _thread
+import pickle
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import polars as pl
+import pyarrow as pa
+import pytest
+from comparing import FITS, assert_same
+
+import regressd
+
+pytestmark = pytest.mark.filterwarnings("ignore::regressd.ModelWarning")
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_the_summary_is_the_servers(rows, client, name):
+    assert_same(regressd.fit(rows, **FITS[name]).summary, client.fit(rows, **FITS[name]))
+
+
+@pytest.mark.parametrize("convert", [lambda rows: rows, pl.from_pandas, pa.Table.from_pandas])
+def test_a_frame_comes_back_as_the_kind_that_came_in(rows, client, convert):
+    frame = convert(rows)
+    model = regressd.fit(frame, **FITS["clustered"])
+    scored = model.predict(frame, keep="firm", interval="confidence")
+    served = client.predict(client.publish(model)["id"], frame, keep="firm", interval="confidence")
+    assert type(scored) is type(served) is type(frame)
+    for column in ("firm", "prediction", "probability", "lower"):
+        assert list(map(str, scored[column])) == list(map(str, served[column]))
+
+
+def test_a_model_prints_exports_and_pickles(rows):
+    model = regressd.fit(rows, type="linear", formula="y ~ a")
+    assert "Std. Error" in str(model)
+    assert model._repr_html_().startswith("<iframe sandbox")
+    assert pickle.loads(pickle.dumps(model)).summary == model.summary
+    assert b"`a`" in model.export("sql", dialect="spark")
+    assert model.evaluate(rows)["metrics"]["rmse"] == pytest.approx(model.summary["metrics"]["rmse"])
+    assert model.predict(rows.iloc[5:8]).index.tolist() == [5, 6, 7]
+
+
+def test_a_model_for_each_group(rows, client):
+    options = {"type": "linear", "formula": "y ~ a", "by": "town"}
+    model, served = regressd.fit(rows, **options), client.fit(rows, **options)
+    slopes = [group["coefficients"][1]["estimate"] for group in client.groups(served["id"])]
+    assert model.groups()["estimate"].to_pylist()[1::2] == pytest.approx(slopes, rel=1e-10)
+
+
+def test_errors_and_warnings_carry_the_services_codes(rows, client):
+    for fit in (regressd.fit, client.fit):
+        with pytest.raises(regressd.OptionError, match="unknown_option"):
+            fit(rows, type="linear", target="y", lamda=1)
+        with pytest.raises(regressd.DataError) as refusal:
+            fit(rows, type="linear", formula="y ~ log(a)")
+        assert (refusal.value.code, refusal.value.column) == ("invalid_value", "a")
+        with pytest.warns(regressd.ModelWarning, match="rows_dropped"):
+            fit(rows, type="linear", formula="y ~ gappy")
+    with pytest.raises(regressd.ServiceError, match="not_found"):
+        client.get("no-such-model")
+
+
+def test_ctrl_c_stops_a_fit_that_would_never_end(rows):
+    endless = {"method": "gradient_ascent", "learning_rate": 1e-12, "max_iterations": 4_000_000_000}
+    threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        regressd.fit(rows, type="logistic", formula="churn ~ a", **endless)
+
+
+def test_the_client_keeps_track_of_models(rows, client):
+    first, second = (client.fit(rows, type="linear", formula=f"y ~ {x}", tags={"by": "client"}) for x in "ab")
+    assert [entry["id"] for entry in client.models(tag="by:client", limit=1)] == [second["id"], first["id"]]
+    client.set_alias("client-live", first["id"])
+    with pytest.raises(regressd.ServiceError, match="alias_moved"):
+        client.set_alias("client-live", second["id"], if_at=second["id"])
+    assert client.download("client-live").summary["coefficients"] == first["coefficients"]
+    assert client.plot("client-live", rows).startswith("<svg")
+    client.delete_alias("client-live")
+    for model in (first, second):
+        client.delete(model["id"])
+    assert list(client.models(tag="by:client")) == []
+
+
+def test_the_client_tries_again_when_told_to():
+    keys = []
+
+    class Busy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            keys.append(self.headers["Idempotency-Key"])
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(503 if len(keys) < 3 else 201)
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            self.wfile.write(b'{"warnings": []}')
+
+    with HTTPServer(("127.0.0.1", 0), Busy) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        regressd.Client(f"http://127.0.0.1:{server.server_port}").fit({"x": [1]})
+        server.shutdown()
+    assert len(keys) == 3 and len(set(keys)) == 1
