@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import report
 from .client import BenchmarkError
-from .groups import formats, mlserver, nist, resources, statistics, sweep, throughput
+from .groups import formats, mlserver, nist, panels, resources, statistics, sweep, throughput
 from .measure import Bench, Result, Row
 from .settings import Settings
 
@@ -41,6 +41,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "memory": resources.MEMORY_ROWS,
         "mlserver": mlserver.ROWS,
         "stores": throughput.store_rows(settings),
+        "panels": panels.ROWS,
         "sweep": sweep.ROWS,
         "scaling": resources.SCALING_ROWS,
     }

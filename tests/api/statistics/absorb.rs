@@ -260,3 +260,33 @@ fn what_cannot_be_absorbed_is_refused() {
     let wide = json!({"formula": "y ~ factor(firm)", "data": {"y": firm, "firm": firm}});
     api.post("/v1/models", with(&request, wide)).problem(422, "too_many_terms", &["absorb"]);
 }
+
+/// Its covariance is kept in a compact form, which must say what the whole matrix does.
+#[test]
+fn a_large_ordinary_category_is_small_and_exact() {
+    let (api, random) = (Api::new(), &mut Rng::with_seed(3));
+    let mut data = table(random, "linear", &[(0..900).map(|row| row % 150).collect()]);
+    data["far"] = numbers(&data["z"]).iter().map(|z| z + 1e4).collect();
+    data["twice"] = numbers(&data["x"]).iter().map(|x| 2.0 * x).collect();
+    let request = json!({"type": "linear", "weights": "w", "data": data});
+    let fit = |formula: &str| api.fit(with(&request, json!({"formula": formula})));
+    let model = fit("y ~ x + twice + factor(a) + far + kind");
+    assert!(api.get(&url(&model, "/export")).body.len() < 40_000);
+
+    let (errors, absorbed) = (numbers(&column(&model, "std_error")), fit("y ~ x + far + kind | a"));
+    let slopes = [&errors[1..2], &errors[152..]].concat();
+    assert_close(&json!(slopes), column(&absorbed, "std_error"), 1e-9);
+    let matrix =
+        &api.get(&url(&model, "?include=covariance_matrix")).expect(200)["covariance_matrix"];
+    let diagonal = (0..errors.len()).map(|at| matrix[at][at].as_f64().map(f64::sqrt));
+    assert_close(&diagonal.collect(), json!(errors), 1e-11);
+
+    let unexplained = |model: &Value| 1.0 - model["metrics"]["r_squared"].as_f64().unwrap();
+    let f = |smaller: f64, df: f64| json!((smaller / unexplained(&model) - 1.0) * 744.0 / df);
+    let tests = &model["term_tests"];
+    assert_close(&tests[0]["statistic"], f(unexplained(&fit("y ~ x + far + kind")), 149.0), 1e-9);
+    assert_close(&tests[1]["statistic"], f(unexplained(&fit("y ~ x + far | a")), 4.0), 1e-9);
+    assert_close(&model["metrics"]["f_statistic"], f(1.0, 155.0), 1e-9);
+    let leverage = api.post(&url(&model, "/diagnose"), data.clone()).expect(200);
+    assert_close(&json!(numbers(&leverage["leverage"]).iter().sum::<f64>()), json!(156), 1e-10);
+}

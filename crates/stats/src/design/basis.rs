@@ -10,7 +10,7 @@ use super::rank::{Rank, Relation, combination};
 use super::{Layout, Observations, Totals, typical};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::numeric::{Cholesky, DoubleDouble};
+use crate::numeric::{Cholesky, DoubleDouble, Semiseparable};
 use crate::pass::Partitions;
 
 /// Each round settles at least a part of one column, and Filip's ten powers need five.
@@ -239,6 +239,26 @@ impl Basis {
             }
         }
         Ok(root)
+    }
+
+    /// `root_to_centred` for one score, if the columns of the root's block are only scaled.
+    pub fn compact_root_to_centred(&self, root: &Semiseparable) -> Option<Semiseparable> {
+        let (block, size) = (root.block(), self.centres.len());
+        let is_scaled = |place: usize| {
+            self.transform[place].len() == 1
+                && self.kept[place] - place == self.kept[block.start] - block.start
+        };
+        if root.size() != self.width() || block.is_empty() || !block.clone().all(is_scaled) {
+            return None;
+        }
+        let transform: Vec<_> = self.transform.iter().map(|all| self.centred_terms(all)).collect();
+        Some(root.mapped(&self.kept, size, |entries| {
+            let mut centred = vec![0.0; size];
+            for (terms, entry) in transform.iter().zip(entries) {
+                terms.iter().for_each(|&(row, weight)| centred[row] += weight * entry);
+            }
+            centred
+        }))
     }
 
     /// An upper triangular root of the inverse Gram matrix of the centred columns.

@@ -19,6 +19,7 @@ pub struct Gram {
     #[serde(with = "matrix::as_columns")]
     crossed: Mat<f64>,
     /// All columns by all columns. While it is being summed, each pair is in either triangle.
+    /// One group meets itself only on the diagonal, which is then the one column.
     #[serde(with = "matrix::as_columns")]
     grouped: Mat<f64>,
 }
@@ -28,13 +29,24 @@ fn grouped_width(layout: &Layout) -> usize {
     if layout.groups.is_empty() { 0 } else { layout.width }
 }
 
+/// The columns of `Gram::grouped`.
+fn grouped_columns(layout: &Layout) -> usize {
+    if layout.groups.len() == 1 { 1 } else { grouped_width(layout) }
+}
+
 impl Gram {
+    /// How many numbers one holds.
+    pub fn size(layout: &Layout) -> usize {
+        let stored = layout.stored_columns.len();
+        stored * stored + grouped_width(layout) * (stored + grouped_columns(layout))
+    }
+
     pub fn zeros(layout: &Layout) -> Self {
         let (stored, width) = (layout.stored_columns.len(), grouped_width(layout));
         Self {
             stored: Mat::zeros(stored, stored),
             crossed: Mat::zeros(stored, width),
-            grouped: Mat::zeros(width, width),
+            grouped: Mat::zeros(width, grouped_columns(layout)),
         }
     }
 
@@ -46,7 +58,9 @@ impl Gram {
                 entry(stored[row], stored[column])
             }),
             crossed: Mat::from_fn(stored.len(), width, |row, column| entry(stored[row], column)),
-            grouped: Mat::from_fn(width, width, &entry),
+            grouped: Mat::from_fn(width, grouped_columns(layout), |row, column| {
+                entry(row, if layout.groups.len() == 1 { row } else { column })
+            }),
         }
     }
 
@@ -56,25 +70,30 @@ impl Gram {
             matrix::mirror_lower(&mut self.stored);
             return self.stored;
         }
-        let mut matrix = if layout.groups.is_empty() {
-            Mat::zeros(layout.width, layout.width)
+        let mut matrix = if self.grouped.ncols() > 1 {
+            let mut grouped = self.grouped;
+            matrix::below_diagonal(layout.width, |row, column| {
+                let sum = grouped[(row, column)] + grouped[(column, row)];
+                (grouped[(row, column)], grouped[(column, row)]) = (sum, sum);
+            });
+            grouped
         } else {
-            self.grouped
+            let mut diagonal = Mat::zeros(layout.width, layout.width);
+            (0..self.grouped.nrows()).for_each(|at| diagonal[(at, at)] = self.grouped[(at, 0)]);
+            diagonal
         };
         for (place, &column) in layout.stored_columns.iter().enumerate() {
-            let target = matrix.col_as_slice_mut(column);
-            let later =
-                layout.stored_columns.iter().zip(self.stored.col_as_slice(place)).skip(place);
-            later.for_each(|(&row, entry)| target[row] += entry);
-            target
-                .iter_mut()
-                .zip(self.crossed.row(place).iter())
-                .for_each(|(sum, entry)| *sum += entry);
+            let later = layout
+                .stored_columns
+                .iter()
+                .copied()
+                .zip(self.stored.col_as_slice(place))
+                .skip(place);
+            for (row, entry) in later.chain(self.crossed.row(place).iter().enumerate()) {
+                matrix[(row, column)] += entry;
+                matrix[(column, row)] = matrix[(row, column)];
+            }
         }
-        matrix::below_diagonal(layout.width, |row, column| {
-            let sum = matrix[(row, column)] + matrix[(column, row)];
-            (matrix[(row, column)], matrix[(column, row)]) = (sum, sum);
-        });
         matrix
     }
 
@@ -93,7 +112,7 @@ impl Gram {
 
     pub(super) fn add_grouped(&mut self, first: Entries, second: Entries, weights: Option<&[f64]>) {
         let mut grouped = self.grouped.as_mut();
-        for (row, (place, product)) in pairs(first, second).enumerate() {
+        for (row, (place, product)) in pairs(first, second, grouped.ncols()).enumerate() {
             grouped[place] += product * weights.map_or(1.0, |weights| weights[row]);
         }
     }
@@ -116,15 +135,22 @@ impl Gram {
         let grouped = self.grouped.as_ref();
         forms
             .iter_mut()
-            .zip(pairs(first, second))
+            .zip(pairs(first, second, grouped.ncols()))
             .for_each(|(form, (place, product))| *form += product * grouped[place]);
     }
 }
 
 /// For each row, the place that two groups' entries meet at, and their product.
-fn pairs(first: Entries, second: Entries) -> impl Iterator<Item = ((usize, usize), f64)> {
-    let places =
-        second.0.iter().zip(first.0).map(|(&row, &column)| (row as usize, column as usize));
+fn pairs(
+    first: Entries,
+    second: Entries,
+    columns: usize,
+) -> impl Iterator<Item = ((usize, usize), f64)> {
+    let places = second
+        .0
+        .iter()
+        .zip(first.0)
+        .map(move |(&row, &column)| (row as usize, (column as usize).min(columns - 1)));
     places.zip(first.1.iter().zip(second.1).map(|(a, b)| a * b))
 }
 

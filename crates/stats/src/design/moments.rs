@@ -44,7 +44,7 @@ impl Pass for SumMoments {
     fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
         let (layout, width) = (&*self.layout, self.layout.width());
         let start = || (self.with_gram.then(|| Gram::zeros(layout)), vec![vec![0.0; width]; 3]);
-        let size = width * (3 + usize::from(self.with_gram) * width);
+        let size = 3 * width + usize::from(self.with_gram) * Gram::size(layout);
         data.design(layout, job).reduce(size, start, |(gram, vectors), block| {
             let weights = data.observed.weights_in(block);
             let mut factors = weights.map_or_else(|| vec![1.0; block.height()], <[f64]>::to_vec);

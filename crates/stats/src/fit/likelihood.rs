@@ -171,7 +171,7 @@ impl Pass for SumDerivatives {
             let grams: Vec<Gram> = (0..pairs).map(|_| Gram::zeros(layout)).collect();
             ((0.0, vec![0.0; coefficients.len()]), grams)
         };
-        let size = coefficients.len() + pairs * layout.width().pow(2);
+        let size = coefficients.len() + pairs * Gram::size(layout);
         let design = data.design(layout, job).thinned(self.stride);
         design.reduce(size, start, |((loss, negative_gradient), grams), block| {
             let terms = self.candidate.row_terms(block, &data.observed);

@@ -38,7 +38,7 @@ impl Covariance {
                 kernels::add_scaled(
                     &mut row[column..],
                     -centre,
-                    self.root.row(coefficient + column),
+                    &self.root.row(coefficient + column),
                 );
             }
         }
@@ -46,9 +46,11 @@ impl Covariance {
     }
 
     pub fn standard_errors(&self, centres: &[f64]) -> Vec<f64> {
-        (0..self.root.size())
-            .map(|coefficient| self.scale * kernels::norm(&self.plain_row(coefficient, centres)))
-            .collect()
+        let mut lengths = self.root.lengths();
+        for intercept in (0..lengths.len()).step_by(centres.len()) {
+            lengths[intercept] = kernels::norm(&self.plain_row(intercept, centres));
+        }
+        lengths.into_iter().map(|length| self.scale * length).collect()
     }
 
     /// The coefficients whose error is nothing beside the one that `classical` gives.

@@ -8,11 +8,13 @@ mod covariance;
 pub(crate) mod line;
 pub(crate) mod newey_west;
 pub(crate) mod robust;
+mod root;
 mod wald;
 
 pub(crate) use covariance::{Covariance, lengths};
+pub(crate) use root::Root;
 pub use wald::WaldTest;
-pub(crate) use wald::wald_statistic;
+use wald::wald_statistic;
 
 /// A robust error below this share of the classical one is zero but for rounding.
 pub(crate) const VANISHING: f64 = 1e-6;

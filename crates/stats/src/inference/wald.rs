@@ -1,6 +1,5 @@
 //! Wald's test that several coefficients are all zero.
 
-use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -52,7 +51,7 @@ impl WaldTest {
 /// The tested rows and columns of R are triangular already. Rotating its other columns into them
 /// gives a root of that part of V, at a cost in proportion to how many others there are.
 pub fn wald_statistic(
-    root: &Mat<f64>,
+    root: impl Fn((usize, usize)) -> f64,
     coefficients: &[f64],
     tested: &[usize],
     job: &Job,
@@ -61,14 +60,15 @@ pub fn wald_statistic(
     let mut sizes = vec![0.0; tested.len()];
     let mut tested_rows = |&column: &usize| {
         let rows = tested.iter().take_while(|&&row| row <= column);
-        let entries: Vec<f64> = rows.map(|&row| root[(row, column)]).collect();
+        let entries: Vec<f64> = rows.map(|&row| root((row, column))).collect();
         kernels::update(&mut sizes, &entries, |size, entry| entry.abs().max(size));
         entries
     };
     let mut triangle: Vec<_> = tested.iter().map(&mut tested_rows).collect();
     job.check()?;
-    let others: Vec<_> =
-        (first..root.ncols()).filter(|column| tested.binary_search(column).is_err()).collect();
+    let others: Vec<_> = (first..coefficients.len())
+        .filter(|column| tested.binary_search(column).is_err())
+        .collect();
     for others in others.chunks(COLUMNS_AT_ONCE) {
         job.check()?;
         let mut others: Vec<_> = others.iter().map(&mut tested_rows).collect();

@@ -10,7 +10,7 @@ const FEWEST_SPLIT_BYTES: usize = 256 << 10;
 impl Model {
     /// The memory of the covariance and the like.
     pub fn matrix_bytes(&self) -> usize {
-        self.roots().map(|root| root.size() * (root.size() + 1) / 2 * size_of::<f64>()).sum()
+        self.roots().map(|root| root.bytes()).sum()
     }
 
     /// A copy without the large matrices, with its JSON. `None` if there are none to leave out.

@@ -1,5 +1,6 @@
 //! Arithmetic on slices and small matrices. Everything that needs vector instructions is here.
 
+mod arrow;
 mod cholesky;
 pub mod distribution;
 mod double_double;
@@ -16,6 +17,7 @@ mod permutation;
 pub mod precise;
 mod qr;
 mod root;
+mod semiseparable;
 pub mod stirling;
 mod triangle;
 mod updatable;
@@ -27,6 +29,7 @@ pub use order::{from_order_key, median, order_key, weighted_median};
 pub use permutation::Permutation;
 pub use qr::RowwiseQr;
 pub use root::find_root;
+pub use semiseparable::Semiseparable;
 pub use triangle::Triangle;
 pub use updatable::UpdatableCholesky;
 

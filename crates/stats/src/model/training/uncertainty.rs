@@ -11,11 +11,11 @@ use crate::design::{Basis, Factor, Observations, Term};
 use crate::error::{Code, Result};
 use crate::fit::Fit;
 use crate::inference::robust::Sandwich;
-use crate::inference::{Covariance, WaldTest, wald_statistic};
+use crate::inference::{Covariance, Root, WaldTest};
 use crate::job::Job;
 use crate::model::Uncertainty;
 use crate::model::predictor::centred;
-use crate::numeric::{Triangle, defined, kernels};
+use crate::numeric::{Triangle, defined};
 use crate::pass::{Extent, Merge, Pass};
 use crate::spec::{Errors, Estimator};
 use crate::warning::Warnings;
@@ -72,27 +72,29 @@ fn from_information(
     else {
         return Ok(Inference::default());
     };
-    let bread = information.inverse_root(job)?;
     let noise = match dispersion {
         Dispersion::Fixed => None,
         Dispersion::Estimated(pearson) => Some((pearson / residual_df).sqrt()),
     };
     let usual_scale = noise.unwrap_or_else(|| prepared.totals.mean_weight().sqrt());
     let (root, scale, cluster_df, bread, repair) = match errors {
-        Errors::Classical => (bread, noise.unwrap_or(1.0), None, None, None),
+        Errors::Classical => {
+            (Root::of_inverse(information, job)?, noise.unwrap_or(1.0), None, None, None)
+        }
         Errors::Robust(sandwich) => {
+            let bread = information.inverse_root(job)?;
             let robust = sandwich.estimate(&prepared.problem(), fit, &bread, usual_scale)?;
-            (robust.root, robust.scale, robust.df, Some(bread), robust.repair)
+            (Root::Dense(robust.root), robust.scale, robust.df, Some(bread), robust.repair)
         }
     };
     let df = noise.map(|_| cluster_df.unwrap_or(residual_df));
     let is_clustered = matches!(errors, Errors::Robust(Sandwich::Clustered { .. }));
     let within_clusters = if is_clustered { within_clusters(prepared)? } else { BTreeSet::new() };
-    let test = |term: String, root: &Mat<f64>, coefficients: &[f64], tested: &[usize], is_void| {
+    let test = |term: String, root: &Root, coefficients: &[f64], tested: &[usize], is_void| {
         // The clusters' gradients sum to zero, so they span one dimension fewer than their count.
         let wald = match is_void || cluster_df.is_some_and(|rank| tested.len() as f64 > rank) {
             true => f64::NAN,
-            false => wald_statistic(root, coefficients, tested, job)?,
+            false => root.wald(coefficients, tested, job)?,
         };
         Ok(WaldTest::new(term, wald / (scale * scale), tested.len(), df))
     };
@@ -101,7 +103,7 @@ fn from_information(
         |_| test(String::new(), &root, &fit.coefficients, &slopes, !within_clusters.is_empty());
     let overall = df.map(overall).transpose()?;
 
-    let (root, coefficients) = (basis.root_to_centred(root, job)?, centred(basis, fit));
+    let (root, coefficients) = (root.centred(basis, job)?, centred(basis, fit));
     let (encoding, width) = (prepared.encoding(), basis.centres.len());
     let in_every_run = |columns: Vec<usize>| -> Vec<usize> {
         let kept = || columns.iter().filter(|column| basis.kept.binary_search(column).is_ok());
@@ -124,7 +126,7 @@ fn from_information(
         )
     })?;
 
-    let covariance = Covariance::new(&root, scale, df);
+    let covariance = Covariance { root: root.into(), scale, df };
     let bread = bread.map(|bread| basis.root_to_centred(bread, job)).transpose()?;
     let classical = bread.map(|bread| Covariance::new(&bread, usual_scale, df));
     let vanishing =
@@ -239,9 +241,9 @@ impl Pass for FindClusters {
 /// Each column's variance inflation factor, from the root of the inverse Gram matrix.
 fn vif(basis: &Basis, root: &Triangle) -> Vec<Option<f64>> {
     let mut factors = vec![None; basis.spreads.len()];
+    let lengths = root.lengths();
     for &column in &basis.kept[usize::from(basis.intercept)..] {
-        factors[column] =
-            defined((kernels::norm(root.row(column)) * basis.spreads[column]).powi(2));
+        factors[column] = defined((lengths[column] * basis.spreads[column]).powi(2));
     }
     factors
 }
