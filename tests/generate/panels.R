@@ -23,7 +23,7 @@ case <- function(type, vcov, options, weighted = FALSE) {
     feglm(formula, data, family, weights = weights, fixef.tol = 1e-11, glm.tol = 3e-13,
           fixef.rm = "infinite_coef", notes = FALSE)
   }
-  table <- coeftable(fit, vcov = vcov)
+  table <- coeftable(fit, vcov = vcov, ssc = ssc(G.df = "conventional"))
   request <- c(list(type = type, formula = deparse(formula)), options, if (weighted) list(weights = "w"))
   answer <- list(
     coefficients = data.frame(estimate = table[, 1], std_error = table[, 2], row.names = NULL),
@@ -41,7 +41,8 @@ for (type in c("linear", "poisson", "logistic")) {
   cases <- c(cases, list(
     case(type, "hetero", list(covariance = "hc1")),
     case(type, ~worker, list(cluster = "worker")),
-    case(type, ~firm, list(cluster = "firm"), weighted = type != "logistic")
+    case(type, ~firm, list(cluster = "firm"), weighted = type != "logistic"),
+    case(type, ~ worker + firm, list(cluster = "worker,firm"))
   ))
 }
 jsonlite::write_json(list(data = as.list(data), cases = cases), "tests/fixtures/panels.json",

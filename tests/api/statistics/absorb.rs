@@ -150,7 +150,7 @@ fn a_long_chain_of_firms_takes_few_iterations() {
         .fit(json!({"type": "linear", "target": "y", "absorb": ["worker", "firm", "year"], "data": data}));
     assert_close(&column(&model, "estimate"), json!([2.0]), 1e-12);
     assert_eq!(model["metrics"]["df_residual"], x.len() - 3 * firms - 2);
-    assert!(model["iterations"].as_u64().unwrap() < 60, "{}", model["iterations"]);
+    assert!(model["iterations"].as_u64().unwrap() < 100, "{}", model["iterations"]);
     let far = api.predict(&model, json!({"x": 0, "worker": 0, "firm": firms - 1, "year": 0}));
     assert_close(&far["predictions"], json!([effect(0, firms - 1)]), 1e-8);
 }

@@ -30,8 +30,8 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// With a response of zeros.
-    pub fn new(design: Design, panel: &Panel) -> Result<Self> {
+    /// An empty `response` is all zeros.
+    pub fn new(response: &[f64], design: Design, panel: &Panel) -> Result<Self> {
         let (width, job) = (design.width(), design.job);
         let count = (1 + width).div_ceil(LANES);
         let _memory =
@@ -41,17 +41,20 @@ impl Columns {
             let height = block.height();
             block.for_each_entry(|row, column, value| runs[column * height + row] += value);
         })?;
-        let strips = job.map_cells(count, width * panel.height(), |strip| {
-            let of_lane = |lane: usize| plain.get((strip * LANES + lane).checked_sub(1)?);
-            let columns: [_; LANES] = std::array::from_fn(of_lane);
-            let row = |&place: &u32| {
-                Lanes(columns.map(|column| column.map_or(0.0, |values| values[place as usize])))
-            };
-            Ok(Strip {
-                values: panel.order.iter().map(row).collect(),
-                effects: zeros(panel.levels()),
-            })
-        })?;
+        let columns: Vec<&[f64]> =
+            [response].into_iter().chain(plain.iter().map(|at| &at[..])).collect();
+        let strip = |columns: &[&[f64]]| {
+            let mut values = zeros(panel.height());
+            panel.map(panel.split_rows(&mut values), job, |at, values| {
+                for (lane, column) in columns.iter().enumerate().filter(|(_, all)| !all.is_empty())
+                {
+                    let rows = values.iter_mut().zip(&panel.order[at.rows.clone()]);
+                    rows.for_each(|(row, &place)| row.0[lane] = column[place as usize]);
+                }
+            })?;
+            Ok(Strip { values, effects: zeros(panel.levels()) })
+        };
+        let strips = columns.chunks(LANES).map(strip).collect::<Result<_>>()?;
         Ok(Self { strips, width, kept: (0..width).collect(), _memory })
     }
 

@@ -3,9 +3,6 @@
 //! It is the Laplacian of a graph whose levels are joined by the groups that they share, as firms
 //! are by the workers who move. This file has two rough inverses of it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::lanes::Lanes;
 use super::panel::Panel;
 use crate::error::Result;
@@ -15,6 +12,8 @@ use crate::job::{Job, Reservation};
 /// factor.
 const BYTES_PER_EDGE: usize = 160;
 const BYTES_PER_LEVEL: usize = 64;
+/// Levels with more links than this are eliminated last, in any order.
+const MOST_RANKED_DEGREE: usize = 1 << 10;
 const STEPS_PER_CHECK: usize = 1 << 12;
 
 /// A level, and the weight that joins it.
@@ -104,12 +103,12 @@ impl Laplacian<'_> {
         self.for_each_star(job, |links| graph.join(links))?;
 
         let mut factor = Factor { pivots: Vec::new(), shares: Vec::new(), _memory };
-        let mut queue: BinaryHeap<_> =
-            graph.degrees.iter().copied().zip(0..).map(Reverse).collect();
+        let mut queue = Queue { buckets: Vec::new(), least: 0 };
+        (0..levels as u32).for_each(|level| queue.push(level, &graph));
         let (mut star, mut is_gone) = (Star::new(levels), vec![false; levels]);
-        while let Some(Reverse((degree, level))) = queue.pop() {
+        while let Some((rank, level)) = queue.pop() {
             let at = level as usize;
-            if is_gone[at] || degree != graph.degrees[at] {
+            if is_gone[at] || rank != graph.rank(level) {
                 continue;
             }
             if factor.pivots.len() % STEPS_PER_CHECK == 0 {
@@ -128,8 +127,7 @@ impl Laplacian<'_> {
             factor.shares.extend(star.links.iter().map(|link| (link.0, link.1 * inverse)));
             factor.pivots.push(Pivot { level: at, inverse, shares: start..factor.shares.len() });
             graph.join(&mut star.links);
-            let moved = star.links.iter().map(|link| (graph.degrees[link.0 as usize], link.0));
-            queue.extend(moved.map(Reverse));
+            star.links.iter().for_each(|link| queue.push(link.0, &graph));
         }
         Ok(factor)
     }
@@ -149,6 +147,10 @@ struct Graph {
 }
 
 impl Graph {
+    fn rank(&self, level: u32) -> usize {
+        MOST_RANKED_DEGREE.min(self.degrees[level as usize] as usize)
+    }
+
     /// Eliminating a star's centre joins every pair of its ends. This adds a random tree instead,
     /// which has those weights on average, so the graph stays connected and never gains edges.
     fn join(&mut self, star: &mut [Link]) {
@@ -168,6 +170,26 @@ impl Graph {
                 self.degrees[from as usize] += 1;
             }
         }
+    }
+}
+
+/// Levels by their rank. One whose rank changes is listed again.
+struct Queue {
+    buckets: Vec<Vec<u32>>,
+    least: usize,
+}
+
+impl Queue {
+    fn push(&mut self, level: u32, graph: &Graph) {
+        let rank = graph.rank(level);
+        self.buckets.resize(self.buckets.len().max(rank + 1), Vec::new());
+        self.buckets[rank].push(level);
+        self.least = self.least.min(rank);
+    }
+
+    fn pop(&mut self) -> Option<(usize, u32)> {
+        self.least += self.buckets[self.least..].iter().position(|bucket| !bucket.is_empty())?;
+        Some((self.least, self.buckets[self.least].pop()?))
     }
 }
 

@@ -53,15 +53,13 @@ pub fn fit(rows: Undivided, panel: &Panel, stopping: Option<Stopping>) -> Result
     let (job, observed) = (rows.problem.job(), &rows.data.observed);
     let per_row = NUMBERS_PER_ROW * panel.height() * size_of::<f64>();
     let _memory = job.reserve(per_row + Projector::bytes(panel))?;
-    let mut columns = Columns::new(rows.data.design(&rows.problem.basis.plain, job), panel)?;
+    let response = observed.remainder(0..if stopping.is_none() { panel.height() } else { 0 });
+    let mut columns =
+        Columns::new(&response, rows.data.design(&rows.problem.basis.plain, job), panel)?;
     let weights = observed.weights.as_deref().map(|weights| panel.sorted(weights));
     let weights = weights.unwrap_or_else(|| vec![1.0; panel.height()]);
     if let Some(stopping) = stopping {
         return scoring::fit(rows, panel, (columns, weights), stopping);
-    }
-    let remainder = observed.remainder(0..panel.height());
-    for (values, &place) in columns.first_mut().iter_mut().zip(&panel.order) {
-        values.0[0] = remainder[place as usize];
     }
     let mut projector = Projector::new(panel, weights, job)?;
     columns.project_first(&mut projector, TOLERANCE, f64::INFINITY)?;

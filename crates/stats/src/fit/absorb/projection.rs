@@ -14,7 +14,7 @@ use crate::job::Job;
 
 /// Factoring takes as long for an edge as an iteration does for this many rows. A Laplacian is
 /// factored once the iterations without its factor have cost as much as that would.
-const ROWS_PER_EDGE: usize = 100;
+const ROWS_PER_EDGE: usize = 200;
 /// The share of a column's squares that a round can tell from rounding as it subtracts them.
 const MEASURABLE: f64 = 1e-6;
 /// A column that has shrunk to this share of its length is made of effects alone.

@@ -7,12 +7,11 @@ use super::describe::{self, Description};
 use super::estimate::{Dispersion, Estimate, Statistics, Variance};
 use super::prepared::Prepared;
 use super::uncertainty;
-use crate::design::{Frame, Role, Rows, Subset};
+use crate::design::{Frame, Rows, Subset, Totals};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Support;
 use crate::fit::absorb::{self, Coded, Outcome, Panel, Redundancy, Within};
 use crate::fit::{Stopping, least_squares};
-use crate::job::Job;
 use crate::metrics::Scored;
 use crate::metrics::regression::SumSpread;
 use crate::model::Method;
@@ -22,7 +21,7 @@ use crate::spec::{Errors, Estimator};
 use crate::warning::{Warning, Warnings};
 
 const OPTION: &str = "absorb";
-/// With fewer rows than this for each effect, the bias of a binary fit's slopes passes some 5%.
+/// With fewer rows than this for each effect, the bias of a binary fit's slopes passes some 7%.
 const FEWEST_BINARY_ROWS: f64 = 20.0;
 
 /// The rows that have been left out, by their index in the table, and why.
@@ -220,7 +219,7 @@ impl Prepared<'_> {
             })
         };
         let nested: Vec<Coded> = columns.iter().copied().filter(is_nested).collect();
-        let job: &Job = self.observations.job;
+        let job = self.observations.job;
         Ok(match nested[..] {
             [] => 0,
             [only] => only.levels,
@@ -239,18 +238,15 @@ impl Prepared<'_> {
                            that the data do not determine.";
             note(Code::Collinear, message.to_owned());
         }
-        let each = self.totals.weight / self.totals.absorbed;
-        let has_weights = self.data.spec.columns.roles.iter().any(|role| role.0 == Role::Weights);
-        let each = if has_weights && self.problem().family.classes() > 0 {
-            self.totals.observations / self.totals.absorbed
-        } else {
-            each
-        };
+        // A proportion's weight counts its trials.
+        let Totals { observations, weight, absorbed, .. } = self.totals;
+        let each =
+            if self.problem().family.classes() > 0 { observations } else { weight } / absorbed;
         if self.is_binomial() && each < FEWEST_BINARY_ROWS {
             let message = format!(
                 "There are only {each:.1} outcomes for each absorbed effect, which biases the \
                  slopes of a logistic model away from zero: they double with 2, and grow by about \
-                 a tenth with 10. A linear model of the same outcome has no such bias."
+                 a sixth with 10. A linear model of the same outcome has no such bias."
             );
             note(Code::NotEnoughData, message);
         }

@@ -20,16 +20,23 @@ impl<'a> Prepared<'a> {
         let (data, job) = (self.observations.undivided("absorb")?, self.observations.job);
         let (width, places) = (self.basis.plain.width(), Rows::All(panel.height()));
         let _matrices = job.reserve((2 * width + 2) * data.source.rows * size_of::<f64>())?;
-        let columns = job.map_cells(width, width * panel.height(), |column| {
-            Ok(Variable::Numbers(panel.unsorted(within.column(column), &data.rows).into()))
+        let is_weighted = data.observed.weights.is_some() || !within.scores.is_empty();
+        let mut lists = job.map_cells(width + 2, width * panel.height(), |list| {
+            Ok(match list.checked_sub(width) {
+                None => panel.unsorted(within.column(list), &data.rows),
+                Some(0) => panel.unsorted(within.response(), &places),
+                Some(_) if is_weighted => panel.unsorted(within.weights.iter().copied(), &places),
+                Some(_) => Vec::new(),
+            })
         })?;
+        let (weights, response) = (lists.pop().filter(|_| is_weighted), lists.remove(width));
+        let columns = lists.into_iter().map(|values| Variable::Numbers(values.into()));
         // The inputs keep their places, where the clusters' checks look for them.
         let first = self.encoding().inputs.len();
         let variables = data.source.variables[..first].iter().cloned().chain(columns).collect();
-        let is_weighted = data.observed.weights.is_some() || !within.scores.is_empty();
         let observed = Observed {
-            response: panel.unsorted(within.response(), &places),
-            weights: is_weighted.then(|| panel.unsorted(within.weights.iter().copied(), &places)),
+            response,
+            weights,
             frequency: data.observed.frequency.clone(),
             ..Observed::default()
         };
