@@ -140,6 +140,30 @@ paths:
           items:
             type: string
         explode: false
+      - name: curve
+        in: query
+        description: 'For `type=nonlinear`: a standard curve of one feature, in place of a formula.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/CurveType'
+      - name: start
+        in: query
+        description: Every parameter of a nonlinear formula, as `name:value`, or `name` to search for its start.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: bounds
+        in: query
+        description: Limits on parameters, as `name:least:greatest`. An empty limit is none.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
       - name: intercept
         in: query
         description: Default true.
@@ -149,6 +173,17 @@ paths:
       - name: categorical
         in: query
         description: Numeric columns to treat as levels.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: absorb
+        in: query
+        description: |-
+          Columns whose levels get an effect each, but no row in `coefficients`. In a formula:
+          `y ~ x | firm + year`.
         required: false
         schema:
           type: array
@@ -185,7 +220,7 @@ paths:
           format: double
       - name: max_iterations
         in: query
-        description: Default 100; 1,000 for Firth's fit; 10,000 for gradient ascent.
+        description: Default 100; 500 for a curve; 1,000 for Firth's fit; 10,000 for gradient ascent.
         required: false
         schema:
           type: integer
@@ -220,7 +255,9 @@ paths:
           format: double
       - name: dispersion
         in: query
-        description: '`estimate` makes a Poisson or logistic model a quasi-likelihood fit. Default `fixed`.'
+        description: |-
+          `estimate` makes a Poisson or logistic model a quasi-likelihood fit, and takes `sigma` or
+          `error_covariance` as known only up to a scale. Default `fixed`.
         required: false
         schema:
           $ref: '#/components/schemas/DispersionType'
@@ -251,7 +288,7 @@ paths:
           format: double
       - name: weights
         in: query
-        description: The column of R's weights.
+        description: The column of R's weights, or an expression such as `1/x^2`.
         required: false
         schema:
           type: string
@@ -263,7 +300,7 @@ paths:
           type: string
       - name: sigma
         in: query
-        description: The column of known standard deviations of y.
+        description: The column of known standard deviations of y, or an expression.
         required: false
         schema:
           type: string
@@ -275,7 +312,7 @@ paths:
           type: string
       - name: offset
         in: query
-        description: A column that is added to the score with a coefficient of one.
+        description: A column or an expression that is added to the score with a coefficient of one.
         required: false
         schema:
           type: string
@@ -299,7 +336,21 @@ paths:
           $ref: '#/components/schemas/CovarianceType'
       - name: cluster
         in: query
-        description: The column within whose values errors may be correlated.
+        description: The column within whose values errors may be correlated, or two with a comma between.
+        required: false
+        schema:
+          type: string
+      - name: lags
+        in: query
+        description: 'For `covariance=hac`: how many rows apart errors may be correlated. Default: by the rows.'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: time
+        in: query
+        description: 'For `covariance=hac`: the column that orders the rows. Default: the order sent.'
         required: false
         schema:
           type: string
@@ -456,9 +507,23 @@ paths:
                     type: array
                     items:
                       type: string
+                  curve:
+                    $ref: '#/components/schemas/CurveType'
+                  start:
+                    type: array
+                    items:
+                      type: string
+                  bounds:
+                    type: array
+                    items:
+                      type: string
                   intercept:
                     type: boolean
                   categorical:
+                    type: array
+                    items:
+                      type: string
+                  absorb:
                     type: array
                     items:
                       type: string
@@ -552,6 +617,12 @@ paths:
                     - array
                     items:
                       $ref: '#/components/schemas/Cell'
+                  lags:
+                    type: integer
+                    format: int32
+                    minimum: 0
+                  time:
+                    type: string
                   confidence:
                     type: number
                     format: double
@@ -2515,10 +2586,12 @@ paths:
         required: false
         schema:
           type: string
-          description: They differ in how a column is quoted, and in how a date becomes a number.
+          description: They differ in quoting, in the names of types, and in how a date becomes a number.
           enum:
           - postgresql
           - sqlite
+          - duckdb
+          - spark
       - name: group
         in: query
         description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
@@ -3190,6 +3263,18 @@ paths:
       - {}
 components:
   schemas:
+    AbsorbedColumn:
+      type: object
+      description: A column whose levels have an effect each.
+      required:
+      - name
+      - levels
+      properties:
+        name:
+          type: string
+        levels:
+          type: integer
+          minimum: 0
     Alias:
       type: object
       required:
@@ -3371,6 +3456,7 @@ components:
       - not_converged
       - levels_merged
       - hidden_rows
+      - indefinite_covariance
       - column_ignored
       - positive_class_assumed
       - missing_value
@@ -3380,6 +3466,7 @@ components:
       - unbounded_interval
       - imputed
       - suspect_column
+      - at_bound
       - overdispersion
       - unauthorized
       - forbidden
@@ -3527,6 +3614,7 @@ components:
       - hc1
       - hc2
       - hc3
+      - hac
     CrossValidation:
       type: object
       description: How the model does on rows that it was not fitted to.
@@ -3555,6 +3643,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PathPoint'
+    CurveType:
+      type: string
+      enum:
+      - logistic4
+      - michaelis_menten
+      - exponential
     Cut:
       type: object
       description: The result of calling a row positive when its probability is above `threshold`.
@@ -3836,6 +3930,25 @@ components:
           items:
             type: string
           description: Columns. The model holds a fit for each combination of their values.
+        curve:
+          oneOf:
+          - $ref: '#/components/schemas/CurveType'
+            description: 'For `type=nonlinear`: a standard curve of one feature, in place of a formula.'
+          - type: 'null'
+        start:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Every parameter of a nonlinear formula, as `name:value`, or `name` to search for its start.
+        bounds:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Limits on parameters, as `name:least:greatest`. An empty limit is none.
         intercept:
           type:
           - boolean
@@ -3848,6 +3961,15 @@ components:
           items:
             type: string
           description: Numeric columns to treat as levels.
+        absorb:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: |-
+            Columns whose levels get an effect each, but no row in `coefficients`. In a formula:
+            `y ~ x | firm + year`.
         reference:
           type:
           - array
@@ -3876,7 +3998,7 @@ components:
           - integer
           - 'null'
           format: int32
-          description: Default 100; 1,000 for Firth's fit; 10,000 for gradient ascent.
+          description: Default 100; 500 for a curve; 1,000 for Firth's fit; 10,000 for gradient ascent.
           minimum: 0
         tolerance:
           type:
@@ -3904,7 +4026,9 @@ components:
         dispersion:
           oneOf:
           - $ref: '#/components/schemas/DispersionType'
-            description: '`estimate` makes a Poisson or logistic model a quasi-likelihood fit. Default `fixed`.'
+            description: |-
+              `estimate` makes a Poisson or logistic model a quasi-likelihood fit, and takes `sigma` or
+              `error_covariance` as known only up to a scale. Default `fixed`.
           - type: 'null'
         exposure:
           type:
@@ -3931,7 +4055,7 @@ components:
           type:
           - string
           - 'null'
-          description: The column of R's weights.
+          description: The column of R's weights, or an expression such as `1/x^2`.
         frequency:
           type:
           - string
@@ -3941,7 +4065,7 @@ components:
           type:
           - string
           - 'null'
-          description: The column of known standard deviations of y.
+          description: The column of known standard deviations of y, or an expression.
         sigma_x:
           type:
           - string
@@ -3951,7 +4075,7 @@ components:
           type:
           - string
           - 'null'
-          description: A column that is added to the score with a coefficient of one.
+          description: A column or an expression that is added to the score with a coefficient of one.
         error_covariance:
           type:
           - array
@@ -3971,7 +4095,19 @@ components:
           type:
           - string
           - 'null'
-          description: The column within whose values errors may be correlated.
+          description: The column within whose values errors may be correlated, or two with a comma between.
+        lags:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `covariance=hac`: how many rows apart errors may be correlated. Default: by the rows.'
+          minimum: 0
+        time:
+          type:
+          - string
+          - 'null'
+          description: 'For `covariance=hac`: the column that orders the rows. Default: the order sent.'
         confidence:
           type:
           - number
@@ -4373,7 +4509,7 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/Label'
-          description: Of a categorical column, the reference level first.
+          description: Of a categorical column, the reference level first. Absent if there are over 5,000.
         min:
           type:
           - number
@@ -4573,6 +4709,7 @@ components:
       - linear
       - logistic
       - multinomial
+      - nonlinear
       - poisson
       - negative_binomial
       - gamma
@@ -5071,6 +5208,10 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/WaldTest'
+          absorbed:
+            type: array
+            items:
+              $ref: '#/components/schemas/AbsorbedColumn'
           boundary:
             oneOf:
             - $ref: '#/components/schemas/Boundary'

@@ -37,6 +37,8 @@ MODELS = {
     "probit": "type=logistic&target=won&features=a,b&link=probit",
     "cauchit": "type=logistic&target=won&features=a,b&link=cauchit",
     "cloglog": "type=logistic&target=won&features=a,b&link=cloglog",
+    "absorbed": "type=logistic&target=won&features=b&absorb=region,grade&missing=impute",
+    "unconnected effects": "type=linear&target=y&features=a&absorb=region,ward,grade",
     "by text": "type=linear&formula=y~a%2Bpoly(b,2)%2Bfactor(grade)&by=region",
     "by two columns": "type=logistic&target=answer&features=b&by=grade,region",
     "by, imputed": "type=linear&target=y&features=a,region&missing=impute&by=flag",
@@ -66,6 +68,8 @@ def table(seed):
             "answer": np.where(won, "yes", "no"),
         }
     ).astype({"flag": "boolean"})
+    # Two regions have two wards, and the other two have two others.
+    frame["ward"] = 2 * frame["region"].isin(LEVELS[:2]) + random.integers(2, size=ROWS)
     for start, column in enumerate(["a", "b", "gappy", "flag", "region", "grade", "day"]):
         frame.loc[start::50, column] = None
     return frame
@@ -83,6 +87,7 @@ def new_rows():
     frame.loc[13:14, "grade"] = [7, -999]
     frame.loc[15:16, "b"] = [0, -2]
     frame.loc[17:21, "a"] = [1, 9, -9, 800, -800]
+    frame.loc[22:31, "ward"] = 3 - frame.loc[22:31, "ward"]
     return frame
 
 

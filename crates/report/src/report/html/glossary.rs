@@ -6,6 +6,7 @@ const METRICS: &[(&str, &str, &str)] = &[
     ("r_squared", "R²", "The share of the target's variance that is explained; 1 is perfect."),
     ("adjusted_r_squared", "Adjusted R²", "R², less what so many terms would explain by chance."),
     ("uncentered_r_squared", "Uncentred R²", "R² against predicting zero rather than the mean."),
+    ("within_r_squared", "Within R²", "The share of what the absorbed effects leave that is explained."),
     ("rmse", "RMSE", "The size of a typical error, with large ones counting more."),
     ("mae", "MAE", "The mean size of an error."),
     ("residual_std_error", "Residual standard error", "The estimated spread of rows about the fit."),
