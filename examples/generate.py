@@ -96,6 +96,23 @@ def exams(random: Random) -> Iterator[Row]:
         yield {"hours": hours, "pass": int(happens(random, 0.95 * (hours - 4.5)))}
 
 
+def sales(random: Random) -> Iterator[Row]:
+    """Weekly sales of products that each answer to their price in their own way."""
+    for number in range(1, 61):
+        usual_price, usual_units = random.lognormvariate(2, 0.6), random.lognormvariate(5, 0.5)
+        elasticity = random.gauss(-1.6, 0.5)
+        for week in range(1, 27):
+            share = random.choice([0.7, 0.8, 0.9, 1, 1, 1, 1.1])
+            units = round(usual_units * share**elasticity * random.lognormvariate(0, 0.12))
+            yield {
+                "sku": f"P{number:03}",
+                "week": week,
+                "price": f"{usual_price * share:.2f}",
+                # One product was out of stock for a week.
+                "units": 0 if (number, week) == (17, 9) else units,
+            }
+
+
 def write(table: Callable[[Random], Iterator[Row]]) -> None:
     rows = list(table(Random(table.__name__)))
     with (Path(__file__).parent / f"{table.__name__}.csv").open("w", newline="") as file:
@@ -105,5 +122,5 @@ def write(table: Callable[[Random], Iterator[Row]]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (customers, houses, calibration, exams):
+    for example in (customers, houses, calibration, exams, sales):
         write(example)

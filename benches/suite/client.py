@@ -29,7 +29,7 @@ class Client:
         """The whole answer, unparsed."""
         with closing(HTTPConnection(HOST, self.port, timeout=TIMEOUT_SECONDS)) as connection:
             if body is None:
-                connection.request("GET", path)
+                connection.request("GET", path, headers={"Accept": accept})
             else:
                 length = str(body.path.stat().st_size)
                 headers = body.headers | {"Content-Length": length, "Accept": accept}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import report
 from .client import BenchmarkError
-from .groups import formats, mlserver, nist, panels, resources, statistics, sweep, throughput
+from .groups import by, formats, mlserver, nist, panels, resources, statistics, sweep, throughput
 from .measure import Bench, Result, Row
 from .settings import Settings
 
@@ -37,6 +37,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "json": formats.JSON_ROWS,
         "tables": formats.TABLE_ROWS,
         "statistics": statistics.ROWS,
+        "by": by.ROWS,
         "throughput": throughput.ROWS,
         "memory": resources.MEMORY_ROWS,
         "mlserver": mlserver.ROWS,

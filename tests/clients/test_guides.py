@@ -9,7 +9,7 @@ import pytest
 from service import URL
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", *(f"docs/guides/{name}.md" for name in ("prices", "churn", "calibration"))]
+PAGES = ["README.md", *sorted(f"docs/guides/{page.name}" for page in ROOT.glob("docs/guides/*.md"))]
 STRICT = 'set -euo pipefail; curl() { command curl -sS --fail-with-body "$@" && echo; }\n'
 
 
