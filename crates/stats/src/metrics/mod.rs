@@ -26,10 +26,18 @@ use crate::table::whole_number;
 const BATCH_ROWS: usize = 4096;
 
 /// Figures by name, in the order in which they are best read. One that is undefined is null.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "openapi", schema(value_type = Object))]
 pub struct Metrics(Map<String, Value>);
+
+impl Default for Metrics {
+    /// With room for a linear fit's figures, since each of many groups would grow it thrice.
+    fn default() -> Self {
+        const USUAL_COUNT: usize = 14;
+        Self(Map::with_capacity(USUAL_COUNT))
+    }
+}
 
 impl Metrics {
     /// A number that is not finite becomes null.

@@ -127,12 +127,12 @@ impl LevelIndex {
 /// Of a cell's loose spelling and of any value that it has, in 32 bits each.
 fn hashes(cell: Cell, decimal: Decimal) -> impl Iterator<Item = u64> {
     let hasher = FixedState::default();
-    let spelling = match cell {
-        Cell::Text(text) => loosely(text),
-        _ => loosely(&cell.to_string()),
-    };
     let value = Exact::of(cell, decimal).map(|value| hasher.hash_one(value));
-    value.into_iter().chain([hasher.hash_one(spelling)]).map(|hash| hash >> 32)
+    let spelling = std::iter::once_with(move || match cell {
+        Cell::Text(text) => hasher.hash_one(loosely(text)),
+        _ => hasher.hash_one(loosely(&cell.to_string())),
+    });
+    value.into_iter().chain(spelling).map(|hash| hash >> 32)
 }
 
 /// pandas and spreadsheets make 20 of 020, which among codes of one width can be no other.

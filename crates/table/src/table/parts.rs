@@ -40,11 +40,17 @@ impl Table {
         }
     }
 
-    /// These ascending rows. Totals, headings and hidden rows are matters of the whole table.
+    /// These ascending rows, which agree in the keys. Totals, headings and hidden rows are
+    /// matters of the whole table.
     pub fn part(&self, rows: &[u32]) -> Self {
+        // Scattered rows are slow to fetch, and a key is the same in all.
+        let first = rows.first().map_or(Vec::new(), |&row| vec![row; rows.len()]);
+        let part = |(position, column): (usize, &Column)| {
+            column.part(if self.keys.contains(&position) { &first } else { rows })
+        };
         Self {
             rows: rows.len(),
-            columns: self.columns.iter().map(|column| column.part(rows)).collect(),
+            columns: self.columns.iter().enumerate().map(part).collect(),
             names: self.names.clone(),
             positional: self.positional,
             keys: self.keys.clone(),

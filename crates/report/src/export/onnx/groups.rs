@@ -52,8 +52,10 @@ impl Onnx<'_> {
             let Ok(model) = groups.open(group, job)? else { continue };
             let task = job.task();
             let mut alone = Onnx::new(&task);
-            walk(&mut alone, &model);
-            let (structure, constants) = alone.split()?;
+            let values = walk(&mut alone, &model);
+            let (mut structure, constants) = alone.split()?;
+            // Groups that lack different classes may compute alike, for different outputs.
+            structure.extend(values.iter().flat_map(|wire| wire.number.to_le_bytes()));
             let is_new = !kinds.contains_key(&structure);
             let numbers = constants.iter().map(Vec::len).sum::<usize>();
             job.charge(usize::from(is_new) * structure.len() + 2 * numbers * size_of::<f64>())?;

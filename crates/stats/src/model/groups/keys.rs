@@ -204,17 +204,34 @@ impl Keys {
 impl Partition {
     /// `groups` has each row's. Those that are missing or unseen are left out.
     pub fn new(groups: &[u32], job: &Job) -> Result<Self> {
-        job.charge(groups.len() * 2 * size_of::<u32>())?;
-        let _pairs = job.reserve(groups.len() * size_of::<u64>())?;
-        let known = (0..).zip(groups).filter(|(_, group)| **group < Levels::UNSEEN);
-        let mut pairs: Vec<u64> = known.map(|(row, &group)| u64::from(group) << 32 | row).collect();
-        pairs.par_sort_unstable();
-        let mut end = 0;
-        let ends = pairs.chunk_by(|a, b| a >> 32 == b >> 32).map(|run| {
-            end += run.len();
-            ((run[0] >> 32) as u32, end)
-        });
-        Ok(Self { ends: ends.collect(), rows: pairs.iter().map(|&pair| pair as u32).collect() })
+        job.charge(groups.len() * (2 * size_of::<u32>() + size_of::<(u32, usize)>()))?;
+        let known = || (0..).zip(groups.iter().copied()).filter(|row| row.1 < Levels::UNSEEN);
+        let count = known().map(|(_, group)| group as usize + 1).max().unwrap_or(0);
+        let mut rows: Vec<u32> = known().map(|(row, _)| row).collect();
+        if count > rows.len() {
+            // A few rows must not pay for a count of each of a million groups.
+            rows.sort_by_key(|&row| groups[row as usize]);
+            let mut end = 0;
+            let ends =
+                rows.chunk_by(|&a, &b| groups[a as usize] == groups[b as usize]).map(|run| {
+                    end += run.len();
+                    (groups[run[0] as usize], end)
+                });
+            return Ok(Self { ends: ends.collect(), rows });
+        }
+        let mut next = vec![0_u32; count];
+        known().for_each(|(_, group)| next[group as usize] += 1);
+        let (mut ends, mut end) = (Vec::new(), 0);
+        for (group, size) in (0..).zip(&mut next).filter(|(_, size)| **size > 0) {
+            let start = end;
+            end += std::mem::replace(size, start);
+            ends.push((group, end as usize));
+        }
+        for (row, group) in known() {
+            rows[next[group as usize] as usize] = row;
+            next[group as usize] += 1;
+        }
+        Ok(Self { ends, rows })
     }
 
     pub fn count(&self) -> usize {
