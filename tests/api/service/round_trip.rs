@@ -61,6 +61,7 @@ fn extras(random: &mut Rng) -> Vec<Value> {
         json!({"offset": "b"}),
         json!({"covariance": random.choice(["hc0", "hc1", "hc2", "hc3"])}),
         json!({"cluster": "firm"}),
+        json!({"by": "n"}),
         json!({"confidence": random.choice([1e-300, 0.5, 1.0 - 1e-16])}),
         json!({"link": random.choice(["probit", "cloglog", "cauchit"])}),
         json!({"threshold": random.choice([0.0, 0.3, 1.0]), "positive_class": "0"}),

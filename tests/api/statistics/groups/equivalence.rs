@@ -26,7 +26,7 @@ fn kinds() -> Vec<Value> {
         with(&linear, json!({"formula": "y ~ a + b", "absorb": "firm"})),
         with(&linear, json!({"covariance": "hac", "time": "b"})),
         with(&linear, json!({"cluster": "firm,times"})),
-        json!({"type": "nonlinear", "formula": "size ~ k * exp(r * b)", "start": "k:1,r:0"}),
+        json!({"type": "nonlinear", "formula": "size ~ k * exp(r * b)", "start": {"k": 1, "r": 0}}),
         with(&line, json!({"sigma": "s", "sigma_x": "s"})),
         with(&line, json!({"variance_ratio": 2})),
         with(&logistic, json!({"link": "probit", "threshold": 0.3})),
