@@ -18,30 +18,40 @@ const WIDEST_SPACING: usize = 4;
 struct Bare<'a> {
     column: usize,
     numbers: &'a Numbers,
+    /// The same, if they lie in one piece. On few rows, finding a piece costs as much as reading it.
+    whole: Option<&'a [f64]>,
     shift: f64,
     scale: f64,
 }
 
 impl Bare<'_> {
-    fn add_times(&self, factor: f64, rows: Range<usize>, mut scores: &mut [f64]) {
-        let &Self { shift, scale, .. } = self;
-        for values in self.numbers.slices(rows) {
-            let (own, later) = scores.split_at_mut(values.len());
-            kernels::update(own, values, move |score, x| score + (x - shift) * scale * factor);
-            scores = later;
+    /// Visits each piece of these rows, with its places among them.
+    #[inline(always)]
+    fn read(&self, rows: Range<usize>, mut visit: impl FnMut(&[f64], Range<usize>)) {
+        if let Some(values) = self.whole {
+            return visit(&values[rows.clone()], 0..rows.len());
         }
+        self.numbers.slices(rows).fold(0, |start, values| {
+            visit(values, start..start + values.len());
+            start + values.len()
+        });
     }
 
-    fn dot(&self, rows: Range<usize>, mut residuals: &[f64]) -> f64 {
+    fn add_times(&self, factor: f64, rows: Range<usize>, scores: &mut [f64]) {
         let &Self { shift, scale, .. } = self;
-        // A row that is left out may have no value.
-        let term = move |x: f64, r: f64| (if r == 0.0 { shift } else { x } - shift) * scale * r;
-        let piece = |values: &[f64]| {
-            let (own, later) = residuals.split_at(values.len());
-            residuals = later;
-            kernels::sum_of(values, own, term)
+        let add = move |score: f64, x: f64| score + (x - shift) * scale * factor;
+        self.read(rows, |values, places| kernels::update(&mut scores[places], values, add));
+    }
+
+    fn dot(&self, rows: Range<usize>, residuals: &[f64]) -> f64 {
+        let (&Self { shift, scale, .. }, mut sum) = (self, 0.0);
+        // A row that is left out may have no value. Testing its residual instead makes a branch.
+        let term = move |x: f64, residual: f64| {
+            let product = (x - shift) * scale * residual;
+            if product.is_nan() { 0.0 } else { product }
         };
-        self.numbers.slices(rows).map(piece).sum()
+        self.read(rows, |values, places| sum += kernels::sum_of(values, &residuals[places], term));
+        sum
     }
 }
 
@@ -58,7 +68,7 @@ impl<'a> Design<'a> {
             let &Dense { shift, scale, .. } = made;
             if let ([variable], [], true) = (&made.values[..], &made.levels[..], is_compact) {
                 let numbers = self.source.variables[*variable].numbers();
-                bare.push(Bare { column, numbers, shift, scale });
+                bare.push(Bare { column, numbers, whole: numbers.whole(), shift, scale });
             } else {
                 rest.dense.push(made.clone());
                 rest.stored_columns.push(column);
@@ -82,9 +92,7 @@ impl<'a> Design<'a> {
     ) -> Result<(f64, Vec<f64>)> {
         let ((bare, rest), width) = (self.split_bare(), self.width());
         let start = || (0.0, vec![0.0; coefficients.len()]);
-        let mut design = *self;
-        design.layout = &rest;
-        design.reduce(coefficients.len(), start, |(loss, products), block| {
+        self.with_layout(&rest).reduce(coefficients.len(), start, |(loss, products), block| {
             let (height, span) = (block.height(), self.span(block.rows.clone()));
             let offsets: Vec<usize> = match self.rows {
                 _ if bare.is_empty() => Vec::new(),

@@ -29,6 +29,7 @@ pub struct Design<'a> {
     pub rows: &'a Rows,
     pub layout: &'a Layout,
     pub job: &'a Job,
+    block_rows: usize,
     /// A pass visits one block in this many.
     stride: usize,
     /// Blocks carry the rounding errors of computed columns.
@@ -37,7 +38,14 @@ pub struct Design<'a> {
 
 impl<'a> Design<'a> {
     pub fn new(source: &'a Source, rows: &'a Rows, layout: &'a Layout, job: &'a Job) -> Self {
-        Self { source, rows, layout, job, stride: 1, precise: false }
+        let block_rows = if layout.row_entries() < WIDE_FROM { BLOCK_ROWS.0 } else { BLOCK_ROWS.1 };
+        Self { source, rows, layout, job, block_rows, stride: 1, precise: false }
+    }
+
+    /// In other columns. A sample keeps its blocks, and so its rows.
+    pub(super) fn with_layout(self, layout: &'a Layout) -> Self {
+        let own = Self::new(self.source, self.rows, layout, self.job);
+        if self.stride == 1 { own } else { Self { layout, ..self } }
     }
 
     pub fn with_rows(self, rows: &'a Rows) -> Self {
@@ -62,10 +70,6 @@ impl<'a> Design<'a> {
         self.rows.len()
     }
 
-    fn block_rows(&self) -> usize {
-        if self.layout.row_entries() < WIDE_FROM { BLOCK_ROWS.0 } else { BLOCK_ROWS.1 }
-    }
-
     /// These rows, of which there is at least one, as a single block.
     pub fn block(&self, places: Range<usize>) -> Block<'a> {
         let mut block = Block::empty(self.layout);
@@ -80,11 +84,11 @@ impl<'a> Design<'a> {
         start: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, &mut Block<'a>) + Sync,
     ) -> Result<Vec<S>> {
-        let spacing = self.block_rows() * self.stride;
+        let spacing = self.block_rows * self.stride;
         let blocks = self.height().div_ceil(spacing);
         // Clearing and merging the states must cost less than reading the rows.
         let affordable =
-            blocks * self.block_rows() * self.layout.row_entries() / (4 * state_size.max(1));
+            blocks * self.block_rows * self.layout.row_entries() / (4 * state_size.max(1));
         let fewest = if state_size <= SMALL_SUMMARY { 4 } else { 1 };
         let segments =
             affordable.clamp(fewest, MOST_SEGMENTS).min(blocks / FEWEST_SEGMENT_BLOCKS).max(1);
@@ -96,7 +100,7 @@ impl<'a> Design<'a> {
                 self.job.check()?;
                 block.load(
                     self,
-                    index * spacing..self.height().min(index * spacing + self.block_rows()),
+                    index * spacing..self.height().min(index * spacing + self.block_rows),
                 );
                 visit(&mut state, &mut block);
             }

@@ -15,6 +15,8 @@ use crate::numeric::{median, unit_scale};
 use crate::pass::{Merge, Partitions, Pass};
 
 const SAMPLED_ROWS: usize = 127;
+/// With so many values in a row, a full sample would cost as much as a lasso's whole path.
+const VERY_WIDE: usize = 1_000;
 
 /// A shift and a scale for each plain column that bring its usual values near zero and one.
 pub(super) fn shifts_and_scales(
@@ -62,9 +64,9 @@ pub(crate) fn typical_inputs(
 }
 
 /// Evenly spaced rows of the whole table, so the same ones however it is partitioned.
-fn sampled(data: &Observations, heights: &[usize]) -> Rows {
+fn sampled(data: &Observations, heights: &[usize], count: usize) -> Rows {
     let height: usize = heights.iter().sum();
-    let (start, count) = (heights[..data.partition].iter().sum(), SAMPLED_ROWS.min(height));
+    let (start, count) = (heights[..data.partition].iter().sum(), count.min(height));
     let places = (0..count).filter_map(|sample| (sample * height / count).checked_sub(start));
     data.rows.at(places.filter(|&place| place < data.rows.len()))
 }
@@ -90,7 +92,8 @@ impl Pass for SampleRows {
     type Output = SampledValues;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<SampledValues> {
-        let rows = sampled(data, &self.heights);
+        let share = if self.layout.row_entries() < VERY_WIDE { 1 } else { 4 };
+        let rows = sampled(data, &self.heights, SAMPLED_ROWS / share);
         if rows.is_empty() {
             return Ok(SampledValues(vec![Vec::new(); self.layout.row_entries()]));
         }
@@ -112,7 +115,7 @@ impl Pass for SampleInputs {
     type Output = SampledValues;
 
     fn run(&self, data: &Observations, _: &Job) -> Result<SampledValues> {
-        let rows = sampled(data, &self.heights);
+        let rows = sampled(data, &self.heights, SAMPLED_ROWS);
         let run = |variable: &Variable| match variable {
             Variable::Numbers(_) | Variable::Computed { .. } => rows.values(variable.numbers()),
             Variable::Codes(codes) => rows.iter().map(|row| codes[row].into()).collect(),

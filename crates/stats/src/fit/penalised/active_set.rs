@@ -76,6 +76,16 @@ impl Quadratic<'_> {
         Ok(false)
     }
 
+    /// Whether the point meets the optimality conditions but for rounding.
+    pub fn is_optimal(&self) -> bool {
+        let rounding = self.rounding();
+        (0..self.point.len()).all(|column| !self.is_pulled(column, rounding))
+    }
+
+    fn is_pulled(&self, column: usize, rounding: f64) -> bool {
+        self.pull(column).abs() > rounding * self.hessian[(column, column)].sqrt()
+    }
+
     fn set(&mut self, column: usize, value: f64) {
         let change = value - std::mem::replace(&mut self.point[column], value);
         if change != 0.0 {
@@ -132,9 +142,7 @@ impl Quadratic<'_> {
     fn admit(&mut self) -> usize {
         let (rounding, mut count) = (self.rounding(), 0);
         for column in 0..self.point.len() {
-            if !self.is_active(column)
-                && self.pull(column).abs() > rounding * self.hessian[(column, column)].sqrt()
-            {
+            if !self.is_active(column) && self.is_pulled(column, rounding) {
                 self.descend(column);
                 count += usize::from(self.point[column] != 0.0);
             }

@@ -2,6 +2,7 @@
 
 use faer::Mat;
 
+use super::pick;
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::{Cholesky, kernels, matrix};
@@ -27,8 +28,7 @@ impl ElasticNet {
     }
 
     pub fn select(&self, places: &[usize]) -> Self {
-        let pick = |values: &[f64]| places.iter().map(|&place| values[place]).collect();
-        Self { absolute: pick(&self.absolute), squared: pick(&self.squared) }
+        Self { absolute: pick(&self.absolute, places), squared: pick(&self.squared, places) }
     }
 
     /// Minus the objective's least subgradient in one coefficient. The optimality condition is that

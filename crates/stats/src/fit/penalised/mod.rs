@@ -13,7 +13,7 @@ pub use squares::SumSquaredErrors;
 
 use super::likelihood::{Accuracy, Likelihood};
 use super::newton::Newton;
-use super::{Fit, Problem, Stopping};
+use super::{Candidate, Fit, Problem, Stopping};
 use crate::design::{MOST_COEFFICIENTS, Purpose};
 use crate::error::{Code, Error, Result};
 use crate::family::Family;
@@ -35,6 +35,16 @@ const PATH_TOLERANCE: f64 = 1e-3;
 pub struct Penalty {
     pub l1_ratio: f64,
     pub standardize: bool,
+}
+
+/// At one alpha, in the basis.
+struct Minimum {
+    coefficients: Vec<f64>,
+    iterations: usize,
+}
+
+fn pick(values: &[f64], places: &[usize]) -> Vec<f64> {
+    places.iter().map(|&place| values[place]).collect()
 }
 
 impl Penalty {
@@ -60,13 +70,23 @@ impl Penalty {
     }
 
     pub fn fit(self, problem: Problem, alpha: f64, stopping: Stopping) -> Result<Fit> {
-        Ok(self.descend(problem, &[alpha], stopping, Accuracy::Exact)?.remove(0))
+        let minimum = self.descend(problem, &[alpha], stopping, Accuracy::Exact)?.remove(0);
+        Ok(problem.fit(minimum.coefficients, None, minimum.iterations))
     }
 
-    /// The fit at each of the descending `alphas`, accurate enough to rank them.
-    pub fn path(self, problem: Problem, alphas: &[f64], stopping: Stopping) -> Result<Vec<Fit>> {
+    /// The fit at each of the descending `alphas`, one after another and accurate enough to rank
+    /// them, in the columns that any of them uses.
+    pub fn path(self, problem: Problem, alphas: &[f64], stopping: Stopping) -> Result<Candidate> {
         let stopping = Stopping { tolerance: PATH_TOLERANCE, ..stopping };
-        self.descend(problem, alphas, stopping, Accuracy::Rough)
+        let (minima, width) =
+            (self.descend(problem, alphas, stopping, Accuracy::Rough)?, problem.basis.width());
+        let runs = || minima.iter().flat_map(|minimum| minimum.coefficients.chunks(width));
+        let mut sizes = vec![0.0; width];
+        runs().for_each(|run| kernels::update(&mut sizes, run, |size, value| size + value.abs()));
+        let used: Vec<usize> = (0..width).filter(|&at| at == 0 || sizes[at] != 0.0).collect();
+        let coefficients = runs().flat_map(|run| pick(run, &used)).collect();
+        let layout = problem.basis.layout.select(&used).into();
+        Ok(Candidate { layout, loss: problem.loss(), coefficients })
     }
 
     /// Starts each fit from the one before.
@@ -76,7 +96,7 @@ impl Penalty {
         alphas: &[f64],
         stopping: Stopping,
         accuracy: Accuracy,
-    ) -> Result<Vec<Fit>> {
+    ) -> Result<Vec<Minimum>> {
         let basis = problem.basis;
         if basis.purpose == Purpose::Rotate {
             let slope_units = &self.units(&problem)[usize::from(basis.intercept)..basis.width()];
@@ -108,7 +128,7 @@ impl Penalty {
             }
             let mut minimum = minimum.ok_or_else(|| stopping.failure())?;
             minimum[0] += origin;
-            Ok(problem.fit(minimum, None, newton.iterations))
+            Ok(Minimum { coefficients: minimum, iterations: newton.iterations })
         };
         alphas.iter().map(fit).collect()
     }

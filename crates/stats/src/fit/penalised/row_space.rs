@@ -5,10 +5,10 @@
 
 use faer::Mat;
 
-use super::Penalty;
+use super::{Minimum, Penalty};
 use crate::design::{Basis, Layout, Observations, Rows, Source, Variable};
 use crate::error::Result;
-use crate::fit::{Fit, Problem, Undivided};
+use crate::fit::{Problem, Undivided};
 use crate::numeric::{DoubleDouble, Householder, kernels, matrix};
 use crate::pass::Partitions;
 
@@ -20,8 +20,8 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 pub(super) fn fit_within(
     whole: Undivided,
     units: &[f64],
-    fit: impl FnOnce(Problem) -> Result<Vec<Fit>>,
-) -> Result<Vec<Fit>> {
+    fit: impl FnOnce(Problem) -> Result<Vec<Minimum>>,
+) -> Result<Vec<Minimum>> {
     let problem = whole.problem;
     let (job, count, intercept) = (problem.job(), problem.totals.rows(), problem.basis.intercept);
     let first = usize::from(intercept);
@@ -56,7 +56,11 @@ pub(super) fn fit_within(
     let basis = &Basis::learn(data, problem.totals, layout.into(), intercept, purpose)?;
     let fits = fit(Problem { data, basis, ..problem })?;
 
-    let runs: Vec<_> = fits.iter().flat_map(|fit| fit.plain.chunks(basis.plain.width())).collect();
+    let runs: Vec<_> = fits
+        .iter()
+        .flat_map(|fit| fit.coefficients.chunks(basis.width()))
+        .map(|run| basis.to_plain(run))
+        .collect();
     let mut slopes = Mat::from_fn(units.len(), runs.len(), |axis, run| {
         runs[run].get(first + axis).map_or(0.0, |slope| slope.high)
     });
@@ -67,8 +71,9 @@ pub(super) fn fit_within(
         let intercept = run[..first].first().map(shift);
         intercept.into_iter().chain(slopes.iter().zip(units).map(|(slope, unit)| slope / unit))
     });
-    let lift = |fit: &Fit| {
-        problem.fit(lifted.by_ref().take(problem.size()).collect(), None, fit.iterations)
+    let lift = |fit: &Minimum| Minimum {
+        coefficients: lifted.by_ref().take(problem.size()).collect(),
+        ..*fit
     };
     Ok(fits.iter().map(lift).collect())
 }

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 
 use faer::Mat;
 
-use super::ElasticNet;
 use super::active_set::{ActiveSet, Quadratic};
+use super::{ElasticNet, pick};
 use crate::design::Purpose;
 use crate::error::Result;
 use crate::family::Family;
@@ -46,10 +46,6 @@ struct WorkingSet<'a> {
     summed_at: Vec<f64>,
     active: Option<ActiveSet>,
     _matrices: Reservation,
-}
-
-fn pick(values: &[f64], places: &[usize]) -> Vec<f64> {
-    places.iter().map(|&place| values[place]).collect()
 }
 
 impl<'a> Screening<'a> {
@@ -145,6 +141,7 @@ impl Solver for Screening<'_> {
             point: pick(point, places),
             negative_gradient: pick(negative_gradient, places),
         };
+        let is_optimal = quadratic.is_optimal();
         if !quadratic.minimise(active, INNER_MARGIN * self.stopping.tolerance.powi(2) * scale)? {
             return Err(self.stopping.failure());
         }
@@ -155,7 +152,8 @@ impl Solver for Screening<'_> {
             step.decrement +=
                 self.penalty.gain(place, (point[place], value), negative_gradient[place]);
         }
-        Ok(step)
+        // Nearly dependent columns can magnify a gradient's rounding into a gain.
+        Ok(if is_optimal { Step { decrement: 0.0, ..step } } else { step })
     }
 
     fn penalty(&self, point: &[f64]) -> f64 {

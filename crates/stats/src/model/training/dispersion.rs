@@ -76,7 +76,7 @@ impl Prepared<'_> {
     }
 
     pub fn scored(&self, fit: &Fit) -> Result<Partitions<'_, Scored>> {
-        self.observations.derive(&Predict(self.predicting(std::slice::from_ref(fit))))
+        self.observations.derive(&Predict(self.predicting(fit)))
     }
 
     fn pearson(&self, fit: &Fit) -> Result<f64> {

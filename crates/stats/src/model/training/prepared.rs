@@ -202,12 +202,12 @@ impl Prepared<'_> {
         Problem { data: &self.observations, totals: &self.totals, basis: &self.basis, family }
     }
 
-    /// Fits as a model would predict with them, on the centred columns, one after another.
-    pub fn predicting(&self, fits: &[Fit]) -> Candidate {
+    /// A fit as a model would predict with it, on the centred columns.
+    pub fn predicting(&self, fit: &Fit) -> Candidate {
         Candidate {
             layout: Layout::clone(&self.basis.plain).centred(&self.basis.centres).into(),
             loss: self.problem().loss(),
-            coefficients: fits.iter().flat_map(|fit| centred(&self.basis, fit)).collect(),
+            coefficients: centred(&self.basis, fit),
         }
     }
 

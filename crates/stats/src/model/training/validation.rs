@@ -177,16 +177,12 @@ fn fit_fold<'a>(
     held_out.subset = Subset::Only(fold);
     let (fits, losses) = match data.spec.estimator.penalty().filter(|_| !alphas.is_empty()) {
         Some((penalty, _, stopping)) => {
-            let pass = SumLosses(prepared.predicting(&penalty.path(
-                prepared.problem(),
-                alphas,
-                stopping,
-            )?));
+            let pass = SumLosses(penalty.path(prepared.problem(), alphas, stopping)?);
             let losses = frames.derive(&held_out)?.summarise(&pass)?;
             (pass.0, losses)
         }
         None => {
-            (prepared.predicting(&[estimate::run(&prepared, None, &mut warnings)?.fit]), Vec::new())
+            (prepared.predicting(&estimate::run(&prepared, None, &mut warnings)?.fit), Vec::new())
         }
     };
     Ok(FittedFold { held_out, fits, losses, warnings: warnings.into_vec() })
