@@ -127,6 +127,8 @@ fn residuals(kind: &str, scores: &[f64], y: f64) -> Vec<f64> {
     let (rate, total) = (scores[0].exp(), 1.0 + scores.iter().map(|s| s.exp()).sum::<f64>());
     match kind {
         "linear" => vec![y - scores[0]],
+        "poisson" => vec![y - rate],
+        "gamma" => vec![y / rate - 1.0],
         "cloglog" => vec![if y > 0.0 { rate / rate.exp_m1() } else { -rate }],
         _ => (1..)
             .zip(scores)
@@ -138,13 +140,16 @@ fn residuals(kind: &str, scores: &[f64], y: f64) -> Vec<f64> {
 #[test]
 fn every_kind_of_fit_meets_its_optimality_conditions() {
     let (api, random) = (Api::new(), &mut Rng::with_seed(2));
-    for case in 0..48 {
-        let kind = ["linear", "logistic", "cloglog", "multinomial"][case / 4 % 4];
-        let (rows, width) = [(30, 120), (150, 8), (60, 50)][case / 16];
+    for case in 0..72 {
+        let kind =
+            ["linear", "logistic", "cloglog", "multinomial", "poisson", "gamma"][case / 4 % 6];
+        let (rows, width) = [(30, 120), (150, 8), (60, 50)][case / 24];
         let (mut x, scores) =
             (dependent(random, (rows, width), case), 1 + usize::from(kind == "multinomial"));
         let mut response = |score: f64| match kind {
             "linear" => score + normal(random),
+            "poisson" => (0.5 * (score + normal(random))).exp().floor(),
+            "gamma" => (0.5 * score + normal(random)).exp(),
             _ => (0..scores).map(|_| f64::from(outcome(random, score))).sum(),
         };
         let y: Vec<f64> = (0..rows).map(|row| response(signal(&x, row))).collect();
@@ -156,13 +161,14 @@ fn every_kind_of_fit_meets_its_optimality_conditions() {
         let features: Vec<String> =
             (0..width).map(|j| format!("x{j}")).chain(["g".into()]).collect();
         data.insert("y".into(), json!(y));
-        // The last row has a gap, and is left out from between the others.
+        // A row with a gap is left out from between the others.
         for cells in data.values_mut().filter_map(Value::as_array_mut) {
             cells.insert(rows / 2, cells[0].clone());
         }
         data["x1"][rows / 2] = Value::Null;
         let family = match kind {
             "cloglog" => json!({"type": "logistic", "link": kind}),
+            "gamma" => json!({"type": kind, "link": "log"}),
             _ => json!({"type": kind}),
         };
         let model = api.fit(with(

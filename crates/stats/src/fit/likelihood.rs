@@ -70,7 +70,7 @@ impl<'a> Likelihood<'a> {
             let (loss, negative_gradient) = self.problem.data.summarise(&pass)?;
             return Ok((loss, negative_gradient, Mat::new()));
         }
-        let pass = SumDerivatives { candidate, stride: self.stride };
+        let pass = SumDerivatives { candidate, stride: self.stride, is_observed: false };
         let ((loss, negative_gradient), grams) = self.problem.data.summarise(&pass)?;
         Ok((loss, negative_gradient, self.problem.joined(grams)))
     }
@@ -158,6 +158,8 @@ impl Pass for SumGradient {
 pub struct SumDerivatives {
     candidate: Candidate,
     stride: usize,
+    /// Whether the Hessian is the observed one instead of the expected.
+    is_observed: bool,
 }
 
 impl Pass for SumDerivatives {
@@ -174,7 +176,10 @@ impl Pass for SumDerivatives {
         let size = coefficients.len() + pairs * Gram::size(layout);
         let design = data.design(layout, job).thinned(self.stride);
         design.reduce(size, start, |((loss, negative_gradient), grams), block| {
-            let terms = self.candidate.row_terms(block, &data.observed);
+            let mut terms = self.candidate.row_terms(block, &data.observed);
+            if self.is_observed {
+                terms.hessian = self.candidate.observed_hessian(block, &data.observed);
+            }
             *loss += kernels::sum(&terms.loss);
             block.add_transposed_runs(&terms.residual, negative_gradient);
             for (weights, gram) in terms.hessian.chunks_exact(block.height()).zip(grams) {
@@ -195,11 +200,13 @@ impl Problem<'_> {
         Ok(Likelihood::new(*self, Accuracy::Exact).sums(point, true)?.2)
     }
 
-    /// The same in these ascending columns alone, where the others' coefficients are zero.
+    /// The observed Hessian of these ascending columns, where the others' coefficients are zero.
+    /// With the expected one, a faint penalty can take hundreds of steps.
     pub(super) fn hessian_of(&self, columns: &[usize], coefficients: &[f64]) -> Result<Mat<f64>> {
         let layout = self.basis.layout.select(columns).into();
         let candidate = Candidate { layout, ..self.candidate(coefficients) };
-        let pass = SumDerivatives { candidate, stride: 1 };
+        let pass =
+            SumDerivatives { candidate, stride: 1, is_observed: !self.family.is_canonical() };
         Ok(self.joined_in(&pass.candidate.layout, self.data.summarise(&pass)?.1))
     }
 
