@@ -8,7 +8,18 @@ from pathlib import Path
 
 from . import report
 from .client import BenchmarkError
-from .groups import by, formats, mlserver, nist, panels, resources, statistics, sweep, throughput
+from .groups import (
+    by,
+    formats,
+    lasso,
+    mlserver,
+    nist,
+    panels,
+    resources,
+    statistics,
+    sweep,
+    throughput,
+)
 from .measure import Bench, Result, Row
 from .settings import Settings
 
@@ -40,6 +51,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "by": by.ROWS,
         "throughput": throughput.ROWS,
         "memory": resources.MEMORY_ROWS,
+        "lasso": lasso.ROWS,
         "mlserver": mlserver.ROWS,
         "stores": throughput.store_rows(settings),
         "panels": panels.ROWS,
