@@ -21,10 +21,12 @@ Quirk = Literal[
     "collinear",
     "separated",
     "sparse truth",
+    "few causes",
     "clusters",
     "an id column",
 ]
 
+CAUSES = 15
 CLASSES = 5
 CLUSTERS = 1000
 MISSING_SHARE = 0.02
@@ -53,6 +55,9 @@ def generate(data: Data) -> pl.DataFrame:
     slopes = random.normal(size=(data.columns, CLASSES)) / np.sqrt(data.columns)
     if data.quirk == "sparse truth":
         slopes[random.random(data.columns) > 0.2] = 0
+    if data.quirk == "few causes":
+        slopes[:CAUSES] *= np.sqrt(data.columns)
+        slopes[CAUSES:] = 0
     scores = standard @ slopes
 
     frame = pl.DataFrame(_in_units(standard, data, random), schema=_names(data), orient="row")

@@ -57,8 +57,8 @@ def _against_glmnet(data: Data, lead: float) -> Row:
 
 
 ROWS = [
-    _against_glmnet(Data("linear", 400, 4_000, quirk="sparse truth"), 2),
-    _against_glmnet(Data("logistic", 400, 4_000, quirk="sparse truth"), 2),
+    _against_glmnet(Data("linear", 400, 4_000, quirk="few causes"), 2),
+    _against_glmnet(Data("logistic", 400, 4_000, quirk="few causes"), 2),
     _against_glmnet(Data("linear", 80_000, 130, quirk="sparse truth"), 5),
     _against_glmnet(Data("logistic", 80_000, 130, quirk="sparse truth"), 5),
 ]
