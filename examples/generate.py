@@ -113,6 +113,21 @@ def sales(random: Random) -> Iterator[Row]:
             }
 
 
+def policies(random: Random) -> Iterator[Row]:
+    """Motor policies, whose drivers differ in more than the table tells, and their claims."""
+    area_risk = {"city": 0.0, "rural": -0.55, "suburb": -0.2}
+    for _ in range(2000):
+        area = pick(random, {"city": 0.4, "rural": 0.25, "suburb": 0.35})
+        age, years = random.randint(18, 80), round(random.uniform(0.1, 5), 2)
+        rate = math.exp(0.3 - 0.02 * age + area_risk[area]) * random.gammavariate(1.5, 1 / 1.5)
+        claims, time = 0, random.expovariate(rate)
+        while time < years:
+            claims, time = claims + 1, time + random.expovariate(rate)
+        size = 2400 if area == "rural" else 1800
+        cost = sum(1 + round(random.gammavariate(2, size / 2)) for _ in range(claims))
+        yield {"area": area, "age": age, "years": years, "claims": claims, "cost": cost}
+
+
 def write(table: Callable[[Random], Iterator[Row]]) -> None:
     rows = list(table(Random(table.__name__)))
     with (Path(__file__).parent / f"{table.__name__}.csv").open("w", newline="") as file:
@@ -122,5 +137,5 @@ def write(table: Callable[[Random], Iterator[Row]]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (customers, houses, calibration, exams, sales):
+    for example in (customers, houses, calibration, exams, sales, policies):
         write(example)

@@ -9,7 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Family = Literal["linear", "logistic", "multinomial"]
+Family = Literal[
+    "linear", "logistic", "multinomial", "poisson", "negative_binomial", "gamma", "tweedie"
+]
 Quirk = Literal[
     "",
     "17 digits",
@@ -105,6 +107,18 @@ def _outcome(scores: Floats, data: Data, random: np.random.Generator) -> pl.Seri
         return pl.Series(np.round(3 + score + random.normal(size=data.rows), 6))
     if data.family == "multinomial":
         return pl.Series((scores + random.gumbel(size=scores.shape)).argmax(axis=1))
+    if data.family != "logistic":
+        return pl.Series(_count_or_amount(np.exp(0.5 * score), data.family, random))
     noise = 0 if data.quirk == "separated" else random.logistic(size=data.rows)
     cut = 7 if data.quirk == "rare class" else 0
     return pl.Series(score + noise > cut).cast(pl.Int64)
+
+
+def _count_or_amount(mean: Floats, family: Family, random: np.random.Generator) -> Floats:
+    if family == "gamma":
+        return random.gamma(2, mean / 2)
+    if family == "tweedie":
+        # A Poisson number of exponential amounts, which has a power of 1.5.
+        return random.gamma(random.poisson(np.sqrt(mean)), np.sqrt(mean))
+    spread = random.gamma(2, 1 / 2, len(mean)) if family == "negative_binomial" else 1
+    return random.poisson(mean * spread).astype(float)

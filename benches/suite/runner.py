@@ -10,6 +10,7 @@ from . import report
 from .client import BenchmarkError
 from .groups import (
     by,
+    counts,
     formats,
     lasso,
     mlserver,
@@ -49,6 +50,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "tables": formats.TABLE_ROWS,
         "statistics": statistics.ROWS,
         "by": by.ROWS,
+        "counts": counts.ROWS,
         "throughput": throughput.ROWS,
         "memory": resources.MEMORY_ROWS,
         "lasso": lasso.ROWS,

@@ -43,6 +43,11 @@ MODELS = {
     "by two columns": "type=logistic&target=answer&features=b&by=grade,region",
     "by, imputed": "type=linear&target=y&features=a,region&missing=impute&by=flag",
     "by, with absent classes": "type=multinomial&target=region&features=b&by=answer",
+    "exposure": "type=poisson&target=visits&features=a,region&exposure=years",
+    "negative binomial": "type=negative_binomial&formula=visits~a%2Boffset(log(b))",
+    "gamma": "type=gamma&target=b&features=a,flag&link=inverse",
+    "tweedie": "type=tweedie&target=size&features=a,b",
+    "trials": "type=logistic&formula=cbind(visits,won)~a%2Bregion",
     "multinomial": "type=multinomial&target=region&features=a,b,grade&categorical=grade",
 }
 
@@ -70,6 +75,8 @@ def table(seed):
     ).astype({"flag": "boolean"})
     # Two regions have two wards, and the other two have two others.
     frame["ward"] = 2 * frame["region"].isin(LEVELS[:2]) + random.integers(2, size=ROWS)
+    frame["years"] = random.uniform(0.5, 2, ROWS)
+    frame["visits"] = random.poisson(frame["size"] * frame["years"])
     for start, column in enumerate(["a", "b", "gappy", "flag", "region", "grade", "day"]):
         frame.loc[start::50, column] = None
     return frame
@@ -88,6 +95,7 @@ def new_rows():
     frame.loc[15:16, "b"] = [0, -2]
     frame.loc[17:21, "a"] = [1, 9, -9, 800, -800]
     frame.loc[22:31, "ward"] = 3 - frame.loc[22:31, "ward"]
+    frame.loc[22:23, "years"] = [0, np.nan]
     return frame
 
 

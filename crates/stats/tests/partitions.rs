@@ -141,6 +141,12 @@ fn a_fit_over_partitions_is_the_plain_fit() {
         json!({"type": "logistic", "formula": "split ~ fold + quarter"}),
         json!({"type": "logistic", "formula": "yes ~ a + gappy", "folds": 4, "seed": 2}),
         json!({"type": "linear", "formula": "y ~ a + b", "folds": 3, "cluster": "firm"}),
+        json!({"type": "poisson", "formula": "count ~ a + town", "exposure": "b", "cluster": "firm"}),
+        json!({"type": "negative_binomial", "formula": "I(count^3) ~ a + side", "fold_column": "fold"}),
+        json!({"type": "gamma", "formula": "b ~ a + town", "weights": "w"}),
+        json!({"type": "tweedie", "formula": "count ~ a + b", "penalty": "lasso", "fold_column": "fold"}),
+        json!({"type": "logistic", "formula": "cbind(count, quarter) ~ a", "dispersion": "estimate"}),
+        json!({"type": "logistic", "formula": "b ~ a", "weights": "w"}),
         json!({"type": "multinomial", "formula": "class ~ a + side", "covariance": "hc1"}),
     ];
     fits.iter().for_each(assert_spreads);

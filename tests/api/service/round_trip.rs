@@ -42,6 +42,14 @@ fn kinds() -> Vec<Value> {
         with(&multinomial, &json!({"method": "firth"})),
         line,
     ];
+    kinds.extend([
+json!({"type": "poisson", "formula": "z ~ a + g", "exposure": "s", "dispersion": "estimate"}),
+json!({"type": "poisson", "formula": "cut ~ a + offset(log(n))", "penalty": "lasso", "folds": 2}),
+json!({"type": "negative_binomial", "formula": "I(row^2) ~ a + g"}),
+json!({"type": "gamma", "formula": "size ~ a + g", "link": "inverse"}),
+json!({"type": "tweedie", "formula": "size ~ a + b", "power": 1.2}),
+json!({"type": "logistic", "formula": "cbind(firm, n) ~ a + g"}),
+]);
     for base in [linear, logistic, multinomial] {
         let penalised = |penalty| with(&base, &json!({"penalty": penalty, "folds": 2}));
         kinds.extend(["ridge", "lasso", "elastic_net"].map(penalised));

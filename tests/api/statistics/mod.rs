@@ -1,5 +1,6 @@
 mod absorb;
 mod classifiers;
+mod counts;
 mod coverage;
 mod digits;
 mod far_rows;

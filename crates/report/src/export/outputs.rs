@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::language::Language;
 use super::{functions, links};
 use crate::design::Function;
-use crate::design::Operator::{Add, Multiply};
+use crate::design::Operator::Multiply;
 use crate::model::{Model, Response};
 use crate::table::Label;
 
@@ -57,11 +57,17 @@ impl<'a, L: Language> Outputs<'a, L> {
     /// One of an output's values, by its place.
     pub fn value(&mut self, output: Output, place: usize) -> L::Value {
         match (output, self.model.response()) {
-            (Output::Scores, _) => {
-                let Some(exposure) = &self.exposure else { return self.scores[place].clone() };
-                let offset = self.language.call(Function::Log, exposure);
-                self.language.binary(Add, &self.scores[place], &offset)
+            (Output::Scores, Response::Mean { .. }) => {
+                // Zero, but undefined for a row that has no mean.
+                let mean = self.value(Output::Predictions, 0);
+                let mut parts =
+                    vec![self.scores[0].clone(), self.language.with(&mean, Multiply, 0.0)];
+                parts.extend(
+                    self.exposure.iter().map(|size| self.language.call(Function::Log, size)),
+                );
+                self.language.sum(&parts)
             }
+            (Output::Scores, _) => self.scores[place].clone(),
             (_, &Response::Mean { link, .. }) => {
                 let rate = links::mean(self.language, link, &self.scores[0]);
                 let Some(exposure) = &self.exposure else { return rate };

@@ -35,6 +35,7 @@ impl Spec {
         })?;
         rules::check_ranges(options)?;
         let absorbed = parser.absorbed(kind)?;
+        parser.take_implied_options(kind)?;
         let (terms, response) = (parser.terms(), parser.response(kind)?);
         rules::check_conflicts(options)?;
         let (terms, curve) = match kind == ModelType::Nonlinear {

@@ -3,6 +3,7 @@
 use super::parse::Parser;
 use super::{DispersionType, Method, ModelType, ResponseSpec, refuse_first};
 use crate::design::Role;
+use crate::design::formula::{self, Formula, ImpliedOptions};
 use crate::error::{Error, Result, name_of};
 use crate::family::{Distribution, Link, NegativeBinomial, Tweedie};
 
@@ -31,6 +32,32 @@ impl Parser {
             self.role(Role::Exposure);
         }
         Ok(ResponseSpec::Mean { distribution, link })
+    }
+
+    /// A formula's `offset()` and `cbind()` stand for the options `offset` and `trials`.
+    pub(super) fn take_implied_options(&mut self, kind: ModelType) -> Result<()> {
+        // What is wrong with a formula is told when its terms are read.
+        let Some(Ok(Formula { implied, .. })) = self.left.formula.as_deref().map(formula::parse)
+        else {
+            return Ok(());
+        };
+        let (ImpliedOptions { offset, trials }, left) = (implied, &mut self.left);
+        refuse_first([
+            (
+                trials.is_some() && kind != ModelType::Logistic,
+                "cbind(successes, failures) applies only to type=logistic.",
+            ),
+            (
+                trials.is_some() && left.trials.is_some(),
+                "cbind() gives the trials, so trials does not apply.",
+            ),
+            (
+                offset.is_some() && left.offset.is_some(),
+                "The formula has an offset(), so the option offset does not apply. Add a second offset().",
+            ),
+        ])?;
+        (left.offset, left.trials) = (left.offset.take().or(offset), left.trials.take().or(trials));
+        Ok(())
     }
 
     fn binary(&mut self) -> Result<ResponseSpec> {

@@ -169,7 +169,10 @@ impl<'a> Parser<'a> {
             let known: Vec<_> =
                 known.chain(EXTREMES.map(|named| named.0)).chain(TERM_FUNCTIONS).collect();
             return Err(match name {
-                "offset" => self.error("give an offset with the offset option."),
+                "offset" => {
+                    self.error("an offset can only be added, as in y ~ x + offset(log(t)).")
+                }
+                "cbind" => self.error("cbind(successes, failures) can only be a logistic target."),
                 _ if TERM_FUNCTIONS.contains(&name) => {
                     self.error("this cannot stand inside arithmetic.")
                 }

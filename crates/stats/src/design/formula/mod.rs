@@ -4,6 +4,7 @@ mod absorbed;
 mod arithmetic;
 mod bases;
 mod expand;
+mod implied;
 mod lexer;
 mod names;
 pub(super) mod nonlinear;
@@ -11,6 +12,7 @@ mod parser;
 
 pub use absorbed::take_absorbed;
 pub use arithmetic::parse_arithmetic;
+pub use implied::ImpliedOptions;
 pub use parser::parse;
 
 pub(super) use expand::{Expansion, expand};
@@ -116,6 +118,7 @@ pub struct Formula<'a> {
     names: Names<'a>,
     target: Atom,
     terms: Tree,
+    pub implied: ImpliedOptions,
 }
 
 /// An error that points at a byte offset of the formula.

@@ -1,7 +1,7 @@
 //! Recursive descent over a formula's terms. Inside a call, the grammar is that of arithmetic.
 
 use super::lexer::{Lexeme, Token, split};
-use super::{Atom, DEEPEST, Formula, Join, LONGEST, Names, Tree, error_at};
+use super::{Atom, DEEPEST, Formula, ImpliedOptions, Join, LONGEST, Names, Tree, error_at};
 use crate::error::{Code, Error, Result};
 
 /// The operators on terms, loosest first. `^` binds tighter than all of them.
@@ -17,13 +17,14 @@ pub(super) const NUMERIC_NAME: &str = "A column whose name is a number needs bac
 
 pub fn parse(text: &str) -> Result<Formula<'_>> {
     let mut parser = Parser::new(text)?;
-    let target = parser.target()?;
+    let target =
+        if parser.call() == Some("cbind") { parser.successes()? } else { parser.target()? };
     let terms = parser.chain(0)?;
     parser.refuse_logic()?;
     if parser.peek().token != Token::End {
         return Err(parser.error("expected + or the end of the formula."));
     }
-    Ok(Formula { names: parser.names, target, terms })
+    Ok(Formula { names: parser.names, target, terms, implied: parser.implied })
 }
 
 pub(super) struct Parser<'a> {
@@ -31,6 +32,7 @@ pub(super) struct Parser<'a> {
     pub next: usize,
     depth: usize,
     pub names: Names<'a>,
+    pub implied: ImpliedOptions,
 }
 
 impl<'a> Parser<'a> {
@@ -41,7 +43,13 @@ impl<'a> Parser<'a> {
             return Err(Error::new(Code::InvalidFormula, detail));
         }
         let names = Names { text, found: Vec::new() };
-        Ok(Self { lexemes: split(text)?, next: 0, depth: 0, names })
+        Ok(Self {
+            lexemes: split(text)?,
+            next: 0,
+            depth: 0,
+            names,
+            implied: ImpliedOptions::default(),
+        })
     }
 
     /// The left side, with its `~`.
@@ -126,7 +134,11 @@ impl<'a> Parser<'a> {
         }
         let mut links = Vec::new();
         loop {
-            links.push((join, self.chain(level + 1)?));
+            if (level, self.depth, join, self.call()) == (0, 0, Join::Add, Some("offset")) {
+                self.offset()?;
+            } else {
+                links.push((join, self.chain(level + 1)?));
+            }
             match joins.iter().find(|(symbol, _)| self.eat_symbol(*symbol)) {
                 Some((_, Join::Add)) if self.eat_symbol('-') => join = Join::Remove,
                 Some(&(_, next)) => join = next,

@@ -4,7 +4,7 @@
 use super::describe::Predict;
 use super::estimate::{Dispersion, Estimate, Variance};
 use super::prepared::Prepared;
-use crate::error::{Code, Result, quoted};
+use crate::error::{Code, Error, Result, quoted};
 use crate::family::{Distribution, Family, NegativeBinomial};
 use crate::fit::maximum::{self, Maximum};
 use crate::fit::penalised::Penalty;
@@ -36,32 +36,25 @@ impl Prepared<'_> {
             return Ok(());
         };
         let problem = self.problem();
-        let (found, fit) = match self.data.spec.estimator {
-            Estimator::MaximumLikelihood { stopping, fallback, .. } => {
-                let mut is_separated = false;
-                theta::estimate(problem, stopping, |problem, start| {
-                    if !is_separated {
-                        let start = start.map(|start| (start, 0));
-                        match maximum::likelihood_from(problem, start, stopping)? {
-                            Maximum::Finite(fit) => return Ok(fit),
-                            Maximum::Separated(_) => is_separated = true,
-                        }
+        let estimator = &self.data.spec.estimator;
+        let (found, fit) = if let Some((_, _, stopping)) = estimator.penalty() {
+            let ridge = Penalty { l1_ratio: 0.0, standardize: true };
+            let alpha = FAINT_RIDGE * (problem.totals.response / problem.totals.weight).min(1.0);
+            theta::estimate(problem, stopping, |problem, _| ridge.fit(problem, alpha, stopping))?
+        } else if let Estimator::MaximumLikelihood { stopping, fallback, .. } = *estimator {
+            let mut is_separated = false;
+            theta::estimate(problem, stopping, |problem, start| {
+                if !is_separated {
+                    match maximum::likelihood_from(problem, start.map(|at| (at, 0)), stopping)? {
+                        Maximum::Finite(fit) => return Ok(fit),
+                        Maximum::Separated(_) => is_separated = true,
                     }
-                    maximum::firth(problem, fallback)
-                })?
-            }
-            Estimator::Firth(stopping) => {
-                theta::estimate(problem, stopping, |problem, _| maximum::firth(problem, stopping))?
-            }
-            ref other => {
-                let Some((_, _, stopping)) = other.penalty() else { return Ok(()) };
-                let ridge = Penalty { l1_ratio: 0.0, standardize: true };
-                let alpha =
-                    FAINT_RIDGE * (problem.totals.response / problem.totals.weight).min(1.0);
-                theta::estimate(problem, stopping, |problem, _| {
-                    ridge.fit(problem, alpha, stopping)
-                })?
-            }
+                }
+                maximum::firth(problem, fallback)
+            })?
+        } else {
+            let Estimator::Firth(stopping) = *estimator else { return Err(Error::internal()) };
+            theta::estimate(problem, stopping, |problem, _| maximum::firth(problem, stopping))?
         };
         if found == NegativeBinomial::POISSON {
             let message = "The counts vary no more than Poisson counts do, so theta is infinite. \

@@ -53,6 +53,9 @@ pub(super) fn table(
         }
     }
     reserved.extend(columns.absorbed.iter().map(String::as_str));
+    // Trials hold the failures, and an exposure is accounted for. A weight such as 1/x is no such case.
+    let sizes = computed.iter().filter(|(role, _)| matches!(role, Role::Exposure | Role::Trials));
+    reserved.extend(sizes.flat_map(|(_, expression)| expression.names()));
     let selection = Selection::new(table, &columns.terms, columns.intercept, reserved.into_iter())?;
     let selection = selection.absorbing(table, &columns.absorbed)?;
     let column = &table.columns()[selection.target];
