@@ -290,3 +290,47 @@ fn a_large_ordinary_category_is_small_and_exact() {
     let leverage = api.post(&url(&model, "/diagnose"), data.clone()).expect(200);
     assert_close(&json!(numbers(&leverage["leverage"]).iter().sum::<f64>()), json!(156), 1e-10);
 }
+
+/// Few rows for each worker and a steep slope leave many rows all but certain, and some separated.
+#[test]
+fn nearly_certain_rows_do_not_stall_a_fit() {
+    let api = Api::new();
+    for (seed, link) in [(1, "logit"), (2, "probit")] {
+        let random = &mut Rng::with_seed(seed);
+        let (x, effects) = (normals(random, 3_000), normals(random, 700));
+        let worker: Vec<usize> = (0..x.len()).map(|row| row / 5).collect();
+        let firm =
+            |worker| if random.usize(..10) == 0 { random.usize(..100) } else { worker % 100 };
+        let firm: Vec<usize> = worker.iter().copied().map(firm).collect();
+        let score = |row: usize| 4.0 * x[row] + effects[worker[row]] + effects[600 + firm[row]];
+        let y: Vec<u8> = (0..x.len()).map(|row| outcome(random, score(row))).collect();
+        let data = json!({"y": y, "x": x, "worker": worker, "firm": firm});
+        let formula = "y ~ x | worker + firm";
+        let model =
+            api.fit(json!({"type": "logistic", "link": link, "formula": formula, "data": data}));
+        assert!(warning(&model, "not_enough_data").is_some());
+        if link == "logit" {
+            // At the maximum, the residuals of the fitted rows are orthogonal to the feature.
+            let fitted = numbers(means(&api.predict(&model, json!({"data": data}))));
+            let parts = (0..x.len()).map(|row| x[row] * (f64::from(y[row]) - fitted[row]));
+            let gradient: f64 = parts.filter(|part| !part.is_nan()).sum();
+            assert!(gradient.abs() < 1e-6, "{gradient}");
+        }
+    }
+}
+
+/// Each of two towns trades only within itself, but for one sale from the first to the second that
+/// did not happen. Nothing bounds how unlikely such a sale is.
+#[test]
+fn a_row_that_only_effects_set_apart_is_left_out() {
+    let data = json!({
+        "from": ["a", "a", "a", "b", "b", "b", "a"],
+        "to": ["a", "a", "a", "b", "b", "b", "b"],
+        "x": [1, 2, 3, 1, 2, 4, 2],
+        "y": [1, 0, 3, 2, 4, 3, 0],
+    });
+    let model =
+        Api::new().fit(json!({"type": "poisson", "formula": "y ~ x | from + to", "data": data}));
+    assert_eq!(warning(&model, "separation").unwrap()["rows"], json!([7]));
+    assert_eq!(model["metrics"]["df_residual"], 3);
+}

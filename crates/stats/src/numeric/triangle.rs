@@ -53,6 +53,13 @@ impl Triangle {
         }
     }
 
+    pub fn diagonal(&self, place: usize) -> f64 {
+        match self {
+            Self::Dense { size, packed } => packed[start(*size, place)],
+            Self::Compact(root) => root.entry(place, place),
+        }
+    }
+
     /// The length of each row.
     pub fn lengths(&self) -> Vec<f64> {
         match self {

@@ -13,10 +13,12 @@ mod projection;
 mod redundancy;
 mod scoring;
 mod sweep;
+mod unlinked;
 
 pub use events::uneventful;
 pub use panel::{Coded, Panel};
 pub use redundancy::{MODULUS, Redundancy};
+pub use unlinked::unlinked;
 
 use super::{Stopping, Undivided};
 use crate::error::Result;

@@ -9,6 +9,7 @@
 use std::collections::BTreeMap;
 
 use super::panel::Panel;
+use super::unlinked::find_leader;
 use crate::error::Result;
 use crate::job::Job;
 
@@ -236,12 +237,4 @@ impl<'a> Forest<'a> {
         }
         equation
     }
-}
-
-fn find_leader(leaders: &mut [u32], mut level: u32) -> u32 {
-    while leaders[level as usize] != level {
-        leaders[level as usize] = leaders[leaders[level as usize] as usize];
-        level = leaders[level as usize];
-    }
-    level
 }

@@ -1,4 +1,4 @@
-//! Fisher's scoring with absorbed effects, for any family with one score.
+//! Newton's method with absorbed effects, for any family with one score.
 //!
 //! Each step projects the effects out of the working residuals, and out of the columns as the last
 //! step left them. Early steps need only a rough projection.
@@ -24,6 +24,13 @@ const LIGHTEST: f64 = 1e-12;
 /// A fit with no loss at all measures its steps against this share of the rows' Hessians.
 const EXACT_FIT: f64 = 1e-6;
 const LOSS_ROUNDING: f64 = 1e-7;
+/// The lightest rows hold back the effects that only they determine. A decrement that has stopped
+/// falling is put down to that if it is under this many of them, and none of it is the slopes'.
+const STALLED_ROWS: f64 = 100.0;
+/// The difference in the score from which a row's observed Hessian is measured, and the least
+/// share of the expected one that it is taken as.
+const DIFFERENCE: f64 = 1e-4;
+const LEAST_OBSERVED: f64 = 0.05;
 const MOST_HALVINGS: usize = 40;
 /// A step proves separation if it moves some score this far to its row's own side, and none the
 /// wrong way by more than a share of that. The rows that it moves by a larger share are set apart.
@@ -42,6 +49,9 @@ struct Scoring<'a> {
     response: Vec<f64>,
     prior_weights: Vec<f64>,
     lightest: f64,
+    /// Whether the weights are observed Hessians. With expected ones, a link that is not canonical
+    /// converges slowly where levels have few rows, so those are kept for the last step.
+    is_observed: bool,
     columns: Columns,
     scores: Vec<f64>,
     /// What a whole step adds to the scores.
@@ -64,6 +74,7 @@ pub fn fit(
         response: panel.sorted(&observed.response),
         prior_weights,
         lightest: LIGHTEST * problem.null_hessian()(0, 0).min(1.0),
+        is_observed: false,
         columns,
         scores: offset.map_or_else(|| vec![0.0; height], |offset| panel.sorted(offset)),
         step: vec![0.0; height],
@@ -75,18 +86,20 @@ pub fn fit(
 
     let (mut slopes, mut effects) = (vec![0.0; width], vec![0.0; panel.levels()]);
     let (mut loss, mut scale, mut tolerance) = (f64::INFINITY, f64::NAN, FIRST_TOLERANCE);
-    let mut first_pivots = Vec::new();
+    let (mut first_pivots, mut previous) = (Vec::new(), f64::INFINITY);
+    let stall = STALLED_ROWS * search.lightest * problem.totals.mean_weight();
     for iteration in 0..=stopping.max_iterations {
         job.report(Progress { stage: "fit", done: iteration as u64, total: None });
-        let (slope_step, pivots) = search.solve(&projector)?;
+        let (slope_step, of_slopes, pivots) = search.solve(&projector)?;
         let decrement = search.aim(&slope_step, &projector.weights)?;
         if iteration == 0 {
             first_pivots = pivots.clone();
         } else if let Some(places) = search.separated() {
             return Ok(Outcome::Separated(places));
         }
-        let distance = (decrement / scale).sqrt();
-        if distance <= stopping.tolerance && tolerance <= TOLERANCE {
+        let has_stalled = decrement <= stall && decrement > previous / 2.0;
+        let distance = (if has_stalled { of_slopes.abs() } else { decrement } / scale).sqrt();
+        if distance <= stopping.tolerance && tolerance <= TOLERANCE && !search.is_observed {
             if pivots.iter().zip(&first_pivots).any(|(last, first)| *last <= INFORMED * first) {
                 let detail = "The rows whose outcome is in any doubt do not determine every \
                               coefficient. Use fewer terms.";
@@ -95,6 +108,8 @@ pub fn fit(
             return Ok(Outcome::Fitted(search.finish(projector, &slopes, effects, iteration)));
         }
 
+        previous = decrement;
+        search.is_observed = !search.family.is_canonical() && distance > stopping.tolerance;
         let negated: Vec<f64> = slope_step.iter().map(|step| -step).collect();
         let effect_step = search.columns.effects(&search.columns.combination(1.0, &negated));
         let bar = loss + LOSS_ROUNDING * scale.max(0.0);
@@ -150,6 +165,15 @@ impl Scoring<'_> {
                 let mut scores = self.scores[rows.clone()].to_vec();
                 kernels::add_scaled(&mut scores, share, &self.step[rows.clone()]);
                 let mut terms = self.family.derive(&scores, &self.response[rows.clone()]);
+                if self.is_observed {
+                    scores.iter_mut().for_each(|score| *score += DIFFERENCE);
+                    let mut fall =
+                        self.family.derive(&scores, &self.response[rows.clone()]).residual;
+                    kernels::update(&mut fall, &terms.residual, |after, before| before - after);
+                    kernels::update(&mut terms.hessian, &fall, |expected, fall| {
+                        (fall / DIFFERENCE).max(LEAST_OBSERVED * expected)
+                    });
+                }
                 let (prior, lightest) = (&self.prior_weights[rows], self.lightest);
                 let floored = move |hessian: f64| hessian.max(lightest);
                 kernels::update(&mut terms.residual, &terms.hessian, |residual, hessian| {
@@ -166,15 +190,16 @@ impl Scoring<'_> {
         Ok(sums.into_iter().fold((0.0, 0.0), |all, one| (all.0 + one.0, all.1 + one.1)))
     }
 
-    /// The step of the slopes, and the pivots of their information.
-    fn solve(&self, projector: &Projector) -> Result<(Vec<f64>, Vec<f64>)> {
+    /// The step of the slopes, their part of the decrement, and the pivots of their information.
+    fn solve(&self, projector: &Projector) -> Result<(Vec<f64>, f64, Vec<f64>)> {
         let ((gram, products), kept) = (self.columns.gram(projector)?, &self.columns.kept);
         let factor = Cholesky::new(&matrix::select(&gram, kept), self.job)?;
         let solved = factor.solve(&kept.iter().map(|&at| products[at]).collect::<Vec<_>>());
         let mut step = vec![0.0; products.len()];
         kept.iter().zip(solved).for_each(|(&column, value)| step[column] = value);
         let pivot = |place| if factor.is_complete() { factor.pivot(place) } else { 0.0 };
-        Ok((step, (0..kept.len()).map(pivot).collect()))
+        let decrement = kernels::dot(&step, &products);
+        Ok((step, decrement, (0..kept.len()).map(pivot).collect()))
     }
 
     /// Sets the scores' step. Gives its weighted squares, which are Newton's decrement.

@@ -55,7 +55,7 @@ impl Model {
 
         // A coefficient that is collinear or fixed has zeros in the root.
         let rank =
-            root.map_or(0, |root| (0..root.size()).filter(|&at| root.row(at)[0] != 0.0).count());
+            root.map_or(0, |root| (0..root.size()).filter(|&at| root.diagonal(at) != 0.0).count());
         let spread = rank as f64 * self.uncertainty.noise.unwrap_or(1.0).powi(2);
         let [mut residuals, mut leverage, mut distance] = [(); 3].map(|()| vec![0.0; rows]);
         for row in 0..rows {

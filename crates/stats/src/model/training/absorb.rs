@@ -82,11 +82,16 @@ fn attempt(
 ) -> Result<(Outcome, Option<Panel>)> {
     let (rows, job) = (prepared.problem().undivided(OPTION)?, prepared.observations.job);
     if stopping.is_some() {
-        let found =
-            absorb::uneventful(columns, &rows.data.observed.response, rows.problem.family, job)?;
-        if !found.places.is_empty() {
+        let (response, family) = (&rows.data.observed.response, rows.problem.family);
+        let found = absorb::uneventful(columns, response, family, job)?;
+        let mut places = absorb::unlinked(columns, response, family, job)?;
+        places.extend(&found.places);
+        places.sort_unstable();
+        places.dedup();
+        if !places.is_empty() {
             left_out.levels.iter_mut().zip(found.levels).for_each(|(all, more)| *all += more);
-            return Ok((Outcome::Separated(found.places), None));
+            left_out.separated += places.len() - found.places.len();
+            return Ok((Outcome::Separated(places), None));
         }
     }
     let panel = Panel::new(columns, job)?;
