@@ -111,7 +111,7 @@ impl Laplacian<'_> {
             if is_gone[at] || rank != graph.rank(level) {
                 continue;
             }
-            if factor.pivots.len() % STEPS_PER_CHECK == 0 {
+            if factor.pivots.len().is_multiple_of(STEPS_PER_CHECK) {
                 job.check()?;
             }
             is_gone[at] = true;

@@ -39,10 +39,12 @@ pub(super) fn run(
     warnings: &mut Warnings,
 ) -> Result<(Estimate, Description, Absorbed)> {
     let (data, job) = (prepared.data, prepared.observations.job);
-    let (stopping, errors) = match data.spec.estimator {
-        Estimator::LeastSquares(errors) => (None, errors),
-        Estimator::MaximumLikelihood { stopping, errors, .. } => (Some(stopping), errors),
-        _ => return Err(Error::internal()),
+    let (stopping, errors) = if let Estimator::LeastSquares(errors) = data.spec.estimator {
+        (None, errors)
+    } else if let Estimator::MaximumLikelihood { stopping, errors, .. } = data.spec.estimator {
+        (Some(stopping), errors)
+    } else {
+        return Err(Error::internal());
     };
     let count = prepared.encoding().absorbed.len();
     let mut left_out = LeftOut { levels: vec![0; count], ..LeftOut::default() };
