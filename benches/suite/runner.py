@@ -17,6 +17,7 @@ from .groups import (
     nist,
     panels,
     resources,
+    robust,
     statistics,
     sweep,
     throughput,
@@ -57,6 +58,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "mlserver": mlserver.ROWS,
         "stores": throughput.store_rows(settings),
         "panels": panels.ROWS,
+        "robust": robust.ROWS,
         "sweep": sweep.ROWS,
         "scaling": resources.SCALING_ROWS,
     }

@@ -7,7 +7,18 @@ from pathlib import Path
 BENCHES = Path(__file__).resolve().parent.parent
 PROJECT = BENCHES.parent
 MAIN_GROUPS = ("json", "tables", "statistics", "throughput", "memory")
-OTHER_GROUPS = ("counts", "by", "lasso", "mlserver", "stores", "nist", "panels", "sweep", "scaling")
+OTHER_GROUPS = (
+    "counts",
+    "by",
+    "lasso",
+    "mlserver",
+    "stores",
+    "nist",
+    "panels",
+    "robust",
+    "sweep",
+    "scaling",
+)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ fn kinds() -> Vec<Value> {
     let multinomial = json!({"type": "multinomial", "formula": "class ~ a + b"});
     let mut kinds = vec![
         with(&linear, &json!({"method": "least_absolute"})),
+        with(&linear, &json!({"method": "quantile", "quantile": 0.8})),
+        with(&linear, &json!({"method": "huber"})),
         with(&linear, &json!({"sigma": "s"})),
         with(&linear, &json!({"error_covariance": identity})),
         with(&linear, &json!({"formula": "log(size) ~ poly(a, 3) + b:g + I(a * b)"})),
@@ -68,7 +70,8 @@ fn extras(random: &mut Rng) -> Vec<Value> {
         json!({"frequency": "n"}),
         json!({"offset": "b"}),
         json!({"covariance": random.choice(["hc0", "hc1", "hc2", "hc3"])}),
-        json!({"cluster": "firm"}),
+        json!({"cluster": random.choice(["firm", "firm,n"])}),
+        json!({"covariance": "hac", "time": "a"}),
         json!({"by": "n"}),
         json!({"confidence": random.choice([1e-300, 0.5, 1.0 - 1e-16])}),
         json!({"link": random.choice(["probit", "cloglog", "cauchit"])}),

@@ -1,5 +1,6 @@
 mod absorb;
 mod classifiers;
+mod correlated;
 mod counts;
 mod coverage;
 mod digits;
@@ -12,6 +13,7 @@ mod optimality;
 mod predictions;
 mod reference;
 mod refusals;
+mod resistant;
 mod vanishing;
 mod wide;
 

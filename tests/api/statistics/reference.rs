@@ -1,4 +1,4 @@
-//! Against the answers that `tests/generate/reference.R` and `exact.py` recorded.
+//! Against the answers that `tests/generate/reference.R`, `robust.R` and `exact.py` recorded.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -32,24 +32,30 @@ fn check_all(cases: &Value, check: impl Fn(&str, &Value)) {
     assert!(failed.is_empty(), "{failed:#?}");
 }
 
+fn check_recorded(cases: &str) {
+    let api = Api::new();
+    check_all(&serde_json::from_str(cases).unwrap(), |_, case| {
+        let (tolerance, options) = (case["tolerance"].as_f64().unwrap(), case["options"].clone());
+        let has_rows = options.get("data").is_some();
+        let model = api.fit(if has_rows { options } else { with(&table(&case["rows"]), options) });
+        assert_close(&model, case["expect"].clone(), tolerance);
+        for step in case["then"].as_array().unwrap() {
+            let path = url(&model, &format!("/{}", step["route"].as_str().unwrap()));
+            let answer =
+                api.post(&path, with(&table(&step["rows"]), step["options"].clone())).expect(200);
+            assert_close(&answer, step["expect"].clone(), tolerance);
+        }
+    });
+}
+
 #[test]
 fn every_kind_of_fit_agrees_with_r() {
-    let api = Api::new();
-    check_all(
-        &serde_json::from_str(include_str!("../../fixtures/reference/cases.json")).unwrap(),
-        |_, case| {
-            let tolerance = case["tolerance"].as_f64().unwrap();
-            let model = api.fit(with(&table(&case["rows"]), case["options"].clone()));
-            assert_close(&model, case["expect"].clone(), tolerance);
-            for step in case["then"].as_array().unwrap() {
-                let path = url(&model, &format!("/{}", step["route"].as_str().unwrap()));
-                let answer = api
-                    .post(&path, with(&table(&step["rows"]), step["options"].clone()))
-                    .expect(200);
-                assert_close(&answer, step["expect"].clone(), tolerance);
-            }
-        },
-    );
+    check_recorded(include_str!("../../fixtures/reference/cases.json"));
+}
+
+#[test]
+fn robust_fits_and_errors_agree_with_r() {
+    check_recorded(include_str!("../../fixtures/reference/robust.json"));
 }
 
 /// From `car::Anova(lm(y ~ a * g), type = 3)`. Type II gives 1.04 for `g`.

@@ -8,8 +8,8 @@ use super::{Family, each_row, multinomial};
 pub enum Loss {
     /// Half the unit deviance.
     Deviance(Family),
-    /// √(error² + width²), which leads the way to the least absolute deviations.
-    SmoothAbsolute { width: f64 },
+    /// √(error² + width²) + tilt × error, which leads the way to a quantile's fit.
+    SmoothAbsolute { width: f64, tilt: f64 },
 }
 
 /// What some rows add to the loss and its derivatives.
@@ -53,10 +53,13 @@ impl Loss {
             Self::Deviance(Family::Multinomial { .. }) => {
                 multinomial::derive(scores, response, outputs)
             }
-            Self::SmoothAbsolute { width } => each_row(scores, response, outputs, |score, y| {
-                let loss = ((y - score).powi(2) + width * width).sqrt();
-                [loss, (y - score) / loss, (width / loss).powi(2) / loss]
-            }),
+            Self::SmoothAbsolute { width, tilt } => {
+                each_row(scores, response, outputs, |score, y| {
+                    let error = y - score;
+                    let size = (error * error + width * width).sqrt();
+                    [size + tilt * error, error / size + tilt, (width / size).powi(2) / size]
+                })
+            }
         }
         RowTerms { loss, residual, hessian }
     }

@@ -46,7 +46,9 @@ fn a_link_undoes_its_inverse_and_knows_its_derivative() {
 #[test]
 fn the_residual_is_minus_the_slope_of_the_loss() {
     let glms = models().into_iter().map(|(d, link, y)| (Loss::Deviance(Family::Glm(d, link)), y));
-    for (loss, responses) in glms.chain([(Loss::SmoothAbsolute { width: 0.3 }, vec![0.5])]) {
+    for (loss, responses) in
+        glms.chain([(Loss::SmoothAbsolute { width: 0.3, tilt: 0.8 }, vec![0.5])])
+    {
         for (score, y) in responses.iter().flat_map(|&y| SCORES.map(|score| (score, y))) {
             let terms = |score: f64| loss.derive(&[score], &[y]);
             assert_near(terms(score).residual[0], -slope(|at| terms(at).loss[0], score), 1e-8);
@@ -67,7 +69,8 @@ fn the_expected_hessian_is_the_observed_one_of_a_row_at_its_mean() {
             assert_near(family.derive(&[score], &[first]).hessian[0], expected, 1e-8);
         }
     }
-    let smooth = |score: f64| Loss::SmoothAbsolute { width: 0.3 }.derive(&[score], &[0.5]);
+    let smooth =
+        |score: f64| Loss::SmoothAbsolute { width: 0.3, tilt: 0.8 }.derive(&[score], &[0.5]);
     assert_near(smooth(0.1).hessian[0], -slope(|at| smooth(at).residual[0], 0.1), 1e-8);
 }
 

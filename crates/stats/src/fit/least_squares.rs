@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fit, Problem};
+use super::{Fit, Problem, Undivided};
 use crate::design::{Block, Layout, Observations, Observed};
 use crate::error::Result;
 use crate::job::Job;
@@ -60,6 +60,19 @@ pub fn fit(problem: &Problem) -> Result<(Fit, ResidualSums)> {
 /// For any method's coefficients.
 pub fn residuals(problem: &Problem, plain: &[DoubleDouble]) -> Result<ResidualSums> {
     Ok(problem.data.summarise(&SumResiduals::new(problem, plain))?.0)
+}
+
+/// Each row's own, to the last digit.
+pub fn row_residuals(
+    Undivided { problem, data }: Undivided,
+    plain: &[DoubleDouble],
+) -> Result<Vec<f64>> {
+    let pass = SumResiduals::new(&problem, plain);
+    let design = data.design(&pass.layout, problem.job()).precisely();
+    let mut columns = design.map_rows(1, |block, residuals| {
+        residuals.copy_from_slice(&pass.residuals(block, &data.observed)[0]);
+    })?;
+    Ok(columns.remove(0))
 }
 
 /// The residuals' sums and Xᵀ W r, on the plain columns and in double-double precision.

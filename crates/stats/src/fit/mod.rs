@@ -9,6 +9,7 @@ mod candidate;
 pub mod far;
 pub mod firth;
 pub mod gls;
+pub mod huber;
 mod lbfgs;
 pub mod least_squares;
 pub mod likelihood;
@@ -69,7 +70,7 @@ pub struct Fit {
 
 impl<'a> Undivided<'a> {
     /// In the basis.
-    fn design(&self) -> Design<'a> {
+    pub fn design(&self) -> Design<'a> {
         self.data.design(&self.problem.basis.layout, self.problem.job())
     }
 }

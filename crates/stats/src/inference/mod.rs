@@ -5,6 +5,7 @@
 
 pub(crate) mod clusters;
 mod covariance;
+pub(crate) mod estimating;
 pub(crate) mod line;
 pub(crate) mod newey_west;
 pub(crate) mod robust;

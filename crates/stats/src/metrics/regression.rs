@@ -1,6 +1,7 @@
 //! How close numeric predictions are.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,8 @@ use crate::pass::{Merge, Pass};
 pub struct ResidualSums {
     pub squared: f64,
     absolute: f64,
+    /// Of those below zero alone.
+    negative: f64,
     steps: Option<Steps>,
 }
 
@@ -37,7 +40,12 @@ impl Merge for Steps {
 impl ResidualSums {
     pub fn of(residuals: &[f64], outcomes: Outcomes) -> Self {
         let squared = outcomes.sum(residuals, |residual| residual * residual);
-        Self { squared, absolute: outcomes.sum(residuals, f64::abs), steps: None }
+        Self {
+            squared,
+            absolute: outcomes.sum(residuals, f64::abs),
+            negative: outcomes.sum(residuals, |residual| (-residual).max(0.0)),
+            steps: None,
+        }
     }
 
     /// With what Durbin and Watson's statistic needs. A row's repeats lie side by side.
@@ -61,11 +69,16 @@ impl ResidualSums {
         self.steps.map_or(f64::NAN, |steps| steps.squared / self.squared)
     }
 
-    /// Those that need no knowledge of the fit.
-    pub fn metrics(&self, response: &Spread) -> Metrics {
+    /// Those that need no knowledge of the fit, but for the `quantile` that it predicts.
+    pub fn metrics(&self, response: &Spread, quantile: Option<f64>) -> Metrics {
         let mut metrics = Metrics::default();
         metrics.set("r_squared", 1.0 - self.squared / response.variation);
         self.set_mean_errors(&mut metrics, response.weight);
+        if let Some(quantile) = quantile {
+            let loss =
+                quantile * (self.absolute - self.negative) + (1.0 - quantile) * self.negative;
+            metrics.set("quantile_loss", loss / response.weight);
+        }
         metrics
     }
 
@@ -79,6 +92,7 @@ impl Merge for ResidualSums {
     fn merge(&mut self, later: Self) {
         self.squared += later.squared;
         self.absolute += later.absolute;
+        self.negative += later.negative;
         self.steps.merge(later.steps);
     }
 }
@@ -161,7 +175,10 @@ impl Pass for SumRemainders {
     type Output = ResidualSums;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<ResidualSums> {
-        let sum = |rows, outcomes| ResidualSums::of(&data.observed.remainder(rows), outcomes);
+        let sum = |rows: Range<usize>, outcomes| {
+            let frequency = data.observed.frequency.as_ref().map(|all| &all[rows.clone()]);
+            ResidualSums::in_sequence(&data.observed.remainder(rows), outcomes, frequency)
+        };
         Outcomes::from(&*data.observed).reduce(job, sum)
     }
 }

@@ -107,7 +107,7 @@ pub(crate) struct Uncertainty {
     pub correlated: bool,
     /// The coefficients whose robust error misses some of their variance by construction.
     pub undetermined: Vec<usize>,
-    /// Some terms are fitted within single clusters, so every prediction misses some too.
+    /// Some terms are fitted within single clusters, or by rows that give no error, so every prediction misses some too.
     pub within_clusters: bool,
     pub vif: Vec<Option<f64>>,
     pub term_tests: Vec<WaldTest>,

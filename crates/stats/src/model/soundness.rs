@@ -71,6 +71,7 @@ impl Model {
             && (self.response().is_proportion() || self.role(Role::Trials).is_none());
         has_sound_response
             && has_sound_roles
+            && self.target.quantile.is_none_or(|quantile| 0.0 < quantile && quantile < 1.0)
             && transform.is_sound()
             && !transform.compares_levels()
             && transform.columns().all(|column| column == 0)

@@ -17,6 +17,8 @@ pub struct Target {
     /// What is fitted, with the target as column 0.
     pub transform: Expression,
     pub response: Response,
+    /// The quantile of the target that is predicted, if it is not the mean.
+    pub quantile: Option<f64>,
 }
 
 impl Target {
@@ -78,7 +80,7 @@ impl Target {
         match self.response {
             Response::Numbers => {
                 let (residuals, spread) = scored.summarise(&SumErrors)?;
-                let mut metrics = residuals.metrics(&spread);
+                let mut metrics = residuals.metrics(&spread, self.quantile);
                 metrics.set("scale", self.scale_name());
                 Ok(metrics)
             }

@@ -96,6 +96,14 @@ pub(crate) enum Estimator {
     },
     York,
     LeastAbsolute,
+    Quantile {
+        quantile: f64,
+        errors: Errors,
+    },
+    Huber {
+        stopping: Stopping,
+        errors: Errors,
+    },
     /// `fallback` is for Firth's fit, where the classes are separated.
     MaximumLikelihood {
         stopping: Stopping,
@@ -146,6 +154,11 @@ impl Estimator {
         Some((*penalty, *alpha, *stopping))
     }
 
+    pub fn quantile(&self) -> Option<f64> {
+        let Self::Quantile { quantile, .. } = self else { return None };
+        Some(*quantile)
+    }
+
     /// False where no formula for standard errors is right.
     fn has_errors(&self) -> bool {
         match self {
@@ -155,6 +168,8 @@ impl Estimator {
             | Self::Gls { .. }
             | Self::Deming { .. }
             | Self::York
+            | Self::Quantile { .. }
+            | Self::Huber { .. }
             | Self::MaximumLikelihood { .. }
             | Self::Firth(_)
             | Self::GradientAscent { .. } => true,

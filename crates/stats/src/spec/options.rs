@@ -34,6 +34,8 @@ pub enum Method {
     LeastSquares,
     Perpendicular,
     LeastAbsolute,
+    Quantile,
+    Huber,
     Newton,
     Firth,
     GradientAscent,
@@ -128,10 +130,13 @@ pub struct FitOptions {
     /// Default `least_squares` for a linear model and `newton` for the others.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<Method>,
+    /// For `method=quantile`: the share of rows to lie below the fit. Default 0.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quantile: Option<f64>,
     /// For Deming's line: the variance of the errors in y over that of the errors in x.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variance_ratio: Option<f64>,
-    /// Default 100; 500 for a curve; 1,000 for Firth's fit; 10,000 for gradient ascent.
+    /// Default 100; 500 for a curve; 1,000 for Firth's and Huber's fits; 10,000 for gradient ascent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_iterations: Option<u32>,
     /// The distance from the maximum to stop at. Default 1e-10; 1e-7 for gradient ascent.

@@ -15,6 +15,8 @@ use crate::inference::robust::Sandwich;
 
 const NEWTON: Stopping = Stopping { max_iterations: 100, tolerance: 1e-10 };
 const FIRTH: Stopping = Stopping { max_iterations: 1_000, ..NEWTON };
+/// A far outlier's pull on the least-squares start fades by about a digit in each round.
+const HUBER: Stopping = Stopping { max_iterations: 1_000, ..NEWTON };
 const ASCENT: Stopping = Stopping { max_iterations: 10_000, tolerance: 1e-7 };
 /// For choosing `alpha` when the options name no folds.
 const DEFAULT_FOLDS: usize = 5;
@@ -132,8 +134,11 @@ impl Parser {
             (Numbers, None | Some(LeastSquares)) => self.least_squares(),
             (Numbers, Some(Perpendicular)) => self.perpendicular(),
             (Numbers, Some(LeastAbsolute)) => Ok(Estimator::LeastAbsolute),
+            (Numbers, Some(Quantile)) => self.quantile(),
+            (Numbers, Some(Huber)) => self.huber(),
             (Numbers, Some(Newton | Firth | GradientAscent)) => refuse(
-                "The method of a linear model is least_squares, perpendicular or least_absolute.",
+                "The method of a linear model is least_squares, perpendicular, least_absolute, \
+                 quantile or huber.",
             ),
             (Binary { .. } | Classes | Mean { .. }, None | Some(Newton)) => self.newton(response),
             (Mean { distribution, .. }, Some(Firth))
@@ -156,12 +161,17 @@ impl Parser {
                 "gradient_ascent is the textbook's method for the logit link. Use newton with \
                  another link.",
             ),
-            (Binary { .. }, Some(LeastSquares | Perpendicular | LeastAbsolute)) => {
-                refuse("The method of a logistic model is newton, firth or gradient_ascent.")
-            }
-            (Classes, Some(LeastSquares | Perpendicular | LeastAbsolute | GradientAscent)) => {
-                refuse("The method of a multinomial model is newton or firth.")
-            }
+            (
+                Binary { .. },
+                Some(LeastSquares | Perpendicular | LeastAbsolute | Quantile | Huber),
+            ) => refuse("The method of a logistic model is newton, firth or gradient_ascent."),
+            (
+                Classes,
+                Some(
+                    LeastSquares | Perpendicular | LeastAbsolute | Quantile | Huber
+                    | GradientAscent,
+                ),
+            ) => refuse("The method of a multinomial model is newton or firth."),
         }
     }
 
@@ -178,6 +188,29 @@ impl Parser {
             None if are_given && has_scale => Estimator::KnownVariances,
             None => Estimator::LeastSquares(errors),
         })
+    }
+
+    fn quantile(&mut self) -> Result<Estimator> {
+        let errors = self.errors(CovarianceType::Hc0)?;
+        refuse_first([(
+            matches!(
+                errors,
+                Errors::Robust(Sandwich::Hc0 | Sandwich::Hc1 | Sandwich::Hc2 | Sandwich::Hc3)
+            ),
+            "A quantile's errors allow for unequal variances already. Leave out covariance, or give \
+             covariance=hac or cluster for rows that are correlated.",
+        )])?;
+        Ok(Estimator::Quantile { quantile: self.left.quantile.take().unwrap_or(0.5), errors })
+    }
+
+    fn huber(&mut self) -> Result<Estimator> {
+        let errors = self.errors(CovarianceType::Hc0)?;
+        refuse_first([(
+            matches!(errors, Errors::Robust(Sandwich::Hc2 | Sandwich::Hc3)),
+            "hc2 and hc3 rest on the leverages of least squares. With method=huber, use \
+             covariance=hc1.",
+        )])?;
+        Ok(Estimator::Huber { stopping: self.stopping([HUBER])[0], errors })
     }
 
     fn perpendicular(&mut self) -> Result<Estimator> {

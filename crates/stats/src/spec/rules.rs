@@ -6,6 +6,9 @@ use crate::error::{Error, Result};
 /// Each fold is a whole fit.
 pub const MOST_FOLDS: usize = 1000;
 
+/// Nearer to 0 or 1, the pull of one row would be lost among the simplex's tolerances.
+const QUANTILES: std::ops::RangeInclusive<f64> = 1e-6..=0.999_999;
+
 /// Refuses with the first rule whose condition holds.
 pub fn refuse_first<'a>(rules: impl IntoIterator<Item = (bool, &'a str)>) -> Result<()> {
     rules
@@ -32,6 +35,10 @@ pub(super) fn check_ranges(options: &FitOptions) -> Result<()> {
     check_confidence(options.confidence)?;
     refuse_first([
         (not_positive(options.variance_ratio), "variance_ratio must be above 0."),
+        (
+            options.quantile.is_some_and(|quantile| !QUANTILES.contains(&quantile)),
+            "quantile must be from 0.000001 to 0.999999, such as 0.9.",
+        ),
         (not_positive(options.learning_rate), "learning_rate must be above 0."),
         (
             options.tolerance.is_some_and(|value| !(1e-14..1.0).contains(&value)),
@@ -133,6 +140,7 @@ const UNUSED: &[(&str, &str)] = &[
     ("learning_rate", "learning_rate applies only to method=gradient_ascent."),
     ("max_iterations", "This linear method is exact, so max_iterations does not apply."),
     ("tolerance", "This linear method is exact, so tolerance does not apply."),
+    ("quantile", "quantile applies only to method=quantile."),
     ("variance_ratio", "variance_ratio applies only to method=perpendicular."),
     (
         "offset",
@@ -145,8 +153,14 @@ const UNUSED: &[(&str, &str)] = &[
     ),
     ("sigma_x", "sigma_x needs sigma and method=perpendicular, for York's line."),
     ("error_covariance", "error_covariance applies only to linear models by least_squares."),
-    ("covariance", "covariance applies only to unpenalised fits by least_squares or newton."),
-    ("cluster", "cluster applies only to unpenalised fits by least_squares or newton."),
+    (
+        "covariance",
+        "covariance applies only to unpenalised fits by least_squares, newton, quantile or huber.",
+    ),
+    (
+        "cluster",
+        "cluster applies only to unpenalised fits by least_squares, newton, quantile or huber.",
+    ),
     ("lags", "lags applies only to covariance=hac."),
     ("time", "time applies only to covariance=hac."),
     ("confidence", "This fit has no standard errors, so confidence does not apply."),

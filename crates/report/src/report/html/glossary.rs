@@ -9,6 +9,7 @@ const METRICS: &[(&str, &str, &str)] = &[
     ("within_r_squared", "Within R²", "The share of what the absorbed effects leave that is explained."),
     ("rmse", "RMSE", "The size of a typical error, with large ones counting more."),
     ("mae", "MAE", "The mean size of an error."),
+    ("quantile_loss", "Quantile loss", "The mean error, with each side weighted as the quantile asks."),
     ("residual_std_error", "Residual standard error", "The estimated spread of rows about the fit."),
     ("df_residual", "Residual degrees of freedom", "The rows, less the coefficients."),
     ("f_statistic", "F statistic", "How far the terms together improve on having none."),

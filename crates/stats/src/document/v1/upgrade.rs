@@ -20,6 +20,7 @@ impl Model {
     pub fn upgrade(self) -> Result<model::Model> {
         let options: Options = shown(self.options.clone())?;
         let target = model::Target {
+            quantile: None,
             name: self.target.name,
             column_type: column_type(self.target.column_type),
             transform: expression(self.target.response),

@@ -56,6 +56,7 @@ impl Vertex {
 /// The minimum while only the `nearest` rows may change sides, or `None` if there is none.
 pub(super) fn descend(
     whole: &Undivided,
+    tilt: f64,
     from: &Vertex,
     residuals: &[f64],
     nearest: usize,
@@ -69,11 +70,12 @@ pub(super) fn descend(
         .collect();
     from.held.iter().flatten().for_each(|&row| pulls[row] = 0.0);
     let size = problem.size();
-    let negative_gradient = whole.design().reduce(
+    let mut negative_gradient = whole.design().reduce(
         size,
         || vec![0.0; size],
         |sum, block| block.add_transposed(block.of(&pulls), sum),
     )?;
+    kernels::add_scaled(&mut negative_gradient, tilt, &problem.basis.moments.sums);
 
     let mut sizes: Vec<f64> = residuals.iter().map(|residual| residual.abs()).collect();
     let bound = *sizes.select_nth_unstable_by(nearest.min(residuals.len() - 1), f64::total_cmp).1;
@@ -113,7 +115,7 @@ struct Search<'a> {
     weights: Vec<f64>,
     /// Each weight with the sign of its residual, or zero for a held row.
     pulls: Vec<f64>,
-    /// The sum of all rows, watched or not, times their pulls.
+    /// The sum of all rows, watched or not, times their pulls and the tilt of their weights.
     negative_gradient: Vec<f64>,
     edges: Mat<f64>,
     vertex: Vertex,

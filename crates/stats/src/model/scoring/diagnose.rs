@@ -83,7 +83,9 @@ impl Model {
     /// The root of the inverse information, for the methods whose rows have a leverage.
     fn leverage_root(&self) -> Option<&Triangle> {
         let has_leverage =
-            self.method != Method::Perpendicular && !self.uncertainty.correlated && !self.absorbs();
+            !matches!(self.method, Method::Perpendicular | Method::Quantile | Method::Huber)
+                && !self.uncertainty.correlated
+                && !self.absorbs();
         let classical = self.uncertainty.covariance.as_ref().map(|covariance| &covariance.root);
         self.uncertainty.bread.as_ref().or(classical).filter(|_| has_leverage)
     }

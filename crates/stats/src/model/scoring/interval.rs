@@ -41,6 +41,11 @@ impl<'a> Batch<'a> {
                 "weights and sigma apply only to interval=prediction.",
             ),
             (
+                is_prediction && model.target.quantile.is_some(),
+                "One quantile says nothing of a new row's spread, so only interval=confidence \
+                 applies. For a range of new rows, fit a low quantile and a high one.",
+            ),
+            (
                 is_prediction && matches!(model.response(), Response::Mean { .. }),
                 "Only interval=confidence, for the mean, applies to counts, amounts and proportions.",
             ),

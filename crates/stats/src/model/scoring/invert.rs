@@ -34,6 +34,7 @@ impl Model {
         job: &Job,
     ) -> Result<RowResults> {
         let usual = match self.response() {
+            Response::Numbers if self.target.quantile.is_some() => Some(Interval::Confidence),
             Response::Numbers => Some(Interval::Prediction),
             Response::Binary { .. } | Response::Mean { .. } => Some(Interval::Confidence),
             Response::Classes { .. } => None,

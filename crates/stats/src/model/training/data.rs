@@ -50,8 +50,13 @@ impl<'a> Data<'a> {
         let response = Response::learn(&spec.response, &name, &counted, rules, warnings)?;
         let proportions =
             labels.iter().filter(|_| response.is_proportion()).map(value_of).collect();
-        let target =
-            Target { name, column_type: header.target_type, transform: header.transform, response };
+        let target = Target {
+            name,
+            column_type: header.target_type,
+            transform: header.transform,
+            response,
+            quantile: spec.estimator.quantile(),
+        };
         Ok(Self {
             spec,
             frames,

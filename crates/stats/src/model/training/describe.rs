@@ -4,8 +4,9 @@ use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::estimate::{Estimate, Statistics};
+use super::estimate::{Estimate, Statistics, Variance};
 use super::prepared::Prepared;
+use super::resistant::Resistant;
 use super::uncertainty::{self, Inference};
 use crate::design::Observations;
 use crate::error::Result;
@@ -68,6 +69,12 @@ pub(super) fn run(
     if let Statistics::LeastSquares { .. } = estimate.statistics {
         metrics.set("durbin_watson", prepared.durbin_watson(fit, residuals)?);
     }
+    if let Variance::Resistant { method, .. } = estimate.variance {
+        metrics.set("df_residual", count(prepared.totals.residual_df(fit.coefficients.len())));
+        if let Resistant::Huber { scale } = method {
+            metrics.set("residual_std_error", scale);
+        }
+    }
     let other_root = other_root.map(|root| OtherRoot {
         slope: defined(root.slope),
         intercept: defined(root.intercept),
@@ -100,7 +107,7 @@ fn linear(
     let df = if squares.is_nan() { f64::NAN } else { observations - rank };
     let mean_square = |squares: f64| if df > 0.0 { squares / df } else { f64::NAN };
 
-    let mut metrics = residuals.metrics(&spread);
+    let mut metrics = residuals.metrics(&spread, prepared.target().quantile);
     if !prepared.basis.intercept && prepared.totals.absorbed == 0.0 {
         metrics.set("uncentered_r_squared", 1.0 - residuals.squared / spread.squares_about(0.0));
     }

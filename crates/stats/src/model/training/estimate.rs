@@ -1,11 +1,12 @@
 //! Runs the spec's estimator, and falls back where no maximum exists.
 
 use super::prepared::Prepared;
+use super::resistant::Resistant;
 use crate::design::{Factor, Term};
 use crate::error::{Code, Error, Result, quoted};
 use crate::fit::maximum::{self, Maximum};
 use crate::fit::perpendicular::{self, OtherRoot};
-use crate::fit::{Fit, Stopping, absolute, ascent, gls, least_squares, separation, york};
+use crate::fit::{Fit, Stopping, absolute, ascent, gls, huber, least_squares, separation, york};
 use crate::inference::Covariance;
 use crate::inference::line::{self, Deming};
 use crate::metrics::regression::ResidualSums;
@@ -28,6 +29,8 @@ pub(super) enum Variance {
     Unknown,
     /// The inverse of the fit's information, or a sandwich around it.
     Information { dispersion: Dispersion, errors: Errors },
+    /// It is found only when it is wanted, since a quantile's takes two more fits.
+    Resistant { method: Resistant, errors: Errors },
     /// The estimator's own formula, with the standard deviation of a new y.
     Formula { covariance: Option<Covariance>, noise: Option<f64> },
 }
@@ -107,8 +110,18 @@ pub(super) fn run(
             (Method::Perpendicular, fit, Variance::Formula { covariance, noise: None }, statistics)
         }
         Estimator::LeastAbsolute => {
-            let fit = absolute::fit(problem.undivided("method=least_absolute")?)?;
+            let fit = absolute::fit(problem.undivided("method=least_absolute")?, 0.5)?;
             (Method::LeastAbsolute, fit, Variance::Unknown, RESIDUALS)
+        }
+        &Estimator::Quantile { quantile, errors } => {
+            let fit = absolute::fit(problem.undivided("method=quantile")?, quantile)?;
+            let variance = Variance::Resistant { method: Resistant::Quantile(quantile), errors };
+            (Method::Quantile, fit, variance, RESIDUALS)
+        }
+        &Estimator::Huber { stopping, errors } => {
+            let (fit, scale) = huber::fit(problem.undivided("method=huber")?, stopping)?;
+            let variance = Variance::Resistant { method: Resistant::Huber { scale }, errors };
+            (Method::Huber, fit, variance, RESIDUALS)
         }
         &Estimator::MaximumLikelihood { stopping, fallback, errors } => {
             match maximum::likelihood_from(problem, prepared.near_maximum.clone(), stopping)? {

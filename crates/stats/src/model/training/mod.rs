@@ -9,6 +9,7 @@ mod estimate;
 pub mod folds;
 pub mod prepared;
 pub mod read;
+mod resistant;
 mod series;
 mod solution;
 pub mod spread;

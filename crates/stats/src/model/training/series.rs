@@ -4,7 +4,7 @@ use super::prepared::Prepared;
 use crate::design::{Observations, Role};
 use crate::error::{Code, Result, quoted};
 use crate::fit::Fit;
-use crate::fit::least_squares::SumResiduals;
+use crate::fit::least_squares::row_residuals;
 use crate::metrics::Outcomes;
 use crate::metrics::regression::ResidualSums;
 use crate::warning::{Warning, Warnings};
@@ -38,14 +38,11 @@ impl Prepared<'_> {
         let Some((data, _)) = self.timed()?.filter(|_| as_sent.squared > 0.0) else {
             return Ok(as_sent.durbin_watson());
         };
-        let (pass, job) = (SumResiduals::new(&self.problem(), &fit.plain), self.observations.job);
-        let residuals = data.design(&pass.layout, job).precisely().map_rows(1, |block, rows| {
-            rows.copy_from_slice(&pass.residuals(block, &data.observed)[0]);
-        })?;
+        let residuals = row_residuals(self.problem().undivided("time")?, &fit.plain)?;
         let order = data.roles.in_time_order(&data.rows);
         let sorted = |all: &[f64]| order.iter().map(|&at| all[at as usize]).collect::<Vec<_>>();
         let (residuals, weights) =
-            (sorted(&residuals[0]), data.observed.weights.as_deref().map(sorted));
+            (sorted(&residuals), data.observed.weights.as_deref().map(sorted));
         let outcomes = Outcomes { response: &residuals, weights: weights.as_deref() };
         Ok(ResidualSums::in_sequence(&residuals, outcomes, None).durbin_watson())
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::estimate::{Dispersion, Estimate, Statistics, Variance};
 use super::prepared::Prepared;
+use super::resistant;
 use crate::design::{Basis, Factor, Observations, Term};
 use crate::error::{Code, Result};
 use crate::fit::Fit;
@@ -39,6 +40,9 @@ pub(super) fn of(
         &Variance::Information { dispersion, errors } => {
             from_information(prepared, &estimate.fit, dispersion, errors, warnings)?
         }
+        &Variance::Resistant { method, errors } => {
+            resistant::inference(prepared, &estimate.fit, method, errors, warnings)?
+        }
         Variance::Formula { covariance, noise } => {
             let (covariance, noise) = (covariance.clone(), *noise);
             let uncertainty = Uncertainty { covariance, noise, ..Uncertainty::default() };
@@ -64,7 +68,7 @@ fn from_information(
     errors: Errors,
     warnings: &mut Warnings,
 ) -> Result<Inference> {
-    let (basis, job) = (&prepared.basis, prepared.observations.job);
+    let job = prepared.observations.job;
     let residual_df = prepared.totals.residual_df(fit.coefficients.len());
     let needs_residuals = dispersion != Dispersion::Fixed || errors != Errors::Classical;
     let Some(information) =
@@ -88,8 +92,36 @@ fn from_information(
         }
     };
     let df = noise.map(|_| cluster_df.unwrap_or(residual_df));
+    let (bread, void) = (bread.map(|bread| (bread, usual_scale)), BTreeSet::new());
+    let found = InBasis { root, scale, noise, df, cluster_df, bread, repair, void };
+    from_root(prepared, fit, found, errors, warnings)
+}
+
+/// A covariance in the basis, `scale² root rootᵀ`, with what its tests must know.
+pub(super) struct InBasis {
+    pub root: Root,
+    pub scale: f64,
+    pub noise: Option<f64>,
+    pub df: Option<f64>,
+    pub cluster_df: Option<f64>,
+    /// Beside a sandwich, the classical root and its scale.
+    pub bread: Option<(Mat<f64>, f64)>,
+    pub repair: Option<Mat<f64>>,
+    /// Plain columns whose variance the root misses. The caller warns of them.
+    pub void: BTreeSet<usize>,
+}
+
+pub(super) fn from_root(
+    prepared: &Prepared,
+    fit: &Fit,
+    InBasis { root, scale, noise, df, cluster_df, bread, repair, void: explained }: InBasis,
+    errors: Errors,
+    warnings: &mut Warnings,
+) -> Result<Inference> {
+    let (basis, job) = (&prepared.basis, prepared.observations.job);
     let is_clustered = matches!(errors, Errors::Robust(Sandwich::Clustered { .. }));
     let within_clusters = if is_clustered { within_clusters(prepared)? } else { BTreeSet::new() };
+    let void = &within_clusters | &explained;
     let test = |term: String, root: &Root, coefficients: &[f64], tested: &[usize], is_void| {
         // The clusters' gradients sum to zero, so they span one dimension fewer than their count.
         let wald = match is_void || cluster_df.is_some_and(|rank| tested.len() as f64 > rank) {
@@ -99,8 +131,7 @@ fn from_information(
         Ok(WaldTest::new(term, wald / (scale * scale), tested.len(), df))
     };
     let slopes: Vec<usize> = (usize::from(basis.intercept)..basis.width()).collect();
-    let overall =
-        |_| test(String::new(), &root, &fit.coefficients, &slopes, !within_clusters.is_empty());
+    let overall = |_| test(String::new(), &root, &fit.coefficients, &slopes, !void.is_empty());
     let overall = df.map(overall).transpose()?;
 
     let (root, coefficients) = (root.centred(basis, job)?, centred(basis, fit));
@@ -112,31 +143,31 @@ fn from_information(
     };
     let several: Vec<_> = (encoding.term_columns())
         .filter(|(_, columns)| columns.len() * coefficients.len() > width)
-        .map(|(term, columns)| (term, columns.start, in_every_run(columns.collect())))
+        .map(|(term, columns)| {
+            (term, void.range(columns.clone()).next().is_some(), in_every_run(columns.collect()))
+        })
         .filter(|(.., tested)| !tested.is_empty())
         .collect();
     let term_tests = job.map(several.len(), |place| {
-        let (term, first, tested) = &several[place];
-        test(
-            encoding.term_name(term),
-            &root,
-            &coefficients,
-            tested,
-            within_clusters.contains(first),
-        )
+        let (term, is_void, tested) = &several[place];
+        test(encoding.term_name(term), &root, &coefficients, tested, *is_void)
     })?;
 
     let covariance = Covariance { root: root.into(), scale, df };
-    let bread = bread.map(|bread| basis.root_to_centred(bread, job)).transpose()?;
-    let classical = bread.map(|bread| Covariance::new(&bread, usual_scale, df));
+    let bread =
+        bread.map(|(bread, scale)| basis.root_to_centred(bread, job).map(|root| (root, scale)));
+    let classical = bread.transpose()?.map(|(bread, scale)| Covariance::new(&bread, scale, df));
     let vanishing =
         classical.iter().flat_map(|usual| covariance.vanishing_beside(usual, &basis.centres));
     let mut undetermined: BTreeSet<usize> =
-        vanishing.chain(in_every_run(within_clusters.iter().copied().collect())).collect();
+        vanishing.chain(in_every_run(void.iter().copied().collect())).collect();
     let negative = repair.map(|repair| warn_of_repair(prepared, &covariance, repair, warnings));
     let negative = negative.transpose()?.unwrap_or_default();
-    let columns: BTreeSet<usize> =
-        undetermined.difference(&negative).map(|place| place % width).collect();
+    let columns: BTreeSet<usize> = undetermined
+        .difference(&negative)
+        .map(|place| place % width)
+        .filter(|column| !explained.contains(column))
+        .collect();
     undetermined.extend(negative);
     if !columns.is_empty() {
         warnings.note(prepared.warning(Code::NotEnoughData, &Vec::from_iter(columns), |names| {
@@ -149,7 +180,7 @@ fn from_information(
     let uncertainty = Uncertainty {
         term_tests,
         undetermined: undetermined.into_iter().collect(),
-        within_clusters: !within_clusters.is_empty(),
+        within_clusters: !void.is_empty(),
         covariance: Some(covariance),
         bread: classical.map(|classical| classical.root),
         noise,
