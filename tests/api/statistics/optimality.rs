@@ -25,18 +25,19 @@ fn by_rows(columns: &Columns) -> Value {
     (0..columns[0].len()).map(|row| columns.iter().map(|x| x[row]).collect::<Value>()).collect()
 }
 
-/// Random columns, of which the last three are a total, a multiple or a set of dummies.
+/// Random columns, of which the last are a total, multiples, a set of dummies or a mean.
 fn dependent(random: &mut Rng, (rows, width): (usize, usize), kind: usize) -> Columns {
     let mut x: Columns = (0..width).map(|_| normals(random, rows)).collect();
-    for row in 0..rows {
-        match kind % 4 {
-            0 => x[width - 1][row] = x[0][row] + x[1][row],
-            1 => [x[width - 1][row], x[width - 2][row]] = [x[0][row], -3.0 * x[0][row]],
-            2 => (1..=3).for_each(|level| x[width - level][row] = f64::from(row % 3 + 1 == level)),
-            _ => x[width - 1][row] = 0.5 * (x[0][row] + x[1][row]),
-        }
-    }
-    x
+    let mixed = |a: f64, b: f64| x[0].iter().zip(&x[1]).map(|(x0, x1)| a * x0 + b * x1).collect();
+    let dummy = |level: usize| (0..rows).map(|row| f64::from(row % 3 == level)).collect();
+    let last: Columns = match kind % 4 {
+        0 => vec![mixed(1.0, 1.0)],
+        1 => vec![mixed(-3.0, 0.0), mixed(1.0, 0.0)],
+        2 => vec![dummy(2), dummy(1), dummy(0)],
+        _ => vec![mixed(0.5, 0.5)],
+    };
+    x.truncate(width - last.len());
+    [x, last].concat()
 }
 
 /// Two slopes, and an effect of the last column.
