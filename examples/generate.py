@@ -128,6 +128,19 @@ def policies(random: Random) -> Iterator[Row]:
         yield {"area": area, "age": age, "years": years, "claims": claims, "cost": cost}
 
 
+def doses(random: Random) -> Iterator[Row]:
+    """The share of cells that survive two compounds, in three wells at each dose."""
+    for compound, ec50 in (("lead", 40), ("analogue", 9)):
+        for dose in (0, 0.3, 1, 3, 10, 30, 100, 300, 1000):
+            for _ in range(3):
+                viability = 8 + 92 / (1 + (dose / ec50) ** 1.2)
+                yield {
+                    "compound": compound,
+                    "dose": dose,
+                    "viability": f"{random.gauss(viability, 3):.1f}",
+                }
+
+
 def write(table: Callable[[Random], Iterator[Row]]) -> None:
     rows = list(table(Random(table.__name__)))
     with (Path(__file__).parent / f"{table.__name__}.csv").open("w", newline="") as file:
@@ -137,5 +150,5 @@ def write(table: Callable[[Random], Iterator[Row]]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (customers, houses, calibration, exams, sales, policies):
+    for example in (customers, houses, calibration, exams, sales, policies, doses):
         write(example)

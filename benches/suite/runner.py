@@ -11,10 +11,12 @@ from .client import BenchmarkError
 from .groups import (
     by,
     counts,
+    curves,
     formats,
     lasso,
     mlserver,
     nist,
+    nist_nonlinear,
     panels,
     resources,
     robust,
@@ -42,6 +44,8 @@ def run(settings: Settings) -> int:
             (settings.chart or settings.work / "chart.svg").write_text(report.chart(results))
         if settings.nist and "nist" in settings.groups:
             report.print_table(nist.table(bench, settings.nist))
+        if settings.nist_nonlinear and "curves" in settings.groups:
+            report.print_table(nist_nonlinear.table(bench, settings.nist_nonlinear))
     return int(len(results) < len(measurements))
 
 
@@ -59,6 +63,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "stores": throughput.store_rows(settings),
         "panels": panels.ROWS,
         "robust": robust.ROWS,
+        "curves": curves.ROWS,
         "sweep": sweep.ROWS,
         "scaling": resources.SCALING_ROWS,
     }

@@ -9,6 +9,7 @@ PROJECT = BENCHES.parent
 MAIN_GROUPS = ("json", "tables", "statistics", "throughput", "memory")
 OTHER_GROUPS = (
     "counts",
+    "curves",
     "by",
     "lasso",
     "mlserver",
@@ -30,6 +31,7 @@ class Settings:
     mlserver_python: Path | None
     postgres: str | None
     nist: Path | None
+    nist_nonlinear: Path | None
     work: Path
     chart: Path | None
     port: int
@@ -48,6 +50,7 @@ def parse() -> Settings:
     add("--mlserver-python", type=Path, help="an interpreter that already has MLServer")
     add("--postgres", metavar="URL", help="a scratch database, for the stores group")
     add("--nist", type=Path, metavar="FOLDER", help="NIST's .dat files, for the nist group")
+    add("--nist-nonlinear", type=Path, metavar="FOLDER", help="adds digits to the curves group")
     add("--work", type=Path, default=PROJECT / "target" / "bench", help="inputs, logs, venvs")
     add("--chart", type=Path, metavar="SVG", help="default: chart.svg in the work folder")
     add("--port", type=int, default=18200, help="the first loopback port to use")

@@ -25,6 +25,16 @@ MODELS = {
     "transforms": "type=linear&formula=y~log(b)%2Bsqrt(b)%2Bexp(a)%2Babs(a)%2Bsin(a)%2Bcos(a)"
     "%2BI(-a/b)%2BI(b^a)%2BI((a-1)^-2)",
     "polynomials": "type=linear&formula=y~poly(b,6)%2Bpoly(a,3,raw=TRUE)",
+    "splines": "type=linear&formula=y~ns(a,4)%2Bbs(b,5)%2Bscale(gappy)",
+    "functions": "type=linear&formula=log1p(size)~log1p(b)%2Blog10(b)%2Blog2(b%2B1)%2Btan(b/3)"
+    "%2Batan(a)%2Btanh(a)%2Bpmin(a,b)%2Bpmax(a,pi/4)",
+    "logic": "type=linear&formula=log10(size)~I(a>0%26b<=1|!flag)%2BI(a>=1)%2BI(grade!=2)"
+    "%2BI(b*(region=='north'))",
+    "computed offset": "type=linear&formula=log2(size)~a&offset=log(b)/9",
+    "dose and response": "type=nonlinear&formula=y~p%2Bq/(1%2B(k/b)^h)&start=p:3,q:3,k:2,h:2"
+    "&bounds=k:1:3,h:1:3",
+    "curve with levels": "type=nonlinear&formula=y~p/(1%2Bexp(-q*a-log(b)))%2Br*(region=='north')"
+    "%2Batan(q/b)&start=p,q:1,r",
     "log target": "type=linear&formula=log(size)~a%2Bregion",
     "root target": "type=linear&formula=sqrt(size)~a",
     "dates": "type=linear&target=y&features=a,day",

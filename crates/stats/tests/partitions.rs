@@ -134,6 +134,8 @@ fn a_fit_over_partitions_is_the_plain_fit() {
         json!({"type": "linear", "formula": "y ~ 0 + a + factor(w)", "fold_column": "fold"}),
         json!({"type": "linear", "formula": "y ~ a", "method": "perpendicular", "variance_ratio": 2}),
         json!({"type": "linear", "formula": "y ~ a + b + town", "penalty": "lasso", "fold_column": "fold"}),
+        json!({"type": "linear", "formula": "y ~ ns(a, 3) + scale(b) + I(side == 'left')", "weights": "1 + a^2"}),
+        json!({"type": "nonlinear", "formula": "y ~ p * a + p^3 * b + q * (side == 'left')", "start": ["p:1", "q:0"], "cluster": "firm"}),
         json!({"type": "logistic", "formula": "yes ~ a + b + town", "weights": "w", "cluster": "firm"}),
         json!({"type": "logistic", "formula": "yes ~ a + far", "link": "probit", "offset": "b"}),
         json!({"type": "logistic", "formula": "yes ~ a + b", "penalty": "ridge", "fold_column": "fold"}),

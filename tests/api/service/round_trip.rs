@@ -34,6 +34,8 @@ fn kinds() -> Vec<Value> {
         with(&linear, &json!({"formula": "y ~ a + twin + constant + gap + day"})),
         with(&linear, &json!({"formula": "y ~ factor(row)"})),
         with(&linear, &json!({"formula": "y ~ 1"})),
+        with(&linear, &json!({"formula": "log1p(size) ~ ns(a, 3) + bs(b, 4) + scale(gap)"})),
+        json!({"type": "nonlinear", "formula": "y ~ p + q * a + p^3 * b", "start": {"p": 1, "q": 1}}),
         json!({"type": "linear", "target": "y", "features": ["a", "firm"], "categorical": ["firm"]}),
         json!({"type": "linear", "target": "y", "exclude": ["z", "class", "cut", "row", "size"]}),
         with(&line, &json!({"variance_ratio": 4})),

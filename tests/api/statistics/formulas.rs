@@ -40,6 +40,17 @@ fn terms_are_named_and_ordered_as_in_r() {
             json!(["poly(a, 2)[1]", "poly(a, 2)[2]", "log(a + 1)", "I(-(a - 2)^2/3)"]),
         ),
         ("y ~ log (a)", json!(["(Intercept)", "log(a)"])),
+        (
+            "y ~ 0 + ns(a, df=2) + scale(`b c`) + I(!(a>2)|g=='P') + sin(pi*a/7) + pmin(a,3)",
+            json!([
+                "ns(a, 2)[1]",
+                "ns(a, 2)[2]",
+                "scale(b c)",
+                "I(!(a > 2) | g == \"p\")",
+                "sin(pi * a/7)",
+                "pmin(a, 3)"
+            ]),
+        ),
         ("y ~ 1", json!(["(Intercept)"])),
     ] {
         let model = fit(formula).expect(201);
@@ -65,7 +76,15 @@ fn errors_point_at_the_place() {
         ("y ~ I(2 a)", "invalid_formula", ["character 9", "operator"]),
         ("y ~ a g", "invalid_formula", ["character 7", "expected +"]),
         ("y ~ a^2", "invalid_formula", ["character 6", "I(x^2)"]),
-        ("y ~ tan(a)", "invalid_formula", ["character 5", "sqrt"]),
+        ("y ~ erf(a)", "invalid_formula", ["character 5", "sqrt"]),
+        ("y ~ a > 2", "invalid_formula", ["character 7", "I(x > 0)"]),
+        ("y ~ I(1 < a < 5)", "invalid_formula", ["character 15", "chain"]),
+        ("y ~ I(g == 'z')", "invalid_formula", ["\"z\"", "\"p\""]),
+        ("y ~ I(a + 'z')", "invalid_formula", ["character 11", "back-ticks"]),
+        ("y ~ bs(a, 2)", "invalid_formula", ["df", "degree"]),
+        ("y ~ ns(a, 3, knots = 2)", "invalid_formula", ["df", "both"]),
+        ("y ~ ns(a, knots = 9)", "not_enough_data", ["knot 9", "1 and 7"]),
+        ("y ~ scale(a * 0)", "not_enough_data", ["scale(a * 0)", "differ"]),
         ("y ~ poly(a, 2.5)", "invalid_formula", ["character 13", "whole number"]),
         ("y ~ a + 1990", "invalid_formula", ["character 9", "back-ticks"]),
         ("y + a", "invalid_formula", ["character 3", "~"]),

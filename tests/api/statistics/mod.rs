@@ -3,6 +3,7 @@ mod classifiers;
 mod correlated;
 mod counts;
 mod coverage;
+mod curves;
 mod digits;
 mod far_rows;
 mod formulas;

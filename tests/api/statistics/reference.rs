@@ -22,7 +22,7 @@ fn table(rows: &Value) -> Value {
 }
 
 /// Runs every case, so that one failure does not hide the others.
-fn check_all(cases: &Value, check: impl Fn(&str, &Value)) {
+pub fn check_all(cases: &Value, check: impl Fn(&str, &Value)) {
     let cases = cases.as_object().unwrap();
     assert!(!cases.is_empty());
     let fails = |(name, case): &(&String, &Value)| {

@@ -67,17 +67,17 @@ impl Curve {
     }
 
     /// `visit` of each block, after the tape has been run forward on it.
-    fn blocks<T: Send>(
+    pub(crate) fn blocks<T: Send>(
         &self,
         design: Design,
         at: &[f64],
-        visit: impl Fn(&Tape, &mut Runs) -> T + Sync,
+        visit: impl Fn(&Tape, &mut Runs, &Block) -> T + Sync,
     ) -> Result<Vec<T>> {
         let tape = self.tape();
         design.job.spend(design.height() * tape.entries.len() * COST_OF_A_STEP)?;
         let run = |(runs, results): &mut (Runs, Vec<T>), block: &mut Block| {
             tape.forward(at, block.dense(), block.height(), runs);
-            results.push(visit(&tape, runs));
+            results.push(visit(&tape, runs, block));
         };
         let segments = design.fold(0, Default::default, run)?;
         Ok(segments.into_iter().flat_map(|(_, results)| results).collect())
@@ -85,7 +85,7 @@ impl Curve {
 
     /// The value in each row of the encoding's plain design.
     pub(crate) fn values(&self, design: Design, at: &[f64]) -> Result<Vec<f64>> {
-        Ok(self.blocks(design, at, |_, runs| runs.result().to_vec())?.concat())
+        Ok(self.blocks(design, at, |_, runs, _| runs.result().to_vec())?.concat())
     }
 
     /// A variable for the derivative in each parameter, which is zero for those not `wanted`, and
@@ -97,7 +97,7 @@ impl Curve {
         wanted: Parameters,
     ) -> Result<Source> {
         let memory = design.job.reserve(design.height() * (at.len() + 1) * size_of::<f64>())?;
-        let blocks = self.blocks(design, at, |tape, runs| {
+        let blocks = self.blocks(design, at, |tape, runs, _| {
             let values = runs.result().to_vec();
             let mut gradient = vec![0.0; at.len() * values.len()];
             tape.reverse(wanted, runs, &mut gradient);

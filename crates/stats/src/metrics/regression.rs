@@ -1,7 +1,6 @@
 //! How close numeric predictions are.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -163,22 +162,5 @@ impl Pass for SumErrors {
         let mut residuals = outcomes.response.to_vec();
         kernels::add_scaled(&mut residuals, -1.0, &scored.scores[0]);
         Ok((ResidualSums::of(&residuals, outcomes), Spread::of(outcomes)))
-    }
-}
-
-/// Of the response less the offset.
-#[derive(Serialize, Deserialize)]
-pub struct SumRemainders;
-
-impl Pass for SumRemainders {
-    type Input = Observations;
-    type Output = ResidualSums;
-
-    fn run(&self, data: &Observations, job: &Job) -> Result<ResidualSums> {
-        let sum = |rows: Range<usize>, outcomes| {
-            let frequency = data.observed.frequency.as_ref().map(|all| &all[rows.clone()]);
-            ResidualSums::in_sequence(&data.observed.remainder(rows), outcomes, frequency)
-        };
-        Outcomes::from(&*data.observed).reduce(job, sum)
     }
 }

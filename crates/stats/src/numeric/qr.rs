@@ -54,9 +54,9 @@ impl RowwiseQr {
         self.absorb(&mut other.upper, &Vec::from_iter(0..self.size));
     }
 
-    /// The combination of the `columns` that is nearest to the column `target`, which follows them.
-    pub fn solve(&self, columns: &[usize], target: usize) -> Vec<f64> {
-        let (mut rest, mut solution) = (self.column(target).to_vec(), vec![0.0; self.size - 1]);
+    /// Solves R x = `target` in the rows and the ascending `columns` that were absorbed.
+    pub fn solve(&self, columns: &[usize], target: &[f64]) -> Vec<f64> {
+        let (mut rest, mut solution) = (target.to_vec(), vec![0.0; self.size - 1]);
         for &column in columns.iter().rev() {
             solution[column] = rest[column] / self.column(column)[column];
             kernels::add_scaled(&mut rest, -solution[column], self.column(column));

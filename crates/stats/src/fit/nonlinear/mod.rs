@@ -72,11 +72,6 @@ pub struct Outcome {
     pub restarted: bool,
 }
 
-/// From a start that is known to be near the minimum.
-pub fn refit(problem: &Problem, whole: &Whole, start: &[f64]) -> Result<Descent> {
-    problem.minimise(whole, start)
-}
-
 /// Searches for the parameters without a start and, if it `may_restart`, for all as a last resort.
 pub fn fit(
     problem: &Problem,

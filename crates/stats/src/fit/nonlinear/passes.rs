@@ -9,7 +9,8 @@ use crate::design::tape::Parameters;
 use crate::design::{Block, Curve, Layout, Observations, Observed, Rows};
 use crate::error::Result;
 use crate::job::Job;
-use crate::metrics::Scored;
+use crate::metrics::regression::ResidualSums;
+use crate::metrics::{Outcomes, Scored};
 use crate::numeric::kernels;
 use crate::pass::{Merge, Pass, RowList, merged};
 
@@ -31,6 +32,27 @@ impl Point {
             scores: vec![values],
             unscored: RowList::default(),
         })
+    }
+}
+
+/// The sums of a curve's residuals.
+#[derive(Serialize, Deserialize)]
+pub struct SumMisses(pub Point);
+
+impl Pass for SumMisses {
+    type Input = Observations;
+    type Output = ResidualSums;
+
+    fn run(&self, data: &Observations, job: &Job) -> Result<ResidualSums> {
+        let (Point { curve, layout, at }, observed) = (&self.0, &*data.observed);
+        let sums = curve.blocks(data.design(layout, job), at, |_, runs, block| {
+            let outcomes = Outcomes::from(observed).batch(block.rows.clone());
+            let mut residuals = outcomes.response.to_vec();
+            kernels::add_scaled(&mut residuals, -1.0, runs.result());
+            let frequency = observed.frequency.as_deref().map(|all| block.of(all));
+            ResidualSums::in_sequence(&residuals, outcomes, frequency)
+        })?;
+        Ok(merged(sums).unwrap_or_default())
     }
 }
 

@@ -126,6 +126,27 @@ impl Tangent {
         (repeating, members(repeating).map(partners).fold(repeating, |all, some| all | some))
     }
 
+    /// The factor of the `free` columns and `target`, with a row more for each of the `dampings`.
+    fn restricted(&self, free: Parameters, target: &[f64], dampings: &[f64]) -> RowwiseQr {
+        let (last, height) = (self.parameters, self.parameters + 1 + dampings.len());
+        let (mut factor, mut block) = (RowwiseQr::new(last + 1), vec![0.0; height * (last + 1)]);
+        for (at, run) in block.chunks_exact_mut(height).enumerate() {
+            run[..=last].copy_from_slice(if at < last { self.factor.column(at) } else { target });
+            dampings.get(at).into_iter().for_each(|&damping| run[last + 1 + at] = damping);
+        }
+        factor.absorb(&mut block, &Vec::from_iter(members(free | 1 << last)));
+        factor
+    }
+
+    /// The columns of an upper triangular root of (JᵀWJ)⁻¹ for the `free` parameters, with zeros
+    /// for the others.
+    pub fn inverse_root(&self, free: Parameters) -> Vec<Vec<f64>> {
+        let (factor, columns) =
+            (self.restricted(free, self.residuals(), &[]), Vec::from_iter(members(free)));
+        let unit = |one| (0..=self.parameters).map(|at| f64::from(at == one)).collect::<Vec<_>>();
+        (0..self.parameters).map(|column| factor.solve(&columns, &unit(column))).collect()
+    }
+
     /// The changes to the `free` parameters that come nearest to `target`, with a ridge of these
     /// `dampings`. Also gives those that repeat earlier ones, and so do not change.
     pub fn solve(
@@ -134,27 +155,17 @@ impl Tangent {
         target: &[f64],
         dampings: &[f64],
     ) -> (Vec<f64>, Parameters) {
-        let (last, asked) = (self.parameters, free);
-        let height = last + 1 + dampings.len();
+        let asked = free;
         loop {
-            let mut block = vec![0.0; height * (last + 1)];
-            for (at, run) in block.chunks_exact_mut(height).enumerate() {
-                run[..=last].copy_from_slice(if at < last {
-                    self.factor.column(at)
-                } else {
-                    target
-                });
-                dampings.get(at).into_iter().for_each(|&damping| run[last + 1 + at] = damping);
-            }
-            let (mut factor, mut columns) =
-                (RowwiseQr::new(last + 1), Vec::from_iter(members(free | 1 << last)));
-            factor.absorb(&mut block, &columns);
-            columns.pop();
+            let (factor, columns) =
+                (self.restricted(free, target, dampings), Vec::from_iter(members(free)));
             let repeats =
                 |at: &&usize| factor.column(**at)[**at].abs() <= DEPENDENT * self.length(**at);
             match columns.iter().find(repeats) {
                 Some(at) => free ^= 1 << at,
-                None => return (factor.solve(&columns, last), asked ^ free),
+                None => {
+                    return (factor.solve(&columns, factor.column(self.parameters)), asked ^ free);
+                }
             }
         }
     }

@@ -1,21 +1,21 @@
 //! Trains a nonlinear model. At the minimum, its errors and metrics are those of its tangent.
 
+use faer::Mat;
+
 use super::describe::{self, Description};
 use super::estimate::{Dispersion, Estimate, Statistics, Variance};
 use super::prepared::Prepared;
 use super::solution::Solution;
-use super::{CrossValidation, validation};
+use super::{CrossValidation, uncertainty, validation};
 use crate::design::tape::Parameters;
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::fit::nonlinear::passes::{Linearise, Point};
+use crate::fit::nonlinear::passes::{Linearise, Point, SumMisses};
 use crate::fit::nonlinear::{self, Descent, Ending, Outcome, Problem, Whole, members};
-use crate::metrics::regression::SumRemainders;
-use crate::model::{Method, Predictor, significant};
+use crate::inference::Covariance;
+use crate::model::{Method, Predictor, Uncertainty, significant};
 use crate::spec::{CurveSpec, CurveType, Errors, Estimator};
 use crate::warning::{Warning, Warnings};
 
-/// They compare the fit with a constant or with zero, which a curve need not be able to become.
-const LINEAR_METRICS: [&str; 3] = ["uncentered_r_squared", "f_statistic", "f_p_value"];
 const SHOWN_DIGITS: usize = 4;
 
 pub(super) fn solve(
@@ -51,11 +51,12 @@ pub(super) fn solve(
     }
     note_bounds(&point, &problem, warnings);
 
-    let mut description = describe(prepared, &point, problem.free() ^ repeating, warnings)?;
+    let mut description =
+        describe(prepared, &point, &descent, problem.free() ^ repeating, warnings)?;
     let undetermined = &mut description.uncertainty.undetermined;
     undetermined.extend(members(confounded | (tape.all() ^ problem.free())));
     let cross_validation = validation::of_curve(prepared, warnings, |fold| {
-        let descent = nonlinear::refit(&problem, &whole(fold, &point), &point.at)?;
+        let descent = problem.minimise(&whole(fold, &point), &point.at)?;
         arrived(&point, &descent, spec)
     })?;
     let solution = Solution {
@@ -125,6 +126,7 @@ fn note_bounds(point: &Point, problem: &Problem, warnings: &mut Warnings) {
 fn describe(
     prepared: &Prepared,
     point: &Point,
+    descent: &Descent,
     estimated: Parameters,
     warnings: &mut Warnings,
 ) -> Result<Description> {
@@ -132,22 +134,33 @@ fn describe(
         let detail = "No parameter is both free and of any effect, so there is nothing to fit.";
         return Err(Error::new(Code::NoSolution, detail));
     }
-    let tangent = prepared.linearised(&Linearise(point.clone(), estimated))?;
-    let (problem, residuals) = (tangent.problem(), tangent.observations.summarise(&SumRemainders)?);
-    let (dispersion, errors) = if let Estimator::LeastSquares(errors) = prepared.data.spec.estimator
-    {
-        (Dispersion::Estimated(residuals.squared), errors)
-    } else {
-        (Dispersion::Fixed, Errors::Classical)
+    let (estimator, rank) = (&prepared.data.spec.estimator, members(estimated).count());
+    let known = matches!(estimator, Estimator::KnownVariances);
+    let residuals = prepared.observations.summarise(&SumMisses(point.clone()))?;
+    let mut metrics = describe::curve(prepared, rank, residuals, known)?;
+    let &Estimator::LeastSquares(errors @ Errors::Robust(_)) = estimator else {
+        let columns = descent.tangent.inverse_root(estimated);
+        let root = Mat::from_fn(columns.len(), columns.len(), |row, column| columns[column][row]);
+        let df = Some(prepared.totals.observations - rank as f64).filter(|df| !known && *df > 0.0);
+        let noise = df.map(|df| (residuals.squared / df).sqrt());
+        let covariance = noise.or(known.then_some(1.0)).map(|by| Covariance::new(&root, by, df));
+        let uncertainty = Uncertainty { covariance, noise, ..Uncertainty::default() };
+        return Ok(Description { metrics, uncertainty, other_root: None });
     };
+    // A sandwich needs each row's derivatives, which are the tangent's columns.
+    let tangent = prepared.linearised(&Linearise(point.clone(), estimated))?;
+    let (problem, dispersion) = (tangent.problem(), Dispersion::Estimated(residuals.squared));
     let estimate = Estimate {
         method: Method::LeastSquares,
         fit: problem.fit(vec![0.0; problem.size()], Some(tangent.basis.factor(problem.job())?), 0),
         variance: Variance::Information { dispersion, errors },
-        statistics: Statistics::LeastSquares { residuals, known: dispersion == Dispersion::Fixed },
+        statistics: Statistics::LeastSquares { residuals, known },
     };
-    let mut description = describe::run(&tangent, &estimate, warnings)?;
-    LINEAR_METRICS.iter().for_each(|name| description.metrics.remove(name));
-    description.uncertainty.vif.clear();
-    Ok(description)
+    let uncertainty = uncertainty::of(&tangent, &estimate, warnings)?.uncertainty;
+    metrics.set("durbin_watson", tangent.durbin_watson(&estimate.fit, residuals)?);
+    Ok(Description {
+        metrics,
+        uncertainty: Uncertainty { vif: Vec::new(), ..uncertainty },
+        other_root: None,
+    })
 }

@@ -65,7 +65,8 @@ pub(super) fn run(
             (measured()?, undefined, other_root)
         }
     };
-    let (mut metrics, variation) = linear(prepared, residuals, misfit, &inference)?;
+    let (mut metrics, variation) =
+        linear(prepared, prepared.basis.width(), residuals, misfit, &inference)?;
     if let Statistics::LeastSquares { .. } = estimate.statistics {
         metrics.set("durbin_watson", prepared.durbin_watson(fit, residuals)?);
     }
@@ -91,18 +92,37 @@ pub(super) fn least_squares(
 ) -> Result<Metrics> {
     let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
     let misfit = Misfit { squares: residuals.squared, log_determinant, known: false };
-    Ok(linear(prepared, residuals, misfit, inference)?.0)
+    Ok(linear(prepared, prepared.basis.width(), residuals, misfit, inference)?.0)
+}
+
+/// Of a curve with `rank` parameters that were estimated, and errors that may be `known`.
+pub(super) fn curve(
+    prepared: &Prepared,
+    rank: usize,
+    residuals: ResidualSums,
+    known: bool,
+) -> Result<Metrics> {
+    let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
+    let misfit = Misfit { squares: residuals.squared, log_determinant, known };
+    let mut metrics = linear(prepared, rank, residuals, misfit, &Inference::default())?.0;
+    // These compare the fit with a constant or with zero, which a curve may be unable to become.
+    ["uncentered_r_squared", "f_statistic", "f_p_value"]
+        .iter()
+        .for_each(|name| metrics.remove(name));
+    metrics.set("durbin_watson", residuals.durbin_watson());
+    Ok(metrics)
 }
 
 /// Also gives the response's squares about its mean.
 fn linear(
     prepared: &Prepared,
+    rank: usize,
     residuals: ResidualSums,
     Misfit { squares, log_determinant, known }: Misfit,
     Inference { overall, .. }: &Inference,
 ) -> Result<(Metrics, f64)> {
     let spread = prepared.observations.summarise(&SumSpread { less_offset: false })?;
-    let (observations, rank) = (prepared.totals.observations, prepared.basis.width() as f64);
+    let (observations, rank) = (prepared.totals.observations, rank as f64);
     let rank = rank + prepared.totals.absorbed;
     let df = if squares.is_nan() { f64::NAN } else { observations - rank };
     let mean_square = |squares: f64| if df > 0.0 { squares / df } else { f64::NAN };
