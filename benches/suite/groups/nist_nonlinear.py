@@ -76,7 +76,7 @@ class Problem:
         known = FUNCTIONS | columns | {"pi": np.pi}
         left, right = (side.strip() for side in self.formula.split("~"))
 
-        def curve(_: object, *values: float) -> Any:
+        def curve(_: object, *values: float) -> object:
             return eval(right, known | {f"b{at}": value for at, value in enumerate(values, 1)})
 
         try:
