@@ -216,3 +216,20 @@ fn a_row_whose_computed_offset_has_no_value_gets_no_result() {
     );
     assert_close(&answer["warnings"], json!([{"code": "invalid_value", "rows": [2]}]), 0.0);
 }
+
+#[test]
+fn a_derivative_whose_square_underflows_still_counts() {
+    let years: Vec<f64> = (2001..2021).map(f64::from).collect();
+    let decay = |year: f64| 5.0 + 3.0 * (-0.2 * (year - 2000.0)).exp();
+    let request = of_points("y ~ a + b * exp(-k * x)", json!(["a", "b", "k"]), &years, decay);
+    let want = json!([5, 3.0 * 400_f64.exp(), 0.2]);
+    assert_close(&column(&Api::new().fit(request), "estimate"), want, 1e-8);
+}
+
+#[test]
+fn a_flat_response_determines_no_dose() {
+    let data = json!({"x": steps(20, 1.0), "y": vec![1; 20]});
+    let model = Api::new()
+        .fit(json!({"type": "nonlinear", "curve": "logistic4", "target": "y", "data": data}));
+    assert!(warning(&model, "collinear").is_some() && column(&model, "std_error")[2].is_null());
+}

@@ -41,7 +41,7 @@ fn terms_are_named_and_ordered_as_in_r() {
         ),
         ("y ~ log (a)", json!(["(Intercept)", "log(a)"])),
         (
-            "y ~ 0 + ns(a, df=2) + scale(`b c`) + I(!(a>2)|g=='P') + sin(pi*a/7) + pmin(a,3)",
+            "y ~ 0 + ns(a, df=2) + scale(`b c`) + I(!(a>2)|g=='p') + sin(pi*a/7) + pmin(a,3)",
             json!([
                 "ns(a, 2)[1]",
                 "ns(a, 2)[2]",

@@ -4,6 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::kernels;
 
+/// A sum of squares in this range has lost nothing to underflow or overflow.
+const SAFE_SQUARES: std::ops::Range<f64> = 1e-280..1e280;
+
+/// Quicker than `kernels::norm` for all but extreme values, and NaN if any value is.
+fn length(values: &[f64]) -> f64 {
+    match kernels::dot(values, values) {
+        squares if SAFE_SQUARES.contains(&squares) || squares.is_nan() => squares.sqrt(),
+        _ => kernels::norm(values),
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RowwiseQr {
     size: usize,
@@ -22,6 +33,10 @@ impl RowwiseQr {
         &self.upper[column * self.size..][..self.size]
     }
 
+    pub fn column_length(&self, column: usize) -> f64 {
+        length(self.column(column))
+    }
+
     pub fn is_finite(&self) -> bool {
         self.upper.iter().all(|entry| entry.is_finite())
     }
@@ -32,11 +47,11 @@ impl RowwiseQr {
         let (size, height) = (self.size, block.len() / self.size);
         for (place, &column) in columns.iter().enumerate() {
             let (own, later) = block[column * height..].split_at_mut(height);
-            let (squares, pivot) = (kernels::dot(own, own), self.upper[column * (size + 1)]);
-            if squares < f64::MIN_POSITIVE {
+            let (own_length, pivot) = (length(own), self.upper[column * (size + 1)]);
+            if own_length < f64::MIN_POSITIVE {
                 continue;
             }
-            let length = (pivot * pivot + squares).sqrt().copysign(pivot);
+            let length = pivot.hypot(own_length).copysign(pivot);
             let head = pivot + length;
             self.upper[column * (size + 1)] = -length;
             for &other in &columns[place + 1..] {

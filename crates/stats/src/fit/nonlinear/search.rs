@@ -113,10 +113,12 @@ fn without_signs(
     drawn: Parameters,
 ) -> Result<Descent> {
     let in_place = Descender { stopping: Stopping { max_iterations: 0, ..ROUGHLY }, ..descender };
-    for place in members(drawn) {
-        let mut flipped = best.at.clone();
-        flipped[place] = problem.bounds.add(place, 0.0, best.at[place].abs());
+    // A wave's frequency changes its sign only together with its phase.
+    let first = members(drawn).take(1).map(|place| (place, drawn));
+    for (place, set) in first.chain(members(drawn).map(|place| (place, 1 << place))) {
         if best.at[place] < 0.0 {
+            let mut flipped = best.at.clone();
+            members(set).for_each(|at| flipped[at] = problem.bounds.add(at, 0.0, -best.at[at]));
             let trial = problem.descend(in_place, &flipped)?;
             if !is_lower(&best, &trial) {
                 best = trial;

@@ -50,9 +50,20 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// The parameters to leave out of the errors, and all those that the rows do not determine.
+    pub fn confounded(&self, descent: &Descent) -> (Parameters, Parameters) {
+        // Such as the slope of a step whose height is only rounding.
+        let is_idle = |&place: &usize| {
+            descent.at[place].abs().max(1.0) * descent.tangent.length(place) <= descent.rounding()
+        };
+        let idle = set_of(members(self.free() & !self.linear()).filter(is_idle));
+        let (repeating, confounded) = descent.tangent.confounded(self.free() ^ idle);
+        (repeating | idle, confounded | idle)
+    }
+
     /// Whether a descent found a minimum that determines every parameter.
     pub fn is_clean(&self, descent: &Descent) -> bool {
-        descent.ending == Ending::Converged && descent.tangent.confounded(self.free()).0 == 0
+        descent.ending == Ending::Converged && self.confounded(descent).0 == 0
     }
 
     /// The minimum near a start. Plain steps come first, since they keep the roles that the start

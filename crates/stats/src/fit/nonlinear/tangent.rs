@@ -89,8 +89,7 @@ impl Tangent {
 
     /// Of a parameter's column.
     pub fn length(&self, parameter: usize) -> f64 {
-        let column = self.factor.column(parameter);
-        kernels::dot(column, column).sqrt()
+        self.factor.column_length(parameter)
     }
 
     /// Positive if raising the parameter lowers the squares.

@@ -9,7 +9,7 @@ use super::solution::Solution;
 use super::{CrossValidation, uncertainty, validation};
 use crate::design::tape::Parameters;
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::fit::nonlinear::passes::{Linearise, Point, SumMisses};
+use crate::fit::nonlinear::passes::{FindEdges, Linearise, Point, SumMisses};
 use crate::fit::nonlinear::{self, Descent, Ending, Outcome, Problem, Whole, members};
 use crate::inference::Covariance;
 use crate::model::{Method, Predictor, Uncertainty, significant};
@@ -31,16 +31,19 @@ pub(super) fn solve(
         stopping: spec.stopping,
         mirror: spec.mirror(),
     };
+    if spec.named == Some(CurveType::Logistic4) {
+        refuse_negative_doses(prepared)?;
+    }
     let mut point = Point { curve, layout, at: Vec::new() };
     let Outcome { descent, restarted } =
         nonlinear::fit(&problem, &whole(prepared, &point), &spec.starts, spec.may_restart)?;
-    point = arrived(&point, &descent, spec)?;
+    point = arrived(&point, &descent)?;
     if restarted {
         let message = "The values in start led to no minimum, so others were searched for. Check \
                        that this curve is the one that you meant.";
         warnings.fall_back(Warning::new(Code::NotConverged, message.to_owned(), Vec::new()))?;
     }
-    let (repeating, confounded) = descent.tangent.confounded(problem.free());
+    let (repeating, confounded) = problem.confounded(&descent);
     if confounded != 0 {
         warnings.fall_back(about(&point, confounded, Code::Collinear, |names| {
             format!(
@@ -57,7 +60,7 @@ pub(super) fn solve(
     undetermined.extend(members(confounded | (tape.all() ^ problem.free())));
     let cross_validation = validation::of_curve(prepared, warnings, |fold| {
         let descent = problem.minimise(&whole(fold, &point), &point.at)?;
-        arrived(&point, &descent, spec)
+        arrived(&point, &descent)
     })?;
     let solution = Solution {
         method: Method::LeastSquares,
@@ -71,23 +74,29 @@ pub(super) fn solve(
     Ok((solution, cross_validation))
 }
 
+fn refuse_negative_doses(prepared: &Prepared) -> Result<()> {
+    let edges = prepared.observations.summarise(&FindEdges(prepared.basis.plain.clone()))?;
+    let Some(least) = edges[0].1.first().filter(|least| **least < 0.0) else { return Ok(()) };
+    let name = &prepared.encoding().inputs[0].name;
+    let detail = format!(
+        "curve=logistic4 takes doses of zero or more, not their logarithms, and {} has {least}.",
+        quoted(name)
+    );
+    Err(Error::new(Code::InvalidValue, detail).in_column(name))
+}
+
 fn whole<'a>(prepared: &'a Prepared, point: &'a Point) -> Whole<'a> {
     Whole { data: &prepared.observations, totals: &prepared.totals, point }
 }
 
 /// The curve where a descent ended, if that is a minimum.
-fn arrived(point: &Point, descent: &Descent, spec: &CurveSpec) -> Result<Point> {
+fn arrived(point: &Point, descent: &Descent) -> Result<Point> {
     let cause = match descent.ending {
         Ending::Converged => return Ok(Point { at: descent.at.clone(), ..point.clone() }),
-        Ending::Undefined if spec.named == Some(CurveType::Logistic4) => {
-            let detail = "curve=logistic4 has no value here. It takes doses of zero or more, not \
-                          their logarithms, and any bounds must let bottom lie below top.";
-            return Err(Error::new(Code::InvalidValue, detail));
-        }
         Ending::Undefined => {
             let detail = "In some rows the formula or its derivative has no finite value, at every \
                           start that was tried. Look for a division by zero, or a logarithm, root \
-                          or power of a negative number.";
+                          or power of a negative number. Any bounds must allow the curve, too.";
             return Err(Error::new(Code::InvalidValue, detail));
         }
         Ending::OutOfIterations => "it was still moving at max_iterations",
