@@ -5,4 +5,13 @@ from .errors import DataError, Error, ModelWarning, OptionError, ServiceError
 from .fitting import fit
 from .model import Model
 
-__all__ = ["Client", "DataError", "Error", "Model", "ModelWarning", "OptionError", "ServiceError", "fit"]
+__all__ = [
+    "Client",
+    "DataError",
+    "Error",
+    "Model",
+    "ModelWarning",
+    "OptionError",
+    "ServiceError",
+    "fit",
+]

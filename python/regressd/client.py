@@ -20,7 +20,9 @@ Document = dict[str, Any]
 class Client:
     """Wherever a method takes `model`, that is an id or an alias. Options are the routes' own."""
 
-    def __init__(self, url: str, key: str | None = None, *, retries: int = 5, timeout: float = 600) -> None:
+    def __init__(
+        self, url: str, key: str | None = None, *, retries: int = 5, timeout: float = 600
+    ) -> None:
         self.url, self.retries, self.timeout = url.rstrip("/"), retries, timeout
         self._key = key
 
@@ -105,17 +107,25 @@ class Client:
             yield from page[key]
 
     def _rows(self, path: str, data: object, options: Mapping[str, object]) -> object:
-        return frames.like(data, frames.from_bytes(self._post(path, data, options, {"Accept": ARROW})))
+        return frames.like(
+            data, frames.from_bytes(self._post(path, data, options, {"Accept": ARROW}))
+        )
 
     def _post(
-        self, path: str, data: object, options: Mapping[str, object], headers: Mapping[str, str] = {}
+        self,
+        path: str,
+        data: object,
+        options: Mapping[str, object],
+        headers: Mapping[str, str] = {},
     ) -> bytes:
         """The rows go as Arrow, unless an option can be written only in JSON."""
         if data is None:
             return self._send("POST", path, options, b"", headers)
         rows, plain = frames.to_arrow(data), json.loads(frames.options_json(options))
         if all(_is_spelled(value) for value in plain.values()):
-            return self._send("POST", path, plain, frames.to_bytes(rows), {"Content-Type": ARROW, **headers})
+            return self._send(
+                "POST", path, plain, frames.to_bytes(rows), {"Content-Type": ARROW, **headers}
+            )
         body = json.dumps({**plain, "data": rows.to_pydict()}, default=str).encode()
         return self._send("POST", path, {}, body, {"Content-Type": JSON, **headers})
 

@@ -10,7 +10,9 @@ _OF_OPTIONS = {"unknown_option", "invalid_option", "invalid_formula"}
 class Error(Exception):
     """`code` is the service's. `row` counts from 1."""
 
-    def __init__(self, code: str, detail: str, row: int | None = None, column: str | None = None) -> None:
+    def __init__(
+        self, code: str, detail: str, row: int | None = None, column: str | None = None
+    ) -> None:
         super().__init__(code, detail, row, column)
         self.code, self.detail, self.row, self.column = code, detail, row, column
 

@@ -74,7 +74,9 @@ class Model:
 
     def evaluate(self, data: object, **options: object) -> dict[str, Any]:
         """The metrics on a table in memory whose outcomes are known."""
-        answer = json.loads(self._native.evaluate(frames.to_arrow(data), frames.options_json(options)))
+        answer = json.loads(
+            self._native.evaluate(frames.to_arrow(data), frames.options_json(options))
+        )
         errors.pass_on(answer["warnings"])
         return dict(answer)
 
@@ -96,4 +98,6 @@ class Model:
     def _repr_html_(self) -> str:
         """The report, in a frame of its own so that its styles stay out of the notebook's."""
         report = html.escape(self._native.report())
-        return f'<iframe sandbox srcdoc="{report}" style="width:100%;height:40em;border:0"></iframe>'
+        return (
+            f'<iframe sandbox srcdoc="{report}" style="width:100%;height:40em;border:0"></iframe>'
+        )

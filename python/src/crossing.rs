@@ -1,7 +1,7 @@
 //! Tables, options and errors on their way between Python and Rust.
 
 use arrow_array::RecordBatchReader;
-use arrow_array::ffi_stream::ArrowArrayStreamReader;
+use arrow_array::ffi_stream::RecordBatchStreamReader;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -16,7 +16,7 @@ pub fn table(rows: &Bound<PyAny>) -> PyResult<Table> {
     let capsule = rows.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
     let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: a capsule of this name holds a valid stream, which its consumer may move out of it.
-    let reader = unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr().cast()) };
+    let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) };
     let read =
         reader.and_then(|reader| Ok((reader.schema(), reader.collect::<Result<Vec<_>, _>>()?)));
     let (schema, batches) = read.map_err(|error| PyValueError::new_err(error.to_string()))?;

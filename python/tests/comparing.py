@@ -25,4 +25,7 @@ def leaves(value, path=""):
 
 def assert_same(summary, served):
     served = {key: value for key, value in served.items() if key not in STORED}
-    assert dict(leaves(summary)) == pytest.approx(dict(leaves(served)), rel=1e-10, abs=1e-10)
+    assert dict(leaves(summary)) == {
+        path: pytest.approx(value, rel=1e-10, abs=1e-10) if isinstance(value, float) else value
+        for path, value in leaves(served)
+    }

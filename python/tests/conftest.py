@@ -22,7 +22,9 @@ def rows():
         {
             "y": score + random.normal(size=ROWS),
             "churn": np.where(random.logistic(size=ROWS) < score, "yes", "no"),
-            "plan": np.array(["low", "mid", "top"])[np.digitize(score + random.normal(size=ROWS), [-0.5, 0.5])],
+            "plan": np.array(["low", "mid", "top"])[
+                np.digitize(score + random.normal(size=ROWS), [-0.5, 0.5])
+            ],
             "claims": random.poisson(np.exp(0.5 * score)),
             "cost": random.gamma(2, np.exp(0.3 * score)),
             "leak": (town == "west") | (random.random(ROWS) < 0.3),

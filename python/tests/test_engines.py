@@ -16,7 +16,6 @@ import regressd
 from regressd import _native, engines
 
 pytestmark = pytest.mark.filterwarnings("ignore::regressd.ModelWarning")
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", FITS)
@@ -98,7 +97,10 @@ def test_the_auc_of_many_rows_lies_within_its_stated_bound(tmp_path):
     rows = pd.DataFrame({"x": x, "y": random.logistic(size=len(x)) < x})
     for half in (0, 1):
         rows.iloc[half::2].to_parquet(tmp_path / f"{half}.parquet", index=False)
-    spread, whole = (regressd.fit(data, type="logistic", target="y").summary["metrics"] for data in (tmp_path, rows))
+    spread, whole = (
+        regressd.fit(data, type="logistic", target="y").summary["metrics"]
+        for data in (tmp_path, rows)
+    )
     assert abs(spread["auc"] - whole["auc"]) <= spread["auc_error_bound"] < 1e-4
 
 
@@ -108,7 +110,11 @@ def test_sql_runs_in_spark(rows, spark):
     dated = rows.assign(day=days.date, town=odd)
     spark.createDataFrame(dated).coalesce(1).createOrReplaceTempView("rows")
     for options in (
-        {"type": "linear", "formula": "y ~ log(cost) + day + town * a + gappy + leak", "missing": "impute"},
+        {
+            "type": "linear",
+            "formula": "y ~ log(cost) + day + town * a + gappy + leak",
+            "missing": "impute",
+        },
         {"type": "logistic", "formula": "churn ~ poly(a, 2) + factor(w)", "link": "probit"},
         {"type": "multinomial", "formula": "plan ~ a + town"},
     ):

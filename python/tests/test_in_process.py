@@ -1,7 +1,9 @@
 import _thread
 import pickle
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
@@ -11,6 +13,7 @@ from comparing import FITS, assert_same
 import regressd
 
 pytestmark = pytest.mark.filterwarnings("ignore::regressd.ModelWarning")
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", FITS)
@@ -35,7 +38,9 @@ def test_a_model_prints_exports_and_pickles(rows):
     assert model._repr_html_().startswith("<iframe sandbox")
     assert pickle.loads(pickle.dumps(model)).summary == model.summary
     assert b"`a`" in model.export("sql", dialect="spark")
-    assert model.evaluate(rows)["metrics"]["rmse"] == pytest.approx(model.summary["metrics"]["rmse"])
+    assert model.evaluate(rows)["metrics"]["rmse"] == pytest.approx(
+        model.summary["metrics"]["rmse"]
+    )
     assert model.predict(rows.iloc[5:8]).index.tolist() == [5, 6, 7]
 
 
@@ -67,8 +72,13 @@ def test_ctrl_c_stops_a_fit_that_would_never_end(rows):
 
 
 def test_the_client_keeps_track_of_models(rows, client):
-    first, second = (client.fit(rows, type="linear", formula=f"y ~ {x}", tags={"by": "client"}) for x in "ab")
-    assert [entry["id"] for entry in client.models(tag="by:client", limit=1)] == [second["id"], first["id"]]
+    first, second = (
+        client.fit(rows, type="linear", formula=f"y ~ {x}", tags={"by": "client"}) for x in "ab"
+    )
+    assert [entry["id"] for entry in client.models(tag="by:client", limit=1)] == [
+        second["id"],
+        first["id"],
+    ]
     client.set_alias("client-live", first["id"])
     with pytest.raises(regressd.ServiceError, match="alias_moved"):
         client.set_alias("client-live", second["id"], if_at=second["id"])
@@ -97,3 +107,11 @@ def test_the_client_tries_again_when_told_to():
         regressd.Client(f"http://127.0.0.1:{server.server_port}").fit({"x": [1]})
         server.shutdown()
     assert len(keys) == 3 and len(set(keys)) == 1
+
+
+def test_the_docs_example_runs(client, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    names = {}
+    exec(code.replace("http://localhost:8080", client.url), names)
+    assert names["served"].probability.tolist() == names["scored"].probability.tolist()

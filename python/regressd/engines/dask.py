@@ -31,7 +31,9 @@ def of_frame(frame: Any, client: Any) -> AbstractContextManager[Ask]:
 @contextmanager
 def _asking(client: Any, held: list[object]) -> Iterator[Ask]:
     def ask(question: bytes) -> list[Answer]:
-        return list(client.gather(client.map(Partition.answer, held, question=question, pure=False)))
+        return list(
+            client.gather(client.map(Partition.answer, held, question=question, pure=False))
+        )
 
     try:
         yield ask

@@ -34,7 +34,9 @@ def parts(paths: Any) -> list[Load]:
         raise errors.DataError("invalid_table", "The Parquet files differ in their columns.")
     schemas = [each.schema for each in sets] + [each.physical_schema for each in fragments]
     schema = pa.unify_schemas(schemas, promote_options="permissive")
-    return [Part(each.subset(row_group_ids=ids), schema) for each in fragments for ids in _runs(each)]
+    return [
+        Part(each.subset(row_group_ids=ids), schema) for each in fragments for ids in _runs(each)
+    ]
 
 
 def _located(path: str | os.PathLike[str]) -> str:
