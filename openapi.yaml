@@ -211,6 +211,13 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Method'
+      - name: quantile
+        in: query
+        description: 'For `method=quantile`: the share of rows to lie below the fit. Default 0.5.'
+        required: false
+        schema:
+          type: number
+          format: double
       - name: variance_ratio
         in: query
         description: 'For Deming''s line: the variance of the errors in y over that of the errors in x.'
@@ -220,7 +227,7 @@ paths:
           format: double
       - name: max_iterations
         in: query
-        description: Default 100; 500 for a curve; 1,000 for Firth's fit; 10,000 for gradient ascent.
+        description: Default 100; 500 for a curve; 1,000 for Firth's and Huber's fits; 10,000 for gradient ascent.
         required: false
         schema:
           type: integer
@@ -535,6 +542,9 @@ paths:
                     $ref: '#/components/schemas/Missing'
                   method:
                     $ref: '#/components/schemas/Method'
+                  quantile:
+                    type: number
+                    format: double
                   variance_ratio:
                     type: number
                     format: double
@@ -3987,6 +3997,12 @@ components:
           - $ref: '#/components/schemas/Method'
             description: Default `least_squares` for a linear model and `newton` for the others.
           - type: 'null'
+        quantile:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For `method=quantile`: the share of rows to lie below the fit. Default 0.5.'
         variance_ratio:
           type:
           - number
@@ -3998,7 +4014,7 @@ components:
           - integer
           - 'null'
           format: int32
-          description: Default 100; 500 for a curve; 1,000 for Firth's fit; 10,000 for gradient ascent.
+          description: Default 100; 500 for a curve; 1,000 for Firth's and Huber's fits; 10,000 for gradient ascent.
           minimum: 0
         tolerance:
           type:
@@ -4616,6 +4632,8 @@ components:
       - least_squares
       - perpendicular
       - least_absolute
+      - quantile
+      - huber
       - newton
       - firth
       - gradient_ascent
