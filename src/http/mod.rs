@@ -11,6 +11,7 @@ mod metrics;
 mod patience;
 mod prefix;
 mod problem;
+mod readers;
 mod routes;
 mod rows;
 mod server;

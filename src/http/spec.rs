@@ -38,6 +38,7 @@ const BINARY_TABLES: [&str; 4] = [
     tags(
         (name = "models", description = "Fit, keep and move models"),
         (name = "predictions", description = "Apply a model to new rows"),
+        (name = "questions", description = "Effects, hypotheses and comparisons"),
         (name = "reports", description = "Plots, and a page about a model"),
         (name = "tables", description = "See how a table is read"),
         (name = "aliases", description = "Names that move from model to model"),
@@ -125,7 +126,7 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
             503 => is_v1 || path == "/readyz",
             400 | 408 | 415 => has_body,
             413 => has_body || (is_named && method == "get" && path.starts_with("/v1/models")),
-            404 | 500 => is_named,
+            404 | 500 => is_named || path == "/v1/compare",
             409 => writes && path.starts_with("/v1/models"),
             412 => is_conditional,
             507 => writes,

@@ -13,10 +13,11 @@ use super::App;
 use super::answer::Timing;
 use super::extract::OptionSet;
 use super::problem::{Failure, Handled};
+use super::readers::Readers;
 use super::task::Task;
 use crate::error::Result;
 use crate::format::tensors::Framing;
-use crate::format::{self, Limits, ModelColumns, ReadOptions, Source};
+use crate::format::{self, Limits, ReadOptions, Source};
 use crate::job::Job;
 use crate::model::{Groups, ROW_OPTIONS};
 use crate::options::{Options, names};
@@ -45,7 +46,7 @@ struct Envelope {
     uri: Uri,
     length: Option<u64>,
     limits: Limits,
-    model: Option<Arc<Stored>>,
+    model: Option<Readers>,
     tensors: Option<Framing>,
     /// There is no body, and the route can do without.
     is_absent: bool,
@@ -83,7 +84,14 @@ impl Upload {
     /// Says that the rows are for this model, which gives `x` and `y` their names.
     pub fn for_model(mut self, stored: &Arc<Stored>) -> Self {
         self.task.job.share(self.task.app.store.burden(stored));
-        self.envelope.model = Some(stored.clone());
+        self.envelope.model = Some(Readers::One(stored.clone()));
+        self
+    }
+
+    /// Says that the rows are for all of these models, of which there is at least one.
+    pub fn for_models(mut self, models: &[Arc<Stored>]) -> Self {
+        self.task.job.share(models.iter().map(|stored| self.task.app.store.burden(stored)).sum());
+        self.envelope.model = Some(Readers::several(models));
         self
     }
 
@@ -181,12 +189,7 @@ impl Envelope {
             options: &[],
             row_options: ROW_OPTIONS,
             tensors: self.tensors,
-            model: self.model.as_ref().map(|stored| ModelColumns {
-                features: stored.model.features(),
-                target: stored.model.target(),
-                columns: stored.model.columns(),
-                levels: stored.model.text_levels(),
-            }),
+            model: self.model.as_ref().map(Readers::columns),
         }
     }
 
@@ -199,8 +202,11 @@ impl Envelope {
         // A model's names and levels are looked up, a machine word at a time.
         // Of many groups only one is opened, and their keys have an index.
         let read =
-            |stored: &Stored| stored.model.groups().map_or(stored.bytes, Groups::group_bytes);
-        job.spend(self.model.as_deref().map_or(0, read) / size_of::<usize>())?;
+            |stored: &Arc<Stored>| stored.model.groups().map_or(stored.bytes, Groups::group_bytes);
+        job.spend(
+            self.model.iter().flat_map(Readers::models).map(read).sum::<usize>()
+                / size_of::<usize>(),
+        )?;
         // A column takes two bytes at the least.
         job.spend(options.words().saturating_mul(self.length.unwrap_or(0) as usize / 2))?;
         let known: SmallVec<[_; 4]> = O::names().chain([names::<CellRules>()]).collect();

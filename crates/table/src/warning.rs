@@ -69,7 +69,7 @@ impl Warnings {
         &mut self,
         code: Code,
         found: impl Iterator<Item = (&'a str, String)>,
-        message: fn(String) -> String,
+        message: impl FnOnce(String) -> String,
     ) {
         let (columns, phrases): (Vec<String>, Vec<_>) =
             found.map(|(name, phrase)| (name.to_owned(), phrase)).unzip();

@@ -13,6 +13,7 @@ mod page;
 mod plot;
 mod predict;
 mod probes;
+mod questions;
 mod view;
 
 use std::sync::Arc;
@@ -36,6 +37,9 @@ fn documented() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(predict::evaluate))
         .routes(routes!(predict::diagnose))
         .routes(routes!(predict::invert))
+        .routes(routes!(questions::effects))
+        .routes(routes!(questions::test))
+        .routes(routes!(questions::compare))
         .routes(routes!(plot::plot))
         .routes(routes!(plot::report))
         .routes(routes!(inspect::inspect))

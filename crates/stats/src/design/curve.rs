@@ -27,6 +27,21 @@ impl Curve {
         Tape::new(&self.expression, self.parameters.len())
     }
 
+    /// With these values for the parameters: an expression in the encoding's inputs.
+    pub(crate) fn at(&self, parameters: &[f64], encoding: &Encoding) -> Expression {
+        let steps = |step: &Step| match *step {
+            Step::Column(place) if place < parameters.len() => {
+                vec![Step::Number(parameters[place])]
+            }
+            Step::Column(place) => match &encoding.factors[place - parameters.len()] {
+                Factor::Numeric(column) => column.0.clone(),
+                _ => unreachable!("a sound curve's columns are numeric"),
+            },
+            _ => vec![step.clone()],
+        };
+        Expression(self.expression.0.iter().flat_map(steps).collect())
+    }
+
     /// As R prints it, with these words for the parameters.
     pub(crate) fn spelled(&self, parameters: Vec<String>, encoding: &Encoding) -> String {
         let column = |factor: &Factor| match factor.as_bare() {

@@ -49,6 +49,22 @@ impl Input {
         (0..self.level_count() as u32).map(|code| (self.level_name(code) == level).into()).collect()
     }
 
+    /// `None` for a number.
+    pub(crate) fn label(&self, code: usize) -> Option<Label> {
+        let InputKind::Categorical { levels, .. } = &self.kind else { return None };
+        Some(levels.get(code).cloned().unwrap_or_else(|| Label::Text(MISSING_LEVEL.to_owned())))
+    }
+
+    /// Made-up cells, where a level is given by its code.
+    pub(crate) fn variable(&self, values: Vec<f64>) -> Variable {
+        match self.kind {
+            InputKind::Numeric { .. } => Variable::Numbers(values.into()),
+            InputKind::Categorical { .. } => {
+                Variable::Codes(values.into_iter().map(|code| code as u32).collect())
+            }
+        }
+    }
+
     /// What imputation puts in a missing cell, as a message shows it.
     pub fn filling(&self) -> Option<String> {
         match &self.kind {

@@ -58,7 +58,11 @@ pub struct Layout {
 impl Layout {
     /// The encoding's columns in the user's units.
     pub fn plain(encoding: &Encoding) -> Self {
-        let columns = encoding.columns();
+        Self::of_columns(&encoding.columns(), encoding)
+    }
+
+    /// The same for the columns of some of its terms.
+    pub fn of_columns(columns: &[DesignColumn], encoding: &Encoding) -> Self {
         let mut layout = Self { width: columns.len(), ..Self::default() };
         let mut numbered: Vec<_> = columns.iter().enumerate().collect();
         numbered.sort_by_key(|(_, column)| (column.term, &column.values));

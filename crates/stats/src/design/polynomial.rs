@@ -26,6 +26,19 @@ impl Recurrence {
             current
         })
     }
+
+    /// Their derivatives, from the derivative of the recurrence.
+    pub(super) fn slopes_at(&self, x: f64) -> impl Iterator<Item = f64> {
+        let (mut previous, mut current) = (0.0, 0.0);
+        let lower = [self.norms[0].recip()].into_iter().chain(self.at(x));
+        self.shifts.iter().zip(self.norms.windows(2)).zip(lower).map(
+            move |((shift, norms), lower)| {
+                (previous, current) =
+                    (current, (lower + (x - shift) * current - norms[0] * previous) / norms[1]);
+                current
+            },
+        )
+    }
 }
 
 /// Stieltjes' procedure, with one pass for each degree. `None` if too few values are distinct.

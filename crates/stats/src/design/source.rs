@@ -1,7 +1,9 @@
 //! The variables that a design's columns are products of: the inputs, then what is computed from
 //! them.
 
-use super::{Factor, Input, Piece, spline};
+use std::ops::Range;
+
+use super::{Factor, Input, Piece, Rows, spline};
 use crate::error::Result;
 use crate::job::{Job, Reservation};
 use crate::numeric::DoubleDouble;
@@ -100,6 +102,35 @@ pub struct Source {
 impl Source {
     pub fn new(inputs: Vec<Variable>, rows: usize) -> Self {
         Self { variables: inputs, rows, imputed: Vec::new(), memory: Vec::new() }
+    }
+
+    /// The rows at these places, without their rounding errors.
+    pub fn copy_of(&self, rows: &Rows, places: Range<usize>) -> Self {
+        let copy = |variable: &Variable| {
+            if let Variable::Codes(codes) = variable {
+                return Variable::Codes(places.clone().map(|at| codes[rows.index(at)]).collect());
+            }
+            let mut values = vec![0.0; places.len()];
+            rows.gather(variable.numbers(), places.clone(), &mut values, |value| value);
+            Variable::Numbers(values.into())
+        };
+        Self::new(self.variables.iter().map(copy).collect(), places.len())
+    }
+
+    /// Computes a factor's variables, which have these places, again from changed inputs.
+    pub fn rederive(
+        &mut self,
+        factor: &Factor,
+        places: &Range<usize>,
+        inputs: &[Input],
+        job: &Job,
+    ) -> Result<()> {
+        let end = self.variables.len();
+        self.derive(factor, inputs, job)?;
+        let mut fresh = self.variables.split_off(end);
+        self.variables[places.clone()].swap_with_slice(&mut fresh);
+        self.memory.pop();
+        Ok(())
     }
 
     /// Appends the variables that a factor computes from the inputs.

@@ -89,10 +89,23 @@ impl Spline {
 
 /// Each column's value at `x`.
 pub(super) fn values(pieces: &[Piece], x: f64) -> impl Iterator<Item = f64> {
-    let piece = &pieces[pieces[1..].partition_point(|piece| piece.start <= x)];
-    let at = (x - piece.origin) / piece.width;
+    let (piece, at) = locate(pieces, x);
     let horner = move |column: &Vec<f64>| column.iter().rfold(0.0, |sum, term| sum * at + term);
     piece.columns.iter().map(horner)
+}
+
+/// Each column's derivative at `x`.
+pub(super) fn slopes(pieces: &[Piece], x: f64) -> impl Iterator<Item = f64> {
+    let (piece, at) = locate(pieces, x);
+    piece.columns.iter().map(move |column| {
+        let terms = column.iter().enumerate().skip(1);
+        terms.rfold(0.0, |sum, (power, term)| sum * at + power as f64 * term) / piece.width
+    })
+}
+
+fn locate(pieces: &[Piece], x: f64) -> (&Piece, f64) {
+    let piece = &pieces[pieces[1..].partition_point(|piece| piece.start <= x)];
+    (piece, (x - piece.origin) / piece.width)
 }
 
 /// Cox and de Boor's recursion on one span. The first B-spline is left out, for the intercept.

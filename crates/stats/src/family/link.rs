@@ -68,6 +68,28 @@ impl Link {
         }
     }
 
+    /// dμ/dη and d²μ/dη², where the mean is known already.
+    #[inline]
+    pub fn derivatives(self, score: f64, mean: f64) -> (f64, f64) {
+        let first = match self {
+            Self::Logit => mean * (1.0 - mean),
+            Self::Log => mean,
+            Self::Probit | Self::Cauchit | Self::Cloglog | Self::Identity | Self::Inverse => {
+                self.derivative(score)
+            }
+        };
+        let growth = match self {
+            Self::Logit => 1.0 - 2.0 * mean,
+            Self::Probit => -score,
+            Self::Cauchit => -2.0 * score / (1.0 + score * score),
+            Self::Cloglog => -score.exp_m1(),
+            Self::Identity => 0.0,
+            Self::Log => 1.0,
+            Self::Inverse => -2.0 * mean,
+        };
+        (first, if first == 0.0 { 0.0 } else { first * growth })
+    }
+
     /// `inverse` of each score.
     pub fn means(self, scores: &[f64]) -> Vec<f64> {
         let mut means = scores.to_vec();

@@ -16,15 +16,22 @@ use crate::pass::Pass;
 /// It matters when millions of separated rows leave all the information in a thin slab.
 const NOISE_FACTOR: f64 = 4.0;
 
-pub(super) struct Firth<'a> {
+pub(super) struct Firth<'a, L = Likelihood<'a>> {
     problem: Problem<'a>,
-    likelihood: Likelihood<'a>,
+    likelihood: L,
     dispersion: f64,
 }
 
 impl<'a> Firth<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        Self { problem, likelihood: Likelihood::new(problem, Accuracy::Exact), dispersion: 1.0 }
+        Self::around(problem, Likelihood::new(problem, Accuracy::Exact))
+    }
+}
+
+impl<'a, L> Firth<'a, L> {
+    /// The penalty's gradient is that of the problem's rows, whatever else `likelihood` counts.
+    pub fn around(problem: Problem<'a>, likelihood: L) -> Self {
+        Self { problem, likelihood, dispersion: 1.0 }
     }
 
     pub fn dispersed(self, dispersion: f64) -> Self {
@@ -32,7 +39,7 @@ impl<'a> Firth<'a> {
     }
 }
 
-impl Objective for Firth<'_> {
+impl<L: Objective> Objective for Firth<'_, L> {
     /// The curvature stays that of the likelihood: the penalty's own costs a pass for each
     /// coefficient.
     fn at(&mut self, point: &[f64]) -> Result<Derivatives> {

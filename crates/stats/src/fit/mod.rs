@@ -18,6 +18,7 @@ mod newton;
 pub mod nonlinear;
 pub mod penalised;
 pub mod perpendicular;
+pub mod profile;
 pub mod separation;
 mod start;
 #[cfg(test)]

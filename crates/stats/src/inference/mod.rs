@@ -5,6 +5,7 @@
 
 pub(crate) mod clusters;
 mod covariance;
+mod estimate;
 pub(crate) mod estimating;
 pub(crate) mod line;
 pub(crate) mod newey_west;
@@ -16,6 +17,10 @@ pub(crate) use covariance::{Covariance, lengths};
 pub(crate) use root::Root;
 pub use wald::WaldTest;
 use wald::wald_statistic;
+pub(crate) use estimate::Reference;
+pub use estimate::WaldEstimate;
+pub(crate) use wald::wald_statistic;
+pub use wald::{TestResult, WaldTest};
 
 /// A robust error below this share of the classical one is zero but for rounding.
 pub(crate) const VANISHING: f64 = 1e-6;

@@ -25,23 +25,44 @@ pub struct WaldTest {
     pub p_value: Option<f64>,
 }
 
-impl WaldTest {
-    pub fn new(term: String, wald: f64, df: usize, residual_df: Option<f64>) -> Self {
+/// A test of several restrictions at once.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct TestResult {
+    pub statistic: Option<f64>,
+    /// The number of independent restrictions.
+    pub df: usize,
+    /// Of an F statistic's denominator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub df_residual: Option<f64>,
+    /// `f` where single coefficients are tested on t, else `chi_squared`.
+    pub distribution: &'static str,
+    pub p_value: Option<f64>,
+}
+
+impl TestResult {
+    /// From a statistic that is χ² where the dispersion is known.
+    pub fn of_wald(wald: f64, df: usize, df_residual: Option<f64>) -> Self {
         let count = df as f64;
-        let (name, statistic, p_value) = match residual_df {
-            Some(residual_df) => {
-                ("f", wald / count, distribution::f_tail(wald / count, count, residual_df))
-            }
+        let (distribution, statistic, p_value) = match df_residual {
+            Some(rest) => ("f", wald / count, distribution::f_tail(wald / count, count, rest)),
             None => ("chi_squared", wald, distribution::chi_squared_tail(wald, count)),
         };
-
         Self {
-            term,
-            df,
-            distribution: name.to_owned(),
             statistic: defined(statistic),
+            df,
+            df_residual,
+            distribution,
             p_value: defined(p_value),
         }
+    }
+}
+
+impl WaldTest {
+    pub fn new(term: String, wald: f64, df: usize, residual_df: Option<f64>) -> Self {
+        let TestResult { statistic, distribution, p_value, .. } =
+            TestResult::of_wald(wald, df, residual_df);
+        Self { term, df, distribution: distribution.to_owned(), statistic, p_value }
     }
 }
 

@@ -17,7 +17,7 @@ use crate::pass::{Extent, Partitions, Pass};
 const INTERCEPT_MARGIN: f64 = 1.0;
 
 /// These rows of each column, one run after another.
-fn runs(columns: &[Vec<f64>], rows: Range<usize>) -> Vec<f64> {
+pub(crate) fn runs(columns: &[Vec<f64>], rows: Range<usize>) -> Vec<f64> {
     columns.iter().map(|column| &column[rows.clone()]).collect::<Vec<_>>().concat()
 }
 

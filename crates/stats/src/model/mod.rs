@@ -9,6 +9,7 @@ mod groups;
 mod inputs;
 mod lean;
 mod predictor;
+mod questions;
 mod response;
 mod scoring;
 mod soundness;
@@ -25,6 +26,7 @@ pub use fitted::{Described, Fitted};
 pub use groups::*;
 pub use inputs::InputSummary;
 pub use predictor::{Form, Predictor};
+pub use questions::*;
 pub use response::Response;
 pub use scoring::options::*;
 pub use scoring::{Evaluation, GroupEvaluation, Margins, Sample, SampleOptions};
@@ -33,13 +35,14 @@ pub(crate) use target::Target;
 pub use training::{CrossValidation, PathPoint};
 
 pub use crate::design::ROW_OPTIONS;
-use crate::design::{Computed, Function, Role};
+use crate::design::{Computed, Digests, Function, Role};
 use crate::family::Family;
 use crate::inference::{Covariance, WaldTest};
 use crate::metrics::Metrics;
 use crate::numeric::Triangle;
 pub use crate::spec::{
-    CovarianceType, CurveType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
+    CovarianceType, CurveType, DispersionType, FitOptions, Intervals, Method, Missing, ModelType,
+    PenaltyType,
 };
 use crate::table::CellRules;
 use crate::warning::Warning;
@@ -79,6 +82,8 @@ pub struct Model {
     pub(crate) uncertainty: Uncertainty,
     pub(crate) metrics: Metrics,
     pub(crate) rows: RowCounts,
+    /// Of the training rows. Version 1 has none.
+    pub(crate) digests: Option<Digests>,
     pub(crate) converged: bool,
     pub(crate) iterations: usize,
     pub(crate) other_root: Option<OtherRoot>,
@@ -111,6 +116,18 @@ pub(crate) struct Uncertainty {
     pub within_clusters: bool,
     pub vif: Vec<Option<f64>>,
     pub term_tests: Vec<WaldTest>,
+    /// In the order of the coefficients. The others have Wald's intervals.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub profiles: Vec<ProfileInterval>,
+}
+
+/// A coefficient's interval and p-value from the profile likelihood. An infinite limit is `None`.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ProfileInterval {
+    pub place: usize,
+    pub lower: Option<f64>,
+    pub upper: Option<f64>,
+    pub p_value: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -96,6 +96,7 @@ impl Model {
         names.into_iter().eq(&self.features)
             && self.computed.iter().all(|(role, by)| self.role(*role).is_some() && by.is_sound())
             && [self.ranges.len(), self.typical.len()] == [inputs.len(); 2]
+            && self.digests.iter().all(|digests| digests.inputs.len() == inputs.len())
             && inputs.iter().zip(&self.ranges).all(has_its_range)
     }
 
@@ -115,6 +116,7 @@ impl Model {
             && [self.predictor.centres.len(), self.predictor.means.len()] == [width; 2]
             && self.confidence > 0.0
             && self.confidence < 1.0
+            && self.uncertainty.profiles.is_sorted_by(|a, b| a.place < b.place)
             && self.uncertainty.undetermined.iter().all(|&place| place < size)
             && [self.predictor.coefficients.len(), self.estimates.len()] == [size; 2]
             && self.roots().all(|root| root.size() == size)

@@ -5,16 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::absorbed::AbsorbedColumn;
 use super::inputs::InputSummary;
 use super::{
-    CrossValidation, FitOptions, Method, Model, ModelType, OtherRoot, Response, RowCounts,
-    ViewOptions, ViewPart,
+    CrossValidation, FitOptions, Intervals, Method, Model, ModelType, OtherRoot, Response,
+    RowCounts, ViewOptions, ViewPart,
 };
 use crate::design::Role;
 use crate::error::Result;
 use crate::family::Link;
-use crate::inference::WaldTest;
+use crate::inference::{Reference, WaldTest};
 use crate::job::Job;
 use crate::metrics::Metrics;
-use crate::numeric::{defined, distribution};
+use crate::numeric::defined;
 use crate::table::{CellRules, Label};
 use crate::warning::Warning;
 
@@ -35,6 +35,8 @@ pub struct Brief {
 pub struct Summary {
     #[serde(flatten)]
     pub brief: Brief,
+    /// Of the values that the fit used. Null for a model that version 0.1.0 fitted.
+    pub data_digest: Option<String>,
     pub inputs: Vec<InputSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub classes: Option<Vec<Label>>,
@@ -91,6 +93,8 @@ pub struct Coefficient {
     pub p_value: Option<f64>,
     pub lower: Option<f64>,
     pub upper: Option<f64>,
+    /// Where `p_value`, `lower` and `upper` come from. Null without a standard error.
+    pub interval: Option<Intervals>,
     /// Of a linear model: the variance inflation factor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vif: Option<Option<f64>>,
@@ -154,6 +158,7 @@ impl Model {
             view.include.as_ref().is_some_and(|parts| parts.contains(&ViewPart::CovarianceMatrix));
         Ok(Summary {
             brief: self.brief(),
+            data_digest: self.digests.as_ref().map(|digests| digests.whole.into()),
             inputs: self.input_summaries(),
             classes: Some(response.labels().to_vec()).filter(|labels| !labels.is_empty()),
             positive_class: response.positive_label().cloned(),
@@ -192,8 +197,7 @@ impl Model {
         for &place in &self.uncertainty.undetermined {
             errors.get_mut(place).into_iter().for_each(|error| *error = f64::NAN);
         }
-        let critical_value =
-            covariance.map_or(f64::NAN, |covariance| covariance.critical_value(self.confidence));
+        let reference = Reference::new(self.confidence, covariance.and_then(|known| known.df));
         let (is_linear, has_odds) = match self.response() {
             Response::Numbers => (self.predictor.curve().is_none(), false),
             Response::Binary { link, .. } | Response::Mean { link, .. } => {
@@ -208,18 +212,26 @@ impl Model {
         let row = |(place, &estimate): (usize, &Option<f64>)| {
             let value = estimate.unwrap_or(f64::NAN);
             let error = estimate.and(errors.get(place).copied()).unwrap_or(f64::NAN);
-            let (lower, upper) = (value - critical_value * error, value + critical_value * error);
+            let mut wald = reference.judge(value, error);
+            let profiles = &self.uncertainty.profiles;
+            let profile = profiles.binary_search_by_key(&place, |profile| profile.place).ok();
+            if let Some(profile) = profile.map(|at| &profiles[at]) {
+                (wald.p_value, wald.lower, wald.upper) =
+                    (profile.p_value, profile.lower, profile.upper);
+            }
+            let [lower, upper] = [wald.lower, wald.upper].map(|limit| limit.unwrap_or(f64::NAN));
             Coefficient {
                 class: self.class_of(place / columns.len()).cloned(),
                 term: columns[place % columns.len()].clone(),
                 estimate,
-                std_error: defined(error),
-                statistic: defined(value / error),
-                p_value: covariance.and_then(|covariance| {
-                    defined(distribution::two_sided_p(value / error, covariance.df))
-                }),
-                lower: defined(lower),
-                upper: defined(upper),
+                std_error: wald.std_error,
+                statistic: wald.statistic,
+                p_value: wald.p_value,
+                lower: wald.lower,
+                upper: wald.upper,
+                interval: wald
+                    .std_error
+                    .map(|_| profile.map_or(Intervals::Wald, |_| Intervals::Profile)),
                 vif: is_linear.then(|| self.uncertainty.vif.get(place).copied().flatten()),
                 odds: OddsRatio {
                     odds_ratio: odds(value),

@@ -11,7 +11,8 @@ mod rules;
 
 pub(crate) use curve::CurveSpec;
 pub use options::{
-    CovarianceType, CurveType, DispersionType, FitOptions, Method, Missing, ModelType, PenaltyType,
+    CovarianceType, CurveType, DispersionType, FitOptions, Intervals, Method, Missing, ModelType,
+    PenaltyType,
 };
 pub(crate) use rules::{MOST_FOLDS, check_confidence, check_threshold, refuse_first};
 
@@ -34,6 +35,8 @@ pub(crate) struct Spec {
     /// For a fit by likelihood: whether its errors are scaled by Pearson's estimate.
     pub estimates_dispersion: bool,
     pub confidence: f64,
+    /// `None` leaves the choice to each coefficient.
+    pub intervals: Option<Intervals>,
     pub strict: bool,
 }
 
@@ -157,6 +160,19 @@ impl Estimator {
     pub fn quantile(&self) -> Option<f64> {
         let Self::Quantile { quantile, .. } = self else { return None };
         Some(*quantile)
+    }
+
+    /// Whether its errors are those of a likelihood, which can then be profiled.
+    fn has_profile(&self) -> bool {
+        matches!(
+            self,
+            Self::LeastSquares(Errors::Classical)
+                | Self::KnownVariances
+                | Self::Gls { .. }
+                | Self::MaximumLikelihood { errors: Errors::Classical, .. }
+                | Self::Firth(_)
+                | Self::GradientAscent { .. }
+        )
     }
 
     /// False where no formula for standard errors is right.

@@ -79,6 +79,14 @@ pub enum CurveType {
     Exponential,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Intervals {
+    Wald,
+    Profile,
+}
+
 /// What to fit, and how.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
@@ -200,6 +208,9 @@ pub struct FitOptions {
     /// The level of intervals. Default 0.95.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
+    /// Where intervals and p-values come from. Default `wald`, but `profile` for separated terms.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<Intervals>,
     /// Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub penalty: Option<PenaltyType>,

@@ -3,8 +3,8 @@
 
 use super::options::DispersionType;
 use super::{
-    Alpha, Columns, CovarianceType, Errors, Estimator, FitOptions, Gaps, Method, Missing,
-    ModelType, PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
+    Alpha, Columns, CovarianceType, Errors, Estimator, FitOptions, Gaps, Intervals, Method,
+    Missing, ModelType, PenaltyType, ResponseSpec, Spec, Validation, refuse_first, rules,
 };
 use crate::design::{Role, Terms};
 use crate::error::{Error, Result};
@@ -65,6 +65,21 @@ impl Spec {
             },
         };
         let confidence = left.confidence.take_if(|_| estimator.has_errors()).unwrap_or(0.95);
+        let intervals = left.intervals.take_if(|_| estimator.has_errors());
+        if intervals == Some(Intervals::Profile) {
+            refuse_first([
+                (
+                    !estimator.has_profile(),
+                    "intervals=profile trusts the likelihood, so it applies only with classical errors, \
+                     by least_squares, newton or firth. Robust and clustered errors give Wald's intervals.",
+                ),
+                (
+                    !columns.absorbed.is_empty(),
+                    "intervals=profile does not go with absorb. Fit those columns as categorical features.",
+                ),
+                (curve.is_some(), "intervals=profile does not apply to a nonlinear model."),
+            ])?;
+        }
         let strict = left.strict.take().unwrap_or(false);
         rules::refuse_unused(&left)?;
         Ok(Self {
@@ -75,6 +90,7 @@ impl Spec {
             validation,
             estimates_dispersion,
             confidence,
+            intervals,
             strict,
         })
     }

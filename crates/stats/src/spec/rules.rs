@@ -164,6 +164,7 @@ const UNUSED: &[(&str, &str)] = &[
     ("lags", "lags applies only to covariance=hac."),
     ("time", "time applies only to covariance=hac."),
     ("confidence", "This fit has no standard errors, so confidence does not apply."),
+    ("intervals", "This fit has no standard errors, so intervals does not apply."),
     ("alpha", "alpha needs a penalty: ridge, lasso or elastic_net."),
     (
         "standardize",

@@ -58,6 +58,7 @@ impl Model {
             relation: self.relation.map(relation),
             typical: typical(&predictor),
             predictor,
+            digests: None,
             estimates: self.estimates,
             confidence: options.confidence.unwrap_or(0.95),
             uncertainty: uncertainty(self.uncertainty, options.error_covariance.is_some())?,
@@ -97,6 +98,7 @@ fn uncertainty(stored: Uncertainty, correlated: bool) -> Result<model::Uncertain
     let covariance = |Covariance { root, scale, df }| inference::Covariance { root, scale, df };
     Ok(model::Uncertainty {
         covariance: stored.covariance.map(covariance),
+        profiles: Vec::new(),
         bread: stored.bread,
         noise: stored.noise,
         correlated,

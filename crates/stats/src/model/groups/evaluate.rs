@@ -2,16 +2,20 @@
 
 use super::Groups;
 use super::dispatch::Dispatch;
-use crate::design::Observed;
-use crate::error::{Code, Error, Result};
+use crate::design::{Observed, Rows};
+use crate::error::Result;
 use crate::job::Job;
 use crate::metrics::{Metrics, Scored};
+use crate::model::SampleOptions;
+use crate::model::questions::Labelled;
+use crate::model::scoring::no_usable_row;
 use crate::model::{
     EvaluateOptions, Evaluation, EvaluationPart, GroupEvaluation, Model, ModelType, Response,
     RowCounts,
 };
 use crate::pass::RowList;
 use crate::table::{CellRules, Table};
+use crate::warning::Warning;
 
 /// A class whose score is this far below the greatest has a probability of exactly zero.
 const NEVER: f64 = 750.0;
@@ -57,9 +61,7 @@ impl Groups {
             Ok(())
         })?;
         if observed.response.is_empty() {
-            let causes = remarks.warnings.iter().map(|warning| format!(" {}", warning.message));
-            let detail = format!("There is no row to evaluate.{}", causes.collect::<String>());
-            return Err(Error::new(Code::NotEnoughData, detail));
+            return Err(no_usable_row("evaluate", &remarks.warnings));
         }
         let scored = Scored { observed: observed.into(), scores, unscored: RowList::default() };
         let mut all = self.first(job)?.judge(scored, self.response.clone(), options, job)?;
@@ -72,6 +74,46 @@ impl Groups {
             warnings: remarks.warnings,
             ..all
         })
+    }
+
+    /// Each usable row's score under its own group's fit.
+    pub(in crate::model) fn labelled(
+        &self,
+        table: &Table,
+        options: &SampleOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<(Labelled, Vec<Warning>)> {
+        let dispatch = Dispatch::new(self, table, rules, job)?;
+        table.refuse_other_rows(&dispatch.rules)?;
+        let count = self.response.family().scores();
+        job.charge(table.rows() * (count + 8) * size_of::<f64>())?;
+        let own = |model: &Model, table: &Table| {
+            let (own, warnings) = model.labelled(table, options, dispatch.rules.clone(), job)?;
+            Ok(((self.in_common_classes(model, &own.scored), own), warnings))
+        };
+        let (mut observed, mut scores) = (Observed::default(), vec![Vec::new(); count]);
+        let (mut used, mut first) = (Vec::new(), None);
+        let remarks = dispatch.run(options.strict, own, |_, rows, ((seen, runs), own)| {
+            observed.append(seen);
+            scores
+                .iter_mut()
+                .zip(runs)
+                .for_each(|(all, own): (&mut Vec<_>, Vec<_>)| all.extend(own));
+            used.extend(own.rows.iter().map(|row| rows[row]));
+            first.get_or_insert(own);
+            Ok(())
+        })?;
+        let mut all = first.ok_or_else(|| no_usable_row("evaluate", &remarks.warnings))?;
+        all.scored = Scored { observed: observed.into(), scores, unscored: RowList::default() };
+        if matches!(self.response, Response::Classes { .. }) {
+            all.target.response = self.response.clone();
+        }
+        all.is_of_one_family = self.summary.options.kind != Some(ModelType::NegativeBinomial);
+        let mut places: Vec<usize> = (0..used.len()).collect();
+        places.sort_by_key(|&place| used[place]);
+        all.select(&places, Rows::Only(places.iter().map(|&place| used[place]).collect()));
+        Ok((all, remarks.warnings))
     }
 
     /// A group's outcomes and scores, as if it had the classes of all the groups.

@@ -9,11 +9,12 @@ use crate::family::Link;
 use crate::job::Job;
 use crate::model::{Model, Response};
 use crate::table::{CellRules, Field, RowResults, Table};
+use crate::warning::{Warning, Warnings};
 
 /// Numbers held for each row and score while an answer is made.
 const NUMBERS_PER_SCORE: usize = 7;
 
-pub(super) struct Batch<'a> {
+pub(in crate::model) struct Batch<'a> {
     pub model: &'a Model,
     pub table: &'a Table,
     pub rules: CellRules,
@@ -23,12 +24,12 @@ pub(super) struct Batch<'a> {
     pub flags: Flags,
     /// A column that is being solved for or predicted, and the roles that must wait for it.
     pub unknown: Option<&'a str>,
-    pub pending: Vec<Pending>,
+    pub(super) pending: Vec<Pending>,
 }
 
 /// Whether a column that the model was fitted with must come with new rows.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Need {
+pub(in crate::model) enum Need {
     Required(&'static str),
     Optional,
 }
@@ -268,6 +269,16 @@ impl<'a> Batch<'a> {
         )
     }
 
+    /// The rows that count and can have a result. There is at least one.
+    pub fn usable(&mut self, purpose: &str) -> Result<Rows> {
+        let rows = self.roles.counted(self.table.rows()).without(&self.flags.unusable);
+        if rows.is_empty() {
+            let warnings = std::mem::replace(&mut self.flags.warnings, Warnings::new(false));
+            return Err(no_usable_row(purpose, &warnings.into_vec()));
+        }
+        Ok(rows)
+    }
+
     pub fn results(self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
         Ok(RowResults {
             rows: self.table.rows(),
@@ -278,6 +289,11 @@ impl<'a> Batch<'a> {
             flagged: self.flags.flagged,
         })
     }
+}
+
+pub(in crate::model) fn no_usable_row(purpose: &str, warnings: &[Warning]) -> Error {
+    let causes: String = warnings.iter().map(|warning| format!(" {}", warning.message)).collect();
+    Error::new(Code::NotEnoughData, format!("There is no row to {purpose}.{causes}"))
 }
 
 pub(super) fn needed(option: &str, column: &str, purpose: &str) -> Error {

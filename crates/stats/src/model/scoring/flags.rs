@@ -4,14 +4,14 @@ use crate::error::{Code, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
 
 /// Some rows, ascending, and what is wrong with one column there.
-pub(super) struct Finding {
+pub(in crate::model) struct Finding {
     pub column: String,
     pub rows: Vec<u32>,
     /// Such as the first value, or the range that it left.
     pub note: String,
 }
 
-pub(super) struct Flags {
+pub(in crate::model) struct Flags {
     pub warnings: Warnings,
     pub flagged: Vec<(Code, Vec<u32>)>,
     /// The rows that can have no result, ascending.

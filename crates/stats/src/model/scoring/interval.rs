@@ -27,7 +27,7 @@ pub(super) struct Margin<'a> {
 
 impl<'a> Batch<'a> {
     /// `None` if no interval is asked for.
-    pub fn margin(&mut self, request: Request) -> Result<Option<Margin<'a>>> {
+    pub(super) fn margin(&mut self, request: Request) -> Result<Option<Margin<'a>>> {
         let model = self.model;
         let is_prediction = request.interval == Some(Interval::Prediction);
         check_confidence(request.confidence)?;

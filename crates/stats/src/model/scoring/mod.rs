@@ -14,6 +14,7 @@ mod replay;
 mod sample;
 mod surface;
 
+pub(super) use batch::{Batch, Need, no_usable_row};
 pub use evaluate::{Evaluation, GroupEvaluation};
 pub use sample::{Sample, SampleOptions};
 pub use surface::Margins;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::batch::{Batch, Need};
 use crate::design::Role;
 use crate::design::{Rows, Source, Variable};
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::job::Job;
 use crate::model::{EvaluateOptions, Model, Response};
 use crate::spec::refuse_first;
@@ -13,7 +13,7 @@ use crate::table::{CellRules, Table};
 use crate::warning::Warning;
 
 /// The options that `plot` and `report` share with `evaluate`.
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct SampleOptions {
@@ -71,11 +71,11 @@ pub struct Sample {
     pub weights: Option<Vec<f64>>,
     pub sigma: Option<Vec<f64>>,
     pub warnings: Vec<Warning>,
-    pub(super) offset: Option<Vec<f64>>,
-    pub(super) frequency: Option<Vec<f64>>,
-    pub(super) trials: Option<Vec<f64>>,
+    pub(in crate::model) offset: Option<Vec<f64>>,
+    pub(in crate::model) frequency: Option<Vec<f64>>,
+    pub(in crate::model) trials: Option<Vec<f64>>,
     source: Source,
-    rows: Rows,
+    pub(in crate::model) rows: Rows,
 }
 
 impl Model {
@@ -108,17 +108,8 @@ impl Model {
         let source = batch.features(Some(&cells))?;
         let mut scores = batch.scores(&source)?;
 
-        let Batch { roles, flags, .. } = batch;
-        let (rows, warnings) =
-            (roles.counted(table.rows()).without(&flags.unusable), flags.warnings.into_vec());
-        if rows.is_empty() {
-            let causes: String =
-                warnings.iter().map(|warning| format!(" {}", warning.message)).collect();
-            return Err(Error::new(
-                Code::NotEnoughData,
-                format!("There is no row to evaluate.{causes}"),
-            ));
-        }
+        let rows = batch.usable("evaluate")?;
+        let (roles, warnings) = (batch.roles, batch.flags.warnings.into_vec());
         if rows.len() < table.rows() {
             scores.iter_mut().for_each(|run| *run = rows.iter().map(|row| run[row]).collect());
         }

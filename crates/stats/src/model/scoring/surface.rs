@@ -1,7 +1,7 @@
 //! Scores where no row lies: along a curve or over a plane, with the other inputs held still.
 
 use super::interval::Margin;
-use crate::design::{Input, InputKind, Role, Roles, Rows, Source, Variable};
+use crate::design::{Input, Role, Roles, Rows, Source};
 use crate::error::Result;
 use crate::job::Job;
 use crate::model::Model;
@@ -53,7 +53,7 @@ impl Model {
                 .inputs()
                 .iter()
                 .enumerate()
-                .map(|(place, input)| variable(input, values(place)));
+                .map(|(place, input)| input.variable(values(place)));
             self.score_made_up(Source::new(variables.collect(), rows), margins, job)
         })?;
         let run = |score: usize| passes.iter().flat_map(move |pass| &pass.0[score]);
@@ -111,14 +111,5 @@ impl Model {
             .back_transform()
             .map_or_else(|| fitted.clone(), |_| self.target.name.clone());
         ScaleNames { fitted, predicted }
-    }
-}
-
-fn variable(input: &Input, values: Vec<f64>) -> Variable {
-    match input.kind {
-        InputKind::Numeric { .. } => Variable::Numbers(values.into()),
-        InputKind::Categorical { .. } => {
-            Variable::Codes(values.into_iter().map(|code| code as u32).collect())
-        }
     }
 }

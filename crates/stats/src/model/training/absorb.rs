@@ -183,7 +183,7 @@ impl Prepared<'_> {
             false => (Method::Newton, Statistics::Likelihood),
         };
         let variance = Variance::Information { dispersion, errors };
-        let estimate = Estimate { method, fit, variance, statistics };
+        let estimate = Estimate { method, fit, variance, statistics, separated: Vec::new() };
         let inference = uncertainty::of(&projected, &estimate, warnings)?;
         let durbin_watson = projected.durbin_watson(&estimate.fit, residuals)?;
         let means = std::mem::take(&mut self.basis.means);

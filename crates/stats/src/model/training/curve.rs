@@ -164,6 +164,7 @@ fn describe(
         fit: problem.fit(vec![0.0; problem.size()], Some(tangent.basis.factor(problem.job())?), 0),
         variance: Variance::Information { dispersion, errors },
         statistics: Statistics::LeastSquares { residuals, known },
+        separated: Vec::new(),
     };
     let uncertainty = uncertainty::of(&tangent, &estimate, warnings)?.uncertainty;
     metrics.set("durbin_watson", tangent.durbin_watson(&estimate.fit, residuals)?);

@@ -10,7 +10,7 @@ use crate::model::response::value_of;
 use crate::model::{Response, RowCounts, Target};
 use crate::pass::{Merge, Partitions, Pass, RowList};
 use crate::spec::{Gaps, Spec};
-use crate::table::{CellRules, Levels};
+use crate::table::{CellRules, Label, Levels};
 use crate::warning::{Warning, Warnings};
 
 pub(super) struct Data<'a> {
@@ -18,7 +18,9 @@ pub(super) struct Data<'a> {
     pub frames: Partitions<'a, Frame>,
     pub outline: Outline,
     pub target: Target,
-    /// For each of the frames' codes for the target, its place among the response's labels.
+    /// What the frames' codes for the target stand for.
+    pub labels: Vec<Label>,
+    /// For each of those codes, its place among the response's labels.
     pub label_codes: Vec<u32>,
     /// Or its number, where the labels turned out to be proportions.
     pub proportions: Vec<f64>,
@@ -62,6 +64,7 @@ impl<'a> Data<'a> {
             frames,
             outline,
             target,
+            labels,
             label_codes,
             proportions,
             roles,

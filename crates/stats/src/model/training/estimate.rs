@@ -21,6 +21,8 @@ pub(super) struct Estimate {
     pub fit: Fit,
     pub variance: Variance,
     pub statistics: Statistics,
+    /// The columns that a warning of separation names.
+    pub separated: Vec<usize>,
 }
 
 /// Where the covariance of the coefficients comes from.
@@ -131,7 +133,7 @@ pub(super) fn run(
                 }
                 Maximum::Separated(columns) => {
                     warn_of_firth(prepared, &columns, errors, warnings)?;
-                    return firth(prepared, fallback);
+                    return Ok(Estimate { separated: columns, ..firth(prepared, fallback)? });
                 }
             }
         }
@@ -154,13 +156,19 @@ pub(super) fn run(
             (method, penalty.fit(problem, alpha, stopping)?, Variance::Unknown, statistics)
         }
     };
-    Ok(Estimate { method, fit, variance, statistics })
+    Ok(Estimate { method, fit, variance, statistics, separated: Vec::new() })
 }
 
 fn firth(prepared: &Prepared, stopping: Stopping) -> Result<Estimate> {
     let fit = prepared.firth(stopping)?;
     let variance = prepared.variance(&fit, Errors::Classical)?;
-    Ok(Estimate { method: Method::Firth, fit, variance, statistics: Statistics::Likelihood })
+    Ok(Estimate {
+        method: Method::Firth,
+        fit,
+        variance,
+        statistics: Statistics::Likelihood,
+        separated: Vec::new(),
+    })
 }
 
 fn separated(prepared: &Prepared, columns: &[usize], consequence: &str) -> Warning {
@@ -238,7 +246,7 @@ fn deming(prepared: &Prepared, variance_ratio: f64) -> Result<Estimate> {
     let (covariance, noise) = (line.covariance(basis.centres[1]), defined(line.noise()));
     let (variance, statistics) =
         (Variance::Formula { covariance, noise }, Statistics::Residuals { other_root });
-    Ok(Estimate { method: Method::Perpendicular, fit, variance, statistics })
+    Ok(Estimate { method: Method::Perpendicular, fit, variance, statistics, separated: Vec::new() })
 }
 
 /// For a fit with errors in x.

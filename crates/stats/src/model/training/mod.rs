@@ -8,6 +8,7 @@ mod dispersion;
 mod estimate;
 pub mod folds;
 pub mod prepared;
+mod profile;
 pub mod read;
 mod resistant;
 mod series;
@@ -27,7 +28,7 @@ use solution::Solution;
 pub use validation::{CrossValidation, PathPoint};
 
 use super::{FitOptions, Model, RowCounts};
-use crate::design::{Subset, typical_inputs};
+use crate::design::{DigestRows, Subset, typical_inputs};
 use crate::error::{Code, Error, Result};
 use crate::inference::newey_west::default_lags;
 use crate::job::{Job, Progress};
@@ -100,7 +101,9 @@ impl Data<'_> {
             Some(found) => Some(found),
             None => validation::run(&prepared, &[], &mut warnings)?,
         };
-        let description = describe::run(&prepared, &estimate, &mut warnings)?;
+        let mut description = describe::run(&prepared, &estimate, &mut warnings)?;
+        let known = &mut description.uncertainty;
+        known.profiles = profile::run(&prepared, &estimate, known, &mut warnings)?;
         let options = FitOptions { alpha: chosen.or(options.alpha), ..options };
         let solution = Solution::linear(&prepared, &estimate, description);
         let model = prepared.model(solution, options, rules, warnings)?;
@@ -117,7 +120,10 @@ impl Prepared<'_> {
         mut warnings: Warnings,
     ) -> Result<Model> {
         let (data, encoding, description) = (self.data, self.encoding(), solution.description);
-        let ranges = self.survey_ranges(&mut warnings)?;
+        let roles = data.roles.iter().map(|(role, _)| *role);
+        let pass = DigestRows::new(&data.labels, &data.outline.encoding.inputs, roles);
+        let (digests, extents) = data.frames.summarise(&pass)?;
+        let ranges = self.survey_ranges(extents, &mut warnings)?;
         let features: IndexSet<String> =
             encoding.inputs.iter().map(|input| input.name.clone()).collect();
         let computed_from = data.computed.iter().flat_map(|(_, computed)| &computed.inputs);
@@ -145,6 +151,7 @@ impl Prepared<'_> {
             uncertainty: description.uncertainty,
             metrics: description.metrics,
             rows: RowCounts { used: self.totals.rows(), ..data.rows },
+            digests: Some(digests),
             converged: solution.converged,
             iterations: solution.iterations,
             other_root: description.other_root,

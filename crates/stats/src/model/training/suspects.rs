@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::prepared::Prepared;
-use crate::design::{Frame, FrameColumn, InputKind, Observations, Terms, Variable};
+use crate::design::{Frame, FrameColumn, InputKind, Terms};
 use crate::error::{Code, Result, quoted};
 use crate::job::Job;
 use crate::model::Response;
@@ -21,9 +21,12 @@ const FEWEST_NUMBERED_ROWS: usize = 20;
 
 impl Prepared<'_> {
     /// The least and the greatest value of each numeric input. Notes the columns that look wrong.
-    pub fn survey_ranges(&self, warnings: &mut Warnings) -> Result<Vec<Option<(f64, f64)>>> {
+    pub fn survey_ranges(
+        &self,
+        extents: Vec<Option<Extent>>,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<Option<(f64, f64)>>> {
         let (data, inputs) = (self.data, &self.encoding().inputs);
-        let extents = self.observations.summarise(&FindExtents { inputs: inputs.len() })?;
         let features =
             inputs.iter().zip(&extents).enumerate().filter_map(|(place, (input, extent))| {
                 let is_date = matches!(
@@ -80,24 +83,6 @@ impl Prepared<'_> {
             });
         }
         Ok(extents.into_iter().map(|extent| extent.map(|at| (at.least, at.greatest))).collect())
-    }
-}
-
-/// Of each numeric one of so many inputs, once gaps are filled.
-#[derive(Serialize, Deserialize)]
-pub struct FindExtents {
-    inputs: usize,
-}
-
-impl Pass for FindExtents {
-    type Input = Observations;
-    type Output = Vec<Option<Extent>>;
-
-    fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
-        job.map_cells(self.inputs, self.inputs * data.rows.len(), |input| {
-            let Variable::Numbers(numbers) = &data.source.variables[input] else { return Ok(None) };
-            Ok(Some(data.rows.extent(numbers).into()))
-        })
     }
 }
 

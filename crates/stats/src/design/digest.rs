@@ -1,0 +1,172 @@
+//! Digests of the values that a fit uses.
+//!
+//! They are sums over rows, so neither the rows' order nor their partitions matter. They tell
+//! tables apart that differ by accident, and are no proof against a forger.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Frame, FrameColumn, Input, InputKind, Role, Variable};
+use crate::error::Result;
+use crate::job::Job;
+use crate::numeric::{hash, kernels};
+use crate::pass::{Extent, Merge, Pass, merged};
+use crate::table::Label;
+
+/// Three runs of so many rows stay in the fastest cache.
+const RUN_ROWS: usize = 1024;
+/// Rows that a thread takes at once.
+const TASK_ROWS: usize = 32 * RUN_ROWS;
+
+/// Written in hexadecimal, since many readers of JSON round large integers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Digest(u64);
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        format!("{:016x}", digest.0)
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+impl Merge for Digest {
+    fn merge(&mut self, later: Self) {
+        self.0 = self.0.wrapping_add(later.0);
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Digests {
+    pub whole: Digest,
+    /// Of the target with its weights, offsets and the like.
+    pub outcomes: Digest,
+    /// Of each input, with every value tied to its row's outcome.
+    pub inputs: Vec<Digest>,
+}
+
+impl Merge for Digests {
+    fn merge(&mut self, later: Self) {
+        self.whole.merge(later.whole);
+        self.outcomes.merge(later.outcomes);
+        self.inputs.merge(later.inputs);
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Keyed {
+    column: FrameColumn,
+    /// Tells this column's values from the same ones in another.
+    key: u64,
+    /// What stands for each code. Where the labels are not known, the code itself does.
+    levels: Vec<f64>,
+}
+
+impl Keyed {
+    fn new(column: FrameColumn, name: &str, labels: &[Label]) -> Self {
+        // A number is the same value whether it is fitted as a level or as a quantity.
+        let value = |label: &Label| match Label::exact_numbers(std::slice::from_ref(label)) {
+            Some(numbers) => numbers[0] + 0.0,
+            None => f64::from_bits(hash::of_text(&label.to_string()) >> 2),
+        };
+        Self { column, key: hash::of_text(name), levels: labels.iter().map(value).collect() }
+    }
+
+    /// Every spelling of zero and of a missing cell gets the same bits.
+    fn load(&self, frame: &Frame, places: Range<usize>, values: &mut [f64]) {
+        let (rows, cells) = (&frame.complete, frame.column(self.column));
+        let Variable::Codes(codes) = cells else {
+            let plain = |value: f64| if value.is_nan() { f64::NAN } else { value + 0.0 };
+            return rows.gather(cells.numbers(), places, values, plain);
+        };
+        for (value, place) in values.iter_mut().zip(places) {
+            let code = codes[rows.index(place)];
+            let unlabelled = if self.levels.is_empty() { code.into() } else { f64::NAN };
+            *value = self.levels.get(code as usize).copied().unwrap_or(unlabelled);
+        }
+    }
+}
+
+/// The digests of the complete rows, with the extent of each numeric input, since reading the
+/// columns from memory is most of the cost of either.
+#[derive(Serialize, Deserialize)]
+pub struct DigestRows {
+    target: Keyed,
+    roles: Vec<Keyed>,
+    inputs: Vec<Keyed>,
+}
+
+impl DigestRows {
+    /// `labels` are those of the target, and `inputs` have the levels that the frames' codes name.
+    pub fn new(labels: &[Label], inputs: &[Input], roles: impl Iterator<Item = Role>) -> Self {
+        let input = |(place, input): (usize, &Input)| {
+            let labels = match &input.kind {
+                InputKind::Categorical { levels, .. } => &levels[..],
+                InputKind::Numeric { .. } => &[],
+            };
+            Keyed::new(FrameColumn::Feature(place), &format!("input {}", input.name), labels)
+        };
+        Self {
+            target: Keyed::new(FrameColumn::Target, "target", labels),
+            roles: roles.map(|of| Keyed::new(FrameColumn::Role(of), of.option(), &[])).collect(),
+            inputs: inputs.iter().enumerate().map(input).collect(),
+        }
+    }
+
+    fn of_rows(&self, frame: &Frame, places: Range<usize>) -> (Digests, Vec<Option<Extent>>) {
+        let is_numeric = |of: &&Keyed| !matches!(frame.column(of.column), Variable::Codes(_));
+        let is_outcome =
+            |of: &&Keyed| is_numeric(of) && !matches!(of.column, FrameColumn::Role(Role::Time));
+        let (count, height) = (self.inputs.len(), RUN_ROWS.min(places.len()));
+        let mut digests = Digests { inputs: vec![Digest(0); count], ..Digests::default() };
+        let mut extents = vec![None; count];
+        let (mut values, mut outcomes, mut rows) = (vec![0.0; height], vec![], vec![0; height]);
+        for start in places.clone().step_by(RUN_ROWS) {
+            let run = start..places.end.min(start + RUN_ROWS);
+            let (values, rows) = (&mut values[..run.len()], &mut rows[..run.len()]);
+            rows.fill(0);
+            outcomes.clear();
+            outcomes.resize(run.len(), 0);
+            for part in self.roles.iter().filter(is_outcome).chain([&self.target]) {
+                part.load(frame, run.clone(), values);
+                hash::add_cells(rows, values, &outcomes, part.key);
+            }
+            digests.outcomes.merge(Digest(hash::finish_rows(rows)));
+            outcomes.copy_from_slice(rows);
+            for (place, input) in self.inputs.iter().enumerate() {
+                input.load(frame, run.clone(), values);
+                let sum = hash::add_cells(rows, values, &outcomes, input.key);
+                digests.inputs[place].merge(Digest(sum));
+                extents[place].merge(is_numeric(&input).then(|| kernels::extent(values).into()));
+            }
+            // Clusters, folds and times leave the likelihood as it is, so they are no part of the outcome.
+            for part in self.roles.iter().filter(|role| !is_outcome(role)) {
+                part.load(frame, run.clone(), values);
+                hash::add_cells(rows, values, &outcomes, part.key);
+            }
+            digests.whole.merge(Digest(hash::finish_rows(rows)));
+        }
+        (digests, extents)
+    }
+}
+
+impl Pass for DigestRows {
+    type Input = Frame;
+    type Output = (Digests, Vec<Option<Extent>>);
+
+    fn run(&self, frame: &Frame, job: &Job) -> Result<Self::Output> {
+        let rows = frame.complete.len();
+        let tasks = job.map(rows.div_ceil(TASK_ROWS), |task| {
+            Ok(self.of_rows(frame, task * TASK_ROWS..rows.min((task + 1) * TASK_ROWS)))
+        })?;
+        Ok(merged(tasks).unwrap_or_default())
+    }
+}
