@@ -1,6 +1,6 @@
 //! Models' metrics on the rows that all of them can score, and their paired differences.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::influence::{Influence, placements};
 use super::labelled::Labelled;
@@ -45,8 +45,7 @@ pub(super) fn compare(
         .map_or_else(|| own_cluster(contenders, table, job), |name| Ok(Some(name)))?;
     let clusters = name
         .map(|name| clusters(&name, table, &rows, &rules, &mut warnings))
-        .transpose()?
-        .flatten();
+        .transpose()?;
     agree_on_outcomes(contenders, &mut entries)?;
 
     let metrics = job.map(entries.len(), |at| entries[at].metrics(job))?;
@@ -104,13 +103,14 @@ fn own_cluster(contenders: &[Contender], table: &Table, job: &Job) -> Result<Opt
     Ok(None)
 }
 
+/// These rows' clusters numbered from zero, and how many there are.
 fn clusters(
     name: &str,
     table: &Table,
     rows: &Rows,
     rules: &CellRules,
     warnings: &mut Warnings,
-) -> Result<Option<(Vec<u32>, usize)>> {
+) -> Result<(Vec<u32>, usize)> {
     let mut roles = Roles::default();
     roles.add(Role::Cluster, name, table, rules, warnings)?;
     let missing = roles.get(Role::Cluster).map(|cells| cells.missing()).unwrap_or_default();
@@ -118,7 +118,9 @@ fn clusters(
         let detail = format!("Row {} has no value for the cluster {}.", row + 1, quoted(name));
         return Err(Error::new(Code::MissingValue, detail).at_row(row).in_column(name));
     }
-    Ok(roles.groups(Role::Cluster, rows))
+    let (codes, mut seen) = (roles.codes(Role::Cluster), IndexSet::new());
+    let numbered = rows.iter().map(|row| seen.insert_full(codes[row]).0 as u32).collect();
+    Ok((numbered, seen.len()))
 }
 
 /// Puts the entries on one scale, or says why their metrics would not be of the same thing.
