@@ -80,7 +80,7 @@ b <- c(t(coef(m))); L <- c(0, 1, 0, 0, -1, 0)
 add("a contrast of classes", "test", list(fit("multinomial", "kind ~ x + half")), list(estimates = list(row(sum(L * b), sqrt(drop(L %*% vcov(m) %*% L))))), list(hypotheses = I("q:x = r:x")), 1e-4)
 exact <- nls.control(tol = 1e-8, maxiter = 500)
 curve <- nls(y ~ a * z^p * exp(k * x + s * flag), d, list(a = 1, p = 0.5, k = 0.5, s = 0), control = exact)
-power <- fit("nonlinear", "y ~ a * z^p * exp(k * x + s * flag)", start = "a:1,p:0.5,k:0.5,s:0")
+power <- fit("nonlinear", "y ~ a * z^p * exp(k * x + s * flag)", start = list(a = 1, p = 0.5, k = 0.5, s = 0))
 add("effects of a curve", "effects", list(power), list(effects = effects(
   function(b, rows) with(rows, b[1] * z^b[2] * exp(b[3] * x + b[4] * flag)), coef(curve), vcov(curve), c("z", "x", "flag"), df = n - 4
 )), tolerance = 1e-4)
@@ -120,15 +120,15 @@ add("are absorbed effects needed", "nested", list(fit("linear", "y ~ x + half"),
 table <- waldtest(lm(y ~ x, d), lm(y ~ x + I(x^2) + I(x^3) + flag, d), vcov = vcovHC)
 add("nested with robust errors", "nested", lapply(list("y ~ x", "y ~ poly(x, 3) + flag"), function(f) fit("linear", f, covariance = "hc3")), tests("wald", table$F, table$Df, table$`Pr(>F)`))
 table <- anova(nls(y ~ a * z * exp(k * x), d, list(a = 1, k = 0.5), control = exact), curve)
-add("nested curves", "nested", list(fit("nonlinear", "y ~ a * z * exp(k * x)", start = "a:1,k:0.5"), power), tests("F", table$`F value`, table$Df, table$`Pr(>F)`))
+add("nested curves", "nested", list(fit("nonlinear", "y ~ a * z * exp(k * x)", start = list(a = 1, k = 0.5)), power), tests("F", table$`F value`, table$Df, table$`Pr(>F)`))
 
 # Paired differences.
 paired <- function(parts) row(mean(parts), sd(parts) / sqrt(length(parts)), length(parts) - 1)
-first <- fitted(glm(won ~ g, binomial, d, control = tight)); second <- fitted(glm(won ~ x + flag, binomial, d, control = tight))
+first <- fitted(glm(won ~ w, binomial, d, control = tight)); second <- fitted(glm(won ~ x + flag, binomial, d, control = tight))
 loss <- function(p) -log(ifelse(d$won == 1, p, 1 - p))
 delong <- pROC::roc.test(pROC::roc(d$won, round(second, 12), quiet = TRUE), pROC::roc(d$won, round(first, 12), quiet = TRUE))
 gain <- unname(-diff(delong$estimate))
-two <- list(fit("logistic", "won ~ g"), fit("logistic", "won ~ x + flag"))
+two <- list(fit("logistic", "won ~ w"), fit("logistic", "won ~ x + flag"))
 none <- setNames(list(), character())
 add("paired classifiers", "holdout", two, list(models = list(none, list(differences = list(
   log_loss = paired(loss(second) - loss(first)), brier_score = paired((second - d$won)^2 - (first - d$won)^2),

@@ -140,6 +140,7 @@ fn a_fit_over_partitions_is_the_plain_fit() {
         json!({"type": "logistic", "formula": "yes ~ a + far", "link": "probit", "offset": "b"}),
         json!({"type": "logistic", "formula": "yes ~ a + b", "penalty": "ridge", "fold_column": "fold"}),
         json!({"type": "logistic", "formula": "yes ~ side + town", "method": "firth"}),
+        json!({"type": "poisson", "formula": "count ~ a + side", "intervals": "profile"}),
         json!({"type": "logistic", "formula": "split ~ fold + quarter"}),
         json!({"type": "logistic", "formula": "yes ~ a + gappy", "folds": 4, "seed": 2}),
         json!({"type": "linear", "formula": "y ~ a + b", "folds": 3, "cluster": "firm"}),

@@ -10,7 +10,7 @@ const TRIALS: usize = 400;
 const SLOPE: f64 = 0.8;
 
 /// The bounds lie three standard deviations from 95% of the trials.
-fn assert_covers(seed: u64, trial: impl Fn(&Api, &mut Rng) -> (Value, Value, f64)) {
+pub(super) fn assert_covers(seed: u64, trial: impl Fn(&Api, &mut Rng) -> (Value, Value, f64)) {
     let (api, mut random) = (Api::new(), Rng::with_seed(seed));
     let covers = |(lower, upper, truth): (Value, Value, f64)| {
         (lower.as_f64().unwrap()..upper.as_f64().unwrap()).contains(&truth)

@@ -12,6 +12,7 @@ mod invariants;
 mod linear;
 mod optimality;
 mod predictions;
+mod questions;
 mod reference;
 mod refusals;
 mod resistant;

@@ -46,6 +46,7 @@ pub fn summary(id: &str, summary: &Summary) -> String {
     for run in summary.coefficients.chunk_by(|a, b| a.class == b.class) {
         sections.push(coefficients(run, summary));
     }
+    sections.extend(summary.profile_note().map(|note| vec![plain(&note)]));
     if !summary.term_tests.is_empty() {
         let rows = summary.term_tests.iter().map(|test| {
             let name = if test.distribution == "f" { "F" } else { "Chi-squared" };

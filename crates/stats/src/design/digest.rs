@@ -38,6 +38,13 @@ impl TryFrom<String> for Digest {
     }
 }
 
+impl Digest {
+    /// Of these rows as those of the group with this name.
+    pub fn within(self, group: &str) -> Self {
+        Self(hash::finish_rows(&mut [self.0 ^ hash::of_text(group)]))
+    }
+}
+
 impl Merge for Digest {
     fn merge(&mut self, later: Self) {
         self.0 = self.0.wrapping_add(later.0);

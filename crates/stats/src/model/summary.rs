@@ -9,7 +9,7 @@ use super::{
     RowCounts, ViewOptions, ViewPart,
 };
 use crate::design::Role;
-use crate::error::Result;
+use crate::error::{Result, listed, quoted};
 use crate::family::Link;
 use crate::inference::{Reference, WaldTest};
 use crate::job::Job;
@@ -270,5 +270,19 @@ impl Model {
             (slopes, _) => score / slopes[0],
         };
         Some(Boundary { score: defined(score), at: defined(at) })
+    }
+}
+
+impl Summary {
+    /// A sentence on the intervals that are not Wald's, if there are any.
+    pub fn profile_note(&self) -> Option<String> {
+        let profiled = || self.coefficients.iter().filter(|row| row.interval == Some(Intervals::Profile));
+        let terms: indexmap::IndexSet<_> = profiled().map(|row| quoted(&row.term)).collect();
+        let which = match profiled().count() {
+            0 => return None,
+            count if count == self.coefficients.len() => String::new(),
+            _ => format!(" of {}", listed(terms)),
+        };
+        Some(format!("The intervals and p-values{which} come from the profile likelihood."))
     }
 }

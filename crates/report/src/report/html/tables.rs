@@ -59,7 +59,8 @@ pub fn coefficients(summary: &Summary, remark: &str) -> String {
             .map(|row| (row.term.as_str(), columns.iter().map(|column| column.1(row)).collect()));
         table(&heading, remark, &header, rows)
     };
-    summary.coefficients.chunk_by(|a, b| a.class == b.class).map(of_class).collect()
+    let note = summary.profile_note().map(|note| format!("<p>{}</p>", Escaped(&note)));
+    summary.coefficients.chunk_by(|a, b| a.class == b.class).map(of_class).chain(note).collect()
 }
 
 pub fn term_tests(tests: &[WaldTest]) -> String {

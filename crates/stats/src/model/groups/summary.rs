@@ -19,6 +19,8 @@ pub struct GroupedSummary {
     pub brief: Brief,
     pub by: Vec<String>,
     pub groups: GroupCounts,
+    /// Of the values that the fitted groups used, with their keys.
+    pub data_digest: String,
     /// Over all the groups. `levels` is left out where there are more than 1,000.
     pub inputs: Vec<InputSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]

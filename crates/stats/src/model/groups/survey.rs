@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::messages::{Tally, failure};
 use super::summary::Spread;
-use crate::design::MOST_COEFFICIENTS;
+use crate::design::{Digest, MOST_COEFFICIENTS};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::model::{InputSummary, Method, Model, Response};
@@ -18,6 +18,8 @@ pub(super) const MOST_LISTED_LEVELS: usize = 1000;
 pub(super) struct Survey {
     pub fitted: usize,
     pub used_rows: usize,
+    /// Of each fitted group's rows.
+    pub digests: Vec<(usize, Digest)>,
     pub width: usize,
     /// Each that occurs, with its number of groups.
     pub methods: Vec<(Method, usize)>,
@@ -72,6 +74,7 @@ impl Survey {
     pub fn add(&mut self, group: usize, model: &Model) {
         self.fitted += 1;
         self.used_rows += model.rows.used;
+        self.digests.extend(model.digests.as_ref().map(|digests| (group, digests.whole)));
         self.width = self.width.max(model.width());
         count(&mut self.methods, &model.method, 1, Method::eq);
         count(&mut self.responses, model.response(), 1, has_same_classes);
@@ -101,6 +104,7 @@ impl Survey {
     pub fn merge(&mut self, later: Self) {
         self.fitted += later.fitted;
         self.used_rows += later.used_rows;
+        self.digests.extend(later.digests);
         self.width = self.width.max(later.width);
         for (method, groups) in &later.methods {
             count(&mut self.methods, method, *groups, Method::eq);

@@ -6,6 +6,8 @@ use super::messages::{error_in_table, move_to_table};
 use super::survey::{MOST_LISTED_LEVELS, Survey, commonest};
 use super::{GroupCounts, GroupedSummary, Groups, classes, in_runs, is_the_servers, part_bytes};
 use crate::error::{Code, Error, Result, listed, quoted};
+use crate::design::Digest;
+use crate::pass::merged;
 use crate::job::{Job, Progress};
 use crate::model::response::MOST_CLASSES;
 use crate::model::{Brief, FitOptions, InputSummary, Model, Response, RowCounts};
@@ -100,6 +102,10 @@ impl Groups {
         let with_keys = |names: Vec<String>| -> Vec<String> {
             by.iter().cloned().chain(names.into_iter().filter(|name| !by.contains(name))).collect()
         };
+        let named = |&(group, digest): &(usize, Digest)| {
+ digest.within(&serde_json::json!(keys.key(group)).to_string())
+};
+        let digest = merged(survey.digests.iter().map(named)).unwrap_or_default();
         let mut features = with_keys(survey.features);
         if whole.is_positional() {
             features.sort_by_key(|name| whole.position(name).ok());
@@ -116,6 +122,7 @@ impl Groups {
                 ..first.1.brief()
             },
             by: by.clone(),
+            data_digest: digest.into(),
             groups: GroupCounts { fitted: survey.fitted, failed: keys.count() - survey.fitted },
             inputs: keys.columns().map(key_input).chain(inputs).collect(),
             classes: Some(response.labels().to_vec()).filter(|labels| !labels.is_empty()),
