@@ -14,10 +14,10 @@ mod root;
 mod wald;
 
 pub(crate) use covariance::{Covariance, lengths};
-pub(crate) use root::Root;
-use wald::wald_statistic;
 pub(crate) use estimate::Reference;
 pub use estimate::WaldEstimate;
+pub(crate) use root::Root;
+use wald::wald_statistic;
 pub use wald::{TestResult, WaldTest};
 
 /// A robust error below this share of the classical one is zero but for rounding.

@@ -276,7 +276,8 @@ impl Model {
 impl Summary {
     /// A sentence on the intervals that are not Wald's, if there are any.
     pub fn profile_note(&self) -> Option<String> {
-        let profiled = || self.coefficients.iter().filter(|row| row.interval == Some(Intervals::Profile));
+        let profiled =
+            || self.coefficients.iter().filter(|row| row.interval == Some(Intervals::Profile));
         let terms: indexmap::IndexSet<_> = profiled().map(|row| quoted(&row.term)).collect();
         let which = match profiled().count() {
             0 => return None,

@@ -37,7 +37,8 @@ fn a_curved_slope_with_clustered_errors() {
         let y = x.iter().zip(&cluster).map(|(x, &at)| x * x + shared[at] + 0.5 * normal(random));
         let data = json!({"y": Vec::from_iter(y), "x": x, "c": cluster});
         let formula = "y ~ poly(x, 2)";
-        let model = api.fit(json!({"type": "linear", "formula": formula, "cluster": "c", "data": data}));
+        let model =
+            api.fit(json!({"type": "linear", "formula": formula, "cluster": "c", "data": data}));
         let truth = 2.0 * x.iter().sum::<f64>() / 180.0;
         interval(&api.post(&url(&model, "/effects"), data).expect(200)["effects"][0], truth)
     });
@@ -48,7 +49,8 @@ fn a_contrast() {
     assert_covers(13, |api, random| {
         let (a, b) = (normals(random, 8), normals(random, 8));
         let y: Vec<f64> = a.iter().zip(&b).map(|(a, b)| 3.0 + a - b + normal(random)).collect();
-        let model = api.fit(json!({"type": "linear", "target": "y", "data": {"a": a, "b": b, "y": y}}));
+        let model =
+            api.fit(json!({"type": "linear", "target": "y", "data": {"a": a, "b": b, "y": y}}));
         let asked = json!({"hypotheses": ["(Intercept) + 2 * a = b"]});
         interval(&api.post(&url(&model, "/test"), asked).expect(200)["estimates"][0], 6.0)
     });
@@ -58,9 +60,12 @@ fn a_contrast() {
 #[test]
 fn a_penalised_profile_of_a_rare_level() {
     assert_covers(14, |api, random| {
-        let x: Vec<f64> = (0..40).map(|row| if row < 5 { 1.0 + random.f64() } else { 0.0 }).collect();
+        let x: Vec<f64> =
+            (0..40).map(|row| if row < 5 { 1.0 + random.f64() } else { 0.0 }).collect();
         let y: Vec<u8> = x.iter().map(|x| outcome(random, -1.2 * x)).collect();
-        let model = api.fit(json!({"type": "logistic", "x": x, "y": y, "method": "firth", "intervals": "profile"}));
+        let model = api.fit(
+            json!({"type": "logistic", "x": x, "y": y, "method": "firth", "intervals": "profile"}),
+        );
         interval(&model["coefficients"][1], -1.2)
     });
 }
@@ -88,7 +93,8 @@ fn assert_differences_cover(seed: u64, kind: &str, metric: &str, draw: fn(&mut R
     let [small, large] = ["y ~ a", "y ~ a + b"]
         .map(|formula| api.fit(json!({"type": kind, "formula": formula, "data": data})));
     let difference = |rows: Value| {
-        compare(&api, &[&small, &large], rows).expect(200)["models"][1]["differences"][metric].take()
+        compare(&api, &[&small, &large], rows).expect(200)["models"][1]["differences"][metric]
+            .take()
     };
     let truth = difference(table(&mut random, 30_000))["estimate"].as_f64().unwrap();
     assert_covers(seed, |_, random| interval(&difference(table(random, 200)), truth));

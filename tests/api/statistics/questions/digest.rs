@@ -19,8 +19,12 @@ fn of_csv(api: &Api, options: &str, csv: &str) -> Value {
 fn format_order_spelling_and_unused_cells_do_not_matter() {
     let api = Api::new();
     let digest = of_csv(&api, "features=x,g", CSV);
-    let data = json!({"y": [8, 9, 5, 4, 2.5], "g": ["a", "b", "a", "b", "a"], "x": [7, 4.0, 3, -0.0, 1]});
-    assert_eq!(api.fit(json!({"type": "linear", "target": "y", "data": data}))["data_digest"], digest);
+    let data =
+        json!({"y": [8, 9, 5, 4, 2.5], "g": ["a", "b", "a", "b", "a"], "x": [7, 4.0, 3, -0.0, 1]});
+    assert_eq!(
+        api.fit(json!({"type": "linear", "target": "y", "data": data}))["data_digest"],
+        digest
+    );
     let european = CSV.replace(',', ";").replace("2.5", "2,50");
     assert_eq!(of_csv(&api, "features=g,x&reference=g:b", &european), digest);
     assert_eq!(of_csv(&api, "features=x,g&categorical=x", CSV), digest);

@@ -31,7 +31,8 @@ fn only_separated_terms_are_profiled_unasked() {
 fn a_profile_is_the_same_with_and_without_its_shortcut() {
     let (api, mut random) = (Api::new(), Rng::with_seed(1));
     let x = normals(&mut random, 300);
-    let noisy: Vec<u8> = (0..300).map(|row| outcome(&mut random, x[row]) * u8::from(row > 2)).collect();
+    let noisy: Vec<u8> =
+        (0..300).map(|row| outcome(&mut random, x[row]) * u8::from(row > 2)).collect();
     let rare: Vec<u8> = (0..300).map(|row| u8::from(row <= 2)).collect();
     let parted: Vec<u8> = x.iter().map(|x| u8::from(*x > 0.2)).collect();
     for (formula, y) in [("y ~ x + rare", noisy), ("y ~ x", parted)] {
@@ -69,7 +70,8 @@ fn an_effect_that_the_rows_do_not_determine_is_null() {
     });
     let effects = |formula: &str, options: Value| {
         let model = api.fit(json!({"type": "linear", "formula": formula, "data": data}));
-        let answer = api.post(&url(&model, "/effects"), with(&options, json!({"data": data}))).expect(200);
+        let answer =
+            api.post(&url(&model, "/effects"), with(&options, json!({"data": data}))).expect(200);
         assert!(warning(&answer, "collinear").is_some());
         let effects = answer["effects"].as_array().unwrap().iter();
         effects.map(|effect| effect["estimate"].is_number()).collect::<Vec<_>>()
@@ -97,7 +99,11 @@ fn effects_say_what_they_lack() {
     let answer = effects(&model, json!({"reference": "g:b"})).expect(200);
     assert_eq!(warning(&answer, "suspect_column").unwrap()["columns"], json!(["x"]));
     let back = -model["coefficients"][3]["estimate"].as_f64().unwrap();
-    assert_close(&answer["effects"][1], json!({"level": "a", "reference": "b", "estimate": back}), 1e-12);
+    assert_close(
+        &answer["effects"][1],
+        json!({"level": "a", "reference": "b", "estimate": back}),
+        1e-12,
+    );
     effects(&model, json!({"features": "z"})).problem(422, "unknown_column", &["no feature"]);
     effects(&model, json!({"reference": "g:zz"})).problem(422, "invalid_option", &["g:zz"]);
 }
@@ -122,7 +128,11 @@ fn hypotheses_are_read_strictly() {
     let model = fit(&api, "linear", "y ~ x + z + flag + g + I(2 * x)", json!({}));
     let test = |all: &[&str]| api.post(&url(&model, "/test"), json!({"hypotheses": all}));
     let joint = |all: &[&str]| test(all).expect(200)["joint"].take();
-    assert_close(&joint(&["x = z", "z = flag", "x = flag"]), joint(&["x - z", "-(flag - z) = 0"]), 1e-9);
+    assert_close(
+        &joint(&["x = z", "z = flag", "x = flag"]),
+        joint(&["x - z", "-(flag - z) = 0"]),
+        1e-9,
+    );
     for (all, cause) in [
         (&["x = 1", "x = 2"][..], "contradict"),
         (&["x * z = 0"], "linear"),
@@ -173,7 +183,8 @@ fn models_that_are_not_nested_are_refused() {
 #[test]
 fn a_holdout_uses_the_rows_that_all_can_score() {
     let api = Api::new();
-    let [a, b] = ["won ~ x", "won ~ z + g"].map(|formula| fit(&api, "logistic", formula, json!({})));
+    let [a, b] =
+        ["won ~ x", "won ~ z + g"].map(|formula| fit(&api, "logistic", formula, json!({})));
     let (mut gappy, mut shared) = (REFERENCE["data"].clone(), REFERENCE["data"].clone());
     (gappy["x"][0], gappy["z"][1], gappy["g"][2]) = (Value::Null, Value::Null, json!("new"));
     for cells in shared.as_object_mut().unwrap().values_mut() {
@@ -191,5 +202,9 @@ fn a_holdout_uses_the_rows_that_all_can_score() {
     for cells in shared.as_object_mut().unwrap().values_mut() {
         cells.as_array_mut().unwrap().extend_from_within(..);
     }
-    assert_close(&counted["models"], compare(&api, &[&a, &b], shared).expect(200)["models"].take(), 1e-9);
+    assert_close(
+        &counted["models"],
+        compare(&api, &[&a, &b], shared).expect(200)["models"].take(),
+        1e-9,
+    );
 }

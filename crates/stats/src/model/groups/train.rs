@@ -5,12 +5,12 @@ use super::keys::{Keys, Partition, rows_coded};
 use super::messages::{error_in_table, move_to_table};
 use super::survey::{MOST_LISTED_LEVELS, Survey, commonest};
 use super::{GroupCounts, GroupedSummary, Groups, classes, in_runs, is_the_servers, part_bytes};
-use crate::error::{Code, Error, Result, listed, quoted};
 use crate::design::Digest;
-use crate::pass::merged;
+use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::{Job, Progress};
 use crate::model::response::MOST_CLASSES;
 use crate::model::{Brief, FitOptions, InputSummary, Model, Response, RowCounts};
+use crate::pass::merged;
 use crate::spec::{Spec, refuse_first};
 use crate::table::{CellRules, ColumnContent, Label, Levels, Table, same_name};
 use crate::warning::{Warning, Warnings};
@@ -103,8 +103,8 @@ impl Groups {
             by.iter().cloned().chain(names.into_iter().filter(|name| !by.contains(name))).collect()
         };
         let named = |&(group, digest): &(usize, Digest)| {
- digest.within(&serde_json::json!(keys.key(group)).to_string())
-};
+            digest.within(&serde_json::json!(keys.key(group)).to_string())
+        };
         let digest = merged(survey.digests.iter().map(named)).unwrap_or_default();
         let mut features = with_keys(survey.features);
         if whole.is_positional() {

@@ -22,7 +22,7 @@ pub(super) struct Linearised {
 fn image(root: &Triangle, gradient: &[f64]) -> Vec<f64> {
     let mut image = vec![0.0; root.size()];
     for (row, &weight) in gradient.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
-        kernels::add_scaled(&mut image[row..], weight, root.row(row));
+        kernels::add_scaled(&mut image[row..], weight, &root.row(row));
     }
     image
 }

@@ -43,9 +43,8 @@ pub(super) fn compare(
     let name = options
         .cluster
         .map_or_else(|| own_cluster(contenders, table, job), |name| Ok(Some(name)))?;
-    let clusters = name
-        .map(|name| clusters(&name, table, &rows, &rules, &mut warnings))
-        .transpose()?;
+    let clusters =
+        name.map(|name| clusters(&name, table, &rows, &rules, &mut warnings)).transpose()?;
     agree_on_outcomes(contenders, &mut entries)?;
 
     let metrics = job.map(entries.len(), |at| entries[at].metrics(job))?;
