@@ -368,6 +368,12 @@ paths:
         schema:
           type: number
           format: double
+      - name: intervals
+        in: query
+        description: Where intervals and p-values come from. Default `wald`, but `profile` for separated terms.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Intervals'
       - name: penalty
         in: query
         description: 'Default: none.'
@@ -636,6 +642,8 @@ paths:
                   confidence:
                     type: number
                     format: double
+                  intervals:
+                    $ref: '#/components/schemas/Intervals'
                   penalty:
                     $ref: '#/components/schemas/PenaltyType'
                   alpha:
@@ -1857,6 +1865,589 @@ paths:
             text/csv: {}
             application/x-ndjson: {}
             application/vnd.apache.arrow.stream: {}
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/effects:
+    post:
+      tags:
+      - questions
+      summary: Effects
+      description: What each feature does to the prediction, averaged over the rows sent, with its interval.
+      operationId: effects
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: features
+        in: query
+        description: 'The features whose effects are wanted. Default: all.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: by
+        in: query
+        description: Columns whose values divide the rows into subgroups, each with its own averages.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: reference
+        in: query
+        description: The levels to step from, as `column:level`. By default, the model's.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - name: confidence
+        in: query
+        description: The level of intervals. By default, the model's.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: weights
+        in: query
+        description: The column of weights for the average. By default the model's own, if the table has it.
+        required: false
+        schema:
+          type: string
+      - name: frequency
+        in: query
+        description: Likewise, the column that says how often each row occurred.
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: Likewise, the column of numbers of trials.
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: The column of offsets, for a model that was fitted with one.
+        required: false
+        schema:
+          type: string
+      - name: exposure
+        in: query
+        description: The column of exposures, likewise.
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuses rows that cannot be scored, instead of leaving them out.
+        required: false
+        schema:
+          type: boolean
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  features:
+                    type: array
+                    items:
+                      type: string
+                  by:
+                    type: array
+                    items:
+                      type: string
+                  reference:
+                    type: array
+                    items:
+                      type: string
+                  confidence:
+                    type: number
+                    format: double
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  frequency:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  group:
+                    type: array
+                    items:
+                      type: string
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+            - hours: 1
+            - hours: 3.5
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
+              properties:
+                data:
+                  type: string
+                  format: binary
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The average effects
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Effects'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/models/{id}/test:
+    post:
+      tags:
+      - questions
+      summary: Test hypotheses
+      description: Estimates contrasts of the coefficients, and tests each of them and all together.
+      operationId: test
+      parameters:
+      - name: id
+        in: path
+        description: A model's id or alias.
+        required: true
+        schema:
+          type: string
+        example: exams
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TestOptions'
+            example:
+              hypotheses:
+              - hours = 1
+        required: true
+      responses:
+        '200':
+          description: The estimates and tests
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HypothesisTests'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TimedOut'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/Unsupported'
+        '422':
+          $ref: '#/components/responses/Unusable'
+        '500':
+          $ref: '#/components/responses/Damaged'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - key: []
+      - {}
+  /v1/compare:
+    post:
+      tags:
+      - questions
+      summary: Compare models
+      description: |-
+        Without a body, tests each model against the one before: they must be nested, and fitted on the
+        same rows. With labelled rows, scores them all and gives each one's differences from the first.
+      operationId: compare
+      parameters:
+      - name: models
+        in: query
+        description: Two or more ids or aliases. It must be in the query.
+        required: true
+        schema:
+          type: array
+          items:
+            type: string
+        example:
+        - exams
+        - exams
+        explode: false
+      - name: confidence
+        in: query
+        description: The level of the differences' intervals. Default 0.95.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: cluster
+        in: query
+        description: |-
+          The column within whose values rows may be correlated. By default that of a model with
+          clustered errors, if the table has it.
+        required: false
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: A row is positive when its probability is above this. By default, the model's.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: weights
+        in: query
+        description: The column of weights. By default the model's own, if the table has it.
+        required: false
+        schema:
+          type: string
+      - name: frequency
+        in: query
+        description: Likewise, the column that says how often each row occurred.
+        required: false
+        schema:
+          type: string
+      - name: sigma
+        in: query
+        description: Likewise, the column of known standard deviations.
+        required: false
+        schema:
+          type: string
+      - name: offset
+        in: query
+        description: The column of offsets, for a model that was fitted with one.
+        required: false
+        schema:
+          type: string
+      - name: exposure
+        in: query
+        description: The column of exposures, likewise.
+        required: false
+        schema:
+          type: string
+      - name: trials
+        in: query
+        description: The column of numbers of trials, likewise.
+        required: false
+        schema:
+          type: string
+      - name: strict
+        in: query
+        description: Refuses rows that cannot be scored, instead of leaving them out.
+        required: false
+        schema:
+          type: boolean
+      - name: group
+        in: query
+        description: 'For a model fitted with `by`: one group, by its value in each of those columns.'
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+        explode: false
+      - $ref: '#/components/parameters/delimiter'
+      - $ref: '#/components/parameters/decimal'
+      - $ref: '#/components/parameters/header'
+      - $ref: '#/components/parameters/header_row'
+      - $ref: '#/components/parameters/skip_rows'
+      - $ref: '#/components/parameters/sheet'
+      - $ref: '#/components/parameters/na_values'
+      - $ref: '#/components/parameters/date_format'
+      - $ref: '#/components/parameters/case_sensitive'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: object
+                title: Options beside the table
+                properties:
+                  models:
+                    type: array
+                    items:
+                      type: string
+                  confidence:
+                    type: number
+                    format: double
+                  cluster:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  threshold:
+                    type: number
+                    format: double
+                  weights:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  frequency:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  exposure:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  trials:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  strict:
+                    type: boolean
+                  group:
+                    type: array
+                    items:
+                      type: string
+                  data:
+                    $ref: '#/components/schemas/AnyTable'
+                  columns:
+                    type: array
+                    items:
+                      type: string
+                  x:
+                    type: array
+                    items:
+                      anyOf:
+                      - $ref: '#/components/schemas/Cell'
+                      - type: array
+                        items:
+                          $ref: '#/components/schemas/Cell'
+                  y:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+              - $ref: '#/components/schemas/AnyTable'
+            example:
+              x:
+              - 1
+              - 2
+              - 3
+              - 4
+              y:
+              - 0
+              - 1
+              - 0
+              - 1
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - data
+              description: Any option of the query may be a field instead
+              additionalProperties:
+                type: string
+              properties:
+                data:
+                  type: string
+                  format: binary
+          text/csv:
+            schema:
+              type: string
+          text/tab-separated-values:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.arrow.file:
+            schema:
+              type: string
+              format: binary
+          application/vnd.apache.parquet:
+            schema:
+              type: string
+              format: binary
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        '200':
+          description: The tests, or the metrics
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Comparison'
         '400':
           $ref: '#/components/responses/Malformed'
         '401':
@@ -3542,6 +4133,11 @@ components:
             - number
             - 'null'
             format: double
+          interval:
+            oneOf:
+            - $ref: '#/components/schemas/Intervals'
+              description: Where `p_value`, `lower` and `upper` come from. Null without a standard error.
+            - type: 'null'
           vif:
             type:
             - number
@@ -3616,6 +4212,44 @@ components:
           type:
           - string
           - 'null'
+    Comparison:
+      oneOf:
+      - type: object
+        description: 'Without rows: each model against the one before.'
+        required:
+        - tests
+        properties:
+          tests:
+            type: array
+            items:
+              $ref: '#/components/schemas/NestedTest'
+      - type: object
+        description: On the rows that all the models can score.
+        required:
+        - rows
+        - models
+        - warnings
+        properties:
+          rows:
+            $ref: '#/components/schemas/RowCounts'
+          models:
+            type: array
+            items:
+              $ref: '#/components/schemas/Standing'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+    Contrast:
+      allOf:
+      - $ref: '#/components/schemas/WaldEstimate'
+      - type: object
+        required:
+        - hypothesis
+        properties:
+          hypothesis:
+            type: string
+      description: A hypothesis's left side less its right.
     CovarianceType:
       type: string
       enum:
@@ -3726,6 +4360,62 @@ components:
       enum:
       - fixed
       - estimate
+    Effect:
+      allOf:
+      - $ref: '#/components/schemas/WaldEstimate'
+      - type: object
+        required:
+        - feature
+        - kind
+        properties:
+          by:
+            type: object
+            description: The subgroup's value in each column of `by`.
+          feature:
+            type: string
+          class:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+              description: 'Of a multinomial model: the class whose probability changes.'
+            - type: 'null'
+          kind:
+            $ref: '#/components/schemas/EffectKind'
+          level:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+              description: 'Of a categorical feature: the level that the step is to, and the one that it is from.'
+            - type: 'null'
+          reference:
+            oneOf:
+            - $ref: '#/components/schemas/Label'
+            - type: 'null'
+    EffectKind:
+      type: string
+      enum:
+      - slope
+      - step
+    Effects:
+      type: object
+      required:
+      - effects
+      - scale
+      - rows
+      - warnings
+      properties:
+        effects:
+          type: array
+          items:
+            $ref: '#/components/schemas/Effect'
+          description: By subgroup, then feature, class and level.
+        scale:
+          type: string
+          description: 'What the effects are on: `probability`, or the target as predictions have it.'
+        rows:
+          $ref: '#/components/schemas/RowCounts'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
     Entry:
       allOf:
       - $ref: '#/components/schemas/Brief'
@@ -4130,6 +4820,11 @@ components:
           - 'null'
           format: double
           description: The level of intervals. Default 0.95.
+        intervals:
+          oneOf:
+          - $ref: '#/components/schemas/Intervals'
+            description: Where intervals and p-values come from. Default `wald`, but `profile` for separated terms.
+          - type: 'null'
         penalty:
           oneOf:
           - $ref: '#/components/schemas/PenaltyType'
@@ -4284,6 +4979,7 @@ components:
         required:
         - by
         - groups
+        - data_digest
         - inputs
         - coefficient_spread
         - metric_spread
@@ -4296,6 +4992,9 @@ components:
               type: string
           groups:
             $ref: '#/components/schemas/GroupCounts'
+          data_digest:
+            type: string
+            description: Of the values that the fitted groups used, with their keys.
           inputs:
             type: array
             items:
@@ -4361,6 +5060,24 @@ components:
           items:
             type: integer
             minimum: 0
+    HypothesisTests:
+      type: object
+      required:
+      - estimates
+      - joint
+      - warnings
+      properties:
+        estimates:
+          type: array
+          items:
+            $ref: '#/components/schemas/Contrast'
+        joint:
+          $ref: '#/components/schemas/TestResult'
+          description: The test that all the hypotheses hold.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
     InferenceAnswer:
       type: object
       required:
@@ -4584,6 +5301,11 @@ components:
       enum:
       - confidence
       - prediction
+    Intervals:
+      type: string
+      enum:
+      - wald
+      - profile
     Label:
       oneOf:
       - type: boolean
@@ -4732,6 +5454,23 @@ components:
       - negative_binomial
       - gamma
       - tweedie
+    NestedTest:
+      allOf:
+      - $ref: '#/components/schemas/TestResult'
+      - type: object
+        required:
+        - model
+        - against
+        - test
+        properties:
+          model:
+            type: string
+            description: The ids of a model and of the one before it.
+          against:
+            type: string
+          test:
+            type: string
+            description: '`F` or `likelihood_ratio`, or `wald` where the errors are robust.'
     OddsRatio:
       type: object
       description: Of a classifier. Null unless the link is the logit.
@@ -5174,6 +5913,26 @@ components:
           format: double
         histogram:
           $ref: '#/components/schemas/Histogram'
+    Standing:
+      type: object
+      required:
+      - model
+      - metrics
+      properties:
+        model:
+          type: string
+          description: Its id.
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+        differences:
+          type:
+          - object
+          - 'null'
+          description: 'By metric: this model''s less the first''s.'
+          additionalProperties:
+            $ref: '#/components/schemas/WaldEstimate'
+          propertyNames:
+            type: string
     Summary:
       allOf:
       - $ref: '#/components/schemas/Brief'
@@ -5190,6 +5949,11 @@ components:
         - reading
         - warnings
         properties:
+          data_digest:
+            type:
+            - string
+            - 'null'
+            description: Of the values that the fit used. Null for a model that version 0.1.0 fitted.
           inputs:
             type: array
             items:
@@ -5294,6 +6058,54 @@ components:
             type: integer
             format: int64
           description: −1 stands for any number of rows.
+    TestOptions:
+      type: object
+      required:
+      - hypotheses
+      properties:
+        hypotheses:
+          type: array
+          items:
+            type: string
+          description: |-
+            Linear equations in the coefficients, which are named as in `coefficients`. A multinomial
+            model's are `class:term`.
+        confidence:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The level of intervals. By default, the model's.
+    TestResult:
+      type: object
+      description: A test of several restrictions at once.
+      required:
+      - df
+      - distribution
+      properties:
+        statistic:
+          type:
+          - number
+          - 'null'
+          format: double
+        df:
+          type: integer
+          description: The number of independent restrictions.
+          minimum: 0
+        df_residual:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of an F statistic's denominator.
+        distribution:
+          type: string
+          description: '`f` where single coefficients are tested on t, else `chi_squared`.'
+        p_value:
+          type:
+          - number
+          - 'null'
+          format: double
     ViewOptions:
       type: object
       description: What to show of a model.
@@ -5309,6 +6121,41 @@ components:
       type: string
       enum:
       - covariance_matrix
+    WaldEstimate:
+      type: object
+      description: What is undefined is null.
+      properties:
+        estimate:
+          type:
+          - number
+          - 'null'
+          format: double
+        std_error:
+          type:
+          - number
+          - 'null'
+          format: double
+        statistic:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: t or z.
+        p_value:
+          type:
+          - number
+          - 'null'
+          format: double
+        lower:
+          type:
+          - number
+          - 'null'
+          format: double
+        upper:
+          type:
+          - number
+          - 'null'
+          format: double
     WaldTest:
       type: object
       description: The test that all of a term's coefficients are zero.
@@ -5534,6 +6381,8 @@ tags:
   description: Fit, keep and move models
 - name: predictions
   description: Apply a model to new rows
+- name: questions
+  description: Effects, hypotheses and comparisons
 - name: reports
   description: Plots, and a page about a model
 - name: tables

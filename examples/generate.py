@@ -141,6 +141,23 @@ def doses(random: Random) -> Iterator[Row]:
                 }
 
 
+def experiment(random: Random) -> Iterator[Row]:
+    """Visits to a shop that tries two new checkouts, of which the wallet helps on phones alone."""
+    for _ in range(4000):
+        arm = pick(random, {"control": 1, "one_page": 1, "wallet": 1})
+        device = pick(random, {"desktop": 0.45, "mobile": 0.55})
+        earlier_visits = int(random.expovariate(0.5))
+        lift = {"control": 0, "one_page": 0.3, "wallet": 0.9 * (device == "mobile")}[arm]
+        log_odds = -1.9 + lift - 0.5 * (device == "mobile") + 0.15 * earlier_visits
+        converted = int(happens(random, log_odds))
+        yield {
+            "arm": arm,
+            "device": device,
+            "earlier_visits": earlier_visits,
+            "converted": converted,
+        }
+
+
 def write(table: Callable[[Random], Iterator[Row]]) -> None:
     rows = list(table(Random(table.__name__)))
     with (Path(__file__).parent / f"{table.__name__}.csv").open("w", newline="") as file:
@@ -150,5 +167,5 @@ def write(table: Callable[[Random], Iterator[Row]]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (customers, houses, calibration, exams, sales, policies, doses):
+    for example in (customers, houses, calibration, exams, experiment, sales, policies, doses):
         write(example)

@@ -18,6 +18,7 @@ from .groups import (
     nist,
     nist_nonlinear,
     panels,
+    questions,
     resources,
     robust,
     statistics,
@@ -64,6 +65,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "panels": panels.ROWS,
         "robust": robust.ROWS,
         "curves": curves.ROWS,
+        "questions": questions.ROWS,
         "sweep": sweep.ROWS,
         "scaling": resources.SCALING_ROWS,
     }

@@ -17,6 +17,7 @@ OTHER_GROUPS = (
     "nist",
     "panels",
     "robust",
+    "questions",
     "sweep",
     "scaling",
 )

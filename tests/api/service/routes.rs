@@ -30,7 +30,9 @@ fn openapi_references_resolve_and_examples_work() {
     for (route, item) in spec["paths"].as_object().unwrap() {
         let example = &item["post"]["requestBody"]["content"]["application/json"]["example"];
         if !example.is_null() {
-            let reply = api.post(&route.replace("{id}", "exams"), example.clone());
+            let path = route.replace("{id}", "exams");
+            let path = path.replace("/v1/compare", "/v1/compare?models=exams,exams");
+            let reply = api.post(&path, example.clone());
             assert!(reply.status < 300, "{route}: {}", reply.text());
             tried += 1;
         }
