@@ -43,11 +43,12 @@ fn splines_functions_weights_and_curves_agree_with_r() {
 
 #[test]
 fn starts_are_found_whatever_the_units() {
+    type Shape = fn(f64, [f64; 3]) -> f64;
     let (api, mut random) = (Api::new(), Rng::with_seed(3));
     for _ in 0..3 {
         let [wide, high] = [(); 2].map(|()| 10_f64.powi(random.i32(-9..9)));
         let x = steps(25, 0.4 * wide);
-        let shapes: [(&str, [f64; 3], fn(f64, [f64; 3]) -> f64); 3] = [
+        let shapes: [(&str, [f64; 3], Shape); 3] = [
             ("y ~ a * exp(-((x - b) / c)^2)", [high, 6.0 * wide, 1.5 * wide], |x, [a, b, c]| {
                 a * (-((x - b) / c).powi(2)).exp()
             }),
