@@ -100,6 +100,8 @@ pageTest("a first row that looks like data is asked about", async (page) => {
   );
   await press(page, "It names the columns");
   assert.equal((await fit(page)).target, "2021");
+  await chooseFile(page, "#table-file", "more.csv", "2020,2021,2022\n1,2,3\n2,2,5");
+  await page.locator("#columns li", { hasText: "2022" }).waitFor();
 });
 
 pageTest("with a formula, the target, type and features are the formula's", async (page) => {

@@ -2,6 +2,8 @@
 
 /** The API's `na_values` replaces these, while people expect theirs to be added. */
 const USUAL_MISSING = ["NA", "N/A", "NaN", "null", "#N/A", "?", ".", "..", "#NULL!"];
+/** So many rising years in a row are names, as in tables with a column for each year. */
+const FEWEST_YEARS = 3;
 
 /**
  * @param {Values} labels By value.
@@ -49,7 +51,7 @@ export const READING = [
   {
     name: "usual_missing",
     label: "NA, null and ?",
-    choices: among({ "": "Are missing too", false: "Are values" }),
+    choices: among({ "": "Are missing", false: "Are values" }),
   },
   { name: "date_format", label: "Date format", placeholder: "%d/%m/%Y" },
   {
@@ -95,6 +97,9 @@ export function isHeadedByData(columns) {
     USUAL_MISSING.includes(name) || /^(column \d+)?$/.test(name);
   const figures = columns.filter(({ min }) => typeof min === "number");
   const isOwnLevel = (/** @type {Column} */ { name, levels }) => levels?.map(String).includes(name);
+  const years = figures.map(({ name }) => (/^(19|20)\d\d$/.test(name) ? Number(name) : NaN));
+  const isYearByYear = years.slice(1).every((year, place) => year > (years[place] ?? NaN));
+  if (years.length >= FEWEST_YEARS && isYearByYear) return false;
   return (
     figures.every((column) => isFigure(column.name) || isGap(column.name) || isOwnLevel(column)) &&
     (figures.some(({ name }) => isFigure(name)) || columns.some(isOwnLevel))

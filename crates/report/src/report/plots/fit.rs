@@ -15,8 +15,9 @@ use crate::report::svg::{Axis, Chart, HIGHLIGHT, INK, PALETTE, Point, Stroke};
 /// How far apart rows at one level, and rows at 0 or 1, are spread so that they can be told apart.
 const LEVEL_JITTER: f64 = 0.45;
 const CLASS_JITTER: f64 = 0.06;
-/// More curves than this crowd each other, and are drawn only when asked for.
+/// More curves or markers than this crowd each other, and are drawn only when asked for.
 const MOST_UNASKED_CURVES: usize = 4;
+const MOST_UNASKED_MARKERS: usize = 24;
 /// Past this many rows, error bars would hide the points.
 const MOST_ERROR_BARS: usize = 100;
 /// The most bins for the observed shares of classes, and the rows that each should have.
@@ -121,7 +122,8 @@ impl<'a> View<'a> {
         let is_welcome = |f: &Feature| {
             options.by.is_some()
                 || scene.features.len() == 2
-                || f.levels.len() <= MOST_UNASKED_CURVES
+                || (f.levels.len() <= MOST_UNASKED_CURVES
+                    && f.levels.len() * along.levels.len() <= MOST_UNASKED_MARKERS)
         };
         let has_room = !matches!(scene.outcome, Outcome::Classes);
         let suits = |f: &Feature| {

@@ -14,8 +14,9 @@ const TITLE_SCALE: f64 = 1.3;
 const NOTE_SCALE: f64 = 0.96;
 /// A longer title is cut, since a name may be of any length.
 const LONGEST_TITLE: f64 = 900.0;
-/// Names with no room side by side are turned by this many degrees.
+/// Names with no room side by side are turned by this many degrees, or if crowded by more.
 const SLANT: f64 = 50.0;
+const STEEP_SLANT: f64 = 90.0;
 const WIDEST_SLANTED: f64 = 110.0;
 
 /// The drawing so far, and how far down it reaches.
@@ -122,10 +123,12 @@ impl Chart {
         let mut ticks = self.x.ticks(self.width, true);
         let widest = ticks.iter().map(|tick| width(&tick.label)).fold(0.0, f64::max);
         let is_slanted = self.x.has_names() && widest > self.width / ticks.len() as f64;
+        let is_crowded = self.width / (ticks.len() as f64) < LINE;
+        let slant = if is_crowded { STEEP_SLANT } else { SLANT };
         if is_slanted {
             // The first name leans out to the left of its place, and must stay on the sheet.
             let first = self.left + self.place((0.0, 0.0)).0;
-            Tick::shorten(&mut ticks, WIDEST_SLANTED.min((first - 4.0) / SLANT.to_radians().cos()));
+            Tick::shorten(&mut ticks, WIDEST_SLANTED.min((first - 4.0) / slant.to_radians().cos()));
         }
         sheet.bottom = top + self.height + 4.0;
         let y = sheet.next_line();
@@ -137,7 +140,7 @@ impl Chart {
             let half = width(&tick.label) / 2.0;
             if is_slanted {
                 let look = format!(
-                    r#"class="x" text-anchor="end" transform="rotate(-{SLANT} {x:.1} {y:.1})""#
+                    r#"class="x" text-anchor="end" transform="rotate(-{slant} {x:.1} {y:.1})""#
                 );
                 sheet.text((x + 4.0, y), &look, &tick.label);
             } else if (half..self.sheet_width - half).contains(&x) {
@@ -145,10 +148,11 @@ impl Chart {
             }
         }
         if is_slanted {
-            sheet.bottom += SLANT.to_radians().sin() * widest.min(WIDEST_SLANTED) - 8.0;
+            sheet.bottom += slant.to_radians().sin() * widest.min(WIDEST_SLANTED) - 8.0;
         }
         let middle = (self.left + self.width / 2.0, sheet.next_line());
-        let title = shortened(&self.x.title, self.width);
+        let title =
+            shortened(&self.x.title, 2.0 * middle.0.min(self.sheet_width - middle.0) - PADDING);
         sheet.text(middle, &format!(r#"text-anchor="middle" fill="{INK}""#), &title);
     }
 }
