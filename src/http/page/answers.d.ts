@@ -3,6 +3,7 @@
 type Label = string | number | boolean;
 
 interface Problem {
+  status?: number;
   code: string;
   detail: string;
   column?: string;
@@ -59,13 +60,18 @@ interface ModelEntry {
   aliases: string[] | null;
   tags: Record<string, string> | null;
   metrics?: Record<string, unknown>;
+  groups?: { fitted: number; failed: number };
 }
 
-interface Model extends Required<Omit<ModelEntry, "formula">> {
+interface Model extends Required<Omit<ModelEntry, "formula" | "metrics" | "groups">> {
   inputs: ModelInput[];
   classes?: Label[];
-  coefficients: { std_error: number | null }[];
-  metrics: { scale?: string };
+  positive_class?: Label;
+  /** A model of groups has these two in place of coefficients. */
+  by?: string[];
+  groups?: ModelEntry["groups"];
+  coefficients?: Coefficient[];
+  absorbed?: unknown[];
   options: Record<string, unknown>;
   reading: { na_values?: string[] };
 }
@@ -84,4 +90,52 @@ interface Prediction {
   positive_class?: Label;
   threshold?: number;
   warnings: Warning[];
+}
+
+interface Estimate {
+  estimate: number | null;
+  std_error: number | null;
+  lower: number | null;
+  upper: number | null;
+  p_value: number | null;
+}
+
+interface Coefficient extends Estimate {
+  term: string;
+  class?: Label;
+}
+
+interface Effect extends Estimate {
+  feature: string;
+  kind: "slope" | "step";
+  level?: Label;
+  reference?: Label;
+  class?: Label;
+  by?: Record<string, Label>;
+}
+
+interface Test {
+  test?: string;
+  statistic: number | null;
+  df: number;
+  p_value: number | null;
+}
+
+interface Compared {
+  metrics: Record<string, unknown>;
+  differences?: Record<string, Estimate>;
+}
+
+interface Comparison {
+  rows: { used: number };
+  models: [Compared, Compared];
+  warnings?: Warning[];
+}
+
+interface Group {
+  key: Record<string, Label>;
+  coefficients?: Coefficient[];
+  rows?: { used: number };
+  warnings?: Warning[];
+  error?: Problem;
 }

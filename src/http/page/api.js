@@ -7,6 +7,7 @@ const STAGES = new Map([
   ["queued", "Waiting for the server"],
   ["fit", "Fitting"],
   ["cross_validation", "Cross-validating"],
+  ["groups", "Fitting the groups"],
 ]);
 
 /** The server's problem document, or one like it for a call that got no answer. */

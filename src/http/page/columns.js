@@ -2,6 +2,7 @@
 
 import { advise } from "./advice.js";
 import { find, make } from "./dom.js";
+import { holdsNumbers } from "./offers.js";
 import { choose, currentPlan } from "./plan.js";
 import { view } from "./state.js";
 import { cell, counted } from "./text.js";
@@ -35,8 +36,15 @@ function values({ type, levels, distinct, min, max, index, ignored }) {
  * @param {boolean} isFeature
  */
 function tick(columns, isFeature) {
-  const changed = columns.map(({ name }) => /** @type {const} */ ([name, isFeature]));
-  choose(({ ticks }) => ({ ticks: new Map([...ticks, ...changed]) }));
+  choose(({ ticks: before }) => {
+    const ticks = new Map(before);
+    for (const { name } of columns) {
+      // The plan goes by the order of the ticks.
+      ticks.delete(name);
+      ticks.set(name, isFeature);
+    }
+    return { ticks };
+  });
 }
 
 /**
@@ -90,17 +98,21 @@ view(
   (planned) => {
     if (!planned) return;
     const [features, hasFormula] = [new Set(planned.features), planned.values.formula?.trim()];
+    const isSingle = Boolean(planned.values.curve);
     for (const { column, box, kind } of entries) {
       const role = planned.roles.get(column.name);
+      box.type = isSingle ? "radio" : "checkbox";
       box.checked = features.has(column);
-      box.disabled = Boolean(hasFormula || role || !column.name);
+      box.disabled = Boolean(
+        hasFormula || role || !column.name || (isSingle && !holdsNumbers(column)),
+      );
       kind.textContent = role ?? column.type;
       kind.classList.toggle("role", Boolean(role));
     }
     const count = hasFormula ? "from the formula" : `${features.size} chosen`;
     find("#feature-count", HTMLElement).textContent = count;
-    find("#tick-all", HTMLElement).hidden = Boolean(hasFormula);
-    find("#tick-none", HTMLElement).hidden = Boolean(hasFormula);
+    find("#tick-all", HTMLElement).hidden = Boolean(hasFormula) || isSingle;
+    find("#tick-none", HTMLElement).hidden = Boolean(hasFormula) || isSingle;
   },
 );
 

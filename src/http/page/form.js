@@ -1,10 +1,12 @@
 // Step two: the target, the type and the options, as the plan has them.
 
 import { control, foldedTitle, withValue } from "./controls.js";
-import { find, make, offer } from "./dom.js";
+import { button, find, make, offer } from "./dom.js";
+import { TYPES, betterType } from "./offers.js";
 import { applies, choose, currentPlan } from "./plan.js";
-import { SETTINGS, TYPES } from "./settings.js";
+import { SETTINGS } from "./settings.js";
 import { view } from "./state.js";
+import { words } from "./text.js";
 
 const form = find("#fit-form", HTMLFormElement);
 const target = find("[name=target]", HTMLSelectElement, form);
@@ -41,6 +43,11 @@ function drawTarget(planned) {
   const notes = planned.lost.map(({ label, column }) =>
     make("p", { className: "warning" }, `${label} was "${column}", which this table cannot give.`),
   );
+  const better = betterType(planned);
+  if (better) {
+    const choice = button(`Try ${words(better.type)}`, () => setType(better.type), "link");
+    notes.push(make("p", { className: "hint" }, `${planned.target?.name} ${better.why}. `, choice));
+  }
   find("#fit-notes", HTMLElement).replaceChildren(...notes);
 }
 

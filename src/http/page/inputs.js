@@ -8,6 +8,19 @@ import { MILLISECONDS_A_DAY, cell, notANumber, typedNumber } from "./text.js";
 const LENGTHS = { date: 10, "datetime-local": 16 };
 
 /**
+ * An offset starts at nothing, and an exposure at one unit.
+ * @param {Model} model
+ * @returns {ModelInput[]}
+ */
+export function inputsOf({ inputs, features, options }) {
+  return inputs.map((input) =>
+    features.includes(input.name)
+      ? input
+      : { ...input, typical: input.name === options.offset ? 0 : 1 },
+  );
+}
+
+/**
  * @param {ModelInput} input
  * @returns {Label[] | undefined}
  */
@@ -31,7 +44,7 @@ function dateKind({ min, max, zoned }) {
  */
 function typicalText(input) {
   const { type, levels, min = 0, max = 0, typical = min / 2 + max / 2 } = input;
-  if (levels) return String(input.typical_level ?? levels[0]);
+  if (type === "text") return String(input.typical_level ?? levels?.[0] ?? "");
   if (type === "boolean") return String(typical > 0.5);
   if (type === "date") {
     return new Date(typical * MILLISECONDS_A_DAY).toJSON().slice(0, LENGTHS[dateKind(input)]);
@@ -77,6 +90,7 @@ export function rowOf(inputs, typed) {
     if (text === input.fill_level) return null;
     if (levels) return levels.find((level) => String(level) === text) ?? null;
     if (!text.trim()) return null;
+    if (input.type === "text") return text;
     if (input.type === "date") return input.zoned ? `${text}Z` : text;
     if (!Number.isNaN(typedNumber(text))) return typedNumber(text);
     throw new Refusal({ code: "invalid_value", detail: notANumber(text), column: input.name });

@@ -3,6 +3,7 @@
 import { perform, settle } from "./activity.js";
 import { Refusal, ask, modelPath, send } from "./api.js";
 import { chip, find, onSubmit, save } from "./dom.js";
+import { groupQuery } from "./groups.js";
 import { shift } from "./navigation.js";
 import { listAddress } from "./place.js";
 import { desk, distrustLists, state, update, updateDesk, view } from "./state.js";
@@ -90,13 +91,20 @@ onSubmit(nameForm, () =>
 onSubmit(exportForm, (button) =>
   manage(exportForm, "Exporting", async (model, watch) => {
     const format = button?.getAttribute("value") ?? "json";
-    const [path, saveAs] = [modelPath(model, "/export"), `${fileStem(model)}.${format}`];
-    save(await showAndSend({ method: "GET", path, query: { format }, saveAs }, watch), saveAs);
+    const [path, saveAs] = [
+      modelPath(model, "/export"),
+      `${[fileStem(model), ...Object.values(groupQuery())].join("-")}.${format}`,
+    ];
+    save(
+      await showAndSend({ method: "GET", path, query: { format, ...groupQuery() }, saveAs }, watch),
+      saveAs,
+    );
   }),
 );
 
 onSubmit(deleteForm, () => {
-  if (!confirm("Delete this model? It cannot be brought back.")) return;
+  const whole = state.model?.groups ? ", with all its groups" : "";
+  if (!confirm(`Delete this model${whole}? It cannot be brought back.`)) return;
   manage(deleteForm, "Deleting", async (model, watch) => {
     await showAndSend({ method: "DELETE", path: modelPath(model) }, watch);
     shift(listAddress(""));

@@ -95,13 +95,19 @@ view(
   },
 );
 
+/** @returns {HTMLButtonElement[]} */
+function offeredTabs() {
+  const unsuited = state.model?.groups ? ["compare"] : ["groups"];
+  return tabs.filter(({ value }) => !unsuited.includes(value));
+}
+
 /**
  * Whether the user can see this tab of a model.
  * @param {string} name
  * @returns {boolean}
  */
 export function isOnTab(name) {
-  const asked = tabs.find((tab) => tab.value === state.place.tab);
+  const asked = offeredTabs().find((tab) => tab.value === state.place.tab);
   return Boolean(state.model) && (asked?.value ?? FIRST_TAB) === name;
 }
 
@@ -110,6 +116,7 @@ view(
   () => {
     for (const tab of tabs) {
       const isChosen = isOnTab(tab.value);
+      tab.hidden = !offeredTabs().includes(tab);
       tab.ariaSelected = String(isChosen);
       tab.tabIndex = isChosen ? 0 : -1;
       find(`#${tab.getAttribute("aria-controls")}`, HTMLElement).hidden = !isChosen;
@@ -117,16 +124,17 @@ view(
   },
 );
 
-tabs.forEach((tab, place) => {
+for (const tab of tabs) {
   tab.addEventListener(
     "click",
     () => state.model && shift(modelAddress(state.model.id, tab.value)),
   );
   tab.addEventListener("keydown", ({ key }) => {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    const next = move && tabs.at((place + move) % tabs.length);
+    const offered = offeredTabs();
+    const next = move && offered.at((offered.indexOf(tab) + move) % offered.length);
     if (!next) return;
     next.click();
     next.focus();
   });
-});
+}

@@ -29,7 +29,13 @@ function entry(model) {
     typeof value === "number" ? `${metricName(name)} ${number(value)}` : [],
   );
   const labels = Object.entries(tags ?? {}).map(([name, value]) => `${name}: ${value}`);
-  const facts = [...figures, rows && counted(rows.used, "row"), method && words(method), ...labels];
+  const facts = [
+    ...figures,
+    model.groups && counted(model.groups.fitted, "group"),
+    rows && counted(rows.used, "row"),
+    method && words(method),
+    ...labels,
+  ];
   const link = make(
     "a",
     { href: modelAddress(id) },

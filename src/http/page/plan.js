@@ -1,6 +1,7 @@
 // The user's choices applied to the table's columns. The form shows this plan and a fit sends it,
 // so the two cannot differ.
 
+import { holdsNumbers } from "./offers.js";
 import { isHeadedByData } from "./reading.js";
 import { SETTINGS } from "./settings.js";
 import { NO_CHOICES, state, update } from "./state.js";
@@ -59,6 +60,7 @@ function chosenTarget({ formula, target }, columns) {
  */
 function suggestedType(target, formula = "") {
   const response = sides(formula)[0].replace(/`[^`]*`/g, "");
+  if (/^\s*cbind\s*\(/.test(response)) return "logistic";
   if (response.includes("(")) return "linear";
   if (target?.distinct === 2) return "logistic";
   return target?.type === "text" ? "multinomial" : "linear";
@@ -108,14 +110,30 @@ function resolve(made, columns) {
     roles: new Map(target && [[target.name, "Target"]]),
     lost: lostTarget === undefined ? [] : [{ label: "Target", column: lostTarget }],
   };
-  for (const setting of SETTINGS.filter(({ name }) => choices.values[name])) {
-    if (applies(setting, plan)) adopt(setting, choices.values[setting.name] ?? "", plan);
+  for (const setting of SETTINGS) {
+    const value = choices.values[setting.name] || setting.initial;
+    if (value && applies(setting, plan)) adopt(setting, value, plan);
   }
-  const isFree = (/** @type {Column} */ { name }) => !plan.roles.has(name);
-  plan.features = formula.trim()
-    ? namedIn(sides(formula)[1], columns)
-    : named.filter(isFree).filter((column) => choices.ticks.get(column.name) ?? isUsual(column));
+  plan.features = formula.trim() ? namedIn(sides(formula)[1], columns) : ticked(plan, choices);
   return plan;
+}
+
+/**
+ * A named curve has one feature: the one that was ticked last.
+ * @param {Plan} plan
+ * @param {Choices} choices
+ * @returns {Column[]}
+ */
+function ticked({ columns, roles, values }, { ticks }) {
+  const free = columns.filter(({ name }) => name && !roles.has(name));
+  const features = free.filter((column) => ticks.get(column.name) ?? isUsual(column));
+  if (!values.curve) return features;
+  const order = [...ticks.keys()];
+  const recency = (/** @type {Column} */ { name }) => order.indexOf(name);
+  return features
+    .filter(holdsNumbers)
+    .sort((a, b) => recency(b) - recency(a))
+    .slice(0, 1);
 }
 
 /**

@@ -4,7 +4,8 @@ import { dismiss, follow, perform } from "./activity.js";
 import { warningsOf } from "./advice.js";
 import { ask, modelPath } from "./api.js";
 import { find, make, onSubmit } from "./dom.js";
-import { field, rowOf } from "./inputs.js";
+import { confidence } from "./estimates.js";
+import { field, inputsOf, rowOf } from "./inputs.js";
 import { desk, state, update, updateDesk, view } from "./state.js";
 import { digitsWithin, number, percent } from "./text.js";
 
@@ -18,8 +19,11 @@ const form = find("#predict-form", HTMLFormElement);
  * @param {Model} model
  * @returns {string | undefined}
  */
-export function intervalOf({ type, method, coefficients, options }) {
-  if (type === "multinomial" || coefficients.every((c) => c.std_error === null)) return undefined;
+export function intervalOf({ type, method, coefficients, absorbed, options }) {
+  const hasErrors = coefficients
+    ? coefficients.some(({ std_error }) => std_error !== null)
+    : !options.penalty && !options.absorb && !/least_absolute|perpendicular/.test(method);
+  if (type === "multinomial" || absorbed?.length || !hasErrors) return undefined;
   const isWeighted = options.weights ?? options.sigma ?? options.error_covariance;
   return method === "least_squares" && !isWeighted ? "prediction" : "confidence";
 }
@@ -29,8 +33,7 @@ export function intervalOf({ type, method, coefficients, options }) {
  * @returns {string}
  */
 export function intervalName(model) {
-  const level = number(100 * Number(model.options.confidence ?? 0.95));
-  return `${level}% ${intervalOf(model)} interval`;
+  return `${confidence(model)} ${intervalOf(model)} interval`;
 }
 
 /**
@@ -38,8 +41,8 @@ export function intervalName(model) {
  * @param {Model} model
  * @returns {string}
  */
-export function predictedName({ target, metrics: { scale = "" } }) {
-  return /^I\((.*)\)$/s.exec(scale)?.[1] ?? target;
+export function predictedName({ target, options: { formula } }) {
+  return /^\s*I\s*\((.*?)\)\s*~/s.exec(String(formula))?.[1] ?? target;
 }
 
 /**
@@ -67,14 +70,15 @@ function describe(model, answer) {
   const [[value], [lower], [upper]] = [answer.predictions, answer.lower ?? [], answer.upper ?? []];
   const hasInterval = typeof lower === "number" && typeof upper === "number";
   const digits = hasInterval ? digitsWithin(lower, upper) : LONE_DIGITS;
-  const spell = model.classes ? percent : (/** @type {number} */ end) => number(end, digits);
+  const isChance = model.type === "logistic";
+  const spell = isChance ? percent : (/** @type {number} */ end) => number(end, digits);
   const shown =
     model.classes || value === null ? `${value ?? "no prediction"}` : spell(Number(value));
   return make(
     "div",
     { className: "answer" },
     make("p", {}, `${predictedName(model)}: `, make("strong", {}, shown)),
-    ...chances(answer),
+    ...(model.classes ? chances(answer) : []),
     hasInterval ? make("p", {}, `${intervalName(model)}: ${spell(lower)} to ${spell(upper)}`) : "",
   );
 }
@@ -84,14 +88,14 @@ function describe(model, answer) {
  * @returns {Call}
  */
 function predictCall(model) {
-  const json = { data: [rowOf(model.inputs, desk().row)], interval: intervalOf(model) };
+  const json = { data: [rowOf(inputsOf(model), desk().row)], interval: intervalOf(model) };
   return { method: "POST", path: modelPath(model, "/predict"), json };
 }
 
 view(
   () => [state.model?.id],
   () => {
-    const fields = (state.model?.inputs ?? []).map((input) =>
+    const fields = (state.model ? inputsOf(state.model) : []).map((input) =>
       field(input, desk().row.get(input.name), (text) => {
         dismiss(form);
         updateDesk({ row: new Map(desk().row).set(input.name, text), isRowSent: false });

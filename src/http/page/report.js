@@ -4,6 +4,7 @@ import { follow } from "./activity.js";
 import { advise } from "./advice.js";
 import { identity, modelPath, read, send } from "./api.js";
 import { find, offer, save } from "./dom.js";
+import { groupQuery, showsOneFit } from "./groups.js";
 import { isOnTab } from "./model.js";
 import { desk, state, update, updateDesk, view } from "./state.js";
 import { fileStem } from "./text.js";
@@ -17,9 +18,9 @@ const saveButton = find("#report-save", HTMLButtonElement);
 
 /** @returns {Call | undefined} */
 function question() {
-  const { rows, feature } = desk();
+  const [{ feature }, rows] = [desk(), showsOneFit() ? desk().rows : undefined];
   if (!state.model) return undefined;
-  const query = { width: PLOT_WIDTH, ...(rows && feature && { feature }) };
+  const query = { width: PLOT_WIDTH, ...groupQuery(), ...(rows && feature && { feature }) };
   return { method: "POST", path: modelPath(state.model, "/report"), query, table: rows };
 }
 
@@ -51,8 +52,8 @@ follow(panel, {
     // Its head has only a style sheet, which the page links to and its policy would refuse inline.
     const parsed = new DOMParser().parseFromString(html.slice(html.indexOf("<body>")), "text/html");
     const report = find(".report", HTMLElement, parsed);
-    for (const warning of report.querySelectorAll("p.warning")) {
-      warning.replaceChildren(...advise(panel, warning.textContent).nodes);
+    for (const remark of report.querySelectorAll("p.warning, .plots + .hint")) {
+      remark.replaceChildren(...advise(panel, remark.textContent).nodes);
     }
     offerFeatures(JSON.parse(find(".plots", HTMLElement, report).dataset.features ?? "[]"));
     saveButton.disabled = false;

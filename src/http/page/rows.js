@@ -2,6 +2,7 @@
 
 import { find } from "./dom.js";
 import { offerReading, onFile, replaced } from "./files.js";
+import { showsOneFit } from "./groups.js";
 import { isOnTab } from "./model.js";
 import { desk, state, updateDesk, view } from "./state.js";
 
@@ -25,7 +26,12 @@ function loaded() {
 }
 
 view(
-  () => [desk().rows, desk().origin?.table, loaded(), isOnTab("report")],
+  () => [
+    desk().rows,
+    desk().origin?.table,
+    loaded(),
+    ["report", "effects", "compare"].some(isOnTab) && showsOneFit(),
+  ],
   (rows, training, offered, isUsed) => {
     bar.hidden = !isUsed;
     const name = rows === training ? "the training table" : rows?.file.name;

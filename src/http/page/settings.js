@@ -1,200 +1,230 @@
 // The options of a fit, and when each applies. One may depend only on those above it.
 
+import {
+  LINKS,
+  METHODS,
+  anyColumn,
+  columnList,
+  covariances,
+  listed,
+  numberColumn,
+  references,
+} from "./offers.js";
 import { among } from "./reading.js";
-
-/** A reference can be picked for a feature with at most so many levels. */
-const MOST_REFERENCE_LEVELS = 60;
-
-/** @type {Values} */
-export const TYPES = {
-  linear: "Linear",
-  logistic: "Logistic",
-  multinomial: "Multinomial",
-};
-
-/** @type {Record<string, Values>} */
-const METHODS = {
-  linear: { "": "Least squares", least_absolute: "Least absolute", perpendicular: "Perpendicular" },
-  logistic: { "": "Newton (ML)", firth: "Firth", gradient_ascent: "Gradient ascent" },
-  multinomial: { "": "Newton (ML)", firth: "Firth" },
-};
-
-/** @type {Record<string, Values>} */
-const LINKS = {
-  logistic: { "": "Logit", probit: "Probit", cloglog: "Cloglog", cauchit: "Cauchit" },
-};
-
-/** @typedef {(plan: Plan) => [string, string][]} Lister */
-
-/**
- * @param {string[]} names
- * @returns {[string, string][]}
- */
-function listed(names) {
-  return names.map((name) => [name, name]);
-}
-
-/**
- * @param {Plan} plan
- * @returns {Column[]}
- */
-function others({ columns, target }) {
-  return columns.filter((column) => column.name && column !== target);
-}
-
-/** @param {Column} column */
-const holdsNumbers = ({ type }) => type !== "text" && type !== "date";
-/** A list in a query cannot hold a comma. @param {[string, string]} choice */
-const isListable = ([value]) => !value.includes(",");
-
-/** @type {Lister} */
-const anyColumn = (plan) => [["", "None"], ...listed(others(plan).map(({ name }) => name))];
-/** @type {Lister} */
-const numberColumn = (plan) => anyColumn({ ...plan, columns: plan.columns.filter(holdsNumbers) });
-/** @type {Lister} */
-const columnList = (plan) => anyColumn(plan).slice(1).filter(isListable);
-
-/** @type {Lister} */
-function references({ columns, target, type, values }) {
-  const asLevels = values.categorical?.split(",") ?? [];
-  const hasLevels = (/** @type {Column} */ column) =>
-    column === target
-      ? type === "multinomial"
-      : column.type === "text" || asLevels.includes(column.name);
-  const pairs = columns
-    .filter((column) => hasLevels(column) && (column.distinct ?? 0) <= MOST_REFERENCE_LEVELS)
-    .flatMap(({ name, levels }) => (levels ?? []).map((level) => `${name}:${level}`));
-  return listed(pairs).filter(isListable);
-}
 
 /** By least squares or maximum likelihood. @param {Plan} plan */
 const isPlain = ({ values }) => !values.method;
 /** @param {Plan} plan */
-const isLogistic = ({ type }) => type === "logistic";
+const isCurve = ({ type }) => type === "nonlinear";
+/** @param {Plan} plan */
+const hasTerms = (plan) => !isCurve(plan);
 /** @param {Plan} plan */
 const isPerpendicular = ({ values }) => values.method === "perpendicular";
 /** @param {Plan} plan */
-const canBeRobust = (plan) => isPlain(plan) && !plan.values.penalty && !plan.values.sigma;
+const hasTwoLabels = ({ type, target }) => type === "logistic" && target?.distinct === 2;
+/** @param {Plan} plan */
+const isUnpenalised = (plan) => isPlain(plan) && !plan.values.penalty;
+/** @param {Plan} plan */
+const canBeRobust = (plan) => isUnpenalised(plan) && !plan.values.sigma;
+
+/**
+ * @param {string[]} types
+ * @returns {(plan: Plan) => boolean}
+ */
+function ofType(...types) {
+  return ({ type }) => types.includes(type);
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ * @returns {(plan: Plan) => boolean}
+ */
+function given(name, value) {
+  return ({ values }) => values[name] === value;
+}
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string} placeholder
+ * @param {FitSetting["applies"]} applies
+ * @returns {FitSetting}
+ */
+function figure(name, label, placeholder, applies) {
+  return { name, label, kind: "number", placeholder, applies };
+}
+
+/**
+ * A column of numbers that says something about each row.
+ * @param {string} name
+ * @param {string} label
+ * @param {FitSetting["applies"]} applies
+ * @returns {FitSetting}
+ */
+function role(name, label, applies) {
+  return { name, label, choices: numberColumn, columns: "role", applies };
+}
+
+/**
+ * Columns that divide the rows.
+ * @param {string} name
+ * @param {string} label
+ * @param {FitSetting["applies"]} [applies]
+ * @returns {FitSetting}
+ */
+function grouping(name, label, applies) {
+  return { name, label, kind: "several", choices: columnList, columns: "role", applies };
+}
 
 /** @type {FitSetting[]} */
-export const SETTINGS = [
+const BASIC = [
   {
     name: "formula",
     label: "Or a formula",
     kind: "formula",
-    placeholder: "log(y) ~ poly(x, 2) + a * b",
-    isBasic: true,
+    placeholder: "log(y) ~ ns(x, 3) + a * b",
+  },
+  {
+    name: "curve",
+    label: "Curve",
+    choices: among({
+      logistic4: "Dose–response",
+      michaelis_menten: "Michaelis–Menten",
+      exponential: "Exponential",
+    }),
+    initial: "logistic4",
+    applies: (plan) => isCurve(plan) && !plan.values.formula?.trim(),
+  },
+  {
+    name: "start",
+    label: "Parameters",
+    placeholder: "a,b or a:1,b:0.5",
+    applies: (plan) => isCurve(plan) && !plan.values.curve,
   },
   {
     name: "method",
     label: "Method",
     choices: ({ type }) => Object.entries(METHODS[type] ?? {}),
     applies: ({ type }) => METHODS[type],
-    isBasic: true,
   },
+  figure("quantile", "Quantile", "0.5", given("method", "quantile")),
+  role("trials", "Out of (trials)", (plan) => plan.type === "logistic" && !hasTwoLabels(plan)),
+  role("exposure", "Exposure", ofType("poisson", "negative_binomial", "gamma", "tweedie")),
   {
     name: "missing",
     label: "Missing cells",
     choices: among({ "": "Drop if few", drop: "Always drop", impute: "Impute" }),
-    isBasic: true,
   },
+];
+
+/** @type {FitSetting[]} */
+const MORE = [
   {
     name: "positive_class",
     label: "Positive class",
     choices: ({ target }) => [["", "Detect"], ...listed((target?.levels ?? []).map(String))],
-    applies: isLogistic,
+    applies: hasTwoLabels,
   },
-  {
-    name: "threshold",
-    label: "Threshold",
-    kind: "number",
-    placeholder: "0.5",
-    applies: isLogistic,
-  },
+  figure("threshold", "Threshold", "0.5", hasTwoLabels),
   {
     name: "link",
     label: "Link",
     choices: ({ type }) => Object.entries(LINKS[type] ?? {}),
-    applies: ({ type, values }) => LINKS[type] && values.method !== "gradient_ascent",
+    applies: ({ type, values }) =>
+      LINKS[type] && values.method !== "gradient_ascent" && !values.exposure,
   },
+  figure("power", "Variance power", "1.5", ofType("tweedie")),
+  { name: "bounds", label: "Bounds", placeholder: "a:0:10,b:0:", applies: isCurve },
+  grouping("by", "A fit for each"),
+  grouping(
+    "absorb",
+    "Fixed effects of",
+    (plan) =>
+      isPlain(plan) &&
+      plan.values.link !== "inverse" &&
+      ofType("linear", "logistic", "poisson", "gamma", "tweedie")(plan),
+  ),
   {
     name: "categorical",
     label: "Treat as levels",
     kind: "several",
     choices: columnList,
     columns: "named",
+    applies: hasTerms,
   },
-  { name: "reference", label: "Reference levels", kind: "several", choices: references },
-  { name: "intercept", label: "Intercept", choices: among({ "": "Yes", false: "No" }) },
+  {
+    name: "reference",
+    label: "Reference levels",
+    kind: "several",
+    choices: references,
+    applies: hasTerms,
+  },
+  {
+    name: "intercept",
+    label: "Intercept",
+    choices: among({ "": "Yes", false: "No" }),
+    applies: (plan) => hasTerms(plan) && !plan.values.absorb,
+  },
   {
     name: "penalty",
     label: "Penalty",
     choices: among({ "": "None", ridge: "Ridge", lasso: "Lasso", elastic_net: "Elastic net" }),
-    applies: isPlain,
+    applies: (plan) => isPlain(plan) && hasTerms(plan) && !plan.values.absorb,
   },
+  figure("alpha", "Alpha", "Cross-validated", ({ values }) => values.penalty),
+  figure("l1_ratio", "Lasso's share", "0.5", given("penalty", "elastic_net")),
+  figure("folds", "Validation folds", "None", ({ values }) => !values.absorb),
   {
-    name: "alpha",
-    label: "Alpha",
-    kind: "number",
-    placeholder: "Cross-validated",
-    applies: ({ values }) => values.penalty,
+    name: "dispersion",
+    label: "Dispersion",
+    choices: among({ "": "Fixed", estimate: "Estimated" }),
+    applies: (plan) => isUnpenalised(plan) && (plan.type === "poisson" || plan.values.trials),
   },
-  {
-    name: "l1_ratio",
-    label: "Lasso's share",
-    kind: "number",
-    placeholder: "0.5",
-    applies: ({ values }) => values.penalty === "elastic_net",
-  },
-  { name: "folds", label: "Validation folds", kind: "number", placeholder: "None" },
-  {
-    name: "sigma",
-    label: "Known error in y",
-    choices: numberColumn,
-    columns: "role",
-    applies: (plan) =>
-      plan.type === "linear" && !plan.values.penalty && (isPlain(plan) || isPerpendicular(plan)),
-  },
-  {
-    name: "sigma_x",
-    label: "Known error in x",
-    choices: numberColumn,
-    columns: "role",
-    applies: isPerpendicular,
-  },
-  {
-    name: "variance_ratio",
-    label: "Variance ratio, y to x",
-    kind: "number",
-    applies: (plan) => isPerpendicular(plan) && !plan.values.sigma_x,
-  },
-  {
-    name: "weights",
-    label: "Weights",
-    choices: numberColumn,
-    columns: "role",
-    applies: ({ values }) => !values.sigma,
-  },
-  { name: "frequency", label: "Frequency", choices: numberColumn, columns: "role" },
-  {
-    name: "offset",
-    label: "Offset",
-    choices: numberColumn,
-    columns: "role",
-    applies: (plan) => plan.type !== "multinomial" && !isPerpendicular(plan),
-  },
+  role(
+    "sigma",
+    "Known error in y",
+    (plan) =>
+      ofType("linear", "nonlinear")(plan) &&
+      !plan.values.absorb &&
+      (isUnpenalised(plan) || isPerpendicular(plan)),
+  ),
+  role("sigma_x", "Known error in x", isPerpendicular),
+  figure(
+    "variance_ratio",
+    "Variance ratio, y to x",
+    "",
+    (plan) => isPerpendicular(plan) && !plan.values.sigma && !plan.values.sigma_x,
+  ),
+  role("weights", "Weights", ({ values }) => !values.sigma && !values.variance_ratio),
+  role("frequency", "Frequency", undefined),
+  role(
+    "offset",
+    "Offset",
+    (plan) => !ofType("multinomial", "nonlinear")(plan) && !isPerpendicular(plan),
+  ),
+  grouping("cluster", "Clusters", canBeRobust),
   {
     name: "covariance",
     label: "Standard errors",
-    choices: among({ "": "Default", hc1: "Robust (HC1)", hc3: "Robust (HC3)" }),
-    applies: canBeRobust,
+    choices: covariances,
+    applies: (plan) => canBeRobust(plan) && !plan.values.cluster,
   },
-  { name: "cluster", label: "Clusters", choices: anyColumn, columns: "role", applies: canBeRobust },
   {
-    name: "max_iterations",
-    label: "Most iterations",
-    kind: "number",
-    placeholder: "Default",
-    applies: ({ type, values }) => type !== "linear" || values.penalty,
+    name: "time",
+    label: "In the order of",
+    choices: anyColumn,
+    columns: "role",
+    applies: given("covariance", "hac"),
   },
+  figure("lags", "Lags", "Automatic", given("covariance", "hac")),
+  figure(
+    "max_iterations",
+    "Most iterations",
+    "Default",
+    ({ type, values }) => type !== "linear" || values.penalty,
+  ),
 ];
+
+/** @type {FitSetting[]} */
+export const SETTINGS = [...BASIC.map((setting) => ({ ...setting, isBasic: true })), ...MORE];

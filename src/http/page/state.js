@@ -6,7 +6,17 @@ import { placeOf } from "./place.js";
 /** @type {Choices} */
 export const NO_CHOICES = { among: [], values: {}, types: new Map(), ticks: new Map() };
 /** @type {Desk} */
-const CLEAR_DESK = { feature: "", row: new Map(), isRowSent: false, newName: "" };
+const CLEAR_DESK = {
+  feature: "",
+  row: new Map(),
+  isRowSent: false,
+  newName: "",
+  split: "",
+  hypotheses: "",
+  areHypothesesSent: false,
+  rival: "",
+  group: "",
+};
 export const MODELS_A_PAGE = 25;
 
 /**

@@ -87,6 +87,14 @@ interface Desk {
   isRowSent: boolean;
   toScore?: Table;
   newName: string;
+  /** The category whose levels the effects are given for. */
+  split: string;
+  hypotheses: string;
+  areHypothesesSent: boolean;
+  /** The id of the model to compare with. */
+  rival: string;
+  /** Of a model of groups, the one to show. */
+  group: string;
 }
 
 /** A control, under the name of the API's option. */
@@ -102,6 +110,8 @@ interface Setting<Context = unknown> {
 
 interface FitSetting extends Setting<Plan> {
   applies?: (plan: Plan) => unknown;
+  /** The value that is sent unless another is chosen, where the API has no default. */
+  initial?: string;
   /** Shown without opening More options. */
   isBasic?: boolean;
   /** It names columns. Those with a role of their own are not features. */

@@ -87,11 +87,12 @@ impl Model {
 
     /// The names of the inputs that these coefficients multiply.
     pub fn inputs_behind(&self, coefficients: impl Iterator<Item = usize>) -> Vec<String> {
-        if self.predictor.curve().is_some() {
-            return self.features.clone();
-        }
         let columns: Vec<_> =
             coefficients.map(|place| place % self.predictor.centres.len()).collect();
+        // Any of a curve's parameters may bear on any of its inputs.
+        if self.predictor.curve().is_some() && !columns.is_empty() {
+            return self.features.clone();
+        }
         self.predictor.encoding.inputs_behind(&columns)
     }
 
