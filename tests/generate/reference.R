@@ -125,7 +125,7 @@ for (link in c("logit", "probit", "cauchit", "cloglog")) {
     step("predict", list(interval = "confidence"), list(probabilities = end(0), lower = end(-1), upper = end(1))),
     step("diagnose", none, influence(fit))))
   fit <- glm(pure ~ a + g, binomial(link), d, method = "brglmFit", type = "MPL_Jeffreys", epsilon = 1e-12, maxit = 2000, slowit = 0.5)
-  case(paste("quasi-complete separation,", link), list(type = "logistic", formula = "pure ~ a + g", link = link),
+  case(paste("quasi-complete separation,", link), list(type = "logistic", formula = "pure ~ a + g", link = link, intervals = "wald"),
     list(method = "firth", coefficients = table(coef(fit), vcov(fit)), metrics = list(log_likelihood = c(logLik(fit)))), 1e-7)
 }
 tests <- car::Anova(logit, test.statistic = "Wald")["g", ]
@@ -135,7 +135,7 @@ case("logistic weights and offset", list(type = "logistic", formula = "z ~ a + h
   logistic(glm(z ~ a + h, binomial, d, weights = w, offset = o, control = tight)), 1e-6)
 case("logistic without an intercept", list(type = "logistic", formula = "z ~ 0 + c + g"), logistic(binary(z ~ 0 + c + g)), 1e-8)
 fit <- glm(cut ~ a + c, binomial, d, method = "brglmFit", epsilon = 1e-12, maxit = 5000, slowit = 0.5)
-case("complete separation", list(type = "logistic", formula = "cut ~ a + c"),
+case("complete separation", list(type = "logistic", formula = "cut ~ a + c", intervals = "wald"),
   list(method = "firth", coefficients = table(coef(fit), vcov(fit))), 1e-7)
 
 fit <- nnet::multinom(m ~ c + g, d, weights = w, reltol = 1e-16, abstol = 0, maxit = 2000, trace = FALSE, Hess = TRUE)

@@ -108,6 +108,10 @@ fn assert_same(got: &Value, want: &Value, path: &str) {
             got.iter().zip(want).for_each(|(got, want)| assert_same(got, want, path))
         }
         _ => match got.as_f64().zip(want.as_f64()) {
+            // It is the exponential of an estimate, and has that estimate's error as a share.
+            Some((got, want)) if path.contains("odds_ratio") => {
+                assert_same(&json!(got.ln()), &json!(want.ln()), "the log of an odds ratio")
+            }
             Some((got, want)) => {
                 assert!((got - want).abs() <= 1e-12 * want.abs().max(1.0), "{path}: {got}, {want}")
             }

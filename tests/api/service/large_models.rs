@@ -20,7 +20,9 @@ fn serving(store: &Path, flags: &[&str]) -> Server {
 fn fit_levels(server: &Server, levels: usize, label: &str) -> Value {
     let pair = |level| format!("{level}.5,{label}{level}\n{},{label}{level}\n", level as f64 - 0.5);
     let table = format!("y,code\n{}", (0..levels).map(pair).collect::<String>());
-    server.api.upload("/v1/models?type=linear&target=y&features=code", table).expect(201)
+    // A robust covariance is a whole matrix, where the classical one of a category is compact.
+    let path = "/v1/models?type=linear&target=y&features=code&covariance=hc1";
+    server.api.upload(path, table).expect(201)
 }
 
 #[test]

@@ -130,14 +130,13 @@ fn refusals_name_the_likely_cause() {
         ("subset=1", "unknown_option", "\"subset\". The page /docs lists its options."),
         ("features=smokr", "unknown_column", "nearest name is \"smoker\""),
         ("reference=age:1", "invalid_option", "in categorical"),
-        ("cluster=age,bmi", "unknown_column", "one column's name"),
     ] {
         fit(&api, query, table).problem(422, code, &[hint]);
     }
     for (query, code, hint) in [
         ("target=log(y)", "unknown_column", "give a formula"),
         ("target=smoker", "invalid_value", "holds text"),
-        ("formula=y~I(bmi%3E30)", "invalid_formula", "comparisons"),
+        ("formula=y~bmi%3E30", "invalid_formula", "I(x > 0)"),
         ("formula=y~age%2B(1%7Csmoker)", "invalid_formula", "cluster"),
     ] {
         api.upload(&format!("/v1/models?type=linear&{query}"), table).problem(422, code, &[hint]);

@@ -58,10 +58,12 @@ fn permute<T: Copy>(items: &mut [T], moves: &[(usize, usize)]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::job::Budget;
 
     #[test]
     fn inverts_across_panels_and_stops_when_cancelled() {
-        let (mut random, job, size) = (fastrand::Rng::with_seed(1), Job::default(), 2 * PANEL + 9);
+        let job = Job::within(&Budget::new(usize::MAX).into());
+        let (mut random, size) = (fastrand::Rng::with_seed(1), 2 * PANEL + 9);
         let square = Mat::from_fn(size, size, |_, _| random.f64() - 0.5);
         let product = &square * inverse(square.as_ref(), &job).unwrap();
         assert!((product - Mat::<f64>::identity(size, size)).norm_max() < 1e-10);

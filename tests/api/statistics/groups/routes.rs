@@ -47,8 +47,13 @@ fn groups_come_in_pages_or_as_one_table() {
 
     let table = |accept| api.call("GET", &url(&model, "/groups")).header("accept", accept).send("");
     let csv = table("text/csv");
-    assert!(csv.text().starts_with("sku,term,estimate,std_error,statistic,p_value,lower,upper,"));
+    assert!(csv.text().starts_with("sku,term,interval,estimate,std_error,statistic,p_value,"));
+    assert_eq!(csv.text().matches("interval").count(), 1);
     assert!(csv.text().lines().nth(1).unwrap().starts_with("'=0,,,"));
+    let untested = json!({"type": "linear", "target": "y", "by": "sku", "penalty": "ridge", "alpha": 1, "data": lines()});
+    let untested =
+        api.call("GET", &url(&api.fit(untested), "/groups")).header("accept", "text/csv");
+    assert!(untested.send("").text().lines().nth(1).unwrap().starts_with("a,(Intercept),,"));
     let lines = table("application/x-ndjson");
     let rows: Vec<Value> = lines.text().lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!((rows.len(), &rows[0]["warning"]), (7, &json!("group_failed")));

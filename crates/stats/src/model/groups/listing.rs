@@ -180,6 +180,8 @@ impl Sheet {
             for (name, value) in cells.as_object().into_iter().flatten() {
                 match (name.as_str(), &coefficient.class, value) {
                     ("class", Some(class), _) => self.set_text(name, row, &class.to_string()),
+                    // Any other null is a missing number.
+                    ("interval", _, Value::Null) => _ = column(&mut self.texts, name),
                     (.., Value::String(text)) => self.set_text(name, row, text),
                     _ => self.set(name, row..row + 1, value),
                 }
