@@ -84,6 +84,7 @@ passes! { derive -> Form, keep:
     describe::Predict,
     fit::far::KeepNear,
     fit::nonlinear::passes::Linearise,
+    fit::profile::KeepEvery,
     fit::profile::KeepMoving,
     fit::working_set::KeepUncertain,
     folds::DealFolds,

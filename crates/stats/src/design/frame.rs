@@ -140,11 +140,18 @@ impl Pass for BinFeature {
     type Output = Histogram;
 
     fn run(&self, frame: &Frame, job: &Job) -> Result<Histogram> {
-        let _values = job.reserve(frame.height * size_of::<[f64; 2]>())?;
-        let rows = frame.rows(self.subset);
-        let counts = frame.roles.values(Role::Frequency, &rows).unwrap_or_default();
-        let counts = counts.into_iter().chain(std::iter::repeat(1.0));
-        let values = rows.values(frame.features[self.feature].numbers());
-        Ok(Histogram::of(self.window, values.into_iter().zip(counts)))
+        /// So many values stay in the fastest cache.
+        const RUN_ROWS: usize = 1024;
+        let _counts = job.reserve(frame.height * size_of::<[f64; 2]>())?;
+        let (rows, numbers) = (frame.rows(self.subset), frame.features[self.feature].numbers());
+        let counts = frame.roles.values(Role::Frequency, &rows);
+        let run = |start: usize| {
+            let mut values = vec![0.0; RUN_ROWS.min(rows.len() - start)];
+            rows.gather(numbers, start..start + values.len(), &mut values, |value| value);
+            (start..).zip(values)
+        };
+        let counted =
+            |(place, value)| (value, counts.as_ref().map_or(1.0, |all: &Vec<f64>| all[place]));
+        Ok(Histogram::of(self.window, (0..rows.len()).step_by(RUN_ROWS).flat_map(run).map(counted)))
     }
 }

@@ -4,8 +4,11 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::Layout;
-use crate::numeric::matrix;
+use crate::numeric::{matrix, vectorised};
 use crate::pass::Merge;
+
+/// A level's sums are added so many at once.
+const LANES: usize = 8;
 
 /// A group's column and value for each row of a block.
 type Entries<'a> = (&'a [u32], &'a [f64]);
@@ -15,7 +18,8 @@ pub struct Gram {
     /// Stored columns by stored columns. While it is being summed, the lower triangle alone.
     #[serde(with = "matrix::as_columns")]
     pub(super) stored: Mat<f64>,
-    /// Stored columns by all columns. Empty without groups.
+    /// Stored columns by all columns. Empty without groups. While it is being summed, unused rows
+    /// fill it up to a multiple of `LANES`.
     #[serde(with = "matrix::as_columns")]
     crossed: Mat<f64>,
     /// All columns by all columns. While it is being summed, each pair is in either triangle.
@@ -38,14 +42,15 @@ impl Gram {
     /// How many numbers one holds.
     pub fn size(layout: &Layout) -> usize {
         let stored = layout.stored_columns.len();
-        stored * stored + grouped_width(layout) * (stored + grouped_columns(layout))
+        stored * stored
+            + grouped_width(layout) * (stored.next_multiple_of(LANES) + grouped_columns(layout))
     }
 
     pub fn zeros(layout: &Layout) -> Self {
         let (stored, width) = (layout.stored_columns.len(), grouped_width(layout));
         Self {
             stored: Mat::zeros(stored, stored),
-            crossed: Mat::zeros(stored, width),
+            crossed: Mat::zeros(stored.next_multiple_of(LANES), width),
             grouped: Mat::zeros(width, grouped_columns(layout)),
         }
     }
@@ -97,15 +102,36 @@ impl Gram {
         matrix
     }
 
-    pub(super) fn add_crossed(&mut self, columns: &[u32], values: &[f64], weighted: MatRef<f64>) {
-        for (row, (&column, value)) in columns.iter().zip(values).enumerate() {
-            for (sum, stored) in self
-                .crossed
-                .col_as_slice_mut(column as usize)
-                .iter_mut()
-                .zip(weighted.row(row).iter())
-            {
-                *sum += value * stored;
+    /// Rows are turned to lie side by side, so that each adds to its level's sums in one step.
+    pub(super) fn add_crossed<'a>(
+        &mut self,
+        groups: impl Iterator<Item = Entries<'a>> + Clone,
+        weighted: &[f64],
+        height: usize,
+    ) {
+        if self.crossed.ncols() == 0 {
+            return;
+        }
+        let mut rows = vec![[0.0; LANES]; height];
+        for (strip, stored) in weighted.chunks(LANES * height).enumerate() {
+            for (lane, values) in stored.chunks_exact(height).enumerate().take(LANES) {
+                rows.iter_mut().zip(values).for_each(|(row, &value)| row[lane] = value);
+            }
+            for (columns, values) in groups.clone() {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for ((&column, value), row) in columns.iter().zip(values).zip(&rows) {
+                            let (strips, _) = self
+                                .crossed
+                                .col_as_slice_mut(column as usize)
+                                .as_chunks_mut::<LANES>();
+                            let sums = strips[strip];
+                            strips[strip] =
+                                std::array::from_fn(|lane| sums[lane] + value * row[lane]);
+                        }
+                    },
+                );
             }
         }
     }

@@ -48,4 +48,8 @@ impl ExponentialFamily for Gamma {
     fn hessian_slope(&self, link: Link, score: f64) -> f64 {
         if link == Link::Inverse { -2.0 * score.powi(-3) } else { 0.0 }
     }
+
+    fn has_constant_hessian(&self, link: Link) -> bool {
+        link == Link::Log
+    }
 }

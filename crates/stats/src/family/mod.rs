@@ -60,6 +60,11 @@ trait ExponentialFamily {
     /// The derivative of the expected Hessian in the score.
     fn hessian_slope(&self, link: Link, score: f64) -> f64;
 
+    /// Whether that derivative is zero everywhere, so that a fit need sum the Hessian only once.
+    fn has_constant_hessian(&self, _: Link) -> bool {
+        false
+    }
+
     /// An override must give the same, faster or further into the tails.
     fn derive(&self, link: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
         derive_from_definitions(self, link, scores, response, outputs);
@@ -138,6 +143,13 @@ impl Family {
                 Some(link) == distribution.definition().canonical_link()
             }
             Self::Multinomial { .. } => true,
+        }
+    }
+
+    pub fn has_constant_hessian(self) -> bool {
+        match self {
+            Self::Glm(distribution, link) => distribution.definition().has_constant_hessian(link),
+            Self::Multinomial { .. } => false,
         }
     }
 

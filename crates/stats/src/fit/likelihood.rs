@@ -75,10 +75,15 @@ impl<'a> Likelihood<'a> {
         Ok((loss, negative_gradient, self.problem.joined(grams)))
     }
 
+    fn has_constant_hessian(&self) -> bool {
+        matches!(self.loss, Loss::Deviance(family) if family.has_constant_hessian())
+    }
+
     fn reusable(&self, point: &[f64]) -> Option<Arc<Hessian>> {
         let (known_at, hessian, loss) = self.known.as_ref()?;
         let moved: Vec<f64> = point.iter().zip(known_at).map(|(new, old)| new - old).collect();
-        (matrix::quadratic_form(&hessian.matrix, &moved) < STALE * loss).then(|| hessian.clone())
+        let is_near = matrix::quadratic_form(&hessian.matrix, &moved) < STALE * loss;
+        (is_near || self.has_constant_hessian()).then(|| hessian.clone())
     }
 
     /// What rounding the scores does to the root of the decrement. It matters where the loss can be
@@ -111,7 +116,8 @@ impl Objective for Likelihood<'_> {
             self.sums(point, self.with_hessian && reused.is_none())?;
         let hessian = reused.unwrap_or_else(|| {
             let hessian = Hessian::new(fresh);
-            let is_kept = self.with_hessian && self.accuracy == Accuracy::Rough;
+            let is_kept = self.with_hessian
+                && (self.accuracy == Accuracy::Rough || self.has_constant_hessian());
             self.known = is_kept.then(|| (point.to_vec(), hessian.clone(), loss));
             hessian
         });

@@ -12,9 +12,9 @@ use crate::numeric::{Cholesky, kernels};
 
 /// A sample that is fitted first has this many rows, and this many for each coefficient.
 pub(super) const SAMPLE_ROWS: usize = 16_000;
-const SAMPLE_ROWS_PER_COEFFICIENT: usize = 100;
+pub(super) const SAMPLE_ROWS_PER_COEFFICIENT: usize = 100;
 /// A sample of more than a quarter saves nothing, and one of less than a sixteenth costs a pass.
-const STRIDES: (usize, usize) = (4, 16);
+pub(super) const STRIDES: (usize, usize) = (4, 16);
 const SAMPLE_STOPPING: Stopping = Stopping { max_iterations: 15, tolerance: 1e-2 };
 /// From this many values in a row, a pass for the curvature costs four or more for the gradient.
 const WIDE_FROM: usize = 100;

@@ -55,7 +55,10 @@ impl Histogram {
         let singles =
             inside.map(|(value, weight)| Bin { extent: Extent::at(value), weight, rows: 1 });
         if window.rows <= BINS {
-            return Self { listed: singles.collect(), ..Self::default() };
+            let mut listed = Vec::new();
+            // Unlike `collect`, this runs nested iterators as plain loops.
+            singles.for_each(|row| listed.push(row));
+            return Self { listed, ..Self::default() };
         }
         let distance = |value: f64| order_key(value).abs_diff(order_key(window.least));
         let shift =

@@ -173,11 +173,10 @@ impl<'a> Block<'a> {
         let stored = &self.values[..length];
         let weighted = if weights.is_some() { &self.scratch } else { stored };
         matrix::add_gram(target.stored.as_mut(), stored, weighted, height);
-        let weighted = MatRef::from_column_major_slice(weighted, height, length / height);
-        for (place, (columns, values)) in self.groups().enumerate() {
-            target.add_crossed(columns, values, weighted);
+        target.add_crossed(self.groups(), weighted, height);
+        for (place, group) in self.groups().enumerate() {
             for other in self.groups().take(place + 1) {
-                target.add_grouped((columns, values), other, weights);
+                target.add_grouped(group, other, weights);
             }
         }
     }

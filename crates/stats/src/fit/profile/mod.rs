@@ -6,11 +6,12 @@ mod restricted;
 
 use std::sync::Arc;
 
-pub use nearby::KeepMoving;
+pub use nearby::{KeepEvery, KeepMoving};
 
 use super::firth::Firth;
 use super::likelihood::{Accuracy, Likelihood};
 use super::newton::{Hessian, Objective};
+use super::start::{SAMPLE_ROWS_PER_COEFFICIENT, STRIDES};
 use super::{Fit, Problem};
 use crate::design::SumTotals;
 use crate::error::Result;
@@ -25,6 +26,8 @@ const NEAR_GOAL: f64 = 3e-4;
 /// The Newton decrement that a refit may leave, in units of the log-likelihood. Most of it is then
 /// taken off by the last step.
 const DECREMENT: f64 = 1e-7;
+/// The same for a sample, whose own error is larger than this.
+const SAMPLE_DECREMENT: f64 = 1.0;
 /// The rounding of a sum of losses, relative to its size.
 const LOSS_ROUNDING: f64 = 1e-14;
 /// Past this fall of the log-likelihood a normal p-value is zero, so a rough figure will do.
@@ -133,6 +136,7 @@ impl<'a> Profiler<'a> {
         else {
             return Ok(None);
         };
+        let at_zero = at_zero.map_or_else(|| self.zero_of_sample(&search), |at| Ok(Some(at)))?;
         let at_zero = at_zero.unwrap_or_else(|| search.nearest_zero([&lower, &upper]));
         let found = match search.at_zero(at_zero.towards(0.0))? {
             None => search.at_zero(self.problem.null_start())?,
@@ -142,13 +146,34 @@ impl<'a> Profiler<'a> {
         Ok(found.map(|found| Profile { limits, root: (2.0 * search.fall(found.loss)).sqrt() }))
     }
 
+    fn is_completely_separated(&self) -> bool {
+        self.problem.family.classes() > 0
+            && self.scale < NEARLY_CERTAIN * self.problem.totals.weight
+    }
+
+    /// Without one coefficient the classes overlap again, so that fit lies far from this one, and
+    /// most of the steps to it are taken on a sample.
+    fn zero_of_sample(&self, exact: &Search) -> Result<Option<Waypoint>> {
+        let Problem { data, totals, family, .. } = self.problem;
+        let stride = totals.rows() / (SAMPLE_ROWS_PER_COEFFICIENT * self.problem.size());
+        let is_far = exact.top.value.abs() >= REACH * exact.error;
+        if stride < STRIDES.0 || !is_far || !self.is_completely_separated() {
+            return Ok(None);
+        }
+        let data = &data.derive(&KeepEvery(stride.min(STRIDES.1)))?;
+        let totals = &data.summarise(&SumTotals { classes: family.classes() })?;
+        let mut sample = self.criterion.exact(Problem { data, totals, ..self.problem });
+        let start = (0.0, self.problem.null_start());
+        exact.restriction.minimise(&mut *sample, start, |_| SAMPLE_DECREMENT, exact.job)
+    }
+
     /// The two limits and the point at zero as the rows that move give them, if those are few.
     fn starts(&self, exact: &Search) -> Result<[Option<Waypoint>; 3]> {
         let (Problem { data, totals, family, .. }, top) = (self.problem, &exact.top);
         if totals.rows() < FEWEST_SPARED_ROWS {
             return Ok(Default::default());
         }
-        let is_complete = family.classes() > 0 && self.scale < NEARLY_CERTAIN * totals.weight;
+        let is_complete = self.is_completely_separated();
         let scaled = |share: f64| top.coefficients.iter().map(|entry| share * entry).collect();
         let ends = match is_complete && top.value.abs() < REACH * exact.error {
             true => [LEAST_SHARE, REACH].map(scaled),
@@ -211,7 +236,7 @@ impl Search<'_> {
     }
 
     fn at_zero(&mut self, start: Vec<f64>) -> Result<Option<Waypoint>> {
-        self.refit((0.0, start), |fall| (DECREMENT * fall).max(0.01 * (fall - UNDERFLOW)))
+        self.refit((0.0, start), |fall| (DECREMENT * fall).max(0.1 * (fall - UNDERFLOW)))
     }
 
     /// Newton's method on the root of the likelihood ratio, which is nearly straight, kept within

@@ -58,6 +58,19 @@ impl Pass for KeepMoving {
     }
 }
 
+/// Keeps one row in so many.
+#[derive(Serialize, Deserialize)]
+pub struct KeepEvery(pub(super) usize);
+
+impl Pass for KeepEvery {
+    type Input = Observations;
+    type Output = Observations;
+
+    fn run(&self, data: &Observations, _: &Job) -> Result<Observations> {
+        Ok(data.at(&(0..data.rows.len()).step_by(self.0).collect::<Vec<_>>()))
+    }
+}
+
 /// The loss of the rows that are not kept, about `centre`.
 #[derive(Clone)]
 pub(super) struct Quadratic<'a> {
