@@ -122,6 +122,7 @@ fn the_slope_of_jeffreys_prior_matches_finite_differences() {
         for score in SCORES {
             let want = slope(|at| family.derive(&[at], &responses[..1]).hessian[0], score);
             assert_near(family.jeffreys_slope(&[score], &[2.0])[0], want, 1e-8);
+            assert!(!family.has_constant_hessian() || want == 0.0);
         }
     }
 }
