@@ -20,7 +20,7 @@ fn only_separated_terms_are_profiled_unasked() {
     assert!(text.text().contains("profile likelihood"), "{}", text.text());
 
     let level: Vec<String> = (0..90).map(|row| format!("l{:02}", (row / 2).min(24))).collect();
-    let y: Vec<bool> = (0..90).map(|row| (row < 2 || row >= 48) && row % 2 == 0).collect();
+    let y: Vec<bool> = (0..90).map(|row| !(2..48).contains(&row) && row % 2 == 0).collect();
     let model = api.fit(json!({"type": "logistic", "x": level, "y": y}));
     let kinds = column(&model, "interval");
     assert_eq!(kinds.as_array().unwrap().iter().filter(|kind| *kind == "profile").count(), 20);
