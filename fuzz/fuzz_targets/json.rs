@@ -1,8 +1,8 @@
 //! The JSON reader accepts no broken JSON, and reads a list as serde_json does.
 #![no_main]
 
-use regressd_table::table::Cell;
 use regressd_fuzz::{is_binary, read_table};
+use regressd_table::table::Cell;
 use serde_json::{Value, from_slice};
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {

@@ -1,9 +1,9 @@
 //! What the fuzz targets share.
 
 use bytes::Bytes;
-use regressd_table::error::Result;
 use regressd_formats::format::{Source, decode};
 use regressd_formats::options::Options;
+use regressd_table::error::Result;
 use regressd_table::job::Job;
 use regressd_table::table::{CellRules, Table, inspect};
 
