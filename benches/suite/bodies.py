@@ -95,6 +95,11 @@ class Bodies:
         (self.folder / name).write_bytes(content)
         return Body(self.folder / name, {"Content-Type": media_type})
 
+    def arrow(self, name: str, frame: pl.DataFrame) -> Body:
+        """A table that a group makes for itself."""
+        frame.write_ipc_stream(self.folder / name)
+        return Body(self.folder / name, {"Content-Type": ARROW})
+
     def _cached(
         self, data: Data, form: str, part: str, select: Callable[[pl.DataFrame], pl.DataFrame]
     ) -> Body:

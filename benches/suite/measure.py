@@ -4,18 +4,21 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, TypeVar
+from functools import cached_property, partial
+from typing import Any, Literal, TypeVar
 
 import numpy as np
+import orjson
 from numpy.typing import ArrayLike
 
-from .bodies import Bodies
+from .bodies import Bodies, Body
 from .client import BenchmarkError
+from .datasets import Floats
 from .servers import Server, Servers
 from .settings import Settings
 
 T = TypeVar("T")
+Model = dict[str, Any]
 
 MOST_RUNS = 15
 # BLAS threads spin for about this long after their work, and would slow the next run.
@@ -77,12 +80,26 @@ class Bench(ExitStack):
             if len(times) == MOST_RUNS or sum(times) > budget:
                 return min(times) * 1000, answer
 
+    def time_request(self, path: str, body: Body | None) -> float:
+        """Our shortest whole request, in milliseconds."""
+        return self.fastest(partial(self.ours.send, path, body))[0]
+
+    def time_fit(self, path: str, body: Body) -> tuple[float, Model]:
+        """The same, with the model, which is parsed off the clock."""
+        milliseconds, answer = self.fastest(partial(self.ours.send, path, body))
+        return milliseconds, orjson.loads(answer)
+
 
 @dataclass(frozen=True)
 class Row:
     name: str
     # Generates the row's inputs, and returns what measures it.
     prepare: Callable[[Bench], Callable[[], Result]]
+
+
+def coefficients(model: Model, column: str = "estimate") -> Floats:
+    """One column of a model's coefficient table, with NaN for null."""
+    return np.array([row[column] for row in model["coefficients"]], dtype=float)
 
 
 def require_agreement(ours: ArrayLike, other: ArrayLike, tolerance: float = AGREEMENT) -> None:

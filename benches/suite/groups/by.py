@@ -1,6 +1,5 @@
 """A line for each of many groups, against polars-ds on a frame that is already in memory."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 
@@ -43,9 +42,8 @@ def _check(table: bytes, reports: pl.DataFrame) -> None:
 
 def _row(name: str, fetches: bool, target: float | None) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
-        sales, stream = _sales(), io.BytesIO()
-        sales.write_ipc_stream(stream)
-        body = bench.bodies.literal("sales by sku", stream.getvalue(), ARROW)
+        sales = _sales()
+        body = bench.bodies.arrow("sales by sku", sales)
 
         def fit() -> str:
             return str(orjson.loads(bench.ours.send(FIT, body))["id"])

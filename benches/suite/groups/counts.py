@@ -1,20 +1,17 @@
 """Our whole Arrow request for counts and amounts, against libraries that fit in process."""
 
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-import orjson
 import polars as pl
 import statsmodels.api as sm
 from glum import GeneralizedLinearRegressor, TweedieDistribution
 
-from ..client import BenchmarkError
+from .. import r
 from ..datasets import Data, Family, Floats
-from ..measure import Bench, Result, Row, require_agreement
+from ..measure import Bench, Result, Row, coefficients, require_agreement
 from ..requests import fit_path
-from ..settings import BENCHES
 
 # A library's name, its time in milliseconds, and any θ followed by the slopes of the numbers.
 Timing = tuple[str, float, Floats]
@@ -36,18 +33,9 @@ def _glum(bench: Bench, data: Data, frame: pl.DataFrame) -> Iterator[Timing]:
 
 
 def _negative_binomial(bench: Bench, data: Data, frame: pl.DataFrame) -> Iterator[Timing]:
-    categories, doubles = _categories(data), bench.settings.work / "counts.bin"
+    categories = _categories(data)
     coded = frame.select("y", pl.exclude("y", *categories), pl.col(categories).rank("dense"))
-    coded.cast(pl.Float64).to_numpy().T.tofile(doubles)
-    script = BENCHES / "rival" / "negative_binomial.R"
-    arguments = (script, doubles, data.rows, data.columns, bench.settings.seconds)
-    run = subprocess.run(
-        ["Rscript", *map(str, arguments)], capture_output=True, text=True, check=False
-    )
-    if run.returncode:
-        raise BenchmarkError(run.stderr)
-    printed = np.array(run.stdout.split(), dtype=float)
-    yield "fixest", float(printed[0]), printed[1:]
+    yield "fixest", *r.fastest(bench, "negative_binomial.R", coded, data.columns)
 
     dummies = frame.drop("y").to_dummies(categories, drop_first=True).cast(pl.Float64)
     model = sm.NegativeBinomial(frame["y"].to_numpy(), sm.add_constant(dummies.to_numpy()))
@@ -66,9 +54,8 @@ def _against(family: Family, rivals: Rivals) -> Row:
         body = bench.bodies.table(data, "Arrow")
 
         def measure() -> Result:
-            ours, answer = bench.fastest(partial(bench.ours.send, fit_path(data, "Arrow"), body))
-            model = orjson.loads(answer)
-            slopes = [row["estimate"] for row in model["coefficients"][1 : 1 + data.columns]]
+            ours, model = bench.time_fit(fit_path(data, "Arrow"), body)
+            slopes = list(coefficients(model)[1 : 1 + data.columns])
             theta = [model["metrics"]["theta"]] if "theta" in model["metrics"] else []
             times = []
             for library, time, values in rivals(bench, data, pl.read_ipc_stream(body.path)):

@@ -1,18 +1,15 @@
 """Our whole Arrow request, with no start, against SciPy in process with exact derivatives."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import orjson
 import polars as pl
 from scipy.optimize import curve_fit
 
-from ..bodies import ARROW
 from ..datasets import Floats
-from ..measure import Bench, Result, Row, require_agreement
+from ..measure import Bench, Result, Row, coefficients, require_agreement
 
 HEIGHT = 1_000_000
 LEAD = 3
@@ -53,19 +50,16 @@ class Curve:
         random = np.random.default_rng(1)
         x = random.uniform(0.05, 10, HEIGHT)
         y = self.function(x, *self.truth) + random.normal(0, 3, HEIGHT)
-        stream = io.BytesIO()
-        pl.DataFrame({"x": x, "y": y}).write_ipc_stream(stream)
-        body = bench.bodies.literal(f"{self.name}.arrow", stream.getvalue(), ARROW)
+        body = bench.bodies.arrow(f"{self.name}.arrow", pl.DataFrame({"x": x, "y": y}))
         path = f"/v1/models?type=nonlinear&curve={self.name}&target=y"
 
         def measure() -> Result:
-            ours, answer = bench.fastest(partial(bench.ours.send, path, body))
+            ours, model = bench.time_fit(path, body)
             rival = partial(curve_fit, self.function, x, y, self.start, jac=self.jacobian)
             theirs, (estimates, covariance) = bench.fastest(rival)
-            rows = orjson.loads(answer)["coefficients"]
-            require_agreement([row["estimate"] for row in rows], estimates, AGREEMENT)
+            require_agreement(coefficients(model), estimates, AGREEMENT)
             errors = np.sqrt(np.diag(covariance))
-            require_agreement([row["std_error"] for row in rows], errors, 100 * AGREEMENT)
+            require_agreement(coefficients(model, "std_error"), errors, 100 * AGREEMENT)
             return Result("ms", ours, theirs, "SciPy in process, exact derivatives", LEAD)
 
         return measure

@@ -1,11 +1,10 @@
 """Correct digits on NIST's Statistical Reference Datasets for linear least squares."""
 
-import math
 import re
-import subprocess
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,15 +12,11 @@ import numpy as np
 import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 
+from .. import r, strd
 from ..datasets import Floats
-from ..measure import Bench
+from ..measure import Bench, coefficients
 
 CERTIFIED_DIGITS = 15
-DATA_STARTS_AT_LINE = 61
-R_FIT = """
-arguments <- commandArgs(TRUE)
-cat(sprintf("%.17g", coef(lm(as.formula(arguments[1]), read.csv(arguments[2])))))
-"""
 
 
 @dataclass(frozen=True)
@@ -34,10 +29,8 @@ class Problem:
     def read(path: Path) -> "Problem":
         text = path.read_text()
         parameters = re.findall(r"^\s*B(\d+)\s+(\S+)\s+\S+\s*$", text, re.MULTILINE)
-        lines = text.splitlines()[DATA_STARTS_AT_LINE - 1 :]
         certified = np.array([float(value) for _, value in parameters])
-        cells = [line.split() for line in lines if line.strip()]
-        return Problem(cells, certified, has_intercept=parameters[0][0] == "0")
+        return Problem(strd.cells(text), certified, has_intercept=parameters[0][0] == "0")
 
     @property
     def features(self) -> list[str]:
@@ -51,29 +44,18 @@ class Problem:
         terms = [f"poly(x1, {self.degree}, raw=TRUE)"] if self.degree > 1 else self.features
         return f"y ~ {' + '.join(terms)}{'' if self.has_intercept else ' - 1'}"
 
-    def csv(self) -> bytes:
-        return "".join(
-            f"{','.join(row)}\n" for row in [["y", *self.features], *self.cells]
-        ).encode()
-
     def arrays(self) -> tuple[Floats, Floats]:
         table = np.array(self.cells, dtype=float)
         powers = [table[:, 1:] ** power for power in range(1, self.degree + 1)]
         return np.hstack(powers), table[:, 0]
 
-    def digits(self, estimates: list[float]) -> float:
-        """Those of the worst coefficient. One that was dropped has none."""
-        worst = np.max(np.abs(np.array(estimates, dtype=float) / self.certified - 1))
-        return -math.log10(max(worst, 10**-CERTIFIED_DIGITS)) if worst < 1 else 0
-
 
 def _estimates(bench: Bench, problem: Problem) -> Iterator[list[float]]:
-    body = bench.bodies.literal("nist.csv", problem.csv(), "text/csv")
+    body = strd.csv(bench, ["y", *problem.features], problem.cells)
     model = bench.ours.json(f"/v1/models?type=linear&formula={quote(problem.formula())}", body)
-    yield [row["estimate"] for row in model["coefficients"]]
+    yield list(coefficients(model))
 
-    command = ["Rscript", "-", problem.formula(), str(body.path)]
-    printed = subprocess.check_output(command, input=R_FIT, text=True)
+    printed = r.run("lm.R", problem.formula(), body.path)
     yield [float(word.replace("NA", "nan")) for word in printed.split()]
 
     x, y = problem.arrays()
@@ -86,7 +68,7 @@ def _estimates(bench: Bench, problem: Problem) -> Iterator[list[float]]:
 def table(bench: Bench, folder: Path) -> Iterator[list[str]]:
     warnings.filterwarnings("ignore", "The design matrix is rank-deficient")
     yield ["Correct digits", "regressd", "R lm", "statsmodels", "scikit-learn"]
-    for path in sorted(folder.glob("*.dat")):
-        if re.search(bench.settings.only, path.stem, re.IGNORECASE):
-            problem = Problem.read(path)
-            yield [path.stem, *(f"{problem.digits(e):.1f}" for e in _estimates(bench, problem))]
+    for path in strd.chosen_files(bench, folder):
+        problem = Problem.read(path)
+        digits = partial(strd.correct_digits, certified=problem.certified, most=CERTIFIED_DIGITS)
+        yield [path.stem, *map(digits, _estimates(bench, problem))]

@@ -2,7 +2,6 @@
 
 import math
 import re
-import subprocess
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,23 +12,14 @@ from urllib.parse import quote
 import numpy as np
 from scipy.optimize import curve_fit
 
+from .. import r, strd
 from ..bodies import Body
 from ..client import BenchmarkError
 from ..datasets import Floats
-from ..measure import Bench
+from ..measure import Bench, coefficients
 
 CERTIFIED_DIGITS = 11
-DATA_STARTS_AT_LINE = 61
 FUNCTIONS = {"exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "atan": np.arctan}
-R_FIT = """
-arguments <- commandArgs(TRUE)
-for (text in arguments[3:4]) {
-  start <- as.numeric(strsplit(text, ",")[[1]])
-  names(start) <- paste0("b", seq_along(start))
-  fit <- try(nls(as.formula(arguments[1]), read.csv(arguments[2]), start), silent = TRUE)
-  cat(if (inherits(fit, "nls")) sprintf("%.17g", coef(fit)) else "nan", "\\n")
-}
-"""
 
 
 @dataclass(frozen=True)
@@ -44,7 +34,6 @@ class Problem:
     @staticmethod
     def read(path: Path) -> "Problem":
         text = path.read_text()
-        lines = text.splitlines()
         model = re.findall(r"^\s*((?:y|log\[y\])\s*=.*?)\+\s*e\s*$", text, re.DOTALL | re.MULTILINE)
         formula = " ".join(model[0].split()).translate(str.maketrans("[]=", "()~"))
         rows = re.findall(r"^\s*b\d+\s*=\s*(\S+)\s+(\S+)\s+(\S+)", text, re.MULTILINE)
@@ -54,14 +43,12 @@ class Problem:
             [first.tolist(), second.tolist()],
             certified,
             float(re.findall(r"Residual Sum of Squares:\s*(\S+)", text)[0]),
-            lines[DATA_STARTS_AT_LINE - 2].split()[1:],
-            [line.split() for line in lines[DATA_STARTS_AT_LINE - 1 :] if line.strip()],
+            text.splitlines()[strd.DATA_STARTS_AT_LINE - 2].split()[1:],
+            strd.cells(text),
         )
 
     def digits(self, estimates: list[float]) -> str:
-        """Those of the worst parameter. A fit that failed has none."""
-        worst = np.max(np.abs(np.array(estimates) / self.certified - 1))
-        return f"{-math.log10(max(worst, 10**-CERTIFIED_DIGITS)) if worst < 1 else 0:.1f}"
+        return strd.correct_digits(estimates, self.certified, CERTIFIED_DIGITS)
 
     def ours(self, bench: Bench, body: Body, start: list[str]) -> dict[str, Any] | None:
         listed = ",".join(f"b{number}:{value}" for number, value in enumerate(start, 1))
@@ -86,15 +73,11 @@ class Problem:
 
 
 def _cells(bench: Bench, problem: Problem) -> Iterator[str]:
-    csv = "".join(f"{','.join(row)}\n" for row in [problem.names, *problem.cells])
-    body = bench.bodies.literal("nist.csv", csv.encode(), "text/csv")
+    body = strd.csv(bench, problem.names, problem.cells)
     starts = [list(map(repr, start)) for start in problem.starts]
     models = [problem.ours(bench, body, start) for start in starts]
-    ours = [
-        [row["estimate"] for row in fit["coefficients"]] if fit else [math.nan] for fit in models
-    ]
-    command = ["Rscript", "-", problem.formula, str(body.path), *map(",".join, starts)]
-    printed = subprocess.check_output(command, input=R_FIT, text=True)
+    ours = [list(coefficients(fit)) if fit else [math.nan] for fit in models]
+    printed = r.run("nls.R", problem.formula, body.path, *map(",".join, starts))
     in_r = [list(map(float, line.split())) for line in printed.splitlines()]
     for fits in (ours, in_r, [problem.scipy(start) for start in problem.starts]):
         yield ", ".join(map(problem.digits, fits))
@@ -108,6 +91,5 @@ def _cells(bench: Bench, problem: Problem) -> Iterator[str]:
 def table(bench: Bench, folder: Path) -> Iterator[list[str]]:
     warnings.simplefilter("ignore")
     yield ["Digits from each start", "regressd", "R nls", "SciPy", "Certified sum with no start"]
-    for path in sorted(folder.glob("*.dat")):
-        if re.search(bench.settings.only, path.stem, re.IGNORECASE):
-            yield [path.stem, *_cells(bench, Problem.read(path))]
+    for path in strd.chosen_files(bench, folder):
+        yield [path.stem, *_cells(bench, Problem.read(path))]

@@ -1,22 +1,17 @@
 """Absorbed effects against R's fixest, and one large category against glum, both in process."""
 
-import os
-import subprocess
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import orjson
 import polars as pl
 from glum import GeneralizedLinearRegressor
 
-from ..bodies import ARROW
+from .. import r
 from ..datasets import Data
-from ..measure import Bench, Result, Row, require_agreement
+from ..measure import Bench, Result, Row, coefficients, require_agreement
 from ..requests import fit_path
 
-FIXEST = Path(__file__).parents[2] / "rival" / "fixest.R"
 YEARS = 10
 WORKERS_PER_FIRM = 10
 THREADS = 2
@@ -47,20 +42,16 @@ def panel(kind: str, rows: int, moves: float) -> pl.DataFrame:
 
 def _absorbed(kind: str, rows: int, movers: str, moves: float) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
-        frame, name = panel(kind, rows, moves), f"panel-{kind}-{moves}"
-        body = bench.bodies.literal(name, frame.write_ipc_stream(None).getvalue(), ARROW)
-        doubles = frame.cast(pl.Float64).to_numpy().tobytes(order="F")
-        for_r = bench.bodies.literal(f"{name}-doubles", doubles).path
+        frame = panel(kind, rows, moves)
+        body = bench.bodies.arrow(f"panel-{kind}-{moves}", frame)
         path = f"/v1/models?type={kind}&target=y&absorb=worker,firm,year&cluster=worker"
 
         def measure() -> Result:
-            ours, answer = bench.fastest(partial(bench.ours.send, path, body))
-            arguments = [FIXEST, for_r, kind, THREADS, bench.settings.seconds]
-            command = [os.environ.get("RSCRIPT", "Rscript"), *map(str, arguments)]
-            time, *values = map(float, subprocess.check_output(command).split())
-            table = orjson.loads(answer)["coefficients"]
-            require_agreement([row["estimate"] for row in table], values[:2], SLOPE_AGREEMENT)
-            require_agreement([row["std_error"] for row in table], values[2:], ERROR_AGREEMENT)
+            ours, model = bench.time_fit(path, body)
+            time, figures = r.fastest(bench, "fixest.R", frame, kind, THREADS)
+            slopes, errors = figures.reshape(2, -1)
+            require_agreement(coefficients(model), slopes, SLOPE_AGREEMENT)
+            require_agreement(coefficients(model, "std_error"), errors, ERROR_AGREEMENT)
             return Result("ms", ours, time, "fixest in process", FIXEST_LEAD)
 
         return measure
@@ -72,13 +63,12 @@ def _category(bench: Bench) -> Callable[[], Result]:
     body = bench.bodies.table(CATEGORY, "Arrow")
 
     def measure() -> Result:
-        ours, answer = bench.fastest(partial(bench.ours.send, fit_path(CATEGORY, "Arrow"), body))
+        ours, model = bench.time_fit(fit_path(CATEGORY, "Arrow"), body)
         frame = pl.read_ipc_stream(body.path)
         x, y = frame.drop("y").to_pandas().astype({"c1": "category"}), frame["y"].to_numpy()
         estimator = GeneralizedLinearRegressor(family="normal", alpha=0, drop_first=True)
         time, fitted = bench.fastest(partial(estimator.fit, x, y))
-        estimates = [row["estimate"] for row in orjson.loads(answer)["coefficients"]]
-        require_agreement(estimates[1:], fitted.coef_)
+        require_agreement(coefficients(model)[1:], fitted.coef_)
         return Result("ms", ours, time, "glum in process, without errors", GLUM_LEAD)
 
     return measure

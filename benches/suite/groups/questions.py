@@ -1,7 +1,6 @@
 """What asking a model costs, beside the fit that made it."""
 
 from collections.abc import Callable
-from functools import partial
 
 from ..datasets import Data
 from ..measure import Bench, Result, Row
@@ -24,9 +23,7 @@ def _question(route: str, data: Data) -> Row:
                 "effects": f"/v1/models/{model}/effects",
                 "compare": f"/v1/compare?models={smaller},{model}",
             }
-            asked, fitting = (
-                bench.fastest(partial(server.send, path, table))[0] for path in (paths[route], fit)
-            )
+            asked, fitting = bench.time_request(paths[route], table), bench.time_request(fit, table)
             return Result("ms", asked, fitting, "the fit", MOST_FITS_FOR_A_QUESTION, is_cost=True)
 
         return measure
@@ -39,8 +36,7 @@ def _profiles(data: Data) -> Row:
         table = bench.bodies.table(data, "Arrow")
 
         def time(options: str) -> float:
-            send = partial(bench.ours.send, fit_path(data, "Arrow", options), table)
-            return bench.fastest(send)[0]
+            return bench.time_request(fit_path(data, "Arrow", options), table)
 
         against, most = "intervals=wald", MOST_FITS_FOR_PROFILES
         return lambda: Result("ms", time(""), time(against), against, most, is_cost=True)

@@ -22,10 +22,6 @@ def _peak(bench: Bench, path: str, body: Body) -> float:
         return server.peak_megabytes()
 
 
-def _time(bench: Bench, path: str, body: Body) -> float:
-    return bench.fastest(partial(bench.ours.send, path, body))[0]
-
-
 def _memory(data: Data, form: str) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
         peak = partial(_peak, bench, fit_path(data, form), bench.bodies.table(data, form))
@@ -39,7 +35,9 @@ def _growth(unit: Literal["ms", "MB"], data: Data, form: str, options: str) -> R
     def prepare(bench: Bench) -> Callable[[], Result]:
         tenth = replace(data, rows=data.rows // 10)
         large, small = (bench.bodies.table(each, form) for each in (data, tenth))
-        cost = partial(_time if unit == "ms" else _peak, bench, fit_path(data, form, options))
+        cost = partial(
+            Bench.time_request if unit == "ms" else _peak, bench, fit_path(data, form, options)
+        )
         against, most = "a tenth of the rows", MOST_GROWTH[unit]
         return lambda: Result(unit, cost(large), cost(small), against, most, is_cost=True)
 

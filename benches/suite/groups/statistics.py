@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
-import orjson
 import polars as pl
 
 from rival import in_process
 from rival.in_process import Arrays, Floats
 
 from ..datasets import Data
-from ..measure import Bench, Result, Row, require_agreement
+from ..measure import Bench, Model, Result, Row, coefficients, require_agreement
 from ..requests import fit_path
 from .formats import LINEAR, LOGISTIC
 
-Model = dict[str, Any]
 Check = Callable[[Model, Arrays, Floats], None]
 
 LEAD = 2
@@ -27,21 +24,17 @@ ITERATIVE_AGREEMENT = 1e-3
 OTHER_FOLDS_AGREEMENT = 0.05
 
 
-def _column(model: Model, name: str) -> Floats:
-    return np.array([row[name] for row in model["coefficients"]])
-
-
 def _same_errors(model: Model, _: Arrays, errors: Floats) -> None:
-    require_agreement(_column(model, "std_error") / errors, np.ones_like(errors))
+    require_agreement(coefficients(model, "std_error") / errors, np.ones_like(errors))
 
 
 def _same_slopes(model: Model, arrays: Arrays, slopes: Floats) -> None:
-    ours = _column(model, "estimate").reshape(len(slopes), -1)[:, 1:]
+    ours = coefficients(model).reshape(len(slopes), -1)[:, 1:]
     require_agreement(ours * arrays.x.std(axis=0), slopes, ITERATIVE_AGREEMENT)
 
 
 def _same_lasso(model: Model, arrays: Arrays, slopes: Floats) -> None:
-    ours = _column(model, "estimate")[1:] * arrays.x.std(axis=0)
+    ours = coefficients(model)[1:] * arrays.x.std(axis=0)
     require_agreement(ours, slopes, OTHER_FOLDS_AGREEMENT)
     at_our_alpha = in_process.lasso_at(arrays, model["type"], model["options"]["alpha"])
     require_agreement(ours, at_our_alpha, ITERATIVE_AGREEMENT)
@@ -58,13 +51,12 @@ def _against(
         body = bench.bodies.table(data, "Arrow")
 
         def measure() -> Result:
-            send = partial(bench.ours.send, fit_path(data, "Arrow", options), body)
-            ours, answer = bench.fastest(send)
+            ours, model = bench.time_fit(fit_path(data, "Arrow", options), body)
             arrays = Arrays.of(pl.read_ipc_stream(body.path))
             times = []
             for library, rival in rivals.items():
                 time, values = bench.fastest(partial(rival, arrays))
-                check(orjson.loads(answer), arrays, values)
+                check(model, arrays, values)
                 times.append((time, f"{library} in process"))
             return Result("ms", ours, *min(times), LEAD)
 
@@ -78,9 +70,8 @@ def _in_logistic_fits(name: str, data: Data, options: str) -> Row:
         body, plain = bench.bodies.table(data, "Arrow"), bench.bodies.table(LOGISTIC, "Arrow")
 
         def measure() -> Result:
-            send = bench.ours.send
-            ours, _ = bench.fastest(partial(send, fit_path(data, "Arrow", options), body))
-            other, _ = bench.fastest(partial(send, fit_path(LOGISTIC, "Arrow"), plain))
+            ours = bench.time_request(fit_path(data, "Arrow", options), body)
+            other = bench.time_request(fit_path(LOGISTIC, "Arrow"), plain)
             return Result("ms", ours, other, "our logistic fit", MOST_LOGISTIC_FITS, is_cost=True)
 
         return measure

@@ -33,7 +33,7 @@ def _linear(quirk: Quirk) -> Data:
 def _method(data: Data, options: str) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
         body, path = bench.bodies.table(data, "Arrow"), fit_path(data, "Arrow", options)
-        return lambda: Result("ms", bench.fastest(partial(bench.ours.send, path, body))[0])
+        return lambda: Result("ms", bench.time_request(path, body))
 
     return Row(f"Fit Arrow, {data}, {options}", prepare)
 
@@ -45,7 +45,7 @@ def _route(data: Data, route: str) -> Row:
         def measure() -> Result:
             path = f"/v1/models/{fitted(bench.ours, data, table)}/{route}"
             body = None if route.startswith("export") else table
-            return Result("ms", bench.fastest(partial(bench.ours.send, path, body))[0])
+            return Result("ms", bench.time_request(path, body))
 
         return measure
 
@@ -59,7 +59,7 @@ def _beside_reading(form: str) -> Row:
         scanner = environment.release_binary("scan")
 
         def measure() -> Result:
-            whole, _ = bench.fastest(partial(bench.ours.send, fit_path(LARGE, form), body))
+            whole = bench.time_request(fit_path(LARGE, form), body)
             port = next(bench.servers.ports)
             with bench.servers.start("scan", [str(scanner), f"{HOST}:{port}"], port, "/") as server:
                 reading, count = bench.fastest(partial(server.send, "/", body))

@@ -8,7 +8,7 @@ from functools import partial
 import orjson
 
 from ..datasets import Data
-from ..measure import Bench, Result, Row, require_agreement
+from ..measure import Bench, Result, Row, coefficients, require_agreement
 from ..requests import fit_path, fitted
 from ..settings import Settings
 
@@ -50,7 +50,7 @@ def _small_fits(store: Callable[[Bench], str], bench: Bench) -> Callable[[], Res
 
     def measure() -> Result:
         with bench.servers.regressd(store(bench)) as server:
-            estimates = [row["estimate"] for row in server.json(path, body)["coefficients"]]
+            estimates = coefficients(server.json(path, body))
             ours = server.requests_a_second(path, body, seconds)
         model = bench.python.json(path, body)
         require_agreement(estimates, [model["intercept"], *model["slopes"]])
