@@ -331,3 +331,49 @@ fn what_makes_no_sense_is_refused_with_the_reason() {
         api.post("/v1/models", request(kind, formula, more)).problem(422, code, &[reason]);
     }
 }
+
+#[test]
+fn a_held_out_row_without_a_mean_is_named() {
+    let data = json!({"x": [1, 2, 3, 4, 5, 6, 7, 12], "y": [1, 1.2, 1.4, 2, 2.4, 3.5, 5, 6], "k": [1, 2, 1, 2, 1, 2, 1, 2]});
+    let options = json!({"link": "inverse", "fold_column": "k", "data": data});
+    let (api, request) = (Api::new(), request("gamma", "y ~ x", options));
+    let model = api.fit(request.clone());
+    assert_eq!(warning(&model, "unseen_level").unwrap()["rows"], json!([8]));
+    assert!(model["cross_validation"]["metrics"]["deviance"].is_number());
+    let model = api.fit(with(&request, json!({"penalty": "ridge"})));
+    assert!(warning(&model, "extrapolation").is_some());
+}
+
+#[test]
+fn the_inverse_link_needs_no_intercept_beside_a_full_set_of_dummies() {
+    let data = json!({
+        "y": [4.5, 1.5, 0.3, 3.3, 2.9, 0.6, 7.8, 0.7, 0.8, 8.1, 2.4, 1.9, 0.9, 1.4, 1.8],
+        "g": ["b", "a", "a", "b", "b", "a", "b", "a", "a", "c", "b", "b", "a", "c", "b"],
+        "z": [0, -0.6, 0.6, -0.4, -0.4, 1.5, -0.7, -1.6, 0.4, -2.1, 0.3, 1, 0.1, 0, -2.1],
+    });
+    let [with_intercept, without] = ["y ~ g + z", "y ~ 0 + g + z"].map(|formula| {
+        Api::new().fit(request("gamma", formula, json!({"link": "inverse", "data": data})))
+    });
+    let deviance = &with_intercept["metrics"]["deviance"];
+    let wanted = json!({"deviance": deviance, "null_deviance": null, "deviance_explained": null});
+    assert_close(&without["metrics"], wanted, 1e-9);
+}
+
+#[test]
+fn a_group_of_zeros_and_ones_among_proportions_has_proportions() {
+    let data = json!({
+        "s": ["a", "a", "a", "a", "b", "b", "b", "b"],
+        "x": [1, 2, 3, 4, 1, 2, 3, 4],
+        "n": [1, 2, 1, 2, 10, 10, 10, 10],
+        "k": [0, 2, 0, 2, 1, 3, 4, 8],
+        "p": [0, 1, 0, 1, 0.1, 0.3, 0.4, 0.8],
+    });
+    let api = Api::new();
+    let [shares, counts] = [("p ~ x", "weights"), ("k ~ x", "trials")].map(|(formula, role)| {
+        let model =
+            api.fit(request("logistic", formula, json!({role: "n", "by": "s", "data": data})));
+        assert_eq!(model["groups"], json!({"fitted": 2, "failed": 0}));
+        api.get(&url(&model, "/groups")).expect(200)
+    });
+    (0..2).for_each(|group| assert_same_fit(&shares["groups"][group], &counts["groups"][group]));
+}

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::likelihood::{Accuracy, Likelihood};
 use super::{Candidate, Problem};
-use crate::design::{Gram, Observations};
+use crate::design::{Gram, Observations, Purpose};
 use crate::error::Result;
-use crate::family::{Family, Support};
+use crate::family::{Family, Link, Support};
 use crate::job::Job;
 use crate::numeric::{Cholesky, kernels};
 use crate::pass::Pass;
@@ -22,6 +22,7 @@ pub(super) fn start(problem: Problem, stride: usize) -> Result<Vec<f64>> {
         return Ok(null);
     }
     let mean = problem.totals.response / problem.totals.weight;
+    let null = level_start(problem, mean)?.unwrap_or(null);
     let has_units = matches!(problem.family, Family::Glm(own, _) if own.has_dispersion());
     let (gram, right) = problem.data.summarise(&SumWorkingResponse {
         candidate: problem.candidate(&null),
@@ -33,6 +34,18 @@ pub(super) fn start(problem: Problem, stride: usize) -> Result<Vec<f64>> {
     let likelihood = Likelihood::new(problem, Accuracy::Rough).thinned(stride);
     let [own, other] = [likelihood.sums(&fitted, false)?.0, likelihood.sums(&null, false)?.0];
     Ok(if own < other || other.is_nan() { fitted } else { null })
+}
+
+/// Without an intercept the null model's scores are zero, where the inverse link has no mean. These
+/// are the scores nearest to that of the `mean`, and a full set of dummies gives it exactly.
+fn level_start(problem: Problem, mean: f64) -> Result<Option<Vec<f64>>> {
+    let basis = problem.basis;
+    let is_inverse = matches!(problem.family, Family::Glm(_, Link::Inverse));
+    if !is_inverse || basis.intercept || basis.purpose != Purpose::Solve {
+        return Ok(None);
+    }
+    let sums: Vec<f64> = basis.moments.sums.iter().map(|sum| sum / mean).collect();
+    Ok(Some(basis.factor(problem.job())?.solve(&sums)))
 }
 
 /// Zᵀ W Z and Zᵀ W z, where each row's mean is taken to be its own response.

@@ -7,7 +7,7 @@ use super::{Metrics, Outcomes, Scored};
 use crate::error::Result;
 use crate::family::{Distribution, Family, Link, Support};
 use crate::job::Job;
-use crate::numeric::kernels;
+use crate::numeric::{defined, kernels};
 use crate::pass::{Partitions, Pass};
 
 /// The null model's intercept is found once a step would gain less than this share of the loss.
@@ -33,7 +33,7 @@ pub(crate) fn metrics(
     let mut metrics = Metrics::default();
     metrics.set("deviance", 2.0 * loss);
     metrics.set("null_deviance", 2.0 * null_loss);
-    metrics.set("deviance_explained", 1.0 - loss / null_loss);
+    metrics.set("deviance_explained", defined(null_loss).map(|null| 1.0 - loss / null));
     errors.set_mean_errors(&mut metrics, weight);
     if !matches!(distribution, Distribution::Tweedie(_)) {
         // R's estimate of a gamma's shape, for the likelihood alone.

@@ -8,6 +8,7 @@ use super::folds::Folds;
 use super::prepared::{Observe, Prepared};
 use crate::design::{Frame, Observations, Observed, Subset};
 use crate::error::{Code, Error, Result, quoted};
+use crate::family::Family;
 use crate::fit::Candidate;
 use crate::fit::nonlinear::passes::Point;
 use crate::fit::penalised::CROSS_VALIDATION;
@@ -78,6 +79,7 @@ pub(super) fn run(
         each_fold(&codes, alphas.len(), job, |fold| fit_fold(whole, frames, fold, alphas))?;
     pass_on_warnings(&fitted, warnings)?;
     let losses = merged(fitted.iter().map(|fold| fold.losses.clone())).unwrap_or_default();
+    note_unjudged(&losses, warnings);
     let best =
         (0..losses.len()).min_by(|&a, &b| losses[a].abs().total_cmp(&losses[b].abs())).unwrap_or(0);
 
@@ -200,6 +202,21 @@ fn pass_on_warnings(fitted: &[FittedFold], warnings: &mut Warnings) -> Result<()
     })
 }
 
+/// Under the inverse link a fit can give a new row no mean at all, and so an infinite loss.
+fn note_unjudged(losses: &[f64], warnings: &mut Warnings) {
+    let count = losses.iter().filter(|loss| !loss.is_finite()).count();
+    if count == 0 {
+        return;
+    }
+    let message = format!(
+        "Cross-validation passed over {count} of {} values of alpha, at which some held-out row \
+         has no prediction or an infinite loss. Look for extreme rows, or use link=log in place \
+         of link=inverse.",
+        losses.len()
+    );
+    warnings.note(Warning::new(Code::Extrapolation, message, Vec::new()));
+}
+
 fn warn_of_unscored(unscored: RowList, scored: usize, warnings: &mut Warnings) -> Result<()> {
     if scored == 0 {
         return Err(Error::new(
@@ -267,8 +284,8 @@ impl Pass for PredictOutOfFold {
 
     fn run(&self, frame: &Frame, job: &Job) -> Result<Scored> {
         // The response, then each score.
-        let mut pooled =
-            vec![vec![f64::NAN; frame.height]; 1 + self.0[0].0.target.response.family().scores()];
+        let family = self.0[0].0.target.response.family();
+        let mut pooled = vec![vec![f64::NAN; frame.height]; 1 + family.scores()];
         for (observe, predict) in &self.0 {
             let held_out = observe.run(frame, job)?;
             let Scored { scores, .. } = match predict {
@@ -280,7 +297,11 @@ impl Pass for PredictOutOfFold {
                 held_out.rows.iter().zip(values).for_each(|(row, value)| pooled[row] = *value);
             }
         }
-        let rows = frame.complete.filter(|row| !pooled[1][row].is_nan());
+        let has_mean = |score: f64| match family {
+            Family::Glm(_, link) => !link.inverse(score).is_nan(),
+            Family::Multinomial { .. } => !score.is_nan(),
+        };
+        let rows = frame.complete.filter(|row| has_mean(pooled[1][row]));
         let mut scores: Vec<Vec<f64>> =
             pooled.into_iter().map(|column| rows.iter().map(|row| column[row]).collect()).collect();
         let observed = Observed::new(scores.remove(0), &frame.roles, &rows).into();
