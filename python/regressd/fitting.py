@@ -1,5 +1,8 @@
 """One call from a table, wherever it lives, to a model."""
 
+from contextlib import closing
+from functools import partial
+
 from . import _native, engines, errors, frames
 from .model import Model
 from .progress import Progress
@@ -12,12 +15,14 @@ def fit(data: object, *, engine: object = None, progress: bool = True, **options
     `engine` is a Spark session or a Dask client that is to read those paths.
     """
     given = frames.options_json(options)
+    choose = partial(_native.needed_columns, given=given)
     with Progress(progress) as report:
         if frames.kind_of(data) in ("paths", "pyspark", "dask"):
-            with engines.holding(data, engine) as ask:
-                model = Model(_native.Model.fit_on(ask, given, report))
+            with closing(engines.holding(data, engine, choose)) as held:
+                model = Model(_native.Model.fit_on(held, given, report))
         elif engine is None:
-            model = Model(_native.Model.fit(frames.to_arrow(data), given, report))
+            rows = frames.to_arrow(data)
+            model = Model(_native.Model.fit(rows.select(choose(rows.column_names)), given, report))
         else:
             raise errors.OptionError("invalid_option", "A table in memory needs no engine.")
     errors.pass_on(model.summary["warnings"])

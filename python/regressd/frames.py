@@ -40,6 +40,11 @@ def like(data: Any, table: pa.Table) -> Any:
             return table
 
 
+def joined(tables: list[pa.Table]) -> pa.Table:
+    """A column that one of them lacks any value for takes the others' type."""
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
 def to_bytes(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:

@@ -8,7 +8,7 @@ mod running;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use super::cluster::Worker;
+    use super::cluster::{Worker, checksum};
     #[pymodule_export]
-    use super::model::Model;
+    use super::model::{Model, needed_columns};
 }

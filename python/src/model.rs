@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use regressd_formats::format::encode::{Format, encode};
 use regressd_report::report::plots::{FeatureOptions, Scene, SizeOptions};
 use regressd_report::{export, report};
-use regressd_stats::model::{Described, Fitted, SampleOptions, ViewOptions};
+use regressd_stats::model::{Described, FitOptions, Fitted, SampleOptions, ViewOptions};
 use regressd_stats::{CellRules, Job, Table, document};
 use regressd_table::table::RowResults;
 
@@ -14,6 +14,15 @@ use crate::running::interruptibly;
 
 /// What stands where the service shows an id.
 const NAME: &str = "(not published)";
+
+/// The positions of the columns that a fit with these options needs.
+#[pyfunction]
+pub fn needed_columns(py: Python, names: Vec<String>, given: &str) -> PyResult<Vec<usize>> {
+    interruptibly(py, None, |_| {
+        let (options, rules) = options::<FitOptions>(given)?;
+        options.needed_columns(&names, &rules)
+    })
+}
 
 #[pyclass(frozen, module = "regressd._native")]
 pub struct Model(Fitted);
@@ -30,12 +39,11 @@ impl Model {
     }
 
     #[staticmethod]
-    fn fit_on(ask: Py<PyAny>, given: &str, progress: &Bound<PyAny>) -> PyResult<Self> {
-        let engine = Engine { ask, failure: Default::default() };
+    fn fit_on(object: Py<PyAny>, given: &str, progress: &Bound<PyAny>) -> PyResult<Self> {
+        let engine = Engine { object, failure: Default::default() };
         let fitted = interruptibly(progress.py(), Some(progress), |job| {
             let (options, rules) = options(given)?;
-            regressd_stats::Model::train_on(&engine, options, rules, job)
-                .map(|model| Self(model.into()))
+            Fitted::train_on(&engine, options, rules, job).map(Self)
         });
         engine.failure.into_inner().map_or(fitted, Err)
     }

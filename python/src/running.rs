@@ -32,7 +32,7 @@ pub fn interruptibly<T: Send>(
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        thread.spawn_scoped(scope, move || sender.send(work(job)).is_ok())?;
+        thread.spawn_scoped(scope, move || sender.send(within_threads(|| work(job))).is_ok())?;
         let mut stopped: PyResult<()> = Ok(());
         // Even once stopped it waits without the GIL, which the work may need in order to end.
         let result = loop {
@@ -47,4 +47,12 @@ pub fn interruptibly<T: Send>(
         stopped?;
         result.map_err(|error| raised(py, error))
     })
+}
+
+/// Spark and Dask tell a task how many cores are its own with OpenMP's variable.
+fn within_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let given = std::env::var("OMP_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+    let Some(threads) = given else { return work() };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    pool.build().map_err(|_| Error::internal())?.install(work)
 }

@@ -1,9 +1,12 @@
 """On real engines, whose workers are separate processes."""
 
+import itertools
 import os
+import random
 import re
 import shutil
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import dask.dataframe as dd
@@ -11,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from comparing import FITS, assert_same
+from pyspark.sql.functions import udf
 
 import regressd
 from regressd import _native, engines
@@ -46,19 +50,21 @@ def test_spark_fits_frames_and_paths_and_scores_lazily(rows, folder, client, spa
     assert scored.probability.tolist() == model.predict(rows).probability.tolist()
 
 
-def fit_with_a_fault(data, engine, fault):
-    """Calls `fault` before the eighth pass."""
-    questions = []
-    with engines.holding(data, engine) as ask:
+def fit_with_a_fault(data, engine, fault, options=FITS["poisson"]):
+    """Calls `fault` before the fourth round trip."""
+    with closing(engines.holding(data, engine, lambda names: range(len(names)))) as held:
+        ask, calls = held.ask, itertools.count(1)
 
         def faulty(question):
-            questions.append(question)
-            if len(questions) == 8:
+            if next(calls) == 4:
                 fault()
             return ask(question)
 
-        given = regressd.frames.options_json(FITS["poisson"])
-        return regressd.Model(_native.Model.fit_on(faulty, given, lambda *_: None))
+        held.ask = faulty
+        given = regressd.frames.options_json(options)
+        model = regressd.Model(_native.Model.fit_on(held, given, lambda *_: None))
+    assert next(calls) > 4
+    return model
 
 
 def test_a_dask_worker_that_is_killed_changes_nothing(folder, dask_client):
@@ -79,6 +85,45 @@ def test_a_spark_executor_that_is_killed_changes_nothing(folder, spark):
     assert_same(model.summary, regressd.fit(folder, **FITS["poisson"]).summary)
 
 
+def test_files_that_spark_does_not_find_are_made_again(rows, spark):
+    folders = set(
+        spark.sparkContext.range(8).map(lambda _: os.environ["SPARK_LOCAL_DIRS"]).collect()
+    )
+
+    def saved():
+        return [file for folder in folders for file in Path(folder).glob("regressd-*")]
+
+    def lose_them():
+        assert [file.unlink() for file in saved()]
+
+    frame = spark.createDataFrame(rows).coalesce(2)
+    model = fit_with_a_fault(frame, None, lose_them)
+    assert_same(model.summary, regressd.fit(rows, **FITS["poisson"]).summary)
+    assert saved() == []
+
+    fickle = frame.withColumn("a", udf(lambda: random.random(), "double").asNondeterministic()())
+    with pytest.raises(regressd.DataError, match="changed while"):
+        fit_with_a_fault(fickle, None, lose_them)
+
+
+def test_groups_are_those_of_one_table_on_every_engine(rows, tmp_path, dask_client, spark):
+    # One level has two spellings, and some rows have no group.
+    towns = rows.town.where(rows.index % 40 > 0).where(rows.index % 70 > 0, "NORTH")
+    rows = rows.assign(town=towns)
+    for place in range(3):
+        rows[1000 * place :][:1000].to_parquet(tmp_path / f"{place}.parquet", index=False)
+    options = {"type": "linear", "formula": "y ~ a + gappy", "by": ["town", "w"]}
+    whole = regressd.fit(rows, **options)
+    sources = [(tmp_path, None), (tmp_path, dask_client), (tmp_path, spark)]
+    frames = [dd.from_pandas(rows, npartitions=3), spark.read.parquet(str(tmp_path / "0.parquet"))]
+    for place in (1, 2):
+        frames[1] = frames[1].union(spark.read.parquet(str(tmp_path / f"{place}.parquet")))
+    for data, engine in sources + [(frame, None) for frame in frames]:
+        model = regressd.fit(data, engine=engine, **options)
+        assert_same(model.summary, whole.summary)
+        assert model.groups() == whole.groups()
+
+
 def test_a_source_that_changes_is_an_error(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("REGRESSD_CACHE_BYTES", "0")
     copy = shutil.copytree(folder, tmp_path / "copy")
@@ -92,9 +137,9 @@ def test_a_method_that_cannot_be_spread_is_refused_by_name(folder):
 
 
 def test_the_auc_of_many_rows_lies_within_its_stated_bound(tmp_path):
-    random = np.random.default_rng(1)
-    x = random.normal(size=1_000_002)
-    rows = pd.DataFrame({"x": x, "y": random.logistic(size=len(x)) < x})
+    seeded = np.random.default_rng(1)
+    x = seeded.normal(size=1_000_002)
+    rows = pd.DataFrame({"x": x, "y": seeded.logistic(size=len(x)) < x})
     for half in (0, 1):
         rows.iloc[half::2].to_parquet(tmp_path / f"{half}.parquet", index=False)
     spread, whole = (

@@ -23,7 +23,7 @@
 //! # }
 //! ```
 //!
-//! [`Model`] trains, predicts and describes itself, and [`document`] saves it. [`Model::train_on`]
+//! [`Model`] trains, predicts and describes itself, and [`document`] saves it. [`Fitted::train_on`]
 //! gives the same model for a table that a [`Cluster`] of [`Worker`]s holds in partitions. The other
 //! public modules hold the types that a model's answers and exports are made of.
 
@@ -39,7 +39,7 @@ mod pass;
 mod spec;
 mod worker;
 
-pub use model::{FitOptions, Model, ModelType, PredictOptions};
+pub use model::{FitOptions, Fitted, Model, ModelType, PredictOptions};
 pub use pass::Cluster;
 pub use regressd_table::error::{Error, Result};
 pub use regressd_table::job::Job;

@@ -8,52 +8,64 @@ use crate::error::{Error, Result};
 use crate::fit::separation::{direction, single};
 use crate::job::Job;
 use crate::metrics::{classification, deviance, ranking, regression};
+use crate::model::groups;
 use crate::model::training::{
     data, describe, folds, prepared, spread, suspects, uncertainty, validation,
 };
-use crate::pass::{Call, Named, Pass, from_bytes, to_bytes};
+use crate::pass::{Call, Lineage, Named, Pass, Reply, from_bytes, to_bytes};
 use crate::table::Table;
 use crate::{design, fit, inference};
 
 type Form = Box<dyn Any + Send + Sync>;
 
-/// One partition of a table, with the forms of it that the last question needed.
+/// One partition of a table, with the forms of it that the last questions needed.
 pub struct Worker {
     raw: Form,
+    rows: usize,
     derived: Vec<(Call, Form)>,
 }
 
 impl Worker {
     /// `place` is that of the partition among all of them, from 0.
     pub fn new(place: usize, table: Table) -> Self {
-        Self { raw: Box::new(spread::RawPartition { place, table }), derived: Vec::new() }
+        let rows = table.rows();
+        Self { raw: Box::new(spread::RawPartition { place, table }), rows, derived: Vec::new() }
     }
 
     /// Whatever goes wrong is in the answer too, for the driver to report.
     pub fn answer(&mut self, question: &[u8], job: &Job) -> Vec<u8> {
-        let failure = |error: Error| to_bytes(&Err::<(), _>(error)).unwrap_or_default();
-        self.follow(question, job).unwrap_or_else(failure)
+        let reply = from_bytes::<Vec<Lineage>>(question).map(|lineages| {
+            let summaries = lineages.iter().map(|lineage| Ok(self.follow(lineage, job)?.into()));
+            Reply { summaries: summaries.collect(), rows: self.rows }
+        });
+        to_bytes(&reply).unwrap_or_default()
     }
 
-    fn follow(&mut self, question: &[u8], job: &Job) -> Result<Vec<u8>> {
-        let mut lineage: Vec<Call> = from_bytes(question)?;
-        let last = lineage.pop().ok_or_else(Error::internal)?;
-        let known = self.derived.iter().zip(&lineage).take_while(|(held, call)| held.0 == **call);
-        self.derived.truncate(known.count());
-        for call in lineage.into_iter().skip(self.derived.len()) {
-            let form = derive(&call, self.latest(), job)?;
-            self.derived.push((call, form));
+    /// Each row's new partition, for the question of [`Cluster::regroup`](crate::Cluster::regroup).
+    pub fn route(&self, question: &[u8], job: &Job) -> Result<Vec<u32>> {
+        run::<groups::spread::RouteRows>(question, &self.raw, job)
+    }
+
+    fn follow(&mut self, lineage: &[Call], job: &Job) -> Result<Vec<u8>> {
+        let (last, forms) = lineage.split_last().ok_or_else(Error::internal)?;
+        for (depth, call) in forms.iter().enumerate() {
+            if self.derived.get(depth).is_none_or(|(held, _)| held != call) {
+                self.derived.truncate(depth);
+                let form = derive(call, self.form(depth), job)?;
+                self.derived.push((call.clone(), form));
+            }
         }
-        summarise(&last, self.latest(), job)
+        summarise(last, self.form(forms.len()), job)
     }
 
-    fn latest(&self) -> &Form {
-        self.derived.last().map_or(&self.raw, |(_, form)| form)
+    /// After so many derivations.
+    fn form(&self, depth: usize) -> &Form {
+        depth.checked_sub(1).map_or(&self.raw, |last| &self.derived[last].1)
     }
 }
 
-fn run<P: Pass<Input: Any>>(call: &Call, form: &Form, job: &Job) -> Result<P::Output> {
-    from_bytes::<P>(&call.pass)?.run(form.downcast_ref().ok_or_else(Error::internal)?, job)
+fn run<P: Pass<Input: Any>>(pass: &[u8], form: &Form, job: &Job) -> Result<P::Output> {
+    from_bytes::<P>(pass)?.run(form.downcast_ref().ok_or_else(Error::internal)?, job)
 }
 
 fn keep(form: impl Any + Send + Sync) -> Result<Form> {
@@ -61,7 +73,7 @@ fn keep(form: impl Any + Send + Sync) -> Result<Form> {
 }
 
 fn send(summary: impl Serialize) -> Result<Vec<u8>> {
-    to_bytes(&Ok::<_, Error>(summary))
+    to_bytes(&summary)
 }
 
 /// Names each pass, and defines the `$function` that runs one by its name.
@@ -73,7 +85,7 @@ macro_rules! passes {
 
         fn $function(call: &Call, form: &Form, job: &Job) -> Result<$output> {
             $(if call.name == <$pass>::NAME {
-                return $finish(run::<$pass>(call, form, job)?);
+                return $finish(run::<$pass>(&call.pass, form, job)?);
             })*
             Err(Error::internal())
         }
@@ -88,6 +100,7 @@ passes! { derive -> Form, keep:
     fit::profile::KeepMoving,
     fit::working_set::KeepUncertain,
     folds::DealFolds,
+    groups::spread::Divide,
     prepared::Observe,
     spread::ReadFrame,
     validation::PredictOutOfFold,
@@ -131,6 +144,9 @@ passes! { summarise -> Vec<u8>, send:
     fit::working_response::SumWorkingResponse,
     folds::CountClusterClasses,
     folds::CountStrata,
+    groups::fitting::FitFirst,
+    groups::fitting::FitGroups,
+    groups::spread::CountGroups,
     inference::clusters::SumClusterGradients,
     inference::robust::SumRowMeat,
     ranking::CountScored,

@@ -1,10 +1,9 @@
 //! A fit over uneven partitions, with every pass and summary sent through bytes, is the plain fit.
 
-use std::ops::Range;
 use std::sync::Mutex;
 
 use regressd_stats::model::ViewOptions;
-use regressd_stats::{CellRules, Cluster, Job, Model, Result, Table, Worker};
+use regressd_stats::{CellRules, Cluster, FitOptions, Fitted, Job, Result, Table, Worker};
 use regressd_table::table::{Cell, ColumnBuilder};
 use serde_json::{Value, json};
 
@@ -38,6 +37,7 @@ fn records() -> Vec<Value> {
             "coded": if row.is_multiple_of(50) { -999.0 } else { random.f64() },
             "town": town,
             "side": (["left", "right"][random.usize(..2)]),
+            "sometimes": (!row.is_multiple_of(11)).then_some(row % 2),
             "w": random.u8(..4),
             "firm": row / 7,
             "fold": row % 3,
@@ -48,11 +48,11 @@ fn records() -> Vec<Value> {
     (0..ROWS).map(record).collect()
 }
 
-fn table(records: &[Value], rows: Range<usize>) -> Table {
+fn table(example: &Value, records: &[Value]) -> Table {
     let job = Job::default();
     let column = |name: &String| {
         let mut builder = ColumnBuilder::new(name, &job);
-        for record in &records[rows.clone()] {
+        for record in records {
             let cell = match &record[name] {
                 Value::String(text) => Cell::Text(text),
                 Value::Bool(value) => Cell::Boolean(*value),
@@ -62,40 +62,75 @@ fn table(records: &[Value], rows: Range<usize>) -> Table {
         }
         builder.finish().unwrap()
     };
-    Table::new(records[0].as_object().unwrap().keys().map(column).collect()).unwrap()
+    Table::new(example.as_object().unwrap().keys().map(column).collect()).unwrap()
 }
 
 /// Every seventh question finds the workers replaced by new ones.
-struct Forgetful {
-    tables: Vec<Table>,
-    state: Mutex<(usize, Vec<Worker>)>,
+struct Forgetful(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    parts: Vec<Vec<Value>>,
+    /// A record with every column.
+    example: Value,
+    workers: Vec<Worker>,
+    asked: usize,
 }
 
-impl Cluster for Forgetful {
-    fn ask(&self, question: &[u8]) -> Result<Vec<Vec<u8>>> {
-        let (asked, workers) = &mut *self.state.lock().unwrap();
-        if *asked % 7 == 0 {
-            let tables = self.tables.iter().cloned().enumerate();
-            *workers = tables.map(|(place, table)| Worker::new(place, table)).collect();
-        }
-        *asked += 1;
-        let job = Job::default();
-        let answer = |worker: &mut Worker| worker.answer(question, &job);
-        Ok(workers.iter_mut().map(answer).collect())
+impl State {
+    fn replace_workers(&mut self) {
+        let tables = self.parts.iter().map(|part| table(&self.example, part)).enumerate();
+        self.workers = tables.map(|(place, table)| Worker::new(place, table)).collect();
     }
 }
 
-fn spread(records: &[Value], options: &Value) -> Result<Model> {
-    let tables = CUTS.windows(2).map(|cut| table(records, cut[0]..cut[1])).collect();
-    let cluster = Forgetful { tables, state: Mutex::default() };
-    let options = serde_json::from_value(options.clone()).unwrap();
-    // On one thread, nothing waits for another while the cluster's lock is held.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| Model::train_on(&cluster, options, CellRules::default(), &Job::default()))
+impl Cluster for Forgetful {
+    fn ask(&self, question: &[u8], take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let state = &mut *self.0.lock().unwrap();
+        if state.asked.is_multiple_of(7) {
+            state.replace_workers();
+        }
+        state.asked += 1;
+        let job = Job::default();
+        state.workers.iter_mut().try_for_each(|worker| take(&worker.answer(question, &job)))
+    }
+
+    fn regroup(&self, question: &[u8], first_rows: &[usize], count: usize) -> Result<()> {
+        let state = &mut *self.0.lock().unwrap();
+        let mut parts = vec![Vec::new(); count];
+        for ((part, worker), first) in state.parts.iter().zip(&state.workers).zip(first_rows) {
+            let routes = worker.route(question, &Job::default())?;
+            for ((mut record, to), place) in part.iter().cloned().zip(routes).zip(*first..) {
+                record["place"] = place.into();
+                parts.get_mut(to as usize).into_iter().for_each(|part| part.push(record.clone()));
+            }
+        }
+        (state.parts, state.example["place"]) = (parts, 0.into());
+        state.replace_workers();
+        Ok(())
+    }
 }
 
-fn summary(model: Result<Model>) -> Value {
-    json!(model.unwrap().summary(&ViewOptions::default(), &Job::default()).unwrap())
+/// Also gives the number of round trips.
+fn spread(records: &[Value], options: &Value) -> Result<(Fitted, usize)> {
+    let parts = CUTS.windows(2).map(|cut| records[cut[0]..cut[1]].to_vec()).collect();
+    let cluster =
+        Forgetful(State { parts, example: records[0].clone(), ..State::default() }.into());
+    let options = serde_json::from_value(options.clone()).unwrap();
+    let fitted = Fitted::train_on(&cluster, options, CellRules::default(), &Job::default())?;
+    Ok((fitted, cluster.0.into_inner().unwrap().asked))
+}
+
+fn plain(records: &[Value], options: &Value) -> Result<Fitted> {
+    let options = serde_json::from_value(options.clone()).unwrap();
+    Fitted::train(&table(&records[0], records), options, CellRules::default(), &Job::default())
+}
+
+/// With each group's fit, if it has groups.
+fn summary(fitted: Fitted) -> Value {
+    let job = Job::default();
+    let groups = fitted.groups().map(|groups| groups.page(None, ROWS, &job).unwrap());
+    json!([fitted.describe(&ViewOptions::default(), &job).unwrap(), groups])
 }
 
 #[track_caller]
@@ -121,16 +156,14 @@ fn assert_same(got: &Value, want: &Value, path: &str) {
 }
 
 fn assert_spreads(options: &Value) {
-    let (records, given) = (records(), serde_json::from_value(options.clone()).unwrap());
-    let plain =
-        Model::train(&table(&records, 0..ROWS), given, CellRules::default(), &Job::default());
-    assert_same(&summary(spread(&records, options)), &summary(plain), &options.to_string());
+    let (got, want) = (spread(&records(), options).unwrap().0, plain(&records(), options).unwrap());
+    assert_same(&summary(got), &summary(want), &options.to_string());
 }
 
 #[test]
 fn a_fit_over_partitions_is_the_plain_fit() {
     let fits = [
-        json!({"type": "linear", "target": "y", "exclude": ["yes", "class", "split", "count"]}),
+        json!({"type": "linear", "target": "y", "exclude": ["yes", "class", "split", "count", "sometimes"]}),
         json!({"type": "linear", "formula": "y ~ poly(a, 3) + log(b) * town + gappy", "weights": "w"}),
         json!({"type": "linear", "formula": "y ~ gappy + town:side", "missing": "impute", "frequency": "w"}),
         json!({"type": "linear", "formula": "y ~ a + side", "reference": ["side:right"], "covariance": "hc3"}),
@@ -157,6 +190,48 @@ fn a_fit_over_partitions_is_the_plain_fit() {
         json!({"type": "multinomial", "formula": "class ~ a + side", "covariance": "hc1"}),
     ];
     fits.iter().for_each(assert_spreads);
+}
+
+#[test]
+fn groups_over_partitions_are_the_plain_groups() {
+    let fits = [
+        json!({"type": "linear", "formula": "y ~ a + gappy", "by": ["town"]}),
+        json!({"type": "linear", "formula": "y ~ log(coded)", "by": ["firm"]}),
+        json!({"type": "logistic", "formula": "yes ~ a", "by": ["side", "town"]}),
+        json!({"type": "linear", "formula": "y ~ a", "method": "quantile", "quantile": 0.7, "by": ["side"]}),
+        json!({"type": "multinomial", "formula": "class ~ b", "by": ["sometimes"], "folds": 3}),
+    ];
+    fits.iter().for_each(assert_spreads);
+}
+
+#[test]
+fn an_error_names_its_row_in_the_whole_table() {
+    let (mut records, options) = (records(), json!({"type": "linear", "formula": "y ~ log(a)"}));
+    records[200]["a"] = 0.into();
+    let (got, want) =
+        (spread(&records, &options).unwrap_err(), plain(&records, &options).unwrap_err());
+    assert_eq!((got.row, got.detail), (Some(201), want.detail));
+}
+
+#[test]
+fn passes_that_need_no_earlier_answer_share_a_round_trip() {
+    let options = json!({"type": "linear", "target": "y", "features": ["a", "b"]});
+    assert_eq!(spread(&records(), &options).unwrap().1, 6);
+}
+
+#[test]
+fn a_fit_needs_only_the_columns_that_it_names() {
+    let names: Vec<String> = records()[0].as_object().unwrap().keys().cloned().collect();
+    let needed = |options: Value| {
+        let options: FitOptions = serde_json::from_value(options).unwrap();
+        let places = options.needed_columns(&names, &CellRules::default()).unwrap();
+        places.into_iter().map(|place| names[place].as_str()).collect::<Vec<_>>()
+    };
+    let options = json!({"type": "poisson", "formula": "count ~ log(A) + offset(b) | firm",
+        "weights": "1 / far", "cluster": "fold,quarter", "by": ["side"]});
+    assert_eq!(needed(options), ["quarter", "count", "a", "b", "far", "side", "firm", "fold"]);
+    assert_eq!(needed(json!({"type": "linear", "formula": "y ~ . - a"})), names);
+    assert_eq!(needed(json!({"type": "linear", "target": "y"})), names);
 }
 
 #[test]

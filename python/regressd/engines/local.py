@@ -1,25 +1,46 @@
 """No engine: this process reads the partitions in turn, and keeps as many as it has room for."""
 
-import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
 
-from .partition import Answer, Ask, Load, Partition
+import pyarrow as pa
 
-DEFAULT_CACHE_BYTES = 4 << 30
+from .. import frames
+from .engine import Engine
+from .partition import Load, Partition, Shelf, Shuffle, Stamp
 
 
-@contextmanager
-def of_parts(parts: list[Load]) -> Iterator[Ask]:
-    # Every pass reads them in order, so letting old ones go for new ones would keep none in time.
-    room = int(os.environ.get("REGRESSD_CACHE_BYTES", DEFAULT_CACHE_BYTES))
-    kept: dict[int, Partition] = {}
+class Local(Engine):
+    def __init__(self, parts: list[Load]) -> None:
+        super().__init__()
+        self.parts, self.shelf, self.scratch = parts, Shelf(), ExitStack()
 
-    def answer(place: int, question: bytes) -> Answer:
-        nonlocal room
-        partition = kept.get(place) or Partition(place, parts[place])
-        if place not in kept and partition.size <= room:
-            kept[place], room = partition, room - partition.size
-        return partition.answer(question)
+    def _partitions(self) -> Iterator[Partition]:
+        return (self.shelf.get(place, place, load) for place, load in enumerate(self.parts))
 
-    yield lambda question: [answer(place, question) for place in range(len(parts))]
+    def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
+        # Unlike a loop's variable, this lets each partition go before the next is loaded.
+        return map(partial(Partition.answer, question=question), self._partitions())
+
+    def shuffle(self, shuffle: Shuffle) -> None:
+        folder = Path(self.scratch.enter_context(tempfile.TemporaryDirectory(prefix="regressd")))
+        files = [folder / str(place) for place in range(shuffle.count)]
+        for partition in self._partitions():
+            self.check(partition.place, partition.stamp)
+            for place, piece in partition.split(shuffle).items():
+                with files[place].open("ab") as file:
+                    file.write(frames.to_bytes(piece))
+        self.parts, self.shelf = [partial(_pieces_in, file) for file in files], Shelf()
+
+    def close(self) -> None:
+        self.scratch.close()
+
+
+def _pieces_in(path: Path) -> tuple[pa.Table, Stamp]:
+    file, pieces = pa.memory_map(str(path)), []
+    while file.tell() < file.size():
+        pieces.append(pa.ipc.open_stream(file).read_all())
+    return frames.joined(pieces), path.name

@@ -1,7 +1,7 @@
 """Parquet files as partitions of a few row groups each."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,14 +18,15 @@ CELL_BYTES = 8
 class Part:
     fragment: ds.ParquetFileFragment
     schema: pa.Schema
+    columns: list[str]
 
     def __call__(self) -> tuple[pa.Table, Stamp]:
-        rows = self.fragment.to_table(schema=self.schema, batch_size=1 << 20)
+        rows = self.fragment.to_table(self.schema, columns=self.columns, batch_size=1 << 20)
         file = self.fragment.filesystem.get_file_info(self.fragment.path)
-        return rows, (file.size, file.mtime_ns)
+        return rows, f"{file.size}-{file.mtime_ns}"
 
 
-def parts(paths: Any) -> list[Load]:
+def parts(paths: Any, choose: Callable[[list[str]], list[int]]) -> list[Load]:
     """Of files, or of folders whose `name=value` subfolders give columns too."""
     listed = paths if isinstance(paths, list | tuple) else [paths]
     sets = [ds.dataset(_located(path), format="parquet", partitioning="hive") for path in listed]
@@ -34,9 +35,9 @@ def parts(paths: Any) -> list[Load]:
         raise errors.DataError("invalid_table", "The Parquet files differ in their columns.")
     schemas = [each.schema for each in sets] + [each.physical_schema for each in fragments]
     schema = pa.unify_schemas(schemas, promote_options="permissive")
-    return [
-        Part(each.subset(row_group_ids=ids), schema) for each in fragments for ids in _runs(each)
-    ]
+    columns = [schema.names[place] for place in choose(schema.names)]
+    runs = ((each, ids) for each in fragments for ids in _runs(each))
+    return [Part(each.subset(row_group_ids=ids), schema, columns) for each, ids in runs]
 
 
 def _located(path: str | os.PathLike[str]) -> str:

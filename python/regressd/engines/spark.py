@@ -1,64 +1,141 @@
-"""The rows become Arrow bytes once. Spark caches those, and every pass is a job over them."""
+"""The rows become Arrow files once, and Spark caches where those are.
 
-import zlib
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+So it sends each pass to the machine that has them, and makes them again if that machine is lost.
+"""
+
+import pickle
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from .. import _native, frames
-from .partition import PART_BYTES, Answer, Ask, Load, Stamp
+from .. import frames
+from .engine import WAVE, Engine
+from .partition import PART_BYTES, Load, Partition, Shuffle, Stamp, changed
+from .scratch import Saved, save
 
-Chunk = tuple[bytes, Stamp]
+T = TypeVar("T")
+# The place of each partition that is wanted, by its file's name.
+Places = dict[str, int]
 
 
-def of_parts(parts: list[Load], session: Any) -> AbstractContextManager[Ask]:
+def of_parts(parts: list[Load], session: Any) -> Engine:
     context = session.sparkContext
-    return _asking(context.parallelize(parts, max(len(parts), 1)).map(_loaded))
+    slices = max(min(len(parts), WAVE * context.defaultParallelism), 1)
+    return Spark(
+        context.parallelize(parts, slices).mapPartitionsWithIndex(partial(_save_parts, _new_fit()))
+    )
 
 
-def of_frame(frame: Any) -> AbstractContextManager[Ask]:
-    streams = frame.mapInArrow(_gathered, "stream binary").rdd
-    return _asking(streams.map(lambda row: (bytes(row[0]), zlib.crc32(row[0]))))
+def of_frame(frame: Any) -> Engine:
+    notes = frame.mapInArrow(partial(_save_batches, _new_fit()), "saved binary")
+    return Spark(notes.rdd.map(lambda row: pickle.loads(row[0])))
 
 
-@contextmanager
-def _asking(chunks: Any) -> Iterator[Ask]:
-    from pyspark import StorageLevel
+class Spark(Engine):
+    def __init__(self, source: Any) -> None:
+        super().__init__()
+        self.context = source.context
+        self.caches: list[tuple[Any, Any]] = []
+        self._hold(source)
 
-    chunks.persist(StorageLevel.MEMORY_AND_DISK)
-    try:
-        placed = chunks.zipWithIndex()
-        yield lambda question: list(placed.map(partial(_answer, question)).collect())
-    finally:
-        chunks.unpersist()
+    def _hold(self, source: Any) -> None:
+        """Computing the RDD `source` saves the files, and gives a `Saved` for each."""
+        cached = source.map(lambda saved: saved).cache()
+        # One task for each core, since a task costs more than a pass over a file.
+        self.source, self.near = source, cached.coalesce(self.context.defaultParallelism)
+        self.caches.append((cached, self.near))
+        self.saved: list[Saved] = cached.collect()
+
+    def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
+        wave, answer = (
+            WAVE * self.context.defaultParallelism,
+            partial(Partition.answer, question=question),
+        )
+        for start in range(0, len(self.saved), wave):
+            places = {
+                saved.name: place
+                for place, saved in enumerate(self.saved[start : start + wave], start)
+            }
+            found = dict(self.near.mapPartitions(partial(_visit, places, answer)).collect())
+            # Spark may run a task away from its files, which are then made again where it runs.
+            if absent := {name: place for name, place in places.items() if place not in found}:
+                origins = sorted({self.saved[place].origin[0] for place in absent.values()})
+                found.update(
+                    self.context.runJob(self.source, partial(_visit, absent, answer), origins)
+                )
+            if len(found) < len(places):
+                raise changed()
+            yield from (found[place] for place in places.values())
+
+    def shuffle(self, shuffle: Shuffle) -> None:
+        places = {saved.name: place for place, saved in enumerate(self.saved)}
+        pieces = self.source.flatMap(partial(_split, places, shuffle))
+        moved = pieces.partitionBy(shuffle.count, lambda place: place)
+        self._hold(moved.mapPartitionsWithIndex(partial(_save_pieces, _new_fit())))
+        if len(self.saved) != shuffle.count:
+            raise changed()
+
+    def close(self) -> None:
+        for cached, near in self.caches:
+            near.foreach(Saved.delete)
+            cached.unpersist()
 
 
-def _loaded(load: Load) -> Chunk:
-    rows, stamp = load()
-    return frames.to_bytes(rows), stamp
+def _new_fit() -> str:
+    return uuid.uuid4().hex
 
 
-def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Each part of a Spark partition as the one cell of a batch."""
+def _save_parts(fit: str, origin: int, parts: Iterable[Load]) -> Iterator[Saved]:
+    for number, load in enumerate(parts):
+        rows, stamp = load()
+        yield save(rows, fit, (origin, number), stamp)
 
-    def packed(run: list[pa.RecordBatch]) -> pa.RecordBatch:
-        return pa.record_batch({"stream": [frames.to_bytes(pa.Table.from_batches(run))]})
 
+def _save_batches(fit: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    from pyspark import TaskContext
+
+    task: Any = TaskContext.get()
+    for number, run in enumerate(_runs(batches)):
+        saved = save(pa.Table.from_batches(run), fit, (task.partitionId(), number))
+        yield pa.record_batch({"saved": [pickle.dumps(saved)]})
+
+
+def _runs(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
     run: list[pa.RecordBatch] = []
     size = 0
     for batch in batches:
         run.append(batch)
         size += batch.nbytes
         if size >= PART_BYTES:
-            yield packed(run)
+            yield run
             run, size = [], 0
     if run:
-        yield packed(run)
+        yield run
 
 
-def _answer(question: bytes, placed: tuple[Chunk, int]) -> Answer:
-    (stream, stamp), place = placed
-    return stamp, _native.Worker(place, frames.from_bytes(stream)).answer(question)
+def _visit(
+    places: Places, work: Callable[[Partition], T], files: Iterable[Saved]
+) -> Iterator[tuple[int, T]]:
+    for saved in files:
+        if saved.name in places and (partition := saved.open(places[saved.name])):
+            yield partition.place, work(partition)
+
+
+def _split(
+    places: Places, shuffle: Shuffle, saved: Saved
+) -> Iterator[tuple[int, tuple[int, bytes]]]:
+    partition = saved.open(places[saved.name]) if saved.name in places else None
+    if partition is None:
+        raise changed()
+    for place, piece in partition.split(shuffle).items():
+        yield place, (partition.place, frames.to_bytes(piece))
+
+
+def _save_pieces(
+    fit: str, origin: int, pieces: Iterable[tuple[int, tuple[int, bytes]]]
+) -> Iterator[Saved]:
+    if tables := [frames.from_bytes(stream) for _, (_, stream) in sorted(pieces)]:
+        yield save(frames.joined(tables), fit, (origin, 0))

@@ -73,6 +73,20 @@ impl Selection {
         Ok(Self { target, response, intercept, curve, expansion, absorbed: Vec::new() })
     }
 
+    /// The positions of the columns that `terms` name. `None` if they take whatever else there is.
+    pub fn columns(&self, terms: &Terms) -> Option<Vec<usize>> {
+        let takes_the_rest = match terms {
+            Terms::AllBut { .. } => true,
+            Terms::Shaped { of, .. } => matches!(**of, Terms::AllBut { .. }),
+            Terms::Formula(_) | Terms::Listed { .. } | Terms::Nonlinear { .. } => {
+                self.expansion.implied.contains(&true)
+            }
+        };
+        let named = self.expansion.atoms.iter().flat_map(Atom::columns);
+        let all = named.chain([self.target]).chain(self.absorbed.iter().copied());
+        (!takes_the_rest).then(|| all.collect())
+    }
+
     /// The effects of these columns take the place of the intercept.
     pub fn absorbing(mut self, table: &Table, names: &[String]) -> Result<Self> {
         self.absorbed = positions(table, names.iter().map(String::as_str))?;

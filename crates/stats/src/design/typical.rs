@@ -52,7 +52,7 @@ pub(crate) fn typical_inputs(
     heights: &[usize],
     inputs: &[Input],
 ) -> Result<Vec<Option<f64>>> {
-    let pass = SampleInputs { inputs: inputs.len(), heights: heights.to_vec() };
+    let pass = SampleInputs::new(inputs, heights);
     let typical = |(input, mut values): (&Input, Vec<f64>)| match input.kind {
         InputKind::Numeric { .. } => median(&mut values),
         InputKind::Categorical { .. } => {
@@ -108,6 +108,12 @@ impl Pass for SampleRows {
 pub struct SampleInputs {
     inputs: usize,
     heights: Vec<usize>,
+}
+
+impl SampleInputs {
+    pub fn new(inputs: &[Input], heights: &[usize]) -> Self {
+        Self { inputs: inputs.len(), heights: heights.to_vec() }
+    }
 }
 
 impl Pass for SampleInputs {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::ranking::set_auc;
+use super::ranking::{CountScored, set_auc};
 use super::{Metrics, Outcomes, Scored, count};
 use crate::error::Result;
 use crate::family::Family;
@@ -73,6 +73,8 @@ pub(crate) fn metrics(
     intercept: bool,
 ) -> Result<Metrics> {
     let classes = family.classes();
+    scored.foresee(|| FindOffsets)?;
+    scored.foresee(|| CountScored)?;
     let ((loss, brier), confusion) = scored.summarise(&SumClassified { family, threshold })?;
     let class_weights: Vec<f64> = confusion.chunks(classes).map(kernels::sum).collect();
     let weight = kernels::sum(&class_weights);

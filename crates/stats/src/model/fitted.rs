@@ -10,7 +10,11 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::job::Job;
+use crate::pass::{Cluster, Remote};
 use crate::table::{CellRules, RowResults, Table, TextLevels};
+
+/// Formulas are parsed by recursion.
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -40,6 +44,24 @@ impl Fitted {
             None => Model::train(table, options, rules, job).map(Self::from),
             Some(_) => Ok(Self::Groups(Groups::train(table, options, rules, job)?.into())),
         }
+    }
+
+    /// What [`Fitted::train`] gives for all the partitions' rows, one after another.
+    ///
+    /// A method that needs every row in one place is refused by name.
+    pub fn train_on(
+        cluster: &dyn Cluster,
+        options: FitOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<Self> {
+        // Folds take turns, since each would displace the form of the rows that the other needs.
+        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES);
+        let remote = &Remote::new(cluster);
+        one_thread.build().map_err(|_| Error::internal())?.install(|| match options.by {
+            None => Model::train_spread(remote, options, rules, job).map(Self::from),
+            Some(_) => Ok(Self::Groups(Groups::train_spread(remote, options, rules, job)?.into())),
+        })
     }
 
     pub fn groups(&self) -> Option<&Groups> {

@@ -5,7 +5,7 @@
 pub mod absorbed;
 mod equation;
 mod fitted;
-mod groups;
+pub(crate) mod groups;
 mod inputs;
 mod lean;
 mod predictor;

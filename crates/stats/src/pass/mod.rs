@@ -4,13 +4,17 @@
 //! summary, so the same code runs on this machine's threads and on a [`Cluster`].
 
 mod merge;
+mod numbering;
 mod quantile;
+mod remote;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 pub use merge::{Extent, Merge, RowList, merged};
+pub use numbering::{renumbered, renumbered_error};
 pub use quantile::{Histogram, Window, order_statistics};
+pub use remote::{Call, Cluster, Lineage, Remote, Reply};
 
 use crate::error::{Error, Result};
 use crate::job::Job;
@@ -26,23 +30,14 @@ pub trait Pass: Serialize + DeserializeOwned {
     fn run(&self, partition: &Self::Input, job: &Job) -> Result<Self::Output>;
 }
 
+/// What a pass can send to the driver.
+pub trait Summary: Merge + DeserializeOwned + 'static {}
+
+impl<S: Merge + DeserializeOwned + 'static> Summary for S {}
+
 /// A pass that workers know. The list in `worker.rs` implements it.
 pub trait Named: Pass {
     const NAME: &'static str;
-}
-
-/// An engine that holds a [`Worker`](crate::Worker) for each partition of a table.
-pub trait Cluster: Sync {
-    /// Every worker's answer, in the order of the partitions. There is at least one partition.
-    fn ask(&self, question: &[u8]) -> Result<Vec<Vec<u8>>>;
-}
-
-/// A pass in bytes.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Call {
-    pub name: String,
-    #[serde(with = "serde_bytes")]
-    pub pass: Vec<u8>,
 }
 
 /// A table's partitions, each in the form `T`.
@@ -53,11 +48,10 @@ pub struct Partitions<'a, T> {
 
 enum Place<'a, T> {
     Here(T),
-    /// Every question repeats the `lineage` that makes `T` of a raw partition, so that a worker
-    /// which has just replaced another can answer it.
+    /// `lineage` makes `T` of a raw partition.
     Spread {
-        cluster: &'a dyn Cluster,
-        lineage: Vec<Call>,
+        remote: &'a Remote<'a>,
+        lineage: Lineage,
     },
 }
 
@@ -67,8 +61,8 @@ impl<'a, T> Partitions<'a, T> {
         Self { job, place: Place::Here(rows) }
     }
 
-    pub fn on(cluster: &'a dyn Cluster, job: &'a Job) -> Self {
-        Self { job, place: Place::Spread { cluster, lineage: Vec::new() } }
+    pub fn on(remote: &'a Remote<'a>, job: &'a Job) -> Self {
+        Self { job, place: Place::Spread { remote, lineage: Vec::new() } }
     }
 
     pub fn is_spread(&self) -> bool {
@@ -89,8 +83,8 @@ impl<'a, T> Partitions<'a, T> {
     pub fn derive<P: Named<Input = T>>(&self, pass: &P) -> Result<Partitions<'a, P::Output>> {
         let place = match &self.place {
             Place::Here(rows) => Place::Here(pass.run(rows, self.job)?),
-            Place::Spread { cluster, lineage } => {
-                Place::Spread { cluster: *cluster, lineage: extended(lineage, pass)? }
+            Place::Spread { remote, lineage } => {
+                Place::Spread { remote, lineage: extended(lineage, pass)? }
             }
         };
         Ok(Partitions { job: self.job, place })
@@ -99,20 +93,30 @@ impl<'a, T> Partitions<'a, T> {
     /// The partitions' summaries, merged in their order.
     pub fn summarise<P>(&self, pass: &P) -> Result<P::Output>
     where
-        P: Named<Input = T, Output: Merge + DeserializeOwned>,
+        P: Named<Input = T, Output: Summary>,
     {
-        let (cluster, lineage) = match &self.place {
-            Place::Here(rows) => return pass.run(rows, self.job),
-            Place::Spread { cluster, lineage } => (cluster, lineage),
-        };
-        self.job.check()?;
-        let answers = cluster.ask(&to_bytes(&extended(lineage, pass)?)?)?;
-        let summaries = answers.iter().map(|answer| from_bytes::<Result<P::Output>>(answer)?);
-        merged(summaries.collect::<Result<Vec<_>>>()?).ok_or_else(Error::internal)
+        match &self.place {
+            Place::Here(rows) => pass.run(rows, self.job),
+            Place::Spread { remote, lineage } => {
+                self.job.check()?;
+                remote.summarise(extended(lineage, pass)?)
+            }
+        }
+    }
+
+    /// Has a cluster run this pass along with the next, so that `summarise` finds it answered.
+    pub fn foresee<P>(&self, pass: impl FnOnce() -> P) -> Result<()>
+    where
+        P: Named<Input = T, Output: Summary>,
+    {
+        if let Place::Spread { remote, lineage } = &self.place {
+            remote.foresee::<P::Output>(extended(lineage, &pass())?);
+        }
+        Ok(())
     }
 }
 
-fn extended<P: Named>(lineage: &[Call], pass: &P) -> Result<Vec<Call>> {
+fn extended<P: Named>(lineage: &[Call], pass: &P) -> Result<Lineage> {
     let call = Call { name: P::NAME.to_owned(), pass: to_bytes(pass)? };
     Ok(lineage.iter().cloned().chain([call]).collect())
 }

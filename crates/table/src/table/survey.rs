@@ -165,6 +165,14 @@ impl Tally {
 }
 
 impl Consensus {
+    /// If it holds numbers or dates.
+    pub fn column_type(&self) -> Option<&ColumnType> {
+        match &self.kind {
+            Ok(Kind::Numbers(kind)) => Some(kind),
+            Ok(Kind::Empty | Kind::Text) | Err(_) => None,
+        }
+    }
+
     /// Whether reading has failed for want of `with_levels`.
     pub fn lacks_levels(&self) -> bool {
         self.lacks_levels.load(Relaxed)

@@ -14,6 +14,7 @@ use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
 use zstd::zstd_safe::{self, CCtx, CDict, DCtx};
 
 use super::damaged;
@@ -93,14 +94,15 @@ impl Packer {
         })
     }
 
-    pub fn finish(self, runs: Vec<Vec<u8>>, job: &Job) -> Result<Archive> {
-        let bytes = runs.iter().map(Vec::len).sum();
+    pub fn finish(self, runs: Vec<ByteBuf>, job: &Job) -> Result<Archive> {
+        let bytes = runs.iter().map(|run| run.len()).sum();
         if bytes > MOST_BYTES {
             let detail = "These groups' fits are too large to store as one model. Send the groups \
                           in several requests, or use fewer terms.";
             return Err(Error::new(Code::TooLarge, detail));
         }
         job.charge(bytes)?;
+        let runs: Vec<_> = runs.into_iter().map(ByteBuf::into_vec).collect();
         Written { dictionary: Bytes(self.dictionary), frames: Bytes(runs.concat()) }.try_into()
     }
 }

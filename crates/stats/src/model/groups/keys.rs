@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
+use crate::pass::RowList;
 use crate::spec::refuse_first;
 use crate::table::{CellRules, Label, LevelIndex, Levels, Table};
-use crate::warning::Warnings;
+use crate::warning::{Warning, Warnings};
 
 const MOST_GROUPS: usize = 1_000_000;
 /// More columns than this are a mistake, and each costs a sort of the rows.
@@ -64,16 +65,48 @@ impl Keys {
             } else {
                 keys.divide(&mut groups, &codes, job)?;
             }
-            if keys.codes.len() > MOST_GROUPS * (keys.columns.len() + 1) {
-                let detail = format!(
-                    "by gives more than the limit of {MOST_GROUPS} groups. Send them in several \
-                     requests."
-                );
-                return Err(Error::new(Code::TooLarge, detail).in_column(column.name()));
-            }
             keys.columns.push((column.name().to_owned(), labels.into()));
+            keys.check_count().map_err(|error| error.in_column(column.name()))?;
         }
         Ok((keys, groups))
+    }
+
+    /// With these groups, whose codes ascend, in place of its own.
+    pub fn with_groups<'a>(self, groups: impl Iterator<Item = &'a Vec<u32>>) -> Result<Self> {
+        let keys = Self { codes: groups.flatten().copied().collect(), ..self };
+        keys.check_count().map(|()| keys)
+    }
+
+    fn check_count(&self) -> Result<()> {
+        if self.count() <= MOST_GROUPS {
+            return Ok(());
+        }
+        let detail = format!(
+            "by gives more than the limit of {MOST_GROUPS} groups. Send them in several requests."
+        );
+        Err(Error::new(Code::TooLarge, detail))
+    }
+
+    pub fn warn_of_rows_without_a_group(
+        &self,
+        ungrouped: RowList,
+        rows: usize,
+        warnings: &mut Warnings,
+    ) -> Result<()> {
+        let names = listed(self.columns().map(|(name, _)| quoted(name)));
+        if self.count() == 0 {
+            let detail = format!("There is no group to fit: no row has a value for {names}.");
+            return Err(Error::new(Code::NotEnoughData, detail));
+        }
+        if ungrouped.count == 0 {
+            return Ok(());
+        }
+        let message = format!(
+            "{} of {rows} rows have no group and were left out: they lack a value for {names}.",
+            ungrouped.count
+        );
+        let columns = self.columns().map(|(name, _)| name.to_owned()).collect();
+        warnings.fall_back(ungrouped.named_in(Warning::new(Code::RowsDropped, message, columns)))
     }
 
     /// Divides the groups further, by one more column's codes.

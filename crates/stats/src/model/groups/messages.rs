@@ -1,7 +1,10 @@
 //! What groups have to say, in the row numbers of the whole table and once for each code.
 
+use serde::{Deserialize, Serialize};
+
 use super::keys::Keys;
 use crate::error::{Code, Error};
+use crate::pass::{renumbered, renumbered_error};
 use crate::warning::{LISTED_ROWS, Warning};
 
 /// The table's number for the row that has this number among a group's `rows`.
@@ -9,42 +12,20 @@ fn in_table(number: usize, rows: &[u32]) -> usize {
     rows.get(number.wrapping_sub(1)).map_or(number, |&row| row as usize + 1)
 }
 
-/// A message with each `row 3` renumbered, except within the quotes of users' text.
-fn renumbered(message: &str, rows: &[u32]) -> String {
-    let (mut done, mut rest, mut is_quoted) = (String::new(), message, false);
-    while let Some(first) = rest.chars().next() {
-        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        let names_a_row = !is_quoted && (done.ends_with(" row ") || done.ends_with("Row "));
-        let length = match (first, rest[..digits].parse()) {
-            (_, Ok(number)) if names_a_row => {
-                done += &in_table(number, rows).to_string();
-                rest = &rest[digits..];
-                continue;
-            }
-            ('\\', _) => rest.chars().take(2).map(char::len_utf8).sum(),
-            _ => first.len_utf8(),
-        };
-        is_quoted ^= first == '"';
-        done += &rest[..length];
-        rest = &rest[length..];
-    }
-    done
-}
-
 pub(super) fn error_in_table(error: Error, rows: &[u32]) -> Error {
-    let row = error.row.map(|number| in_table(number, rows));
-    Error { detail: renumbered(&error.detail, rows), row, ..error }
+    renumbered_error(error, |number| in_table(number, rows))
 }
 
 pub(super) fn move_to_table(warning: &mut Warning, rows: &[u32]) {
-    warning.message = renumbered(&warning.message, rows);
+    warning.message = renumbered(&warning.message, |number| in_table(number, rows));
     warning.rows.iter_mut().flatten().for_each(|number| *number = in_table(*number, rows));
 }
 
 /// The warnings of many groups: for each code, the first one's message and the rows of all.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Tally(Vec<Tallied>);
 
+#[derive(Serialize, Deserialize)]
 struct Tallied {
     warning: Warning,
     first: usize,

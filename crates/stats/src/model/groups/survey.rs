@@ -2,6 +2,7 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::messages::{Tally, failure};
 use super::summary::Spread;
@@ -14,7 +15,7 @@ use crate::table::{Label, TextLevels};
 /// More levels than this are no use in a form.
 pub(super) const MOST_LISTED_LEVELS: usize = 1000;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Survey {
     pub fitted: usize,
     pub used_rows: usize,
@@ -36,7 +37,7 @@ pub(super) struct Survey {
 }
 
 /// The values that each figure has in the groups, by class and name.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Figures(IndexMap<(Option<String>, String), Vec<f64>, RandomState>);
 
 impl Figures {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::foresee;
 use super::read::Header;
 use crate::design::{Computed, CountLevels, Frame, FrameColumn, Outline, Role, Subset, reference};
 use crate::error::{Code, Error, Result, listed, quoted};
@@ -38,6 +39,7 @@ impl<'a> Data<'a> {
         rules: &CellRules,
         warnings: &mut Warnings,
     ) -> Result<Self> {
+        foresee::of_frames(&header, &frames)?;
         let rows = count_rows(spec, &header, &frames, warnings)?;
         let Header { outline, target: name, labels, roles, role_columns, computed, .. } = header;
         let counts =
@@ -72,6 +74,11 @@ impl<'a> Data<'a> {
             computed,
             rows,
         })
+    }
+
+    /// Whether the frames hold the target as numbers, and not as the codes of labels.
+    pub fn has_numeric_target(&self) -> bool {
+        self.labels.is_empty()
     }
 }
 

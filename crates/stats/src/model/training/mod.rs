@@ -1,12 +1,14 @@
 //! From a table and options to a model: read, prepare, estimate, describe, validate.
 
 mod absorb;
+mod choice;
 mod curve;
 pub mod data;
 pub mod describe;
 mod dispersion;
 mod estimate;
 pub mod folds;
+mod foresee;
 pub mod prepared;
 mod profile;
 pub mod read;
@@ -68,6 +70,11 @@ impl Model {
 }
 
 impl Data<'_> {
+    fn digest(&self) -> DigestRows {
+        let roles = self.roles.iter().map(|(role, _)| *role);
+        DigestRows::new(&self.labels, &self.outline.encoding.inputs, roles)
+    }
+
     fn train(
         &self,
         options: FitOptions,
@@ -120,9 +127,7 @@ impl Prepared<'_> {
         mut warnings: Warnings,
     ) -> Result<Model> {
         let (data, encoding, description) = (self.data, self.encoding(), solution.description);
-        let roles = data.roles.iter().map(|(role, _)| *role);
-        let pass = DigestRows::new(&data.labels, &data.outline.encoding.inputs, roles);
-        let (digests, extents) = data.frames.summarise(&pass)?;
+        let (digests, extents) = data.frames.summarise(&data.digest())?;
         let ranges = self.survey_ranges(extents, &mut warnings)?;
         let features: IndexSet<String> =
             encoding.inputs.iter().map(|input| input.name.clone()).collect();

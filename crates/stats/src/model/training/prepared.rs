@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::data::Data;
+use super::foresee;
 use crate::design::{
     Basis, Cells, Encoder, Encoding, Frame, Layout, MOST_COEFFICIENTS, MOST_PENALISED_COEFFICIENTS,
     Observations, Observed, Purpose, Rows, Source, Subset, SumTotals, Totals, Variable,
@@ -143,6 +144,9 @@ impl<'a> Data<'a> {
                  Rescale it."
             );
             return Err(Error::new(Code::InvalidValue, detail).in_column(&self.target.name));
+        }
+        if subset == Subset::All {
+            foresee::of_observations(self, &observations, &totals)?;
         }
         let shape = (totals.rows(), width);
         let purpose = penalty.map_or(Purpose::Solve, |by| by.purpose(family, shape, intercept));

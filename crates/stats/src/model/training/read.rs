@@ -1,8 +1,8 @@
 //! Reads the columns that a fit uses.
 
+use super::choice::Choice;
 use crate::design::{
-    Computed, Expression, Frame, Function, Outline, Role, Roles, Selection, Variable, numbers_of,
-    reference,
+    Computed, Expression, Frame, Function, Outline, Role, Roles, Variable, numbers_of, reference,
 };
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
@@ -13,8 +13,6 @@ use crate::warning::Warnings;
 /// Numbers held for each row at the peak of a plain fit: responses, weights, scores and their
 /// order.
 const NUMBERS_PER_ROW: usize = 5;
-/// Each is tried as the one between two names, so a long text must not have them all tried.
-const MOST_COMMAS: usize = 32;
 
 /// What the columns of a table's frames are.
 pub(super) struct Header {
@@ -41,23 +39,17 @@ pub(super) fn table(
     table.refuse_other_rows(rules)?;
     table.warn_of_hidden_rows(warnings)?;
     let (columns, mut roles) = (&spec.columns, Roles::default());
-    let (mut computed, mut reserved) = (Vec::new(), Vec::new());
-    let named = split_clusters(&columns.roles, table)?;
-    for (role, name) in &named {
-        if let Some(expression) = role.expression(name, table, rules)? {
-            roles.compute((*role, name), &expression, table, rules, job)?;
-            computed.push((*role, expression));
-        } else {
-            roles.add(*role, name, table, rules, warnings)?;
-            reserved.push(name.as_str());
+    let Choice { named, expressions, selection } = Choice::new(table, spec, rules)?;
+    let mut computed = Vec::new();
+    for ((role, name), expression) in named.iter().zip(expressions) {
+        match expression {
+            Some(expression) => {
+                roles.compute((*role, name), &expression, table, rules, job)?;
+                computed.push((*role, expression));
+            }
+            None => roles.add(*role, name, table, rules, warnings)?,
         }
     }
-    reserved.extend(columns.absorbed.iter().map(String::as_str));
-    // Trials hold the failures, and an exposure is accounted for. A weight such as 1/x is no such case.
-    let sizes = computed.iter().filter(|(role, _)| matches!(role, Role::Exposure | Role::Trials));
-    reserved.extend(sizes.flat_map(|(_, expression)| expression.names()));
-    let selection = Selection::new(table, &columns.terms, columns.intercept, reserved.into_iter())?;
-    let selection = selection.absorbing(table, &columns.absorbed)?;
     let column = &table.columns()[selection.target];
     let (target_type, mut labels, mut target) = match spec.response {
         ResponseSpec::Numbers | ResponseSpec::Mean { .. } => {
@@ -114,34 +106,6 @@ pub(super) fn table(
         role_columns: roles.columns().map(|(name, _)| name.to_owned()).collect(),
     };
     Ok((header, Frame::new(0, features, target, roles, columns.gaps == Gaps::Impute)))
-}
-
-/// `cluster` names two columns with a comma, unless one column has that whole name.
-fn split_clusters(roles: &[(Role, String)], table: &Table) -> Result<Vec<(Role, String)>> {
-    let (mut roles, has) = (roles.to_vec(), |name: &str| !matches!(table.position(name), Ok(None)));
-    let Some((_, text)) =
-        roles.iter_mut().find(|(role, text)| *role == Role::Cluster && !has(text))
-    else {
-        return Ok(roles);
-    };
-    // Either name may hold a comma of its own.
-    let pairs = text.match_indices(',').take(MOST_COMMAS);
-    let pairs: Vec<_> = pairs.map(|(at, _)| [text[..at].trim(), text[at + 1..].trim()]).collect();
-    let found: Vec<_> = pairs.iter().filter(|names| names.iter().all(|name| has(name))).collect();
-    let [first, second] = match (&pairs[..], &found[..]) {
-        ([], _) => return Ok(roles),
-        (_, [names]) => names.map(str::to_owned),
-        ([names], _) => names.map(str::to_owned),
-        _ => {
-            return Err(Error::invalid_option(format!(
-                "cluster takes one column or two, and {} is neither one column nor one pair.",
-                quoted(text)
-            )));
-        }
-    };
-    *text = first;
-    roles.push((Role::SecondCluster, second));
-    Ok(roles)
 }
 
 fn suggest_classifier(error: Error, target: &Column) -> Error {

@@ -13,7 +13,7 @@ use crate::design::Frame;
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::model::{FitOptions, Model};
-use crate::pass::{Cluster, Merge, Partitions, Pass};
+use crate::pass::{Merge, Partitions, Pass, Remote};
 use crate::spec::Spec;
 use crate::table::{CellRules, Column, Consensus, Survey, Table, Tally};
 use crate::warning::Warnings;
@@ -24,17 +24,16 @@ pub struct RawPartition {
     pub table: Table,
 }
 
-impl Model {
-    /// The model that [`Model::train`] gives for all the partitions' rows, one after another.
-    ///
-    /// A method that needs every row in one place is refused by name.
-    pub fn train_on(
-        cluster: &dyn Cluster,
-        mut options: FitOptions,
-        rules: CellRules,
-        job: &Job,
-    ) -> Result<Self> {
-        let (spec, raw) = (Spec::parse(&mut options)?, Partitions::on(cluster, job));
+/// What the partitions have agreed that each column is.
+pub struct Agreement {
+    /// The columns, without rows.
+    pub heading: Table,
+    pub agreed: Vec<Arc<Consensus>>,
+    pub rows: usize,
+}
+
+impl Agreement {
+    pub fn reach(raw: &Partitions<RawPartition>, rules: &CellRules) -> Result<Self> {
         let Surveys { rows, columns } = raw.summarise(&SurveyColumns(rules.clone()))?;
         let columns = columns.filter(|_| rows > 0).ok_or_else(|| {
             let detail = "The table has no rows, or its partitions differ in their columns.";
@@ -42,21 +41,47 @@ impl Model {
         })?;
         let heading =
             Table::new(columns.iter().map(|survey| Column::new(survey.name())).collect())?;
-        let mut agreed: Vec<_> =
-            columns.into_iter().map(|survey| Arc::new(survey.consensus())).collect();
-        let (header, mut warnings) = loop {
-            let mut warnings = Warnings::new(spec.strict);
-            let read = read::table(&heading.following(&agreed), &spec, &rules, &mut warnings, job);
-            let Some(column) = agreed.iter().position(|column| column.lacks_levels()) else {
-                break (read?.0, warnings);
+        let agreed = columns.into_iter().map(|survey| Arc::new(survey.consensus())).collect();
+        Ok(Self { heading, agreed, rows })
+    }
+
+    /// Runs `read` on no rows, and again each time that it wanted a column's levels.
+    pub fn read<T>(
+        &mut self,
+        raw: &Partitions<RawPartition>,
+        rules: &CellRules,
+        read: impl Fn(&Table) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            let found = read(&self.heading.following(&self.agreed));
+            let Some(column) = self.agreed.iter().position(|column| column.lacks_levels()) else {
+                return found;
             };
             let tally = raw.summarise(&TallyLevels { column, rules: rules.clone() })?;
-            let name = heading.columns()[column].name();
-            agreed[column] = agreed[column].with_levels(name, tally, &rules, job)?.into();
-        };
-        let frames =
-            raw.derive(&ReadFrame { options: options.clone(), rules: rules.clone(), agreed })?;
-        Data::new(&spec, header, frames, &rules, &mut warnings)?.train(options, rules, warnings)
+            let name = self.heading.columns()[column].name();
+            self.agreed[column] =
+                self.agreed[column].with_levels(name, tally, rules, raw.job)?.into();
+        }
+    }
+}
+
+impl Model {
+    pub(in crate::model) fn train_spread(
+        remote: &Remote,
+        mut options: FitOptions,
+        rules: CellRules,
+        job: &Job,
+    ) -> Result<Self> {
+        let (spec, raw) = (Spec::parse(&mut options)?, Partitions::on(remote, job));
+        let mut agreement = Agreement::reach(&raw, &rules)?;
+        let (header, mut warnings) = agreement.read(&raw, &rules, |heading| {
+            let mut warnings = Warnings::new(spec.strict);
+            Ok((read::table(heading, &spec, &rules, &mut warnings, job)?.0, warnings))
+        })?;
+        let pass =
+            ReadFrame { options: options.clone(), rules: rules.clone(), agreed: agreement.agreed };
+        let data = Data::new(&spec, header, raw.derive(&pass)?, &rules, &mut warnings)?;
+        data.train(options, rules, warnings)
     }
 }
 

@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::prepared::Prepared;
-use crate::design::{Frame, FrameColumn, InputKind, Terms};
+use crate::design::{Frame, FrameColumn, Input, InputKind, Terms};
 use crate::error::{Code, Result, quoted};
 use crate::job::Job;
-use crate::model::Response;
 use crate::pass::{Extent, Merge, Pass};
 use crate::table::{ColumnType, whole_number};
 use crate::warning::Warnings;
@@ -27,27 +26,13 @@ impl Prepared<'_> {
         warnings: &mut Warnings,
     ) -> Result<Vec<Option<(f64, f64)>>> {
         let (data, inputs) = (self.data, &self.encoding().inputs);
-        let features =
-            inputs.iter().zip(&extents).enumerate().filter_map(|(place, (input, extent))| {
-                let is_date = matches!(
-                    input.kind,
-                    InputKind::Numeric { column_type: ColumnType::Date(_), .. }
-                );
-                Some((
-                    input.name.as_str(),
-                    FrameColumn::Feature(place),
-                    extent.filter(|_| !is_date)?,
-                ))
-            });
-        let features: Vec<_> = features.collect();
-        let target = match data.target.response {
-            Response::Mean { .. } if data.target.response.is_proportion() => None,
-            Response::Numbers | Response::Mean { .. } => {
-                let extent = data.frames.summarise(&FindTargetExtent)?;
-                Some((data.target.name.as_str(), FrameColumn::Target, extent))
-            }
-            Response::Binary { .. } | Response::Classes { .. } => None,
+        let ranged = |place: usize| {
+            Some((inputs[place].name.as_str(), FrameColumn::Feature(place), extents[place]?))
         };
+        let features: Vec<_> = quantities(inputs).filter_map(ranged).collect();
+        let extent = data.has_numeric_target().then(|| data.frames.summarise(&FindTargetExtent));
+        let target =
+            extent.transpose()?.map(|at| (data.target.name.as_str(), FrameColumn::Target, at));
 
         let mut codes = Vec::new();
         for &(name, column, Extent { least, greatest }) in target.iter().chain(&features) {
@@ -71,10 +56,10 @@ impl Prepared<'_> {
 
         let is_default = matches!(data.spec.columns.terms, Terms::AllBut { .. });
         if is_default && inputs.len() > 1 && data.rows.received >= FEWEST_NUMBERED_ROWS {
-            let pass = FindCounters(features.iter().map(|feature| feature.1).collect());
-            let counters = data.frames.summarise(&pass)?.into_iter().zip(&features);
+            let counters = data.frames.summarise(&FindCounters::among(inputs))?;
+            let counters = counters.into_iter().zip(quantities(inputs));
             let ids = counters.filter(|(counter, _)| matches!(counter.first, Some(0.0 | 1.0)));
-            let ids = ids.map(|(_, &(name, ..))| (name, quoted(name)));
+            let ids = ids.map(|(_, at)| (inputs[at].name.as_str(), quoted(&inputs[at].name)));
             warnings.note_columns(Code::SuspectColumn, ids, |found| {
                 format!(
                     "These look like row numbers, and were fitted as quantities: {found}. \
@@ -84,6 +69,14 @@ impl Prepared<'_> {
         }
         Ok(extents.into_iter().map(|extent| extent.map(|at| (at.least, at.greatest))).collect())
     }
+}
+
+/// The places of the inputs that are numbers, and not dates.
+fn quantities(inputs: &[Input]) -> impl Iterator<Item = usize> {
+    (0..inputs.len()).filter(|&place| match &inputs[place].kind {
+        InputKind::Numeric { column_type, .. } => !matches!(column_type, ColumnType::Date(_)),
+        InputKind::Categorical { .. } => false,
+    })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -165,6 +158,12 @@ impl Pass for TallyCode {
 /// Looks at whether each of these columns rises by one from row to row.
 #[derive(Serialize, Deserialize)]
 pub struct FindCounters(Vec<FrameColumn>);
+
+impl FindCounters {
+    pub(super) fn among(inputs: &[Input]) -> Self {
+        Self(quantities(inputs).map(FrameColumn::Feature).collect())
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Counter {
