@@ -15,6 +15,9 @@ def main() -> int:
         os.environ.pop(name, None)
     if not chosen.current_python:
         python = environment.python_with("requirements.txt", chosen.work)
+        if "engines" in chosen.groups:
+            package = f"{settings.PROJECT / 'python'}[spark,dask]"
+            subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=True)
         return subprocess.call([python, __file__, "--current-python", *sys.argv[1:]])
 
     from suite import runner  # Needs the packages that the environment brings.

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import re
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,15 +101,23 @@ class Bodies:
         frame.write_ipc_stream(self.folder / name)
         return Body(self.folder / name, {"Content-Type": ARROW})
 
+    def kept(self, name: str, write: Callable[[Path], object]) -> Path:
+        """A file or a folder, written only the first time."""
+        path = self.folder / re.sub(r"\W+", "-", name)
+        if not path.exists():
+            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+                unfinished = Path(scratch, "unfinished.tmp")
+                write(unfinished)
+                unfinished.rename(path)
+        return path
+
     def _cached(
         self, data: Data, form: str, part: str, select: Callable[[pl.DataFrame], pl.DataFrame]
     ) -> Body:
-        path = self.folder / re.sub(r"\W+", "-", f"{data} {part} {form}")
         chosen = FORMS[form]
-        if not path.exists():
-            unfinished = self.folder / "unfinished.tmp"
-            chosen.write(select(datasets.generate(data)), unfinished)
-            unfinished.rename(path)
+        path = self.kept(
+            f"{data} {part} {form}", lambda to: chosen.write(select(datasets.generate(data)), to)
+        )
         headers = {"Content-Type": chosen.media_type}
         if chosen.encoding != "identity":
             headers["Content-Encoding"] = chosen.encoding

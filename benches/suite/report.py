@@ -6,7 +6,7 @@ from html import escape
 from .measure import Result
 
 HEADER = ["Row", "regressd", "Other", "Other is", "Ratio", "Target", "Met"]
-TITLE = "Times as fast as Python (the line is 1×)"
+TITLE = "Times as fast as the peer (the line is 1×)"
 LABEL_WIDTH, BAR_WIDTH, LINE_HEIGHT = 430, 330, 24
 BLUE = 'fill="#0072b2"'
 # A longer bar is cut, so that one huge lead does not flatten the rest.

@@ -4,7 +4,9 @@ import os
 import platform
 import re
 from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from . import report
 from .client import BenchmarkError
@@ -47,6 +49,8 @@ def run(settings: Settings) -> int:
             report.print_table(nist.table(bench, settings.nist))
         if settings.nist_nonlinear and "curves" in settings.groups:
             report.print_table(nist_nonlinear.table(bench, settings.nist_nonlinear))
+        if "engines" in settings.groups and re.search(settings.only, "passes"):
+            report.print_table(_engines().passes(bench))
     return int(len(results) < len(measurements))
 
 
@@ -69,8 +73,15 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "sweep": sweep.ROWS,
         "scaling": resources.SCALING_ROWS,
     }
+    if "engines" in settings.groups:
+        groups["engines"] = _engines().ROWS
     rows = [row for group in settings.groups if group != "nist" for row in groups[group]]
     return [row for row in rows if re.search(settings.only, row.name, re.IGNORECASE)]
+
+
+def _engines() -> ModuleType:
+    """Only this group needs Spark, Dask and the Python package."""
+    return import_module(".groups.engines", __package__)
 
 
 def _measured(

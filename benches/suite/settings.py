@@ -11,6 +11,7 @@ OTHER_GROUPS = (
     "counts",
     "curves",
     "by",
+    "engines",
     "lasso",
     "mlserver",
     "stores",

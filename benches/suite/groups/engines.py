@@ -1,0 +1,219 @@
+"""The Python package: on engines beside MLlib, and in process beside scikit-learn and glum."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from distributed import LocalCluster
+from pyspark.sql import SparkSession
+
+import regressd
+from regressd import _native, engines, frames
+from rival import mllib, models
+
+from ..client import HOST
+from ..datasets import Data, generate
+from ..measure import Bench, Result, Row, require_agreement
+
+LINEAR = Data("linear", 8_000_000, 20)
+LOGISTIC = Data("logistic", 8_000_000, 20)
+FILES = 16
+WORKERS = os.cpu_count() or 1
+EXECUTOR_MEGABYTES = 4096
+# MLlib's errors are those of its last iteration but one.
+ERROR_AGREEMENT = 1e-4
+
+Summary = dict[str, Any]
+Timed = Callable[[Bench, Data], tuple[float, Summary]]
+
+
+def _folder(bench: Bench, data: Data) -> str:
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        for place, part in enumerate(generate(data).iter_slices(data.rows // FILES)):
+            part.write_parquet(folder / f"{place:02}.parquet", compression="snappy")
+
+    return str(bench.bodies.kept(f"{data} Parquet folder", write))
+
+
+@cache
+def _spark(bench: Bench) -> SparkSession:
+    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": HOST}
+    settings = {
+        "spark.master": f"local-cluster[{WORKERS},1,{EXECUTOR_MEGABYTES}]",
+        "spark.executor.memory": f"{EXECUTOR_MEGABYTES}m",
+        "spark.driver.host": HOST,
+        "spark.log.level": "ERROR",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    session = bench.enter_context(SparkSession.Builder().config(map=dict(settings)).getOrCreate())
+    # Both sides meet executors whose JVM and Python have started and compiled their loops.
+    for data in (LINEAR, LOGISTIC):
+        sample = session.read.parquet(_folder(bench, data)).sample(0.05, seed=0)
+        mllib.fit(sample, data.family)
+        _fit(sample, data)
+    return session
+
+
+@contextmanager
+def _dask(workers: int) -> Iterator[object]:
+    """Its workers may use so many cores between them."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:workers])
+    cluster: Any = partial(LocalCluster, host=HOST, threads_per_worker=1, dashboard_address=None)
+    try:
+        with cluster(n_workers=workers) as started, started.get_client() as client:
+            yield client
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def _fit(source: object, data: Data, engine: object = None) -> Summary:
+    return regressd.fit(source, engine=engine, progress=False, type=data.family, target="y").summary
+
+
+def _slopes(summary: Summary, figure: str = "estimate") -> list[float]:
+    return [row[figure] for row in summary["coefficients"][1:]]
+
+
+@cache
+def _mllib(bench: Bench, data: Data) -> tuple[float, tuple[list[float], list[float]]]:
+    frame = _spark(bench).read.parquet(_folder(bench, data))
+    return bench.fastest(partial(mllib.fit, frame, data.family))
+
+
+def _from_spark_frame(bench: Bench, data: Data) -> tuple[float, Summary]:
+    return bench.fastest(partial(_fit, _spark(bench).read.parquet(_folder(bench, data)), data))
+
+
+def _paths_on_spark(bench: Bench, data: Data) -> tuple[float, Summary]:
+    return bench.fastest(partial(_fit, _folder(bench, data), data, _spark(bench)))
+
+
+def _paths_on_dask(bench: Bench, data: Data, workers: int = WORKERS) -> tuple[float, Summary]:
+    with _dask(workers) as client:
+        return bench.fastest(partial(_fit, _folder(bench, data), data, client))
+
+
+def _beside_mllib(name: str, data: Data, fit: Timed, lead: float) -> Row:
+    def prepare(bench: Bench) -> Callable[[], Result]:
+        _folder(bench, data)
+
+        def measure() -> Result:
+            (ours, summary), (other, (slopes, errors)) = fit(bench, data), _mllib(bench, data)
+            require_agreement(_slopes(summary), slopes)
+            require_agreement(_slopes(summary, "std_error"), errors, ERROR_AGREEMENT)
+            return Result("ms", ours, other, "Spark MLlib", lead)
+
+        return measure
+
+    return Row(f"{name}, {data}", prepare)
+
+
+def _in_process(data: Data) -> Row:
+    def prepare(bench: Bench) -> Callable[[], Result]:
+        folder = _folder(bench, data)
+
+        def measure() -> Result:
+            frame, rivals = pl.read_parquet(folder), []
+            ours, summary = bench.fastest(partial(_fit, frame, data))
+            for solver in ("scikit-learn", "glum"):
+                time, model = bench.fastest(partial(models.fit, frame, data.family, solver, 0))
+                require_agreement(_slopes(summary), model.slopes)
+                rivals.append((time, solver))
+            return Result("ms", ours, *min(rivals), 6)
+
+        return measure
+
+    return Row(f"A polars frame in process, {data}", prepare)
+
+
+def _growth(name: str, data: Data, other: str, fit: Timed, fit_other: Timed) -> Row:
+    def prepare(bench: Bench) -> Callable[[], Result]:
+        _folder(bench, data), _folder(bench, _quarter(data))
+        return lambda: Result(
+            "ms", fit(bench, data)[0], fit_other(bench, data)[0], other, is_cost=True
+        )
+
+    return Row(f"{name}, {data}", prepare)
+
+
+def _quarter(data: Data) -> Data:
+    return replace(data, rows=data.rows // 4)
+
+
+def _quarter_on_spark(bench: Bench, data: Data) -> tuple[float, Summary]:
+    return _paths_on_spark(bench, _quarter(data))
+
+
+def passes(bench: Bench) -> Iterator[list[str]]:
+    """A table of what each kind of fit sends. The bytes are those of one partition's answers."""
+    fits: dict[str, tuple[Data, dict[str, object]]] = {
+        "Linear": (LINEAR, {}),
+        "Linear, with robust errors": (LINEAR, {"covariance": "hc1"}),
+        "Linear, with a category of 100 levels": (replace(LINEAR, levels=(100,)), {}),
+        "Linear lasso, cross-validated": (LINEAR, {"penalty": "lasso"}),
+        "Logistic": (LOGISTIC, {}),
+        "Logistic lasso, cross-validated": (LOGISTIC, {"penalty": "lasso"}),
+        "Multinomial, five classes": (replace(LINEAR, family="multinomial"), {}),
+        "Poisson": (replace(LINEAR, family="poisson"), {}),
+        "Negative binomial": (replace(LINEAR, family="negative_binomial"), {}),
+        "Gamma": (replace(LINEAR, family="gamma"), {}),
+    }
+    yield ["Model", "Round trips", "Bytes from a partition, in all", "In the largest answer"]
+    for name, (data, options) in fits.items():
+        folder, sizes = _folder(bench, _quarter(data)), list[int]()
+        with closing(engines.holding(folder, None, lambda names: list(range(len(names))))) as held:
+            given = frames.options_json({"type": data.family, "target": "y", **options})
+            _native.Model.fit_on(_Counting(held.ask, sizes), given, lambda *_: None)
+        yield [name, f"{len(sizes):,}", f"{sum(sizes):,}", f"{max(sizes):,}"]
+
+
+class _Counting:
+    """An engine that notes the size of the largest answer to each question."""
+
+    def __init__(self, inner: Callable[[bytes], Iterator[bytes]], sizes: list[int]) -> None:
+        self.inner, self.sizes = inner, sizes
+
+    def ask(self, question: bytes) -> list[bytes]:
+        answers = list(self.inner(question))
+        self.sizes.append(max(map(len, answers)))
+        return answers
+
+
+ROWS = [
+    _beside_mllib("A Spark DataFrame", LINEAR, _from_spark_frame, 2),
+    _beside_mllib("A Spark DataFrame", LOGISTIC, _from_spark_frame, 3),
+    *(
+        _beside_mllib("Parquet paths on Spark", data, _paths_on_spark, 5)
+        for data in (LINEAR, LOGISTIC)
+    ),
+    *(
+        _beside_mllib("Parquet paths on Dask", data, _paths_on_dask, 5)
+        for data in (LINEAR, LOGISTIC)
+    ),
+    *(
+        _growth(
+            "More rows on Spark", data, "a quarter of the rows", _paths_on_spark, _quarter_on_spark
+        )
+        for data in (LINEAR, LOGISTIC)
+    ),
+    *(
+        _growth(
+            "More workers on Dask",
+            data,
+            "one worker",
+            _paths_on_dask,
+            partial(_paths_on_dask, workers=1),
+        )
+        for data in (LINEAR, LOGISTIC)
+    ),
+    *map(_in_process, (LINEAR, LOGISTIC)),
+]
