@@ -40,16 +40,13 @@ impl Worker {
 
 /// CRC-32, several times as fast as that of Python's own zlib.
 #[pyfunction]
-pub fn checksum(py: Python, bytes: PyBuffer<u8>) -> Option<u32> {
-    let cells = bytes.as_slice(py)?;
-    let mut hasher = crc32fast::Hasher::new();
-    let mut run = Vec::new();
-    for cells in cells.chunks(1 << 14) {
-        run.clear();
-        run.extend(cells.iter().map(|cell| cell.get()));
-        hasher.update(&run);
-    }
-    Some(hasher.finalize())
+pub fn checksum(bytes: PyBuffer<u8>) -> Option<u32> {
+    bytes.is_c_contiguous().then(|| {
+        // SAFETY: the buffer is one run of so many bytes, which lives as long as `bytes` does. The
+        // package passes only streams that it has finished writing.
+        let run = unsafe { std::slice::from_raw_parts(bytes.buf_ptr().cast(), bytes.len_bytes()) };
+        crc32fast::hash(run)
+    })
 }
 
 /// A `regressd.engines.Engine`.

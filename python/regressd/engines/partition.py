@@ -24,8 +24,8 @@ def changed() -> errors.Error:
     return errors.DataError("invalid_table", detail)
 
 
-def stamp_of(stream: object) -> Stamp:
-    return f"{_native.checksum(stream):08x}"
+def stamp_of(stream: bytes | pa.Buffer) -> Stamp:
+    return str(_native.checksum(memoryview(stream).cast("B")))
 
 
 def stamped(rows: pa.Table) -> tuple[pa.Table, Stamp]:
