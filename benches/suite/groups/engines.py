@@ -56,7 +56,7 @@ def _spark(bench: Bench) -> SparkSession:
     session = bench.enter_context(SparkSession.Builder().config(map=dict(settings)).getOrCreate())
     # Both sides meet executors whose JVM and Python have started and compiled their loops.
     for data in (LINEAR, LOGISTIC):
-        sample = session.read.parquet(_folder(bench, data)).sample(0.05, seed=0)
+        sample = session.read.parquet(_folder(bench, data)).sample(fraction=0.05, seed=0)
         mllib.fit(sample, data.family)
         _fit(sample, data)
     return session

@@ -42,7 +42,7 @@ class Saved:
             del _SHELF.kept[gone]
         paths = (Path(self.folder, self.name), _folder() / self.name)
         path = next(filter(os.path.exists, paths), None)
-        return path and _SHELF.get(path, place, partial(_mapped, path, self.stamp))
+        return _SHELF.get(path, place, partial(_mapped, path, self.stamp)) if path else None
 
     def delete(self) -> None:
         for path in (Path(self.folder, self.name), _folder() / self.name):
