@@ -195,6 +195,17 @@ fn unconnected_sets_give_no_prediction_across_them() {
 }
 
 #[test]
+fn evaluating_the_training_rows_gives_the_metrics_of_the_fit() {
+    let (api, random) = (Api::new(), &mut Rng::with_seed(4));
+    for kind in ["poisson", "logistic"] {
+        let data = table(random, kind, &[(0..200).map(|row| row % 4).collect()]);
+        let model = api.fit(json!({"type": kind, "formula": "y ~ x | a", "data": data}));
+        let evaluated = api.post(&url(&model, "/evaluate"), json!({"data": data})).expect(200);
+        assert_close(&model["metrics"], evaluated["metrics"].clone(), 1e-8);
+    }
+}
+
+#[test]
 fn terms_that_the_effects_fit_are_collinear() {
     let (api, random) = (Api::new(), &mut Rng::with_seed(2));
     let levels =

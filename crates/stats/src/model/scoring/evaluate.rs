@@ -117,8 +117,7 @@ impl Model {
         {
             *own = asked;
         }
-        let metrics =
-            target.metrics(&Partitions::here(scored, job), self.predictor.encoding.intercept)?;
+        let metrics = target.metrics(&Partitions::here(scored, job), self.has_constant())?;
         let (cuts, cheapest) = if wants_cuts {
             curves::cuts(&probabilities, outcomes, costs)
         } else {
@@ -136,6 +135,11 @@ impl Model {
             groups: None,
             warnings: Vec::new(),
         })
+    }
+
+    /// Whether the null model has an intercept. Absorbed effects hold one.
+    pub(in crate::model) fn has_constant(&self) -> bool {
+        self.predictor.encoding.intercept || self.absorbs()
     }
 
     /// Checks the options that go together, and gives the costs.

@@ -45,7 +45,7 @@ impl Model {
             self.sample(table, &SampleOptions { offset, exposure, ..options.clone() }, rules, job)?;
         let observed = Arc::new(Observed { response, weights, offset, frequency, trials });
         let scored = Scored { observed, scores, unscored: RowList::default() };
-        let has_intercept = self.predictor.encoding.intercept || self.absorbs();
+        let has_intercept = self.has_constant();
         Ok((Labelled { rows, scored, target, has_intercept, is_of_one_family: true }, warnings))
     }
 }
