@@ -1,17 +1,13 @@
 //! How well a model does on labelled rows.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
-use super::{Sample, SampleOptions};
-use crate::design::Observed;
 use crate::error::Result;
 use crate::job::Job;
 use crate::metrics::curves::{self, CalibrationBin, Costs, Cut, RocPoint};
 use crate::metrics::{Metrics, Outcomes, Scored};
 use crate::model::{EvaluateOptions, EvaluationPart, Key, Model, Response, RowCounts, Target};
-use crate::pass::{Partitions, RowList};
+use crate::pass::Partitions;
 use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
@@ -46,6 +42,16 @@ pub struct GroupEvaluation {
     pub rows: RowCounts,
 }
 
+impl Target {
+    /// With the threshold that a request asks for, if it has two labels.
+    pub(in crate::model) fn with_threshold(mut self, asked: Option<f64>) -> Self {
+        if let Response::Binary { threshold, .. } = &mut self.response {
+            *threshold = asked.unwrap_or(*threshold);
+        }
+        self
+    }
+}
+
 impl Model {
     pub fn evaluate(
         &self,
@@ -74,22 +80,9 @@ impl Model {
     ) -> Result<(Scored, Vec<Warning>)> {
         self.threshold(options.threshold)?;
         self.costs(options)?;
-        let EvaluateOptions { weights, frequency, sigma, offset, exposure, trials, strict, .. } =
-            options.clone();
-        let sampling = SampleOptions {
-            threshold: None,
-            weights,
-            frequency,
-            sigma,
-            offset,
-            exposure,
-            trials,
-            strict,
-        };
-        let Sample { response, scores, weights, offset, frequency, trials, warnings, .. } =
-            self.sample(table, &sampling, rules, job)?;
-        let observed = Arc::new(Observed { response, weights, offset, frequency, trials });
-        Ok((Scored { observed, scores, unscored: RowList::default() }, warnings))
+        let (scored, _, warnings) =
+            self.sample(table, &options.sampling(), rules, job)?.into_scored();
+        Ok((scored, warnings))
     }
 
     /// The metrics of scores for this `response`, which may have more classes than the model's.
@@ -111,12 +104,7 @@ impl Model {
 
         let observed = scored.observed.clone();
         let outcomes = Outcomes::from(&*observed);
-        let mut target = Target { response, ..self.target.clone() };
-        if let (Response::Binary { threshold: own, .. }, Some(asked)) =
-            (&mut target.response, threshold)
-        {
-            *own = asked;
-        }
+        let target = Target { response, ..self.target.clone() }.with_threshold(threshold);
         let metrics = target.metrics(&Partitions::here(scored, job), self.has_constant())?;
         let (cuts, cheapest) = if wants_cuts {
             curves::cuts(&probabilities, outcomes, costs)

@@ -16,5 +16,6 @@ mod surface;
 
 pub(super) use batch::{Batch, Need, no_usable_row};
 pub use evaluate::{Evaluation, GroupEvaluation};
-pub use sample::{Sample, SampleOptions};
+pub use options::SampleOptions;
+pub use sample::Sample;
 pub use surface::Margins;

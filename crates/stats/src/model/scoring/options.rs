@@ -110,6 +110,64 @@ pub struct EvaluateOptions {
     pub strict: Option<bool>,
 }
 
+/// The options that `plot` and `report` share with `evaluate`.
+#[derive(Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+pub struct SampleOptions {
+    /// A row is positive when its probability is above this. By default, the model's.
+    pub threshold: Option<f64>,
+    /// The column of weights. By default the model's own, if the table has it.
+    pub weights: Option<String>,
+    /// Likewise, the column that says how often each row occurred.
+    pub frequency: Option<String>,
+    /// Likewise, the column of known standard deviations.
+    pub sigma: Option<String>,
+    /// The column of offsets, for a model that was fitted with one.
+    pub offset: Option<String>,
+    /// The column of exposures, likewise.
+    pub exposure: Option<String>,
+    /// The column of numbers of trials, likewise.
+    pub trials: Option<String>,
+    /// Refuses rows that cannot be scored, instead of leaving them out.
+    pub strict: Option<bool>,
+}
+
+impl From<SampleOptions> for EvaluateOptions {
+    fn from(options: SampleOptions) -> Self {
+        let SampleOptions {
+            threshold,
+            weights,
+            frequency,
+            sigma,
+            offset,
+            exposure,
+            trials,
+            strict,
+        } = options;
+        Self {
+            threshold,
+            weights,
+            frequency,
+            sigma,
+            offset,
+            exposure,
+            trials,
+            strict,
+            ..Self::default()
+        }
+    }
+}
+
+impl EvaluateOptions {
+    /// Those that say how its rows are read.
+    pub(super) fn sampling(&self) -> SampleOptions {
+        let Self { threshold, weights, frequency, sigma, offset, exposure, trials, strict, .. } =
+            self.clone();
+        SampleOptions { threshold, weights, frequency, sigma, offset, exposure, trials, strict }
+    }
+}
+
 /// How to read the rows whose influence is measured.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]

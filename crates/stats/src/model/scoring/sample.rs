@@ -1,65 +1,17 @@
 //! The labelled rows of a table that can be scored: what metrics and plots are made from.
 
-use serde::Deserialize;
+use std::sync::Arc;
 
 use super::batch::{Batch, Need};
-use crate::design::Role;
-use crate::design::{Rows, Source, Variable};
+use crate::design::{Observed, Role, Rows, Source, Variable};
 use crate::error::Result;
 use crate::job::Job;
-use crate::model::{EvaluateOptions, Model, Response};
+use crate::metrics::Scored;
+use crate::model::{Model, Response, SampleOptions};
+use crate::pass::RowList;
 use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
-
-/// The options that `plot` and `report` share with `evaluate`.
-#[derive(Clone, Default, PartialEq, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
-#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
-pub struct SampleOptions {
-    /// A row is positive when its probability is above this. By default, the model's.
-    pub threshold: Option<f64>,
-    /// The column of weights. By default the model's own, if the table has it.
-    pub weights: Option<String>,
-    /// Likewise, the column that says how often each row occurred.
-    pub frequency: Option<String>,
-    /// Likewise, the column of known standard deviations.
-    pub sigma: Option<String>,
-    /// The column of offsets, for a model that was fitted with one.
-    pub offset: Option<String>,
-    /// The column of exposures, likewise.
-    pub exposure: Option<String>,
-    /// The column of numbers of trials, likewise.
-    pub trials: Option<String>,
-    /// Refuses rows that cannot be scored, instead of leaving them out.
-    pub strict: Option<bool>,
-}
-
-impl From<SampleOptions> for EvaluateOptions {
-    fn from(options: SampleOptions) -> Self {
-        let SampleOptions {
-            threshold,
-            weights,
-            frequency,
-            sigma,
-            offset,
-            exposure,
-            trials,
-            strict,
-        } = options;
-        Self {
-            threshold,
-            weights,
-            frequency,
-            sigma,
-            offset,
-            exposure,
-            trials,
-            strict,
-            ..Self::default()
-        }
-    }
-}
 
 /// Each list has an item for each usable row. There is at least one.
 pub struct Sample {
@@ -71,11 +23,11 @@ pub struct Sample {
     pub weights: Option<Vec<f64>>,
     pub sigma: Option<Vec<f64>>,
     pub warnings: Vec<Warning>,
-    pub(in crate::model) offset: Option<Vec<f64>>,
-    pub(in crate::model) frequency: Option<Vec<f64>>,
-    pub(in crate::model) trials: Option<Vec<f64>>,
+    offset: Option<Vec<f64>>,
+    frequency: Option<Vec<f64>>,
+    trials: Option<Vec<f64>>,
     source: Source,
-    pub(in crate::model) rows: Rows,
+    rows: Rows,
 }
 
 impl Model {
@@ -113,11 +65,10 @@ impl Model {
         if rows.len() < table.rows() {
             scores.iter_mut().for_each(|run| *run = rows.iter().map(|row| run[row]).collect());
         }
-        let offset = roles.offsets(&rows);
-        let [sigma, trials, frequency] =
-            [Role::Sigma, Role::Trials, Role::Frequency].map(|role| roles.values(role, &rows));
-        let (response, weights) =
-            (self.target.responses(&cells, &roles, &rows)?, roles.weights(&rows));
+        let response = self.target.responses(&cells, &roles, &rows)?;
+        let Observed { response, weights, frequency, offset, trials } =
+            Observed::new(response, &roles, &rows);
+        let sigma = roles.values(Role::Sigma, &rows);
         Ok(Sample {
             response,
             scores,
@@ -137,6 +88,13 @@ impl Model {
 impl Sample {
     pub fn len(&self) -> usize {
         self.rows.len()
+    }
+
+    /// What metrics are computed from, the table's rows that it has, and the warnings.
+    pub(in crate::model) fn into_scored(self) -> (Scored, Rows, Vec<Warning>) {
+        let Self { response, scores, weights, offset, frequency, trials, .. } = self;
+        let observed = Arc::new(Observed { response, weights, frequency, offset, trials });
+        (Scored { observed, scores, unscored: RowList::default() }, self.rows, self.warnings)
     }
 
     /// The rows of the table, usable or not.

@@ -6,7 +6,7 @@ use crate::design::{Expression, Observed, Role, Rows};
 use crate::error::Result;
 use crate::job::Job;
 use crate::metrics::{Metrics, Scored};
-use crate::model::{Model, Response, Sample, SampleOptions, Target};
+use crate::model::{Model, SampleOptions, Target};
 use crate::pass::{Partitions, RowList};
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
@@ -30,21 +30,14 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<(Labelled, Vec<Warning>)> {
-        let mut target = self.target.clone();
-        if let (Some(asked), Response::Binary { threshold, .. }) =
-            (self.threshold(options.threshold)?, &mut target.response)
-        {
-            *threshold = asked;
-        }
+        let target = self.target.clone().with_threshold(self.threshold(options.threshold)?);
         // An offset or an exposure is only for the models that have one.
         let own =
             |given: &Option<String>, role| given.clone().filter(|_| self.role(role).is_some());
         let (offset, exposure) =
             (own(&options.offset, Role::Offset), own(&options.exposure, Role::Exposure));
-        let Sample { response, scores, weights, offset, frequency, trials, rows, warnings, .. } =
-            self.sample(table, &SampleOptions { offset, exposure, ..options.clone() }, rules, job)?;
-        let observed = Arc::new(Observed { response, weights, offset, frequency, trials });
-        let scored = Scored { observed, scores, unscored: RowList::default() };
+        let options = SampleOptions { offset, exposure, ..options.clone() };
+        let (scored, rows, warnings) = self.sample(table, &options, rules, job)?.into_scored();
         let has_intercept = self.has_constant();
         Ok((Labelled { rows, scored, target, has_intercept, is_of_one_family: true }, warnings))
     }
