@@ -4,6 +4,7 @@
 
 mod absorb;
 mod curve;
+mod estimator;
 mod options;
 mod parse;
 mod response;
@@ -23,6 +24,8 @@ use crate::family::{Distribution, Link};
 use crate::fit::Stopping;
 use crate::fit::penalised::Penalty;
 use crate::inference::robust::Sandwich;
+
+pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
 
 #[derive(Debug)]
 pub(crate) struct Spec {

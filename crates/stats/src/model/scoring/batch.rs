@@ -2,9 +2,8 @@
 
 use super::flags::{Finding, Flags};
 use super::replay::Pending;
-use crate::design::{Design, MOST_COEFFICIENTS, Rows, Source, Variable};
-use crate::design::{Role, Roles};
-use crate::error::{Code, Error, Result, listed, quoted};
+use crate::design::{Design, Role, Roles, Rows, Source, Variable};
+use crate::error::{Code, Error, Result, quoted};
 use crate::family::Link;
 use crate::job::Job;
 use crate::model::{Model, Response};
@@ -93,115 +92,6 @@ impl<'a> Batch<'a> {
         self.model.target.read(column, &self.rules)
     }
 
-    /// Reads the features. `target` is a further column whose gaps leave a row without a result.
-    pub fn features(&mut self, target: Option<&Variable>) -> Result<Source> {
-        let encoding = &self.model.predictor.encoding;
-        let read = encoding.read(self.table, &self.rules, self.job);
-        let mut source =
-            read.map_err(|error| self.table.lacks(&self.model.features).unwrap_or(error))?;
-        let imputed =
-            source.imputed.drain(..).filter(|(_, rows)| !rows.is_empty()).map(|(input, rows)| {
-                let input = &encoding.inputs[input];
-                let note = format!(" (as {})", input.filling().unwrap_or_default());
-                Finding { column: input.name.clone(), rows, note }
-            });
-        self.flags.remark(Code::Imputed, "Missing cells were filled in", imputed.collect());
-        let inputs = encoding.inputs.iter().map(|input| input.name.as_str()).zip(&source.variables);
-        self.reject_missing(inputs.chain(target.map(|cells| (self.model.target(), cells))))?;
-
-        let mut unseen = Vec::new();
-        for (input, cells) in encoding.inputs.iter().zip(&source.variables) {
-            let rows = cells.unseen();
-            if let Some(&first) = rows.first() {
-                let sent = quoted(&self.table.require(&input.name)?.cell_text(first as usize));
-                let known =
-                    (0..input.level_count() as u32).map(|code| quoted(&input.level_name(code)));
-                let note = match input.level_count() {
-                    count @ MOST_COEFFICIENTS.. => {
-                        format!(" ({sent}, where training had {count} others)")
-                    }
-                    _ => format!(" ({sent}, where training had {})", listed(known)),
-                };
-                unseen.push(Finding { column: input.name.clone(), rows, note });
-            }
-        }
-        for cells in &encoding.cells {
-            let [first, others @ ..] = &cells.inputs[..] else { continue };
-            let others = listed(others.iter().map(|&input| quoted(&encoding.inputs[input].name)));
-            let note = format!(" (in combination with {others})");
-            unseen.push(Finding {
-                column: encoding.inputs[*first].name.clone(),
-                rows: cells.unseen(encoding, &source),
-                note,
-            });
-        }
-        unseen.extend(self.unconnected(&source));
-        self.flags.reject(
-            Code::UnseenLevel,
-            "No result for a level that training did not see",
-            unseen,
-        )?;
-
-        let undefined = encoding.undefined(&source).map(|(factor, mut rows)| {
-            rows.retain(|row| self.flags.unusable.binary_search(row).is_err());
-            Finding {
-                column: encoding.inputs[factor.inputs()[0]].name.clone(),
-                rows,
-                note: format!(" (for {})", factor.name(&encoding.inputs)),
-            }
-        });
-        let undefined = undefined.collect();
-        self.flags.reject(
-            Code::InvalidValue,
-            "No result where a term has no finite value",
-            undefined,
-        )?;
-        Ok(source)
-    }
-
-    /// The rows whose absorbed levels lie in sets that training did not connect.
-    fn unconnected(&self, source: &Source) -> Option<Finding> {
-        let (encoding, absorbed) = (&self.model.predictor.encoding, &self.model.predictor.absorbed);
-        let absorbed = absorbed.as_ref().filter(|absorbed| !absorbed.shifts.is_empty())?;
-        let is_unconnected = |&row: &u32| absorbed.is_unconnected(encoding, source, row as usize);
-        let mut names = self.model.absorbed_names();
-        Some(Finding {
-            column: names.next()?.to_owned(),
-            rows: (0..source.rows as u32).filter(is_unconnected).collect(),
-            note: format!(
-                " (with a level of {} that no chain of training rows connects it to)",
-                listed(names.map(quoted))
-            ),
-        })
-    }
-
-    /// Gaps in the columns with a role count too.
-    pub fn reject_missing<'b>(
-        &mut self,
-        columns: impl Iterator<Item = (&'b str, &'b Variable)>,
-    ) -> Result<()> {
-        let finding = |(name, cells): (&str, &Variable)| {
-            let rows = cells.missing();
-            (!rows.is_empty()).then(|| Finding {
-                column: name.to_owned(),
-                rows,
-                note: String::new(),
-            })
-        };
-        // A computed role that has no value has been reported as that.
-        let of_roles = self.roles.columns().filter_map(finding).map(|mut found| {
-            found.rows.retain(|row| self.flags.unusable.binary_search(row).is_err());
-            found
-        });
-        let findings = columns.filter_map(finding).chain(of_roles).collect();
-        let what = if self.model.imputes {
-            "No result for a missing value that training taught no imputation for"
-        } else {
-            "No result for a missing value"
-        };
-        self.flags.reject(Code::MissingValue, what, findings)
-    }
-
     pub fn design<'b>(&'b self, source: &'b Source) -> Design<'b> {
         self.model.predictor.design(source, &self.rows, self.job)
     }
@@ -241,7 +131,7 @@ impl<'a> Batch<'a> {
             return self.reject_overflow(&link.means(scores));
         }
         let rows = (0..).zip(scores).filter(|row| *row.1 <= 0.0).map(|row| row.0).collect();
-        let finding = Finding { column: self.model.target().to_owned(), rows, note: String::new() };
+        let finding = Finding::new(self.model.target(), rows);
         self.flags.reject(
             Code::NoSolution,
             "No result where the inverse link gives no positive mean",
@@ -254,11 +144,10 @@ impl<'a> Batch<'a> {
         if values.iter().fold(true, |all, value| all & value.is_finite()) {
             return Ok(());
         }
-        let overflows = |row: &u32| {
-            !values[*row as usize].is_finite() && self.flags.unusable.binary_search(row).is_err()
-        };
+        let overflows =
+            |row: &u32| !values[*row as usize].is_finite() && self.flags.is_usable(*row);
         let rows = (0..values.len() as u32).filter(overflows).collect();
-        let finding = Finding { column: self.model.target().to_owned(), rows, note: String::new() };
+        let finding = Finding::new(self.model.target(), rows);
         self.flags.reject(
             Code::InvalidValue,
             match self.model.predictor.curve() {

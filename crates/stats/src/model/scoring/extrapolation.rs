@@ -47,8 +47,7 @@ impl Batch<'_> {
             .design(source)
             .map_rows(1, |block, sums| block.add_times(&relation.weights, sums))?;
         let is_broken = |row: &u32| {
-            sums[0][*row as usize].abs() > relation.tolerance
-                && self.flags.unusable.binary_search(row).is_err()
+            sums[0][*row as usize].abs() > relation.tolerance && self.flags.is_usable(*row)
         };
         let collinear = listed(relation.features.iter().map(|name| quoted(name)));
         Ok(Finding {

@@ -11,6 +11,13 @@ pub(in crate::model) struct Finding {
     pub note: String,
 }
 
+impl Finding {
+    /// Without a note.
+    pub fn new(column: &str, rows: Vec<u32>) -> Self {
+        Self { column: column.to_owned(), rows, note: String::new() }
+    }
+}
+
 pub(in crate::model) struct Flags {
     pub warnings: Warnings,
     pub flagged: Vec<(Code, Vec<u32>)>,
@@ -51,6 +58,11 @@ impl Flags {
             self.warnings.note(warning);
             self.flagged.push((code, rows));
         }
+    }
+
+    /// Whether nothing has kept the row from a result so far.
+    pub fn is_usable(&self, row: u32) -> bool {
+        self.unusable.binary_search(&row).is_err()
     }
 
     pub fn blank(&self, values: &mut [f64]) {

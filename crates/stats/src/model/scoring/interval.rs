@@ -1,8 +1,7 @@
 //! The margin of error of a prediction, on the scale of the score.
 
 use super::batch::{Batch, Need, needed};
-use crate::design::Design;
-use crate::design::{Role, Roles};
+use crate::design::{Design, Role, Roles};
 use crate::error::{Error, Result};
 use crate::inference::{Covariance, VANISHING, lengths};
 use crate::model::{Interval, Model, Response, Uncertainty};

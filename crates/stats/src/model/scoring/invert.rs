@@ -58,10 +58,10 @@ impl Model {
             batch.margin(Request { interval, confidence: options.confidence, weights, sigma })?;
         let (name, wanted) = batch.wanted_scores()?;
 
-        let curve = Curve::new(&batch, &offsets, range, &wanted)?;
-        let x = curve.solve()?;
+        let inversion = Inversion::new(&batch, &offsets, range, &wanted)?;
+        let x = inversion.solve()?;
         let [mut lower, mut upper] = match &margin {
-            Some(margin) => [curve.bound(margin, &x, -1.0)?, curve.bound(margin, &x, 1.0)?],
+            Some(margin) => [inversion.bound(margin, &x, -1.0)?, inversion.bound(margin, &x, 1.0)?],
             None => [(); 2].map(|()| vec![f64::NAN; x.len()]),
         };
         let rows_where = |test: &dyn Fn(usize) -> bool| {
@@ -75,7 +75,7 @@ impl Model {
         unbounded
             .iter()
             .for_each(|&row| (lower[row as usize], upper[row as usize]) = (f64::NAN, f64::NAN));
-        let finding = |rows| vec![Finding { column: name.clone(), rows, note: String::new() }];
+        let finding = |rows| vec![Finding::new(&name, rows)];
         batch.flags.reject(
             Code::NoSolution,
             "No result for a response that the model never reaches",
@@ -143,7 +143,8 @@ impl Batch<'_> {
     }
 }
 
-struct Curve<'a> {
+/// The score as a function of the one feature, and the scores to find on it.
+struct Inversion<'a> {
     batch: &'a Batch<'a>,
     /// Those that are functions of the feature.
     offsets: &'a [Pending],
@@ -155,7 +156,7 @@ struct Curve<'a> {
     rise: f64,
 }
 
-impl<'a> Curve<'a> {
+impl<'a> Inversion<'a> {
     fn new(
         batch: &'a Batch<'a>,
         offsets: &'a [Pending],
@@ -165,15 +166,15 @@ impl<'a> Curve<'a> {
         let grid: Vec<f64> = (0..=GRID)
             .map(|step| least + (greatest - least) * (step as f64 / GRID as f64))
             .collect();
-        let curve = Self { batch, offsets, wanted, grid, heights: Vec::new(), rise: 0.0 };
-        let heights = curve.at(&curve.grid, None)?.0;
+        let inversion = Self { batch, offsets, wanted, grid, heights: Vec::new(), rise: 0.0 };
+        let heights = inversion.at(&inversion.grid, None)?.0;
         let rise = (heights[GRID] - heights[0]).signum();
         if heights[GRID] == heights[0] || !heights.is_sorted_by(|a, b| rise * (b - a) >= 0.0) {
             let detail = "The model is flat or turns within its training range, so a response does not \
                  tell one x.";
             return Err(Error::new(Code::NoSolution, detail));
         }
-        Ok(Self { heights, rise, ..curve })
+        Ok(Self { heights, rise, ..inversion })
     }
 
     /// The scores at these values of the feature and, given a margin, half the width of their
@@ -211,7 +212,7 @@ impl<'a> Curve<'a> {
     }
 
     /// For each row, the first point from its start, in its direction, where the score has passed
-    /// the response by its reach. NaN if the curve ends or turns back before that.
+    /// the response by its margin. NaN if the curve ends or turns back before that.
     fn first_crossing(
         &self,
         mut near: Vec<f64>,

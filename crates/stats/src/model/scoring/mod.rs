@@ -5,6 +5,7 @@ mod contributions;
 mod diagnose;
 mod evaluate;
 mod extrapolation;
+mod features;
 mod flags;
 mod interval;
 mod invert;

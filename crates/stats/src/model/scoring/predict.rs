@@ -75,7 +75,7 @@ impl Model {
             batch.flags.remark(
                 Code::UnboundedInterval,
                 "No interval for a row with a weight of zero, or with a term that has no error",
-                vec![Finding { column: self.target.name.clone(), rows, note: String::new() }],
+                vec![Finding::new(self.target(), rows)],
             );
             // The inverse link turns the order of the scores around.
             let rise =

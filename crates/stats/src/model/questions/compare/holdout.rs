@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::inference::{Reference, WaldEstimate};
 use crate::job::Job;
 use crate::model::{Fitted, Response, RowCounts, SampleOptions, Target};
+use crate::spec::DEFAULT_CONFIDENCE;
 use crate::table::{CellRules, Table, same_name};
 use crate::warning::{Warning, Warnings};
 
@@ -55,7 +56,7 @@ pub(super) fn compare(
         let ranks = ranks.then(|| placements(&scored.scores[0], &scored.observed, job));
         Ok((Influence::new(scored, response, job)?, ranks.transpose()?))
     })?;
-    let confidence = options.confidence.unwrap_or(0.95);
+    let confidence = options.confidence.unwrap_or(DEFAULT_CONFIDENCE);
     let differences = |at: usize| -> Result<IndexMap<_, WaldEstimate>> {
         let ((own, own_ranks), (first, first_ranks)) = (&linearised[at], &linearised[0]);
         let gain = |name| metrics[at].number(name) - metrics[0].number(name);

@@ -41,7 +41,7 @@ impl Population<'_> {
         };
         match asked.steps {
             None => Ok(vec![linearise(None)?]),
-            Some((count, _)) => (0..count).map(Some).map(linearise).collect(),
+            Some(steps) => (0..steps.count).map(Some).map(linearise).collect(),
         }
     }
 

@@ -2,24 +2,26 @@
 
 mod change;
 mod curve;
+mod features;
 mod scale;
 mod subgroups;
 mod sums;
+mod warnings;
 
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::delta::Linearised;
-use crate::design::{InputKind, Role, Rows, Source};
-use crate::error::{Code, Error, Result, listed, quoted};
+use crate::design::Role;
+use crate::error::Result;
 use crate::inference::{Reference, WaldEstimate};
 use crate::job::Job;
 use crate::model::scoring::{Batch, Need};
 use crate::model::{Model, Response, RowCounts};
 use crate::numeric::kernels;
-use crate::table::{CellRules, Label, Table, same_name};
-use crate::warning::{Warning, Warnings};
+use crate::table::{CellRules, Label, Table};
+use crate::warning::Warning;
 use change::Planner;
+use features::{Asked, Steps};
 use scale::Scale;
 use subgroups::{Key, Subgroups};
 use sums::Population;
@@ -97,13 +99,6 @@ pub enum EffectKind {
     Step,
 }
 
-/// A feature whose effect is wanted.
-struct Asked {
-    input: usize,
-    /// How many values it steps between, and the one that it steps from. `None` for a slope.
-    steps: Option<(usize, usize)>,
-}
-
 impl Model {
     pub fn effects(
         &self,
@@ -112,7 +107,7 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<Effects> {
-        let reference = self.reference(options.confidence)?;
+        let distribution = self.reference(options.confidence)?;
         table.refuse_other_rows(&rules.clone().or(self.rules()))?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
@@ -129,7 +124,7 @@ impl Model {
             (self.asked(&options, &source, &rows, &batch.rules)?, Planner::new(self));
         let change = |&Asked { input, steps }: &Asked| match steps {
             None => (input, planner.slope(input)),
-            Some((count, _)) => (input, planner.steps(input, count)),
+            Some(Steps { count, .. }) => (input, planner.steps(input, count)),
         };
         let curve = self.predictor.curve();
         let population = Population {
@@ -140,7 +135,7 @@ impl Model {
             changes: asked.iter().filter(|_| curve.is_none()).map(change).collect(),
             job,
         };
-        let cases: usize = asked.iter().map(|asked| asked.steps.map_or(1, |steps| steps.0)).sum();
+        let cases: usize = asked.iter().map(Asked::cases).sum();
         let each = cases * Scale::of(self).outcomes();
         let groups = subgroups.split(rows, (MOST_EFFECTS / each).max(1))?;
         let names = self.predictor.encoding.name_bytes(self.response().labels());
@@ -159,7 +154,7 @@ impl Model {
             };
             let averages = asked.iter().zip(averages);
             let of_feature = |(asked, averages): (&Asked, Vec<_>)| {
-                job.check().map(|()| self.effects_of(asked, &averages, key, reference))
+                job.check().map(|()| self.effects_of(asked, &averages, key, distribution))
             };
             averages.map(of_feature).collect::<Result<Vec<_>>>()
         })?;
@@ -168,81 +163,22 @@ impl Model {
         let mut warnings = batch.flags.warnings;
         let jumping =
             asked.iter().filter(|asked| asked.steps.is_none() && planner.jumps(asked.input));
-        self.explain(&effects, jumping.map(|asked| asked.input), &mut warnings);
+        self.warn_of_effects(&effects, jumping.map(|asked| asked.input), &mut warnings);
         let is_chance = !self.response().labels().is_empty() || self.response().is_proportion();
         let scale = if is_chance { "probability".to_owned() } else { self.scale_names().predicted };
         Ok(Effects { effects, scale, rows: counts, warnings: warnings.into_vec() })
     }
 
-    fn asked(
-        &self,
-        options: &EffectsOptions,
-        source: &Source,
-        rows: &Rows,
-        rules: &CellRules,
-    ) -> Result<Vec<Asked>> {
-        let inputs = self.inputs();
-        let steps = |input: usize| match inputs[input].kind {
-            InputKind::Categorical { .. } => Some((inputs[input].level_count(), 0)),
-            InputKind::Numeric { .. } => {
-                let values = || rows.values(source.variables[input].numbers());
-                let is_indicator = self.ranges[input] == Some((0.0, 1.0))
-                    && values().iter().all(|value| value * (1.0 - value) == 0.0);
-                is_indicator.then_some((2, 0))
-            }
-        };
-        let mut asked: Vec<_> =
-            (0..inputs.len()).map(|input| Asked { input, steps: steps(input) }).collect();
-        for pair in options.reference.iter().flatten() {
-            let from = inputs.iter().zip(&mut asked).find_map(|(input, asked)| {
-                let InputKind::Categorical { levels, .. } = &input.kind else { return None };
-                let level = pair.strip_prefix(&input.name)?.strip_prefix(':')?;
-                asked.steps.as_mut()?.1 = Label::find(levels, level, rules)?;
-                Some(())
-            });
-            from.ok_or_else(|| {
-                Error::invalid_option(format!(
-                    "reference has {}, which is not column:level for a categorical feature of the \
-                     model and one of its levels.",
-                    quoted(pair)
-                ))
-            })?;
-        }
-        if let Some(names) = &options.features {
-            let find = |name: &String| {
-                let mut features = self.features.iter();
-                let exact = features.clone().find(|feature| *feature == name);
-                exact.or_else(|| features.find(|feature| same_name(feature, name))).ok_or_else(
-                    || {
-                        let known = listed(self.features.iter().map(|name| quoted(name)));
-                        let detail =
-                            format!("{} is no feature of the model. It has {known}.", quoted(name));
-                        Error::new(Code::UnknownColumn, detail).in_column(name)
-                    },
-                )
-            };
-            let wanted = names.iter().map(find).collect::<Result<IndexSet<_>>>()?;
-            asked.retain(|asked| wanted.contains(&inputs[asked.input].name));
-        }
-        asked.retain(|asked| !self.predictor.encoding.absorbed.contains(&asked.input));
-        if asked.is_empty() {
-            return Err(Error::invalid_option(
-                "There is no feature to give an effect for. An absorbed column has none.",
-            ));
-        }
-        Ok(asked)
-    }
-
     /// From the averages of one feature, which have a run of cases for each outcome.
     fn effects_of(
         &self,
-        &Asked { input, steps }: &Asked,
+        asked: &Asked,
         averages: &[Option<Linearised>],
         by: &Key,
-        reference: Reference,
+        distribution: Reference,
     ) -> Vec<Effect> {
-        let (input, mut effects) = (&self.inputs()[input], Vec::new());
-        for (outcome, cases) in averages.chunks(steps.map_or(1, |steps| steps.0)).enumerate() {
+        let (input, mut effects) = (&self.inputs()[asked.input], Vec::new());
+        for (outcome, cases) in averages.chunks(asked.cases()).enumerate() {
             let mut add = |kind, [level, from]: [Option<Label>; 2], found: Option<&Linearised>| {
                 let (value, error) = found
                     .map_or((f64::NAN, f64::NAN), |at| (at.value, self.error_of(&at.gradient)));
@@ -254,10 +190,10 @@ impl Model {
                     kind,
                     level,
                     reference: from,
-                    estimate: reference.judge(value, error),
+                    estimate: distribution.judge(value, error),
                 });
             };
-            let Some((count, from)) = steps else {
+            let Some(Steps { count, from }) = asked.steps else {
                 add(EffectKind::Slope, [None, None], cases[0].as_ref());
                 continue;
             };
@@ -271,46 +207,5 @@ impl Model {
             }
         }
         effects
-    }
-
-    /// Says why figures are absent, or tell less than all.
-    fn explain(
-        &self,
-        effects: &[Effect],
-        jumping: impl Iterator<Item = usize>,
-        warnings: &mut Warnings,
-    ) {
-        let lacking = |lacks: fn(&WaldEstimate) -> bool| {
-            let effects = effects.iter().filter(move |effect| lacks(&effect.estimate));
-            let names: IndexSet<&str> = effects.map(|effect| effect.feature.as_str()).collect();
-            names.into_iter().map(|name| (name, quoted(name)))
-        };
-        let (code, cause) = match self.estimates.contains(&None) {
-            true => (Code::Collinear, "Training had no rows in which they varied on their own"),
-            false => (Code::InvalidValue, "Some rows have no finite slope or mean"),
-        };
-        warnings.note_columns(code, lacking(|row| row.estimate.is_none()), |names| {
-            format!("Some effects of these features are unknown: {names}. {cause}.")
-        });
-        let cause = match self.uncertainty.covariance {
-            Some(_) if self.absorbs() && !Scale::of(self).is_linear() => {
-                "On this scale they rest on the absorbed effects, whose errors are not known. The coefficients have theirs"
-            }
-            Some(_) => "They rest on one row or one cluster",
-            None => "The method of this model gives none",
-        };
-        let errorless = lacking(|row| row.estimate.is_some() && row.std_error.is_none());
-        warnings.note_columns(Code::UnboundedInterval, errorless, |names| {
-            format!("Some effects of these features have no standard error: {names}. {cause}.")
-        });
-        let jumping = jumping.map(|input| &self.inputs()[input].name);
-        let jumping = jumping.map(|name| (name.as_str(), quoted(name)));
-        warnings.note_columns(Code::SuspectColumn, jumping, |names| {
-            format!(
-                "A term compares {names} with something, and a slope leaves out the jump there. \
-                 That term's coefficient gives the jump."
-            )
-        });
-        self.doubt_of_wald().into_iter().for_each(|warning| warnings.note(warning));
     }
 }
