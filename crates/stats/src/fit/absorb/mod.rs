@@ -8,10 +8,10 @@ mod columns;
 mod events;
 mod lanes;
 mod laplacian;
+mod newton;
 mod panel;
 mod projection;
 mod redundancy;
-mod scoring;
 mod sweep;
 mod unlinked;
 
@@ -61,7 +61,7 @@ pub fn fit(rows: Undivided, panel: &Panel, stopping: Option<Stopping>) -> Result
     let weights = observed.weights.as_deref().map(|weights| panel.sorted(weights));
     let weights = weights.unwrap_or_else(|| vec![1.0; panel.height()]);
     if let Some(stopping) = stopping {
-        return scoring::fit(rows, panel, (columns, weights), stopping);
+        return newton::fit(rows, panel, (columns, weights), stopping);
     }
     let mut projector = Projector::new(panel, weights, job)?;
     columns.project_first(&mut projector, TOLERANCE, f64::INFINITY)?;

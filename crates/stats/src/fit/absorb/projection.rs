@@ -1,6 +1,6 @@
 //! Takes the effects out of columns: conjugate gradients on the Schur complement of the groups.
 //!
-//! The search's own figures are never trusted. Each round takes its step off the columns, and
+//! The iteration's own residuals drift, so they are not trusted. Each round takes its step off the columns, and
 //! measures on what is left how far the normal equations are from holding.
 
 use std::array::from_fn;
@@ -82,7 +82,7 @@ impl<'a> Projector<'a> {
     }
 
     /// Factors the Laplacians that it is time for. True if there was one.
-    fn sharpen(&mut self) -> Result<bool> {
+    fn factor_where_due(&mut self) -> Result<bool> {
         let (panel, weights, mut any) = (self.panel, &self.weights, false);
         for (column, rough) in self.preconditioners.iter_mut().enumerate() {
             let patience = ROWS_PER_EDGE * rough.edges / panel.height();
@@ -119,7 +119,7 @@ impl<'a> Projector<'a> {
     pub fn project(&mut self, strip: &mut Strip, tolerance: f64, cap: Lanes) -> Result<Lanes> {
         let (mut step, mut first) = (zeros(self.panel.other_levels()), None);
         let mut previous = f64::INFINITY;
-        self.sharpen()?;
+        self.factor_where_due()?;
         for round in 0.. {
             let (squares, sums) =
                 self.weighted().sweep(&mut strip.values, &mut strip.effects, &step)?;
@@ -143,7 +143,12 @@ impl<'a> Projector<'a> {
                 break;
             }
             previous = worst;
-            step = self.search(sums, sizes, tolerance / 2.0, errors.map(|at| at > tolerance))?;
+            step = self.conjugate_gradients(
+                sums,
+                sizes,
+                tolerance / 2.0,
+                errors.map(|at| at > tolerance),
+            )?;
         }
         Err(Error::new(
             Code::NotConverged,
@@ -153,7 +158,7 @@ impl<'a> Projector<'a> {
     }
 
     /// The other levels' effects that make these `sums` vanish, in the lanes that are `open`.
-    fn search(
+    fn conjugate_gradients(
         &mut self,
         mut sums: Vec<Lanes>,
         sizes: Lanes,
@@ -163,7 +168,7 @@ impl<'a> Projector<'a> {
         let (mut step, mut direction) = (zeros(sums.len()), zeros(sums.len()));
         let (mut remaining, mut previous) = (sizes, Lanes::default());
         for iteration in 0..MOST_ITERATIONS {
-            let restarts = self.sharpen()? || iteration == 0;
+            let restarts = self.factor_where_due()? || iteration == 0;
             let solved = self.precondition(&sums);
             let left = dots(&sums, &solved);
             for (lane, open) in open.iter_mut().enumerate() {

@@ -22,7 +22,7 @@ const MOST_FAILURES_IN_ROUNDING: usize = 3;
 const MOST_HALVINGS: usize = 12;
 
 /// The sum of squares over some rows, as a function of the parameters.
-pub trait Surface: Sync {
+pub trait Objective: Sync {
     fn tangent(&self, at: &[f64], wanted: Parameters) -> Result<Tangent>;
 
     /// The number of rows that they stand for.
@@ -50,7 +50,7 @@ pub struct Descent {
 #[derive(Clone, Copy)]
 pub struct Descender<'a> {
     pub tape: &'a Tape,
-    pub surface: &'a dyn Surface,
+    pub objective: &'a dyn Objective,
     pub bounds: &'a Bounds,
     pub stopping: Stopping,
     /// Linear parameters that are solved for at every point: Golub and Pereyra's variable
@@ -78,7 +78,8 @@ impl Descender<'_> {
     /// The best step within the bounds. Each parameter that meets one stays there.
     fn step(&self, tangent: &Tangent, at: &[f64], among: Parameters, dampings: &[f64]) -> Vec<f64> {
         let room = |place: usize, towards: f64| self.bounds.ahead(place, towards) - at[place];
-        let mut free = set_of(members(among).filter(|&at| room(at, tangent.pull(at)) != 0.0));
+        let mut free =
+            set_of(members(among).filter(|&at| room(at, tangent.negative_gradient(at)) != 0.0));
         let mut step = vec![0.0; at.len()];
         loop {
             let mut target = tangent.residuals().to_vec();
@@ -104,18 +105,18 @@ impl Descender<'_> {
         // From zero, so that no digits cancel whatever they were before.
         let mut at = at.to_vec();
         members(self.projected).for_each(|place| at[place] = self.bounds.add(place, 0.0, 0.0));
-        let tangent = self.surface.tangent(&at, self.projected)?;
+        let tangent = self.objective.tangent(&at, self.projected)?;
         if tangent.squares().is_infinite() {
             return Ok((at, f64::INFINITY));
         }
         let step = self.step(&tangent, &at, self.projected, &[]);
-        let squares = (tangent.squares() - tangent.promise(&step)).max(0.0);
+        let squares = (tangent.squares() - tangent.predicted_reduction(&step)).max(0.0);
         Ok((self.moved(&at, &step), squares))
     }
 
     fn visit(&self, at: Vec<f64>) -> Result<Descent> {
         let at = if self.projected == 0 { at } else { self.project(&at)?.0 };
-        let tangent = self.surface.tangent(&at, self.tape.all())?;
+        let tangent = self.objective.tangent(&at, self.tape.all())?;
         Ok(Descent { at, tangent, iterations: 0, ending: Ending::Undefined })
     }
 
@@ -159,7 +160,7 @@ impl Descender<'_> {
         let (mut iterations, mut failures) = (0, 0);
         let ending = loop {
             let (squares, rounding) = (best.squares(), best.rounding());
-            let error = (squares / self.surface.observations()).sqrt();
+            let error = (squares / self.objective.observations()).sqrt();
             let tolerance = self.stopping.tolerance;
             let is_tiny = |(step, value): (&f64, &f64)| step.abs() <= tolerance * value.abs();
             if distance <= tolerance * error || full.iter().zip(&best.at).all(is_tiny) {
@@ -184,13 +185,14 @@ impl Descender<'_> {
                 true => full.clone(),
                 false => self.damped_step(&best, &scales, radius, distance),
             };
-            let (length, promise) = (scaled_length(&step, &scales), best.tangent.promise(&step));
+            let (length, predicted) =
+                (scaled_length(&step, &scales), best.tangent.predicted_reduction(&step));
             let trial = self.visit(self.moved(&best.at, &step))?;
             let (fall, noise) = (squares - trial.squares(), rounding * (squares.sqrt() + rounding));
             let next = (fall > -noise).then(|| self.full_step(&trial));
             let gain = match &next {
                 None => 0.0,
-                Some(_) if promise > noise || fall > noise => fall / promise,
+                Some(_) if predicted > noise || fall > noise => fall / predicted,
                 Some((_, nearer)) => f64::from(*nearer < distance),
             };
             radius = match gain {

@@ -9,7 +9,7 @@ use std::f64::consts::PI;
 use fastrand::Rng;
 
 use super::Bounds;
-use super::sample::Sample;
+use super::subsample::Subsample;
 use super::tangent::members;
 use crate::design::tape::{Operation, Parameters, Runs, Tape};
 use crate::design::{Function, Operator};
@@ -20,7 +20,7 @@ const PROBES: usize = 16;
 
 pub struct Guesser<'a> {
     tape: &'a Tape,
-    sample: &'a Sample<'a>,
+    sample: &'a Subsample<'a>,
     bounds: &'a Bounds,
     pub random: Rng,
     /// The entry that uses each one.
@@ -29,7 +29,7 @@ pub struct Guesser<'a> {
 }
 
 impl<'a> Guesser<'a> {
-    pub fn new(tape: &'a Tape, sample: &'a Sample, bounds: &'a Bounds) -> Self {
+    pub fn new(tape: &'a Tape, sample: &'a Subsample, bounds: &'a Bounds) -> Self {
         let mut parents = vec![None; tape.entries.len()];
         for (place, entry) in tape.entries.iter().enumerate() {
             match entry.operation {

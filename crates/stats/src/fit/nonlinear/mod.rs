@@ -7,9 +7,9 @@ mod bounds;
 mod descent;
 mod guess;
 pub mod passes;
-mod sample;
 mod search;
 mod strategy;
+mod subsample;
 mod tangent;
 
 pub use bounds::Bounds;
@@ -22,10 +22,10 @@ use crate::design::tape::Parameters;
 use crate::design::{Observations, Totals};
 use crate::error::Result;
 use crate::pass::Partitions;
-use descent::Surface;
+use descent::Objective;
 use passes::{FindEdges, GatherRows, Gathered, Point, SumTangent};
-use sample::Sample;
 use strategy::better;
+use subsample::Subsample;
 use tangent::{Tangent, set_of};
 
 const SEARCH_ROWS: usize = 512;
@@ -43,7 +43,7 @@ pub struct Whole<'a> {
     pub point: &'a Point,
 }
 
-impl Surface for Whole<'_> {
+impl Objective for Whole<'_> {
     fn tangent(&self, at: &[f64], wanted: Parameters) -> Result<Tangent> {
         self.data.summarise(&SumTangent(Point { at: at.to_vec(), ..self.point.clone() }, wanted))
     }
@@ -54,7 +54,7 @@ impl Surface for Whole<'_> {
 }
 
 impl Whole<'_> {
-    fn sample<'a>(&'a self, problem: &Problem<'a>, count: usize) -> Result<Sample<'a>> {
+    fn sample<'a>(&'a self, problem: &Problem<'a>, count: usize) -> Result<Subsample<'a>> {
         let (layout, heights) = (self.point.layout.clone(), self.totals.heights.clone());
         let Gathered(mut runs) = self.data.summarise(&GatherRows { layout, heights, count })?;
         if count < self.totals.rows() {
@@ -62,7 +62,7 @@ impl Whole<'_> {
                 runs.iter_mut().zip(edge.1).for_each(|(run, value)| run.push(value));
             }
         }
-        Ok(Sample::new(problem.tape, runs, self.data.job))
+        Ok(Subsample::new(problem.tape, runs, self.data.job))
     }
 }
 
@@ -81,7 +81,7 @@ pub fn fit(
 ) -> Result<Outcome> {
     let is_long = whole.totals.rows() > 4 * TRIAL_ROWS;
     let trial = is_long.then(|| whole.sample(problem, TRIAL_ROWS)).transpose()?;
-    let surface = trial.as_ref().map_or(whole as &dyn Surface, |sample| sample);
+    let objective = trial.as_ref().map_or(whole as &dyn Objective, |sample| sample);
     let value = |(place, start): (usize, &Option<f64>)| {
         problem.bounds.add(place, start.unwrap_or(1.0), 0.0)
     };
@@ -90,16 +90,16 @@ pub fn fit(
         let found = search::search(problem, &whole.sample(problem, SEARCH_ROWS)?, &from, drawn)?;
         let rivals = found.iter().filter(|rival| rival.squares() <= HOPELESS * found[0].squares());
         let minima = rivals.map(|rival| {
-            let last = problem.minimise(surface, &rival.at)?;
+            let last = problem.minimise(objective, &rival.at)?;
             Ok(Descent { iterations: rival.iterations + last.iterations, ..last })
         });
         let best = minima.collect::<Result<Vec<_>>>()?.into_iter().reduce(better);
-        best.map_or_else(|| problem.minimise(surface, &from), Ok)
+        best.map_or_else(|| problem.minimise(objective, &from), Ok)
     };
     let nonlinear = problem.free() & !problem.linear();
     let unknown = set_of(members(problem.free()).filter(|&place| starts[place].is_none()));
     let mut descent = match unknown {
-        0 => problem.minimise(surface, &from)?,
+        0 => problem.minimise(objective, &from)?,
         _ => searching(unknown & nonlinear)?,
     };
     let mut restarted = false;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::tangent::{Batch, Scratch, Tangent};
+use super::tangent::{RowBlock, Scratch, Tangent};
 use crate::design::tape::Parameters;
 use crate::design::{Block, Curve, Layout, Observations, Observed, Rows};
 use crate::error::Result;
@@ -79,7 +79,7 @@ impl Pass for SumTangent {
             tangent.add(
                 &tape,
                 (at, *wanted),
-                Batch { columns: block.dense(), response, weights },
+                RowBlock { columns: block.dense(), response, weights },
                 scratch,
             );
         };

@@ -6,7 +6,7 @@
 
 use super::descent::{Descender, Descent, Ending};
 use super::guess::Guesser;
-use super::sample::Sample;
+use super::subsample::Subsample;
 use super::tangent::{members, set_of};
 use super::{Problem, Stopping};
 use crate::design::Function;
@@ -38,7 +38,7 @@ pub fn is_lower(one: &Descent, other: &Descent) -> bool {
 /// The best minima, the least first. `from` has the values of the parameters that are not `drawn`.
 pub fn search(
     problem: &Problem,
-    sample: &Sample,
+    sample: &Subsample,
     from: &[f64],
     drawn: Parameters,
 ) -> Result<Vec<Descent>> {

@@ -1,6 +1,6 @@
 //! Which descents to try, and in what order.
 
-use super::descent::{Descender, Descent, Ending, Surface};
+use super::descent::{Descender, Descent, Ending, Objective};
 use super::search::is_lower;
 use super::tangent::{members, set_of};
 use super::{Bounds, Stopping};
@@ -30,9 +30,9 @@ impl<'a> Problem<'a> {
         set_of(members(self.tape.all()).filter(|&place| !self.bounds.is_fixed(place)))
     }
 
-    pub fn descender(&self, surface: &'a dyn Surface, projected: Parameters) -> Descender<'a> {
+    pub fn descender(&self, objective: &'a dyn Objective, projected: Parameters) -> Descender<'a> {
         let Self { tape, bounds, stopping, .. } = *self;
-        Descender { tape, surface, bounds, stopping, projected }
+        Descender { tape, objective, bounds, stopping, projected }
     }
 
     /// One descent, which ends the right way round or does not count.
@@ -68,26 +68,26 @@ impl<'a> Problem<'a> {
 
     /// The minimum near a start. Plain steps come first, since they keep the roles that the start
     /// gives to terms that look alike. Variable projection gets further along a curved valley.
-    pub fn minimise(&self, surface: &dyn Surface, start: &[f64]) -> Result<Descent> {
-        let mut best = self.descend(self.descender(surface, 0), start)?;
+    pub fn minimise(&self, objective: &dyn Objective, start: &[f64]) -> Result<Descent> {
+        let mut best = self.descend(self.descender(objective, 0), start)?;
         if !self.is_clean(&best) && self.linear() != 0 {
-            best = better(best, self.descend(self.descender(surface, self.linear()), start)?);
+            best = better(best, self.descend(self.descender(objective, self.linear()), start)?);
         }
         if best.ending != Ending::Converged && best.squares().is_finite() {
-            best = self.settle_on_kink(surface, best)?;
+            best = self.settle_on_kink(objective, best)?;
         }
         Ok(best)
     }
 
     /// At a kink the gradient does not vanish. The point is a minimum if the other parameters are
     /// at their best there, and no step off it helps.
-    fn settle_on_kink(&self, surface: &dyn Surface, stalled: Descent) -> Result<Descent> {
+    fn settle_on_kink(&self, objective: &dyn Objective, stalled: Descent) -> Result<Descent> {
         let kinked = self.tape.kinked() & self.free();
         let singly = members(kinked).map(|place| 1 << place);
         for held in singly.chain((kinked.count_ones() > 1).then_some(kinked)) {
             let mut bounds = self.bounds.clone();
             members(held).for_each(|place| bounds.0[place] = [stalled.at[place]; 2]);
-            let free = self.descender(surface, self.linear());
+            let free = self.descender(objective, self.linear());
             let rest = Descender { bounds: &bounds, ..free }.descend(&stalled.at)?;
             if rest.ending != Ending::Converged {
                 continue;

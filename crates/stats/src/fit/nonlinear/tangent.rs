@@ -28,7 +28,7 @@ pub struct Tangent {
 }
 
 /// Some rows: a run for each of the design's columns, the response and the weights.
-pub struct Batch<'a> {
+pub struct RowBlock<'a> {
     pub columns: &'a [f64],
     pub response: &'a [f64],
     pub weights: Option<&'a [f64]>,
@@ -58,7 +58,7 @@ impl Tangent {
         &mut self,
         tape: &Tape,
         (at, wanted): (&[f64], Parameters),
-        rows: Batch,
+        rows: RowBlock,
         Scratch { runs, block, roots }: &mut Scratch,
     ) {
         let height = rows.response.len();
@@ -92,8 +92,8 @@ impl Tangent {
         self.factor.column_length(parameter)
     }
 
-    /// Positive if raising the parameter lowers the squares.
-    pub fn pull(&self, parameter: usize) -> f64 {
+    /// Of half the squares, so positive if raising the parameter lowers them.
+    pub fn negative_gradient(&self, parameter: usize) -> f64 {
         kernels::dot(self.factor.column(parameter), self.residuals())
     }
 
@@ -106,8 +106,8 @@ impl Tangent {
         image
     }
 
-    /// The fall in the squares that a step promises.
-    pub fn promise(&self, step: &[f64]) -> f64 {
+    /// The fall in the squares that the linear problem predicts for a step.
+    pub fn predicted_reduction(&self, step: &[f64]) -> f64 {
         kernels::sum_of(&self.image(step), self.residuals(), |moved, r| moved * (2.0 * r - moved))
     }
 

@@ -101,7 +101,7 @@ impl Model {
     }
 
     /// That Wald's method is unreliable for this fit, if it is.
-    pub(super) fn doubt_of_wald(&self) -> Option<Warning> {
+    pub(super) fn separation_warning(&self) -> Option<Warning> {
         let separation = self.warnings.iter().find(|warning| warning.code == Code::Separation)?;
         let message = "The training rows were separated, so these intervals and p-values, which are \
                        Wald's, are rough. The profile intervals of the coefficients are sounder.";

@@ -71,7 +71,7 @@ impl Model {
             Ok(Contrast { hypothesis, estimate })
         };
         let estimates = texts.into_iter().zip(&functions).map(contrast).collect::<Result<_>>()?;
-        let mut warnings = Vec::from_iter(self.doubt_of_wald());
+        let mut warnings = Vec::from_iter(self.separation_warning());
         if wald.is_nan() {
             let message = "Too few rows or clusters bear on these coefficients to give their \
                            errors, so there is no joint test.";

@@ -37,8 +37,9 @@ pub(super) struct Influence<'a> {
     pub metrics: Vec<(&'static str, f64, f64)>,
 }
 
-pub(super) fn batches(rows: usize) -> impl Fn(usize) -> Range<usize> {
-    move |batch| batch * BATCH_ROWS..rows.min((batch + 1) * BATCH_ROWS)
+/// The rows of one batch, out of so many.
+pub(super) fn batch_rows(batch: usize, rows: usize) -> Range<usize> {
+    batch * BATCH_ROWS..rows.min((batch + 1) * BATCH_ROWS)
 }
 
 impl<'a> Influence<'a> {
@@ -48,7 +49,7 @@ impl<'a> Influence<'a> {
         let (mut influence, rows) =
             (Self { scored, response, mean, metrics: Vec::new() }, outcomes.response.len());
         let sums = job.map(rows.div_ceil(BATCH_ROWS), |batch| {
-            let rows = batches(rows)(batch);
+            let rows = batch_rows(batch, rows);
             let batch = outcomes.batch(rows.clone());
             let sum = |values: &[f64]| batch.sum(values, |value| value);
             let sums = |Terms(_, _, above, below): Terms| {

@@ -11,7 +11,7 @@ use crate::job::Job;
 use crate::model::{GroupOptions, Method, Model, Response};
 
 /// A contender that is a single fit.
-struct Fit<'a> {
+struct Single<'a> {
     name: &'a str,
     id: &'a str,
     model: Arc<Model>,
@@ -19,9 +19,9 @@ struct Fit<'a> {
 
 /// How well a model fits, as a test counts it.
 #[derive(Clone, Copy)]
-struct Misfit {
+struct Deviance {
     /// Minus twice the log-likelihood, up to a constant and the dispersion.
-    deviance: f64,
+    value: f64,
     /// If it was estimated: the dispersion, with its degrees of freedom.
     dispersion: Option<(f64, f64)>,
 }
@@ -44,8 +44,8 @@ impl Model {
         self.uncertainty.bread.is_some()
     }
 
-    /// Or else why it has no likelihood to test with.
-    fn misfit(&self) -> Result<Misfit, &'static str> {
+    /// The error says why it has no likelihood to test with.
+    fn deviance(&self) -> Result<Deviance, &'static str> {
         let covariance = self.uncertainty.covariance.as_ref();
         let covariance = covariance.ok_or("it has no standard errors")?;
         if self.method == Method::Firth {
@@ -60,13 +60,13 @@ impl Model {
         }
         let metric = |name| self.metrics.get(name).map(|_| self.metrics.number(name));
         let dispersion = covariance.df.map(|df| (covariance.scale.powi(2), df));
-        let deviance = match (metric("theta"), metric("chi_squared").or(metric("deviance"))) {
+        let value = match (metric("theta"), metric("chi_squared").or(metric("deviance"))) {
             // Each fit has its own θ, and so its own saturated likelihood.
             (Some(_), _) => -2.0 * self.metrics.number("log_likelihood"),
             (None, Some(deviance)) => deviance,
             (None, None) => dispersion.map_or(f64::NAN, |(variance, df)| variance * df),
         };
-        Ok(Misfit { deviance, dispersion })
+        Ok(Deviance { value, dispersion })
     }
 
     /// Whether the two would be the same model if they had the same terms.
@@ -86,7 +86,7 @@ impl Model {
     }
 }
 
-fn check_rows(first: &Fit, second: &Fit) -> Result<()> {
+fn check_rows(first: &Single, second: &Single) -> Result<()> {
     let (a, b) = (&*first.model, &*second.model);
     let both = format!("{} and {}", quoted(first.name), quoted(second.name));
     let Some((own, others)) = a.digests.as_ref().zip(b.digests.as_ref()) else {
@@ -121,26 +121,26 @@ fn check_rows(first: &Fit, second: &Fit) -> Result<()> {
 
 pub(super) fn compare(contenders: &[Contender], job: &Job) -> Result<Comparison> {
     let one = |&Contender { name, id, fitted }| {
-        fitted.one(&GroupOptions::default(), job).map(|model| Fit { name, id, model })
+        fitted.one(&GroupOptions::default(), job).map(|model| Single { name, id, model })
     };
     let contenders = contenders.iter().map(one).collect::<Result<Vec<_>>>()?;
     contenders.windows(2).try_for_each(|pair| check_rows(&pair[0], &pair[1]))?;
-    let misfit = |Fit { name, model, .. }: &Fit| {
+    let deviance = |Single { name, model, .. }: &Single| {
         let why =
             |why| refusal(format!("{} cannot be tested against another: {why}.", quoted(name)));
-        model.misfit().map_err(why)
+        model.deviance().map_err(why)
     };
     // As in R's anova, every F has the dispersion of the largest model.
     let largest = contenders.iter().max_by_key(|contender| contender.model.rank());
-    let dispersion = largest.map(misfit).transpose()?.and_then(|largest| largest.dispersion);
-    let test = |pair: &[Fit]| {
+    let dispersion = largest.map(deviance).transpose()?.and_then(|largest| largest.dispersion);
+    let test = |pair: &[Single]| {
         let mut sorted = [&pair[0], &pair[1]];
         sorted.sort_by_key(|contender| contender.model.rank());
         let ([small, large], names) =
             (sorted.map(|at| &*at.model), sorted.map(|at| quoted(at.name)));
         let refuse = |why: &str| refusal(format!("{} and {} {why}.", names[0], names[1]));
-        let (misfits, df) =
-            ([misfit(sorted[0])?, misfit(sorted[1])?], (large.rank() - small.rank()) as usize);
+        let (deviances, df) =
+            ([deviance(sorted[0])?, deviance(sorted[1])?], (large.rank() - small.rank()) as usize);
         let functions = restrictions(small, large, job)?.ok_or_else(|| {
             refuse(match small.predictor.curve().or(large.predictor.curve()) {
                 None => "are not nested: neither has all that the other can fit",
@@ -151,11 +151,13 @@ pub(super) fn compare(contenders: &[Contender], job: &Job) -> Result<Comparison>
             return Err(refuse("are the same model, so there is nothing to test"));
         }
         if small.is_robust() && !large.is_robust()
-            || misfits.iter().any(|misfit| misfit.dispersion.is_some() != dispersion.is_some())
+            || deviances
+                .iter()
+                .any(|deviance| deviance.dispersion.is_some() != dispersion.is_some())
         {
             return Err(refuse("differ in their covariance or dispersion. Fit both alike"));
         }
-        let gain = (misfits[0].deviance - misfits[1].deviance).clamp(0.0, f64::INFINITY);
+        let gain = (deviances[0].value - deviances[1].value).clamp(0.0, f64::INFINITY);
         let (test, result) = match dispersion {
             // A likelihood ratio assumes the variances that robust errors are there to doubt.
             _ if large.is_robust() => {
@@ -166,7 +168,7 @@ pub(super) fn compare(contenders: &[Contender], job: &Job) -> Result<Comparison>
                          collinear, or too few rows or clusters bear on them",
                     ));
                 }
-                let residual_df = misfits[1].dispersion.map(|(_, df)| df);
+                let residual_df = deviances[1].dispersion.map(|(_, df)| df);
                 ("wald", TestResult::of_wald(wald, df, residual_df))
             }
             Some((scale, residual_df)) => {

@@ -1,6 +1,6 @@
 //! The standard errors of differences between two models' metrics on the same rows.
 
-use super::influence::{BATCH_ROWS, Influence, batches};
+use super::influence::{BATCH_ROWS, Influence, batch_rows};
 use crate::design::Observed;
 use crate::error::Result;
 use crate::job::Job;
@@ -52,7 +52,7 @@ impl Units<'_> {
         let shared = own.metrics.iter().enumerate().filter_map(|(at, of)| Some((at, place(of.0)?)));
         let (shared, rows): (Vec<_>, _) = (shared.collect(), self.observed.response.len());
         let differences = |batch: usize| {
-            let rows = batches(rows)(batch);
+            let rows = batch_rows(batch, rows);
             let (start, mut own, first) = (rows.start, own.of(rows.clone()), first.of(rows));
             let difference = |&(at, other): &(usize, usize)| {
                 let mut parts = std::mem::take(&mut own[at]);

@@ -11,7 +11,7 @@ use crate::numeric::kernels;
 pub(super) struct Scale {
     family: Family,
     /// The transform of the target that predictions undo.
-    undone: Option<Function>,
+    transform: Option<Function>,
 }
 
 /// What is predicted for some rows. A slice with something for each score has one run for each.
@@ -24,12 +24,12 @@ pub(super) enum Means {
 
 impl Scale {
     pub fn of(model: &Model) -> Self {
-        Self { family: model.family(), undone: model.back_transform() }
+        Self { family: model.family(), transform: model.back_transform() }
     }
 
     /// Then an effect is the same whatever the other terms add to the score.
     pub fn is_linear(self) -> bool {
-        matches!(self.family, Family::Glm(_, Link::Identity)) && self.undone.is_none()
+        matches!(self.family, Family::Glm(_, Link::Identity)) && self.transform.is_none()
     }
 
     /// How many means a row has.
@@ -48,10 +48,10 @@ impl Scale {
                 rows: scores.len() / self.family.scores(),
             };
         };
-        if let Some(inverse) = self.undone.and_then(Function::inverse) {
+        if let Some(inverse) = self.transform.and_then(Function::inverse) {
             means.iter_mut().for_each(|mean| *mean = inverse(*mean));
         }
-        let derivatives = |score: f64, mean: f64| match self.undone {
+        let derivatives = |score: f64, mean: f64| match self.transform {
             None => link.derivatives(score, mean),
             Some(Function::Sqrt) => (2.0 * score.max(0.0), 2.0 * f64::from(score > 0.0)),
             Some(Function::Log1p) => (mean + 1.0, mean + 1.0),

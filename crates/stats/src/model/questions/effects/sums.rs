@@ -194,7 +194,7 @@ impl Population<'_> {
         kernels::add_scaled(&mut total.gradient, coefficient, &unit.gradient);
         total.gradient.get_mut(column).into_iter().for_each(|sum| *sum += unit.value);
         let drift = self.model.relation.as_ref().map_or(0.0, |known| known.weights[column]);
-        total.is_unknown |= self.breaks_relation(&[drift], self.reach(input));
+        total.is_unknown |= self.breaks_relation(&[drift], self.input_scale(input));
     }
 
     fn add_slope(
@@ -227,7 +227,7 @@ impl Population<'_> {
         }
         for (outcome, total) in totals.iter_mut().enumerate() {
             total.value += kernels::dot(&means.gradient(outcome, weights), &direction);
-            total.is_unknown |= self.breaks_relation(&drift, self.reach(input));
+            total.is_unknown |= self.breaks_relation(&drift, self.input_scale(input));
             if let Some(block) = block {
                 let curvature = means.curvature(outcome, weights, &direction);
                 block.add_transposed_runs(&curvature, &mut total.gradient);
@@ -303,13 +303,13 @@ impl Population<'_> {
     }
 
     /// How far an input moved in training, or else its size.
-    fn reach(&self, input: usize) -> f64 {
+    fn input_scale(&self, input: usize) -> f64 {
         let (least, greatest) = self.model.ranges[input].unwrap_or_default();
         [greatest - least, greatest.abs()].into_iter().find(|size| *size > 0.0).unwrap_or(1.0)
     }
 
-    fn breaks_relation(&self, drift: &[f64], reach: f64) -> bool {
+    fn breaks_relation(&self, drift: &[f64], scale: f64) -> bool {
         let relation = self.model.relation.as_ref();
-        relation.is_some_and(|known| kernels::largest(drift) * reach > known.tolerance)
+        relation.is_some_and(|known| kernels::largest(drift) * scale > known.tolerance)
     }
 }

@@ -48,6 +48,6 @@ impl Model {
                  That term's coefficient gives the jump."
             )
         });
-        self.doubt_of_wald().into_iter().for_each(|warning| warnings.note(warning));
+        self.separation_warning().into_iter().for_each(|warning| warnings.note(warning));
     }
 }

@@ -1,12 +1,12 @@
 //! A few of the rows, gathered in one place, on which trying a point costs little.
 
-use super::descent::Surface;
-use super::tangent::{BLOCK_ROWS, Batch, Scratch, Tangent};
+use super::descent::Objective;
+use super::tangent::{BLOCK_ROWS, RowBlock, Scratch, Tangent};
 use crate::design::tape::{Parameters, Tape};
 use crate::error::Result;
 use crate::job::Job;
 
-pub struct Sample<'a> {
+pub struct Subsample<'a> {
     tape: &'a Tape,
     job: &'a Job,
     columns: Vec<Vec<f64>>,
@@ -16,7 +16,7 @@ pub struct Sample<'a> {
     blocks: Vec<Vec<f64>>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> Subsample<'a> {
     /// `runs` are the design's columns, then the response and the weights.
     pub fn new(tape: &'a Tape, mut runs: Vec<Vec<f64>>, job: &'a Job) -> Self {
         let (weights, response) = (runs.pop().unwrap_or_default(), runs.pop().unwrap_or_default());
@@ -35,13 +35,13 @@ impl<'a> Sample<'a> {
     }
 }
 
-impl Surface for Sample<'_> {
+impl Objective for Subsample<'_> {
     fn tangent(&self, at: &[f64], wanted: Parameters) -> Result<Tangent> {
         self.job.check()?;
         let (mut tangent, mut scratch) = (Tangent::new(at.len()), Scratch::default());
         let outcomes = self.response.chunks(BLOCK_ROWS).zip(self.weights.chunks(BLOCK_ROWS));
         for (columns, (response, weights)) in self.blocks.iter().zip(outcomes) {
-            let rows = Batch { columns, response, weights: Some(weights) };
+            let rows = RowBlock { columns, response, weights: Some(weights) };
             tangent.add(self.tape, (at, wanted), rows, &mut scratch);
         }
         Ok(tangent)

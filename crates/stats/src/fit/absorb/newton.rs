@@ -42,7 +42,7 @@ const INFORMED: f64 = 1e-9;
 /// Rows whose terms stay in the cache.
 const BATCH_ROWS: usize = 2048;
 
-struct Scoring<'a> {
+struct Newton<'a> {
     panel: &'a Panel,
     job: &'a Job,
     family: Family,
@@ -67,7 +67,7 @@ pub fn fit(
     let (problem, observed, height) = (rows.problem, &rows.data.observed, panel.height());
     let (job, width) = (problem.job(), problem.basis.plain.width());
     let offset = observed.offset.as_deref();
-    let mut search = Scoring {
+    let mut newton = Newton {
         panel,
         job,
         family: problem.family,
@@ -80,40 +80,40 @@ pub fn fit(
         step: vec![0.0; height],
     };
     let mut weights = vec![0.0; height];
-    search.start(&mut weights)?;
+    newton.start(&mut weights)?;
     let mut projector = Projector::new(panel, weights, job)?;
-    search.columns.project_first(&mut projector, FIRST_TOLERANCE, f64::INFINITY)?;
+    newton.columns.project_first(&mut projector, FIRST_TOLERANCE, f64::INFINITY)?;
 
     let (mut slopes, mut effects) = (vec![0.0; width], vec![0.0; panel.levels()]);
     let (mut loss, mut scale, mut tolerance) = (f64::INFINITY, f64::NAN, FIRST_TOLERANCE);
     let (mut first_pivots, mut previous) = (Vec::new(), f64::INFINITY);
-    let stall = STALLED_ROWS * search.lightest * problem.totals.mean_weight();
+    let stall = STALLED_ROWS * newton.lightest * problem.totals.mean_weight();
     for iteration in 0..=stopping.max_iterations {
         job.report(Progress { stage: "fit", done: iteration as u64, total: None });
-        let (slope_step, of_slopes, pivots) = search.solve(&projector)?;
-        let decrement = search.aim(&slope_step, &projector.weights)?;
+        let (slope_step, of_slopes, pivots) = newton.solve(&projector)?;
+        let decrement = newton.set_step(&slope_step, &projector.weights)?;
         if iteration == 0 {
             first_pivots = pivots.clone();
-        } else if let Some(places) = search.separated() {
+        } else if let Some(places) = newton.separated() {
             return Ok(Outcome::Separated(places));
         }
         let has_stalled = decrement <= stall && decrement > previous / 2.0;
         let distance = (if has_stalled { of_slopes.abs() } else { decrement } / scale).sqrt();
-        if distance <= stopping.tolerance && tolerance <= TOLERANCE && !search.is_observed {
+        if distance <= stopping.tolerance && tolerance <= TOLERANCE && !newton.is_observed {
             if pivots.iter().zip(&first_pivots).any(|(last, first)| *last <= INFORMED * first) {
                 let detail = "The rows whose outcome is in any doubt do not determine every \
                               coefficient. Use fewer terms.";
                 return Err(Error::new(Code::Separation, detail));
             }
-            return Ok(Outcome::Fitted(search.finish(projector, &slopes, effects, iteration)));
+            return Ok(Outcome::Fitted(newton.finish(projector, &slopes, effects, iteration)));
         }
 
         previous = decrement;
-        search.is_observed = !search.family.is_canonical() && distance > stopping.tolerance;
+        newton.is_observed = !newton.family.is_canonical() && distance > stopping.tolerance;
         let negated: Vec<f64> = slope_step.iter().map(|step| -step).collect();
-        let effect_step = search.columns.effects(&search.columns.combination(1.0, &negated));
+        let effect_step = newton.columns.effects(&newton.columns.combination(1.0, &negated));
         let bar = loss + LOSS_ROUNDING * scale.max(0.0);
-        let Some((share, found, weight)) = search.advance(bar, &mut projector.weights)? else {
+        let Some((share, found, weight)) = newton.line_search(bar, &mut projector.weights)? else {
             break;
         };
         kernels::add_scaled(&mut slopes, share, &slope_step);
@@ -124,8 +124,8 @@ pub fn fit(
             false => ROUGHEST.min(FORCING * distance * distance).max(TOLERANCE),
         };
         projector.reweigh()?;
-        search.columns.forget_response_effects();
-        search.columns.project(&mut projector, tolerance, scale)?;
+        newton.columns.forget_response_effects();
+        newton.columns.project(&mut projector, tolerance, scale)?;
     }
     let detail = format!(
         "The fit did not converge within {} iterations. Raise max_iterations or tolerance, look \
@@ -135,7 +135,7 @@ pub fn fit(
     Err(Error::new(Code::NotConverged, detail))
 }
 
-impl Scoring<'_> {
+impl Newton<'_> {
     /// Gives each row a mean halfway between its response and its group's. No effects and slopes
     /// have those scores, so the first step is from the offset alone.
     fn start(&mut self, weights: &mut [f64]) -> Result<()> {
@@ -203,7 +203,7 @@ impl Scoring<'_> {
     }
 
     /// Sets the scores' step. Gives its weighted squares, which are Newton's decrement.
-    fn aim(&mut self, slope_step: &[f64], weights: &[f64]) -> Result<f64> {
+    fn set_step(&mut self, slope_step: &[f64], weights: &[f64]) -> Result<f64> {
         let (panel, columns) = (self.panel, &self.columns);
         let effects = columns.effects(&columns.combination(1.0, &[]));
         let factors = columns.combination(0.0, slope_step);
@@ -235,7 +235,7 @@ impl Scoring<'_> {
 
     /// Halves the step until the loss is under the `bar`, and takes it. Gives the share that was
     /// taken, and what `linearise` does.
-    fn advance(&mut self, bar: f64, weights: &mut [f64]) -> Result<Option<(f64, f64, f64)>> {
+    fn line_search(&mut self, bar: f64, weights: &mut [f64]) -> Result<Option<(f64, f64, f64)>> {
         for share in (0..MOST_HALVINGS).map(|halvings| 0.5_f64.powi(halvings as i32)) {
             let (loss, weight) = self.linearise(share, weights)?;
             if loss <= bar && (loss + weight).is_finite() {
