@@ -2,6 +2,7 @@
 //!
 //! One walk of the model, in `scores` and `outputs`, speaks to either through `Language`.
 
+mod dialect;
 mod functions;
 mod groups;
 mod language;
@@ -14,8 +15,8 @@ mod sql;
 use serde::Deserialize;
 use serde_json::json;
 
+use dialect::Dialect;
 use outputs::{Output, Outputs};
-use sql::Dialect;
 
 use crate::error::{Error, Result, listed, name_of, quoted};
 use crate::job::Job;

@@ -4,8 +4,7 @@
 
 use std::rc::Rc;
 
-use serde::Deserialize;
-
+use super::dialect::Dialect;
 use super::functions;
 use super::language::{Categories, Language};
 use crate::design::{Function, Operator};
@@ -20,62 +19,6 @@ const MOST_BYTES: usize = 64 << 20;
 const LARGEST_EXPONENT: f64 = 709.0;
 const SMALLEST_EXPONENT: f64 = -700.0;
 const HUGE: f64 = 1e300;
-
-/// They differ in quoting, in the names of types, and in how a date becomes a number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Dialect {
-    #[default]
-    Postgresql,
-    Sqlite,
-    Duckdb,
-    Spark,
-}
-
-impl Dialect {
-    fn double(self, value: &str) -> String {
-        format!(
-            "CAST({value} AS {})",
-            if self == Self::Spark { "DOUBLE" } else { "DOUBLE PRECISION" }
-        )
-    }
-
-    fn text(self, value: &str) -> String {
-        format!("CAST({value} AS {})", if self == Self::Spark { "STRING" } else { "TEXT" })
-    }
-
-    /// A negative number is in brackets, since two minus signs would start a comment.
-    fn number(self, value: f64) -> String {
-        let mut digits = zmij::Buffer::new().format(value).to_owned();
-        // Without an exponent these two read a decimal, whose arithmetic rounds or overflows.
-        if matches!(self, Self::Duckdb | Self::Spark) && !digits.contains('e') {
-            digits += "e0";
-        }
-        if value.is_sign_negative() { format!("({digits})") } else { digits }
-    }
-
-    /// 0 or 1, from a boolean, a number or text.
-    fn boolean(self, column: &str) -> String {
-        let arms = [("true", 1), ("1", 1), ("1.0", 1), ("false", 0), ("0", 0), ("0.0", 0)];
-        let arms = arms.map(|(text, value)| format!(" WHEN '{text}' THEN {value}")).concat();
-        format!("CASE lower({}){arms} END", self.text(column))
-    }
-
-    /// 1 or 0, and NULL if the test is.
-    fn truth(self, test: &str) -> String {
-        self.double(&format!("CAST({test} AS INTEGER)"))
-    }
-
-    fn infinity(self) -> &'static str {
-        match self {
-            Self::Sqlite => "9e999",
-            Self::Duckdb | Self::Spark => "CAST('Infinity' AS DOUBLE)",
-            // SQLite runs this dialect too, and reads that word as zero.
-            Self::Postgresql => "COALESCE(NULLIF(CAST('Infinity' AS DOUBLE PRECISION), 0), 9e999)",
-        }
-    }
-}
 
 /// Safe to use as an operand as it stands.
 type Text = Rc<str>;
@@ -207,7 +150,7 @@ impl Language for Sql<'_> {
         let dialect = self.dialect;
         self.text(|sql| {
             let column = sql.identifier(name);
-            let value = match (kind, sql.dialect) {
+            let value = match (kind, dialect) {
                 (ColumnType::Boolean, _) => dialect.double(&dialect.boolean(&column)),
                 (ColumnType::Date(_), Dialect::Postgresql | Dialect::Duckdb) => {
                     format!(
@@ -243,7 +186,7 @@ impl Language for Sql<'_> {
 
     fn impute(&mut self, name: &str, value: &Text, fill: f64) -> Text {
         let dialect = self.dialect;
-        self.text(|sql| match sql.dialect {
+        self.text(|sql| match dialect {
             Dialect::Sqlite | Dialect::Duckdb | Dialect::Spark => {
                 format!("COALESCE({value}, {})", dialect.number(fill))
             }

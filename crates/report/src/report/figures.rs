@@ -1,6 +1,8 @@
-//! Numbers as the plots and the HTML report spell them.
+//! Numbers and terms as the plots and the reports spell them.
 
-use crate::model::significant;
+use std::fmt::Display;
+
+use crate::model::{Spread, significant};
 
 const USUAL_DIGITS: usize = 4;
 const MOST_DIGITS: usize = 15;
@@ -34,4 +36,16 @@ pub fn grouped(count: u64) -> String {
         0 => count.to_string(),
         thousands => format!("{},{:03}", grouped(thousands), count % 1000),
     }
+}
+
+/// A term, after its class if the model has coefficients for several.
+pub fn term_name(class: Option<impl Display>, term: &str) -> String {
+    class.map_or_else(|| term.to_owned(), |class| format!("{class}: {term}"))
+}
+
+/// The columns of a table of how some figures spread across a model's groups.
+pub const SPREAD_HEADER: [&str; 7] = ["", "Groups", "Min", "1Q", "Median", "3Q", "Max"];
+
+pub fn spread_name(spread: &Spread) -> String {
+    term_name(spread.class.as_ref(), &spread.name)
 }

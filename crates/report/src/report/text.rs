@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::figures::{SPREAD_HEADER, spread_name};
 use crate::error::name_of;
 use crate::metrics::Metrics;
 use crate::model::{
@@ -15,8 +16,6 @@ const DIGITS: usize = 5;
 /// R's marks, for p-values below each bound.
 const STARS: [(f64, &str); 4] = [(0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, ".")];
 
-pub(super) const SPREAD_HEADER: [&str; 7] = ["", "Groups", "Min", "1Q", "Median", "3Q", "Max"];
-
 /// How the coefficients and the metrics of a model's groups spread.
 pub fn groups(id: &str, summary: &GroupedSummary) -> String {
     let GroupedSummary { brief, by, groups, .. } = summary;
@@ -26,7 +25,7 @@ pub fn groups(id: &str, summary: &GroupedSummary) -> String {
     let mut sections = vec![heading];
     sections.extend(warnings(&summary.warnings));
     let row = |spread: &Spread| {
-        let start = [super::plots::spread::name(spread), spread.groups.to_string()];
+        let start = [spread_name(spread), spread.groups.to_string()];
         start.into_iter().chain(spread.five_numbers().map(Some).map(number)).collect()
     };
     for (title, spreads) in [

@@ -4,10 +4,9 @@ use super::glossary::title;
 use super::{Figure, definitions, metrics, opening, option_facts, tables, terms};
 use crate::error::Result;
 use crate::model::{Evaluation, GroupedSummary, Spread};
-use crate::report::figures::{grouped, number};
+use crate::report::figures::{SPREAD_HEADER, grouped, number, spread_name};
 use crate::report::markup::{Escaped, put};
 use crate::report::plots::{FeatureOptions, SizeOptions, spread};
-use crate::report::text::SPREAD_HEADER;
 
 /// `evaluation` is that of any rows that were sent.
 pub fn report_of_groups(
@@ -34,7 +33,7 @@ pub fn report_of_groups(
         spread::gallery(summary, options, size)?.concat()
     );
     page += r#"<p class="hint">Name a group with the option group to see its own report.</p>"#;
-    page += &table("Coefficients across the groups", &summary.coefficient_spread, spread::name);
+    page += &table("Coefficients across the groups", &summary.coefficient_spread, spread_name);
     page += &table("Metrics across the groups", &summary.metric_spread, |one| title(&one.name));
     if let Some(evaluation) = evaluation {
         page += &metrics::section("Metrics on all the rows sent", &evaluation.metrics);

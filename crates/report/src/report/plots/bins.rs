@@ -4,7 +4,7 @@
 pub const ENOUGH_ROWS: usize = 10_000;
 
 /// All the places up to `count`, or a fixed, evenly spread choice of `most` of them.
-pub fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+pub fn evenly_spaced(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
     // A plain stride could fall in step with a table that repeats itself.
     let place =
         move |pick: usize| ((pick as f64 + scatter(pick)) * count as f64 / most as f64) as usize;
@@ -36,7 +36,7 @@ pub fn means<const N: usize>(
     weight: impl Fn(usize) -> f64,
     values: impl Fn(usize) -> [f64; N],
 ) -> Vec<Bin<N>> {
-    let sorted = sorted(spread(along.len(), ENOUGH_ROWS).map(|row| along[row]).collect());
+    let sorted = sorted(evenly_spaced(along.len(), ENOUGH_ROWS).map(|row| along[row]).collect());
     let mut edges: Vec<f64> = (1..count).map(|bin| sorted[bin * sorted.len() / count]).collect();
     let mut distinct = sorted;
     distinct.dedup();

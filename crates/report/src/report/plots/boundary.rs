@@ -1,8 +1,8 @@
 //! The plane of two features, coloured by the class that the model predicts.
 
 use super::FeatureOptions;
+use super::choice::Request;
 use super::feature::Feature;
-use super::role::Role;
 use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Error, Result};
 use crate::model::Margins;
@@ -47,14 +47,14 @@ fn choose<'a>(
     rows: &ScoredRows,
     options: &FeatureOptions,
 ) -> Result<[&'a Feature<'a>; 2]> {
-    let cast = |option, asked: &Option<String>, taken: Option<&str>| {
+    let pick = |option, asked: &Option<String>, taken: Option<&str>| {
         let suits = |feature: &Feature| feature.is_numeric() && Some(feature.name) != taken;
         let needs = "a numeric feature that the other axis does not show";
-        let role = Role { option, asked: asked.as_deref(), needs, suits: &suits };
-        scene.cast(role, &rows.sample, &rows.typical)?.ok_or_else(Error::internal)
+        let request = Request { option, asked: asked.as_deref(), needs, suits: &suits };
+        scene.choose_feature(request, &rows.sample, &rows.typical)?.ok_or_else(Error::internal)
     };
-    let across = cast("feature", &options.feature, options.by.as_deref())?;
-    let mut pair = [across, cast("by", &options.by, Some(across.name))?];
+    let across = pick("feature", &options.feature, options.by.as_deref())?;
+    let mut pair = [across, pick("by", &options.by, Some(across.name))?];
     if !options.is_given() {
         pair.sort_by_key(|feature| feature.place);
     }

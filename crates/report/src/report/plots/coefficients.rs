@@ -3,7 +3,7 @@
 use super::scene::Scene;
 use crate::design::INTERCEPT;
 use crate::model::Coefficient;
-use crate::report::figures::{grouped, number};
+use crate::report::figures::{grouped, number, term_name};
 use crate::report::svg::{Axis, Chart, PALETTE, Stroke};
 
 const MOST_SHOWN: usize = 30;
@@ -11,10 +11,7 @@ const MOST_SHOWN: usize = 30;
 pub fn draw(scene: &Scene) -> Chart {
     let summary = &scene.summary;
     let (shown, remark) = choose(&summary.coefficients);
-    let name = |row: &&Coefficient| match &row.class {
-        Some(class) => format!("{class}: {}", row.term),
-        None => row.term.clone(),
-    };
+    let name = |row: &&Coefficient| term_name(row.class.as_ref(), &row.term);
     let values = shown.iter().flat_map(|row| [row.estimate, row.lower, row.upper]).flatten();
     let x = Axis::spanning("Estimate, per unit of the term", values.chain([0.0]));
     let y = Axis::of_names("", shown.iter().rev().map(name).collect());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::bins::{ENOUGH_ROWS, sorted, spread};
+use super::bins::{ENOUGH_ROWS, evenly_spaced, sorted};
 use crate::design::{Input, InputKind};
 use crate::model::{Model, Sample, Summary};
 use crate::report::figures::number;
@@ -83,7 +83,7 @@ impl<'a> Feature<'a> {
 
     /// The median, or the commonest level.
     pub fn typical(&self, sample: &Sample) -> f64 {
-        let sorted = sorted(sample.values_at(self.place, spread(sample.len(), ENOUGH_ROWS)));
+        let sorted = sorted(sample.values_at(self.place, evenly_spaced(sample.len(), ENOUGH_ROWS)));
         if self.is_numeric() {
             return sorted[sorted.len() / 2];
         }

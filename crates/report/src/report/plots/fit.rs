@@ -2,9 +2,9 @@
 
 use super::FeatureOptions;
 use super::bins::{self, scatter};
+use super::choice::Request;
 use super::curve::{Curve, dodge, places};
 use super::feature::{Collinear, Feature};
-use super::role::Role;
 use super::scene::{Outcome, Scene, ScoredRows};
 use crate::error::{Error, Result};
 use crate::family::Support;
@@ -100,14 +100,14 @@ fn mark_threshold(chart: &mut Chart, threshold: f64) {
 
 impl<'a> View<'a> {
     fn choose(scene: &'a Scene, rows: &'a ScoredRows, options: &FeatureOptions) -> Result<Self> {
-        let cast = |role| scene.cast(role, &rows.sample, &rows.typical);
+        let pick = |request| scene.choose_feature(request, &rows.sample, &rows.typical);
         let wants_number = options.feature.is_none() && scene.numeric_features() > 0;
         let suits = |f: &Feature| match wants_number {
             true => f.is_numeric(),
             false => f.fits_an_axis() && options.by.as_deref() != Some(f.name),
         };
         let needs = "a feature that is numeric or has few levels";
-        let along = cast(Role {
+        let along = pick(Request {
             option: "feature",
             asked: options.feature.as_deref(),
             needs,
@@ -130,7 +130,8 @@ impl<'a> View<'a> {
             has_room && f.place != along.place && f.fits_the_palette() && is_welcome(f)
         };
         let needs = "a second feature of a linear or logistic model, with at most eight levels";
-        let by = cast(Role { option: "by", asked: options.by.as_deref(), needs, suits: &suits })?;
+        let by =
+            pick(Request { option: "by", asked: options.by.as_deref(), needs, suits: &suits })?;
         let shown: Vec<_> = [Some(along), by].into_iter().flatten().map(|f| f.place).collect();
         let groups =
             by.map_or_else(|| vec![0.0; rows.sample.len()], |by| rows.sample.values(by.place));

@@ -2,6 +2,7 @@
 
 mod bins;
 mod boundary;
+mod choice;
 mod classes;
 mod coefficients;
 mod curve;
@@ -9,7 +10,6 @@ mod errors;
 mod feature;
 mod fit;
 mod ranking;
-mod role;
 mod scene;
 pub mod spread;
 

@@ -4,15 +4,11 @@ use super::{FeatureOptions, PlotKind, SizeOptions};
 use crate::design::INTERCEPT;
 use crate::error::{Error, Result, listed, quoted};
 use crate::model::{GroupedSummary, Histogram, Spread};
-use crate::report::figures::{grouped, number};
+use crate::report::figures::{grouped, number, spread_name};
 use crate::report::svg::{Axis, Chart, PALETTE};
 
 /// A report's table has the other terms.
 const MOST_DRAWN: usize = 12;
-
-pub(in crate::report) fn name(spread: &Spread) -> String {
-    spread.class.as_ref().map_or(spread.name.clone(), |class| format!("{class}: {}", spread.name))
-}
 
 /// The histogram of the term that `feature` names, or else of the first slope.
 pub fn plot(
@@ -52,9 +48,10 @@ fn chosen<'a>(summary: &'a GroupedSummary, options: &FeatureOptions) -> Result<V
     let mut spreads: Vec<_> = summary.coefficient_spread.iter().collect();
     spreads.sort_by_key(|spread| spread.name == INTERCEPT);
     let Some(term) = &options.feature else { return Ok(spreads) };
-    spreads.retain(|spread| spread.name == *term || name(spread) == *term);
+    spreads.retain(|spread| spread.name == *term || spread_name(spread) == *term);
     if spreads.is_empty() {
-        let terms = listed(summary.coefficient_spread.iter().map(|spread| quoted(&name(spread))));
+        let terms =
+            listed(summary.coefficient_spread.iter().map(|spread| quoted(&spread_name(spread))));
         let detail = format!("Without group, feature names a term to show. They are {terms}.");
         return Err(Error::invalid_option(detail));
     }
@@ -67,7 +64,7 @@ fn draw(spread: &Spread, width: u32) -> String {
     let y = Axis::spanning("Groups", counts.iter().map(|&count| count as f64).chain([0.0]));
     // Equal estimates would make a bar of no width.
     let step = if to > from { to - from } else { x.high - x.low } / counts.len() as f64;
-    let mut chart = Chart::new(width.into(), name(spread), x, y.resting_on_zero());
+    let mut chart = Chart::new(width.into(), spread_name(spread), x, y.resting_on_zero());
     for (bin, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
         let left = from + step * bin as f64;
         chart.block((left, 0.0), (left + step, count as f64), PALETTE[0], 0.8);

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::bins::spread;
+use super::bins::evenly_spaced;
 use super::feature::{Collinear, Feature};
 use super::scene::Scene;
+use crate::design::Role;
 use crate::error::{Error, Result, listed, quoted};
 use crate::model::{Margins, Sample};
 use crate::table::same_name;
@@ -14,7 +15,7 @@ const PROBE_ROWS: usize = 200;
 const PROBED_FEATURES: usize = 100;
 
 /// What a plot asks of a feature.
-pub struct Role<'a> {
+pub struct Request<'a> {
     pub option: &'static str,
     pub asked: Option<&'a str>,
     pub needs: &'static str,
@@ -23,16 +24,17 @@ pub struct Role<'a> {
 
 impl Scene<'_> {
     /// The feature that was asked for, or else the suitable one that moves the scores most.
-    pub fn cast(
+    pub fn choose_feature(
         &self,
-        role: Role,
+        request: Request,
         sample: &Sample,
         typical: &[f64],
     ) -> Result<Option<&Feature<'_>>> {
         let (collinear, fitted): (Vec<_>, Vec<_>) =
             self.features.iter().partition(|feature| feature.collinear == Collinear::All);
-        let suitable: Vec<_> = fitted.into_iter().filter(|feature| (role.suits)(feature)).collect();
-        let Some(asked) = role.asked else {
+        let suitable: Vec<_> =
+            fitted.into_iter().filter(|feature| (request.suits)(feature)).collect();
+        let Some(asked) = request.asked else {
             let suitable = self.surest(suitable);
             if suitable.len() < 2 {
                 return Ok(suitable.first().copied());
@@ -57,7 +59,7 @@ impl Scene<'_> {
                     quoted(asked)
                 ));
             }
-            let Role { option, needs, .. } = role;
+            let Request { option, needs, .. } = request;
             Error::invalid_option(format!(
                 "The option {option} must name {needs}, not {}. {choices}.",
                 quoted(asked)
@@ -81,7 +83,7 @@ impl Scene<'_> {
 
     /// How far the scores stray when this feature alone takes the rows' values.
     fn influence(&self, feature: &Feature, sample: &Sample, typical: &[f64]) -> Result<f64> {
-        let values = sample.values_at(feature.place, spread(sample.len(), PROBE_ROWS));
+        let values = sample.values_at(feature.place, evenly_spaced(sample.len(), PROBE_ROWS));
         let scores = self
             .model
             .respond(typical, &[(feature.place, &values)], Margins::Unwanted, self.job)?
@@ -98,9 +100,8 @@ impl Scene<'_> {
     pub fn held(&self, shown: &[usize], typical: &[f64]) -> Option<String> {
         const MOST_NAMED: usize = 4;
         let others = self.features.iter().filter(|feature| !shown.contains(&feature.place));
-        let offset = self.model.role(crate::design::Role::Offset).map(|name| format!("{name} = 0"));
-        let exposure =
-            self.model.role(crate::design::Role::Exposure).map(|name| format!("{name} = 1"));
+        let offset = self.model.role(Role::Offset).map(|name| format!("{name} = 0"));
+        let exposure = self.model.role(Role::Exposure).map(|name| format!("{name} = 1"));
         let settings = others
             .map(|feature| format!("{} = {}", feature.name, feature.spell(typical[feature.place])));
         let settings: Vec<_> =
