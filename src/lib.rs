@@ -1,4 +1,4 @@
-//! Linear and logistic regression as an HTTP service.
+//! Regression as an HTTP service.
 //!
 //! `docs/architecture.md` follows a request through this crate and those that it rests on.
 

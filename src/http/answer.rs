@@ -10,7 +10,7 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use super::problem::Failure;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::job::{Job, Memory};
 
 pub const JSON: &str = "application/json";
@@ -59,15 +59,17 @@ pub fn counted(body: impl Into<Bytes>, job: &Job) -> Bytes {
     Bytes::from_owner(Counted { body, _memory: job.memory().clone() })
 }
 
+pub fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(|_| Error::internal())
+}
+
 pub fn json(value: &impl Serialize) -> Response {
     json_as(JSON, value)
 }
 
 pub fn json_as(media_type: &'static str, value: &impl Serialize) -> Response {
-    match serde_json::to_vec(value) {
-        Ok(body) => typed(media_type, body),
-        Err(_) => Failure(Error::internal()).into_response(),
-    }
+    to_json(value)
+        .map_or_else(|error| Failure(error).into_response(), |body| typed(media_type, body))
 }
 
 /// Of the media types that `offer` knows, the one that `Accept` rates highest, or else the default.

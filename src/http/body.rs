@@ -6,6 +6,7 @@ use axum::body::{Body, HttpBody};
 use bytes::Bytes;
 use bytesize::ByteSize;
 use http_body_util::BodyExt;
+use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, SetOnce};
 
 use super::patience::{Patience, SLOWEST_CLIENT};
@@ -105,4 +106,12 @@ async fn within<T>(patience: Duration, arrival: impl Future<Output = T>) -> Resu
 
 pub fn cut_short() -> Error {
     Error::new(Code::MalformedBody, "The body broke off before its end. Send it again.")
+}
+
+/// A body that is JSON rather than a table. `expected` tells the caller what to send instead.
+pub fn parse_json<T: DeserializeOwned>(body: &[u8], expected: &str) -> Result<T> {
+    serde_json::from_slice(body).map_err(|error| {
+        let code = if error.is_data() { Code::InvalidOption } else { Code::MalformedBody };
+        Error::new(code, expected)
+    })
 }

@@ -133,11 +133,7 @@ impl Upload {
         let mut timing = Timing::start();
         task.run(move |pieces, job| {
             timing.admitted();
-            let input = envelope.read(pieces, job)?;
-            timing.step("read");
-            let value = work(input, job)?;
-            timing.step(step);
-            Ok((value, timing))
+            envelope.read_and_run(pieces, step, work, timing, job)
         })
         .await
     }
@@ -155,12 +151,8 @@ impl Upload {
         };
         let attempt = |body: &Bytes| {
             task.job.inline(|| {
-                let mut timing = Timing::start();
-                let input = envelope.read(std::iter::once(Ok(body.clone())), &task.job)?;
-                timing.step("read");
-                let value = work(input, &task.job)?;
-                timing.step(step);
-                Ok((value, timing))
+                let pieces = std::iter::once(Ok(body.clone()));
+                envelope.read_and_run(pieces, step, &work, Timing::start(), &task.job)
             })
         };
         let Some(outcome) = task.whole().filter(is_small_text).and_then(attempt) else {
@@ -191,6 +183,21 @@ impl Envelope {
             tensors: self.tensors,
             model: self.model.as_ref().map(Readers::columns),
         }
+    }
+
+    fn read_and_run<O: OptionSet, T>(
+        &self,
+        pieces: impl Iterator<Item = Result<Bytes>>,
+        step: &str,
+        work: impl FnOnce(Input<O>, &Job) -> Result<T>,
+        mut timing: Timing,
+        job: &Job,
+    ) -> Result<(T, Timing)> {
+        let input = self.read(pieces, job)?;
+        timing.step("read");
+        let value = work(input, job)?;
+        timing.step(step);
+        Ok((value, timing))
     }
 
     fn read<O: OptionSet>(

@@ -87,7 +87,7 @@ impl Cache {
     }
 
     /// Makes the name's tickets stale, and tells whether it is here.
-    pub fn doubt(&self, name: &str) -> bool {
+    pub fn expire_tickets(&self, name: &str) -> bool {
         let mut contents = self.write();
         contents.epochs[stripe(name)] += 1;
         contents.models.contains_key(name)

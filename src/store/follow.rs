@@ -60,7 +60,7 @@ impl Store {
 
     /// An alias in use goes on serving its old model until the new one is loaded.
     pub(super) async fn refresh(&self, name: &str) -> Result<()> {
-        if !self.cache.doubt(name) {
+        if !self.cache.expire_tickets(name) {
             return Ok(());
         }
         match self.load(name).await {

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::error::{Code, Error};
+use crate::http::body::parse_json;
 use crate::http::conditions::{Conditions, etag, precondition};
 use crate::http::extract::{Name, Query};
 use crate::http::problem::Handled;
@@ -82,10 +82,8 @@ pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) ->
 pub async fn put(Name(name): Name, _: Query<()>, headers: HeaderMap, task: Task) -> Handled {
     let alias = Alias::new(&name)?;
     let body = task.whole().map_or(&[][..], |body| body);
-    let target: AliasTarget = serde_json::from_slice(body).map_err(|error| {
-        let code = if error.is_data() { Code::InvalidOption } else { Code::MalformedBody };
-        Error::new(code, r#"The body must be {"model":"ID"}, with a model's id and nothing else."#)
-    })?;
+    let expected = r#"The body must be {"model":"ID"}, with a model's id and nothing else."#;
+    let target: AliasTarget = parse_json(body, expected)?;
     let model = task.app.store.set_alias(&alias, &target.model, &precondition(&headers)).await?;
     Ok(AliasView { name, model }.into_response())
 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::http::answer::to_json;
 use crate::job::Job;
 use crate::table::{Cell, Column, Table};
 
@@ -17,7 +18,7 @@ use crate::table::{Cell, Column, Table};
 const BLOCK_ROWS: usize = 4096;
 
 pub fn of(value: &impl Serialize) -> Result<u32> {
-    serde_json::to_vec(value).map(|json| of_bytes(&json)).map_err(|_| Error::internal())
+    Ok(of_bytes(&to_json(value)?))
 }
 
 pub fn of_bytes(bytes: &[u8]) -> u32 {

@@ -51,7 +51,7 @@ pub async fn list(
         let limit = page_size(limit)?;
         let page = task.run(move |_, job| {
             let page = stored.model.require_groups()?.page(cursor.as_deref(), limit, job)?;
-            Ok(answer::counted(serde_json::to_vec(&page).map_err(|_| Error::internal())?, job))
+            Ok(answer::counted(answer::to_json(&page)?, job))
         });
         return Ok(answer::negotiated(answer::JSON, page.await?));
     }

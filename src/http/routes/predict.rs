@@ -1,12 +1,11 @@
 //! Applying a model to new rows.
 
 use super::view::Style;
-use crate::error::Error;
 use crate::http::extract::{Found, FoundLean, Name};
 use crate::http::problem::Handled;
-use crate::http::rows;
 use crate::http::spec::{AnyTable, PerRow};
 use crate::http::upload::{Input, Upload};
+use crate::http::{answer, rows};
 use crate::model::{DiagnoseOptions, EvaluateOptions, Evaluation, InvertOptions, PredictOptions};
 use crate::report::text;
 
@@ -47,7 +46,7 @@ pub async fn evaluate(Found(stored): Found, upload: Upload) -> Handled {
         let evaluation = model.evaluate(&input.table, input.options.0, input.rules, job)?;
         Ok(style.respond(match style {
             Style::Text => text::evaluation(&evaluation, model.response().labels()).into(),
-            _ => serde_json::to_vec(&evaluation).map_err(|_| Error::internal())?.into(),
+            _ => answer::to_json(&evaluation)?.into(),
         }))
     });
     scored.await

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use utoipa::IntoParams;
 
-use crate::error::{Code, Error};
+use crate::error::Error;
+use crate::http::body::parse_json;
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
 use crate::http::spec::AnyTable;
@@ -67,10 +68,8 @@ pub async fn test(Found(stored): Found, RawQuery(query): RawQuery, task: Task) -
         let (body, mut options) =
             (pieces.gather(job)?, Options::from_query(&query.unwrap_or_default()));
         job.charge(JSON_GROWTH * body.len())?;
-        let members: Map<String, Value> = serde_json::from_slice(&body).map_err(|error| {
-            let code = if error.is_data() { Code::InvalidOption } else { Code::MalformedBody };
-            Error::new(code, r#"The body must be JSON, such as {"hypotheses": ["a = b"]}."#)
-        })?;
+        let expected = r#"The body must be JSON, such as {"hypotheses": ["a = b"]}."#;
+        let members: Map<String, Value> = parse_json(&body, expected)?;
         members.into_iter().for_each(|(name, value)| options.insert_json(&name, value));
         let (asked, group) = (options.take()?, options.take()?);
         options.finish()?;

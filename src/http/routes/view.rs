@@ -8,7 +8,7 @@ use bytes::Bytes;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::http::task::Task;
 use crate::http::{App, answer, events};
 use crate::job::Job;
@@ -104,7 +104,7 @@ impl Style {
             return Ok(answer::counted(text, job));
         }
         let view = ModelView { id, created_at: id.map(created_at), labels, summary };
-        Ok(answer::counted(serde_json::to_vec(&view).map_err(|_| Error::internal())?, job))
+        Ok(answer::counted(answer::to_json(&view)?, job))
     }
 
     pub fn respond(self, rendered: Bytes) -> Response {

@@ -9,8 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Refusal;
-use crate::design::InputKind;
-use crate::design::Role;
+use crate::design::{InputKind, Role};
 use crate::format::tensors::{Datatype, label_type};
 use crate::http::extract::{FoundLean, Name};
 use crate::http::problem::Handled;
