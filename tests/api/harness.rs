@@ -53,6 +53,10 @@ impl Api {
         self.call("GET", path).send("")
     }
 
+    pub fn get_as(&self, path: &str, accept: &str) -> Reply {
+        self.call("GET", path).header("accept", accept).send("")
+    }
+
     pub fn delete(&self, path: &str) -> Reply {
         self.call("DELETE", path).send("")
     }
@@ -156,6 +160,22 @@ impl Reply {
         }
         problem
     }
+}
+
+/// `base` with the keys of `more`.
+pub fn with(base: &Value, more: Value) -> Value {
+    let mut all = base.clone();
+    all.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    all
+}
+
+/// With NaN for null.
+pub fn numbers(list: &Value) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|value| value.as_f64().unwrap_or(f64::NAN)).collect()
+}
+
+pub fn warning<'a>(answer: &'a Value, code: &str) -> Option<&'a Value> {
+    answer["warnings"].as_array().unwrap().iter().find(|warning| warning["code"] == code)
 }
 
 /// Checks that `got` holds all that `want` does. Objects may have more keys, lists must match in

@@ -8,7 +8,7 @@ fn the_sigmoid_is_that_of_the_positive_class() {
     let plot = fitted.plot("threshold=0.3");
     let curve = &plot.marks("curve")[0];
     let answer = fitted.predict("", curve.iter().map(|at| json!({"hours": at.0})).collect());
-    plot.assert_heights(curve, numbers(&answer["probabilities"]));
+    plot.assert_heights(curve, known_numbers(&answer["probabilities"]));
     plot.assert_heights(&plot.marks("reference")[0], vec![0.3, 0.3]);
     plot.assert_says("Probability of pass = 0");
     let failed = EXAMS.lines().skip(1).map(|line| f64::from(line.ends_with('0')));
@@ -23,7 +23,7 @@ fn several_features_are_shown_by_their_score() {
         (&plot.marks("points")[0], fitted.send("/predict?include=scores").expect(200));
     plot.assert_at(
         points,
-        numbers(&scores["scores"]).into_iter().zip(points.iter().map(|at| at.1)),
+        known_numbers(&scores["scores"]).into_iter().zip(points.iter().map(|at| at.1)),
     );
 }
 
@@ -39,7 +39,10 @@ fn the_boundary_lies_where_the_probability_is_the_threshold() {
     let answer =
         fitted.predict("", circle.iter().map(|at| json!({"a": at.0, "b": at.1})).collect());
     assert!(circle.len() > 50);
-    assert!(numbers(&answer["probabilities"]).iter().all(|p| (p - 0.7).abs() < 0.01), "{answer}");
+    assert!(
+        known_numbers(&answer["probabilities"]).iter().all(|p| (p - 0.7).abs() < 0.01),
+        "{answer}"
+    );
 }
 
 #[test]

@@ -15,9 +15,9 @@ fn the_fit_plot_has_the_rows_the_prediction_and_its_interval() {
     let (curve, band) = (&plot.marks("curve")[0], &plot.marks("band")[0]);
     let answer =
         fitted.predict("interval=confidence", curve.iter().map(|at| json!({"x": at.0})).collect());
-    plot.assert_heights(curve, numbers(&answer["predictions"]));
-    let upper = numbers(&answer["upper"]).into_iter().rev();
-    plot.assert_heights(band, numbers(&answer["lower"]).into_iter().chain(upper).collect());
+    plot.assert_heights(curve, known_numbers(&answer["predictions"]));
+    let upper = known_numbers(&answer["upper"]).into_iter().rev();
+    plot.assert_heights(band, known_numbers(&answer["lower"]).into_iter().chain(upper).collect());
     plot.assert_says("90% confidence");
 }
 
@@ -71,8 +71,8 @@ fn a_category_gets_each_levels_mean() {
 #[test]
 fn residuals_are_those_of_diagnose_and_gaps_are_owned_up_to() {
     let fitted = Fitted::new("type=linear&formula=log(price)~log(area)%2Bage%2Bdistrict", HOUSES);
-    let residuals = numbers(&fitted.send("/diagnose").expect(200)["residuals"]);
-    let scores = numbers(&fitted.send("/predict?include=scores").expect(200)["scores"]);
+    let residuals = known_numbers(&fitted.send("/diagnose").expect(200)["residuals"]);
+    let scores = known_numbers(&fitted.send("/predict?include=scores").expect(200)["scores"]);
     let pairs = || scores.iter().copied().zip(residuals.iter().copied());
     let plot = fitted.plot("kind=residuals");
     plot.assert_at(&plot.marks("points")[0], pairs());

@@ -54,7 +54,7 @@ impl Fitted {
     }
 }
 
-fn numbers(list: &Value) -> Vec<f64> {
+fn known_numbers(list: &Value) -> Vec<f64> {
     list.as_array().unwrap().iter().filter_map(Value::as_f64).collect()
 }
 

@@ -1,6 +1,9 @@
 //! The HTML report, and the files of the web page. tests/browser has the page at work.
 
+use serde_json::json;
+
 use super::*;
+use crate::harness::assert_close;
 
 #[test]
 fn the_report_holds_the_model_and_needs_nothing_else() {
@@ -94,13 +97,13 @@ fn the_page_and_each_of_its_files_are_served_without_a_key() {
 fn a_model_lists_what_the_prediction_form_needs() {
     let rows = "x,day,g,o,y\n1,2024-01-01,b,0,1\n2,2024-01-05,a,1,3\n3,2024-01-02,b,0,2\n10,2024-01-03,a,0,9\n";
     let model = Fitted::new("type=linear&target=y&offset=o&reference=g:b", rows).model;
-    let inputs = serde_json::json!([
+    let inputs = json!([
         {"name": "x", "type": "number", "min": 1, "max": 10, "typical": 3},
         {"name": "day", "type": "date", "min": 19_723, "max": 19_727, "typical": 19_725},
         {"name": "g", "type": "text", "levels": ["b", "a"], "typical_level": "b"},
         {"name": "o", "type": "number"},
     ]);
-    crate::harness::assert_close(&model["inputs"], inputs, 1e-6);
+    assert_close(&model["inputs"], inputs, 1e-6);
 }
 
 #[test]
@@ -117,6 +120,6 @@ fn a_star_keeps_every_column_as_it_was_written() {
     let fitted = Fitted::new("type=linear&target=y", "x,y\n1,2\n2,4\n3,6\n");
     let path = url(&fitted.model, "/predict?keep=*");
     let answer = fitted.api.upload(&path, ",x,\"a,b\"\n007,1.50,é\n").expect(200);
-    assert_eq!(answer["kept"], serde_json::json!({"": ["007"], "x": ["1.50"], "a,b": ["é"]}));
-    crate::harness::assert_close(&answer["predictions"], serde_json::json!([3]), 1e-9);
+    assert_eq!(answer["kept"], json!({"": ["007"], "x": ["1.50"], "a,b": ["é"]}));
+    assert_close(&answer["predictions"], json!([3]), 1e-9);
 }

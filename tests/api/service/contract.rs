@@ -33,7 +33,7 @@ fn the_contract_holds_when_no_model_fits_the_cache() {
 #[ignore = "needs PostgreSQL"]
 fn postgres_keeps_the_contract() {
     let cluster = Cluster::new();
-    contract(&Server::start(&["--store", &cluster.url("localhost", "")]).api);
+    contract(&Server::on(cluster.url("localhost", "")).api);
 }
 
 pub fn contract(api: &Api) {

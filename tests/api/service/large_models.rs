@@ -1,7 +1,6 @@
 //! Models that do not fit the cache are shared and counted.
 
 use std::io::Write;
-use std::path::Path;
 
 use serde_json::{Value, json};
 use tempfile::tempdir;
@@ -11,10 +10,6 @@ use super::{eventually, line};
 use crate::harness::{assert_close, url};
 
 const MIB: f64 = (1 << 20) as f64;
-
-fn serving(store: &Path, flags: &[&str]) -> Server {
-    Server::start(&[&["--store", store.to_str().unwrap()], flags].concat())
-}
 
 /// A mean for each of these levels, which is the level's number.
 fn fit_levels(server: &Server, levels: usize, label: &str) -> Value {
@@ -29,8 +24,8 @@ fn fit_levels(server: &Server, levels: usize, label: &str) -> Value {
 fn waiting_requests_share_one_counted_copy() {
     let folder = tempdir().unwrap();
     let (store, label) = (folder.path().join("store"), "l".repeat(20_000));
-    let model = fit_levels(&serving(&store, &[]), 100, &label);
-    let server = serving(&store, &["--model-memory", "1KB"]);
+    let model = fit_levels(&Server::on(&store), 100, &label);
+    let server = Server::on_with(&store, &["--model-memory", "1KB"]);
     let (path, rows) = (url(&model, "/predict"), format!("code\n{label}7\n"));
     let (start, end) = rows.as_bytes().split_at(5);
     let waiting: Vec<_> = (0..20).map(|_| server.begin(&path, rows.len(), start)).collect();
@@ -42,15 +37,15 @@ fn waiting_requests_share_one_counted_copy() {
         stream.write_all(end).unwrap();
         assert!(hear_out(stream).starts_with("HTTP/1.1 200"));
     }
-    eventually("the memory's return", || server.metric("memory_used_bytes") == 0.0);
+    server.await_free_memory();
 }
 
 #[test]
 fn a_model_that_the_budget_cannot_open_is_a_413() {
     let folder = tempdir().unwrap();
     let (store, label) = (folder.path().join("store"), "l".repeat(20_000));
-    let model = fit_levels(&serving(&store, &[]), 100, &label);
-    let server = serving(&store, &["--memory-budget", "3MB"]);
+    let model = fit_levels(&Server::on(&store), 100, &label);
+    let server = Server::on_with(&store, &["--memory-budget", "3MB"]);
     server.api.get(&url(&model, "")).problem(413, "too_large", &["--memory-budget", "loaded"]);
     server.api.fit(line(1.0));
 }
@@ -59,13 +54,13 @@ fn a_model_that_the_budget_cannot_open_is_a_413() {
 fn plain_prediction_goes_on_without_a_covariance_that_does_not_fit_the_cache() {
     let folder = tempdir().unwrap();
     let store = folder.path().join("store");
-    let roomy = serving(&store, &[]);
+    let roomy = Server::on(&store);
     let model = fit_levels(&roomy, 400, "c");
     let (rows, with_interval) =
         (json!({"code": ["c7"]}), url(&model, "/predict?interval=confidence"));
     let bounded = roomy.api.post(&with_interval, rows.clone()).expect(200);
 
-    let server = serving(&store, &["--model-memory", "500KB"]);
+    let server = Server::on_with(&store, &["--model-memory", "500KB"]);
     let plain = || {
         assert_close(&server.api.predict(&model, rows.clone()), json!({"predictions": [7]}), 1e-12)
     };
@@ -78,7 +73,7 @@ fn plain_prediction_goes_on_without_a_covariance_that_does_not_fit_the_cache() {
     // Only a request that reads the record again can notice this.
     let damage = "UPDATE regressd_models SET checksum = 0";
     rusqlite::Connection::open(&store).unwrap().execute(damage, []).unwrap();
-    eventually("the whole model's end", || server.metric("memory_used_bytes") == 0.0);
+    server.await_free_memory();
     plain();
     server.api.post(&with_interval, rows.clone()).problem(500, "damaged_model", &[]);
     assert_eq!(roomy.api.post(&with_interval, rows).expect(200), bounded);

@@ -9,7 +9,7 @@ use flate2::{Compression, write::GzEncoder};
 use serde_json::json;
 
 use super::process::{Server, hear_out};
-use super::{FIT_CSV, csv, eventually, line, scaled};
+use super::{FIT_CSV, csv, line, scaled};
 use crate::harness::url;
 
 const CAP_MIB: usize = 512;
@@ -22,7 +22,7 @@ fn capped_with(flags: &[&str]) -> Server {
 }
 
 fn assert_lives_within_the_cap(server: &Server, after: &str) {
-    eventually("the memory's return", || server.metric("memory_used_bytes") == 0.0);
+    server.await_free_memory();
     server.api.fit(line(1.0));
     let peak = server.memory("VmHWM");
     println!("{after}: peak {peak} MiB");

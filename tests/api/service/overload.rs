@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::process::{Server, hear_out};
-use super::{FIT_CSV, csv, endless, eventually, line};
+use super::{FIT_CSV, csv, endless, line};
 use crate::harness::url;
 
 fn assert_refused(answer: &str, status: u16, mention: &str) {
@@ -31,7 +31,7 @@ fn a_busy_server_refuses_fits_but_predicts_and_a_client_that_leaves_frees_its_sl
     drop(hog);
     println!("the slot was free after {:?}", server.await_jobs(0));
     server.api.fit(line(1.0));
-    eventually("the memory's return", || server.metric("memory_used_bytes") == 0.0);
+    server.await_free_memory();
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_body_over_the_limit_is_refused_even_to_a_client_that_sends_it_all_first() {
 fn a_table_that_can_never_fit_is_a_413() {
     let server = Server::start(&["--memory-budget", "8MB"]);
     server.api.upload(FIT_CSV, csv(20 << 20)).problem(413, "too_large", &["--memory-budget"]);
-    eventually("the memory's return", || server.metric("memory_used_bytes") == 0.0);
+    server.await_free_memory();
     server.api.fit(line(1.0));
 }
 
@@ -119,7 +119,7 @@ fn a_slow_reader_holds_no_slot_and_is_dropped() {
     let unread = server.begin(&path, rows.len(), rows.as_bytes());
     unread.peek(&mut [0]).unwrap();
     assert_eq!(server.metric("jobs_running"), 0.0);
-    eventually("the memory's return", || server.metric("memory_used_bytes") == 0.0);
+    server.await_free_memory();
     let answer = hear_out(unread);
     assert!(answer.starts_with("HTTP/1.1 200") && !answer.ends_with("0\r\n\r\n"));
 }

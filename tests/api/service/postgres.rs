@@ -14,10 +14,6 @@ use super::tracking::listed;
 use super::{eventually, line};
 use crate::harness::url;
 
-fn on(store: &str) -> Server {
-    Server::start(&["--store", store])
-}
-
 /// A URL that names these ports of this machine, in order.
 fn among(ports: &[u16], query: &str) -> String {
     let hosts: Vec<_> = ports.iter().map(|port| format!("127.0.0.1:{port}")).collect();
@@ -32,13 +28,13 @@ fn is_gone(server: &Server, model: &Value) -> bool {
 #[ignore = "needs PostgreSQL"]
 fn what_a_failover_or_a_restore_loses_is_no_longer_served() {
     let primary = Cluster::new();
-    let kept = on(&among(&[primary.port], "")).api.post("/v1/models?alias=hot", line(1.0));
+    let kept = Server::on(among(&[primary.port], "")).api.post("/v1/models?alias=hot", line(1.0));
     let (kept, behind) = (kept.expect(201), primary.copy(""));
-    let server = on(&among(&[primary.port, behind.port], ""));
+    let server = Server::on(among(&[primary.port, behind.port], ""));
     let serving = || server.api.predict(&json!({"id": "hot"}), json!({"x": [1]}))["model"].clone();
     let lost = server.api.post("/v1/models?alias=hot&replace=true", line(2.0)).expect(201);
     // The same revision, for another change.
-    point(&on(&among(&[behind.port], "")).api, "other", &kept).expect(200);
+    point(&Server::on(among(&[behind.port], "")).api, "other", &kept).expect(200);
     assert_eq!(serving(), lost["id"]);
     primary.crash();
     eventually("the failover", || serving() == kept["id"] && is_gone(&server, &lost));
@@ -57,7 +53,7 @@ fn what_a_failover_or_a_restore_loses_is_no_longer_served() {
 #[ignore = "needs PostgreSQL"]
 fn hosts_are_tried_in_turn_until_one_answers_and_has_the_role() {
     let primary = Cluster::new();
-    let model = on(&among(&[primary.port], "")).api.fit(line(1.0));
+    let model = Server::on(among(&[primary.port], "")).api.fit(line(1.0));
     let standby = primary.copy("-R");
     let (writer, reader) = (primary.port, standby.port);
     // It accepts connections, and never says a word.
@@ -74,7 +70,7 @@ fn hosts_are_tried_in_turn_until_one_answers_and_has_the_role() {
         (&[reader], &format!("?port={writer}"), 201),
         (&[silent], &format!("?host=localhost,localhost&port={reader},{writer}"), 503),
     ] {
-        let server = on(&among(ports, query));
+        let server = Server::on(among(ports, query));
         server.api.predict(&model, json!({"x": [1]}));
         assert_eq!(server.api.post("/v1/models", line(1.0)).status, status, "{query}");
     }
@@ -82,7 +78,7 @@ fn hosts_are_tried_in_turn_until_one_answers_and_has_the_role() {
     let said = refusal(Command::new(binary()), &["--store", &store]);
     assert!(said.contains("host 2: the server is a standby"), "{said}");
 
-    let server = on(&among(&[writer, reader], "?target_session_attrs=primary"));
+    let server = Server::on(among(&[writer, reader], "?target_session_attrs=primary"));
     primary.crash();
     standby.shell("pg_ctl -w -D data promote");
     eventually("the new primary", || server.api.post("/v1/models", line(1.0)).status == 201);
@@ -93,12 +89,12 @@ fn hosts_are_tried_in_turn_until_one_answers_and_has_the_role() {
 fn a_role_that_owns_nothing_can_start_a_replica() {
     let cluster = Cluster::new();
     let owner = cluster.url("localhost", "");
-    drop(on(&owner));
+    drop(Server::on(&owner));
     cluster.sql(&format!(
         "CREATE ROLE guest LOGIN PASSWORD '{PASSWORD}'; \
          GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO guest"
     ));
-    contract(&on(&owner.replace("regressd:", "guest:")).api);
+    contract(&Server::on(owner.replace("regressd:", "guest:")).api);
 }
 
 #[test]
@@ -107,7 +103,7 @@ fn concurrent_promotions_succeed_under_any_default_isolation() {
     let cluster = Cluster::new();
     for level in ["repeatable read", "serializable"] {
         cluster.sql(&format!("ALTER ROLE regressd SET default_transaction_isolation = '{level}'"));
-        let server = on(&cluster.url("localhost", ""));
+        let server = Server::on(cluster.url("localhost", ""));
         let promote = || server.api.post("/v1/models?alias=hot&replace=true", line(1.0));
         thread::scope(|scope| {
             for _ in 0..6 {
@@ -121,7 +117,7 @@ fn concurrent_promotions_succeed_under_any_default_isolation() {
 #[ignore = "needs PostgreSQL"]
 fn writes_that_wait_for_a_lock_neither_pile_up_nor_commit_later() {
     let cluster = Cluster::new();
-    let server = on(&cluster.url("localhost", ""));
+    let server = Server::on(cluster.url("localhost", ""));
     let ours = |condition: &str| -> usize {
         let all = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'regressd'";
         cluster.sql(&format!("{all} {condition}")).parse().unwrap()
@@ -165,7 +161,7 @@ fn writes_that_wait_for_a_lock_neither_pile_up_nor_commit_later() {
 #[ignore = "needs PostgreSQL"]
 fn shared_lists_of_features_last_exactly_as_long_as_their_models() {
     let cluster = Cluster::new();
-    let server = on(&cluster.url("localhost", ""));
+    let server = Server::on(cluster.url("localhost", ""));
     let request =
         json!({"type": "linear", "target": "y", "data": {"dose": [1, 2, 3], "y": [2, 4, 7]}});
     let round = |_| {

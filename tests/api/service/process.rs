@@ -1,10 +1,12 @@
 //! The real binary, on a free port and in a folder of its own.
 
+use std::ffi::OsStr;
 use std::fs::{File, read_to_string};
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
+use std::thread;
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -68,8 +70,21 @@ impl Server {
         Self::start_by(Command::new(binary()), flags)
     }
 
-    pub fn on(store: &Path) -> Self {
-        Self::start(&["--store", store.to_str().unwrap()])
+    /// On a file or a PostgreSQL URL.
+    pub fn on(store: impl AsRef<OsStr>) -> Self {
+        Self::on_with(store, &[])
+    }
+
+    pub fn on_with(store: impl AsRef<OsStr>, flags: &[&str]) -> Self {
+        Self::start(&[&["--store", store.as_ref().to_str().unwrap()], flags].concat())
+    }
+
+    /// Started together, so that they race to create the tables.
+    pub fn pair(store: &str) -> [Self; 2] {
+        thread::scope(|scope| {
+            let start = |()| scope.spawn(|| Self::on(store));
+            [(); 2].map(start).map(|starting| starting.join().unwrap())
+        })
     }
 
     pub fn start_by(command: Command, flags: &[&str]) -> Self {
@@ -111,6 +126,11 @@ impl Server {
 
     pub fn await_jobs(&self, count: u8) -> Duration {
         eventually("the count of jobs", || self.metric("jobs_running") == f64::from(count))
+    }
+
+    #[track_caller]
+    pub fn await_free_memory(&self) {
+        eventually("the memory's return", || self.metric("memory_used_bytes") == 0.0);
     }
 
     /// `VmRSS` for the memory in use or `VmHWM` for its peak, in MiB. Linux only.

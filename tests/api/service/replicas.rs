@@ -11,14 +11,6 @@ use super::tracking::racers_agree_on_one_outcome;
 use super::{eventually, line, unaliased};
 use crate::harness::url;
 
-/// Started together, so that they race to create the tables.
-fn pair(store: &str) -> [Server; 2] {
-    thread::scope(|scope| {
-        let start = |_| scope.spawn(|| Server::start(&["--store", store]));
-        [(); 2].map(start).map(|starting| starting.join().unwrap())
-    })
-}
-
 fn share_models_and_survive_each_other([first, second]: [Server; 2]) {
     let serving = || second.api.predict(&json!({"id": "hot"}), json!({"x": [1]}))["model"].clone();
     let mut old = first.api.post("/v1/models?alias=hot", line(1.0)).expect(201);
@@ -68,14 +60,14 @@ fn a_process_waits_for_another_that_is_making_the_file() {
 #[ignore = "needs PostgreSQL"]
 fn two_replicas_share_postgres() {
     let cluster = Cluster::new();
-    share_models_and_survive_each_other(pair(&cluster.url("localhost", "")));
+    share_models_and_survive_each_other(Server::pair(&cluster.url("localhost", "")));
 }
 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn cached_models_outlast_a_postgres_outage() {
     let cluster = Cluster::new();
-    let [first, second] = pair(&cluster.url("localhost", ""));
+    let [first, second] = Server::pair(&cluster.url("localhost", ""));
     let hot = first.api.post("/v1/models?alias=hot", line(1.0)).expect(201);
     let cold = first.api.fit(line(2.0));
     second.api.get("/v1/models/hot").expect(200);
@@ -104,7 +96,7 @@ fn cached_models_outlast_a_postgres_outage() {
 #[ignore = "needs PostgreSQL"]
 fn a_replica_that_missed_part_of_the_log_drops_its_cache() {
     let cluster = Cluster::new();
-    let server = Server::start(&["--store", &cluster.url("localhost", "")]);
+    let server = Server::on(cluster.url("localhost", ""));
     let model = server.api.fit(line(1.0));
     cluster.sql(
         "DELETE FROM regressd_models; UPDATE regressd_changes SET revision = 50000; \

@@ -9,7 +9,7 @@ use tempfile::tempdir;
 
 use super::process::Server;
 use super::scaled;
-use crate::harness::{Api, assert_close, url};
+use crate::harness::{Api, assert_close, url, with};
 
 const ROWS: usize = 24;
 const FITS_OF_A_KIND: usize = 6;
@@ -25,25 +25,25 @@ fn kinds() -> Vec<Value> {
     let logistic = json!({"type": "logistic", "formula": "z ~ a + b + g"});
     let multinomial = json!({"type": "multinomial", "formula": "class ~ a + b"});
     let mut kinds = vec![
-        with(&linear, &json!({"method": "least_absolute"})),
-        with(&linear, &json!({"method": "quantile", "quantile": 0.8})),
-        with(&linear, &json!({"method": "huber"})),
-        with(&linear, &json!({"sigma": "s"})),
-        with(&linear, &json!({"error_covariance": identity})),
-        with(&linear, &json!({"formula": "log(size) ~ poly(a, 3) + b:g + I(a * b)"})),
-        with(&linear, &json!({"formula": "y ~ a + twin + constant + gap + day"})),
-        with(&linear, &json!({"formula": "y ~ factor(row)"})),
-        with(&linear, &json!({"formula": "y ~ 1"})),
-        with(&linear, &json!({"formula": "log1p(size) ~ ns(a, 3) + bs(b, 4) + scale(gap)"})),
+        with(&linear, json!({"method": "least_absolute"})),
+        with(&linear, json!({"method": "quantile", "quantile": 0.8})),
+        with(&linear, json!({"method": "huber"})),
+        with(&linear, json!({"sigma": "s"})),
+        with(&linear, json!({"error_covariance": identity})),
+        with(&linear, json!({"formula": "log(size) ~ poly(a, 3) + b:g + I(a * b)"})),
+        with(&linear, json!({"formula": "y ~ a + twin + constant + gap + day"})),
+        with(&linear, json!({"formula": "y ~ factor(row)"})),
+        with(&linear, json!({"formula": "y ~ 1"})),
+        with(&linear, json!({"formula": "log1p(size) ~ ns(a, 3) + bs(b, 4) + scale(gap)"})),
         json!({"type": "nonlinear", "formula": "y ~ p + q * a + p^3 * b", "start": {"p": 1, "q": 1}}),
         json!({"type": "linear", "target": "y", "features": ["a", "firm"], "categorical": ["firm"]}),
         json!({"type": "linear", "target": "y", "exclude": ["z", "class", "cut", "row", "size"]}),
-        with(&line, &json!({"variance_ratio": 4})),
-        with(&line, &json!({"sigma": "s", "sigma_x": "s"})),
-        with(&logistic, &json!({"method": "firth"})),
-        with(&logistic, &json!({"method": "gradient_ascent", "max_iterations": 20})),
-        with(&logistic, &json!({"formula": "cut ~ a"})),
-        with(&multinomial, &json!({"method": "firth"})),
+        with(&line, json!({"variance_ratio": 4})),
+        with(&line, json!({"sigma": "s", "sigma_x": "s"})),
+        with(&logistic, json!({"method": "firth"})),
+        with(&logistic, json!({"method": "gradient_ascent", "max_iterations": 20})),
+        with(&logistic, json!({"formula": "cut ~ a"})),
+        with(&multinomial, json!({"method": "firth"})),
         line,
     ];
     kinds.extend([
@@ -55,7 +55,7 @@ json!({"type": "tweedie", "formula": "size ~ a + b", "power": 1.2}),
 json!({"type": "logistic", "formula": "cbind(firm, n) ~ a + g"}),
 ]);
     for base in [linear, logistic, multinomial] {
-        let penalised = |penalty| with(&base, &json!({"penalty": penalty, "folds": 2}));
+        let penalised = |penalty| with(&base, json!({"penalty": penalty, "folds": 2}));
         kinds.extend(["ridge", "lasso", "elastic_net"].map(penalised));
         kinds.push(base);
     }
@@ -114,12 +114,6 @@ fn table(random: &mut Rng, is_extreme: bool) -> Value {
     (0..ROWS).map(record).collect()
 }
 
-fn with(request: &Value, options: &Value) -> Value {
-    let mut request = request.clone();
-    request.as_object_mut().unwrap().extend(options.as_object().unwrap().clone());
-    request
-}
-
 /// A model as it was acknowledged, with what it was asked and what it answered.
 struct Fitted {
     request: Value,
@@ -139,7 +133,8 @@ fn answers(api: &Api, model: &Value, rows: &Value) -> Vec<(u16, String)> {
 /// `None` if the table is refused.
 fn fit(api: &Api, request: &Value, mut extras: Vec<Value>) -> Option<Fitted> {
     loop {
-        let request = extras.iter().fold(request.clone(), |request, extra| with(&request, extra));
+        let request =
+            extras.iter().fold(request.clone(), |request, extra| with(&request, extra.clone()));
         let reply = api.post("/v1/models", request.clone());
         if reply.status == 201 {
             let model = reply.expect(201);
@@ -165,7 +160,7 @@ fn every_acknowledged_model_opens_and_imports_unchanged() {
     for kind in kinds() {
         let before = fitted.len();
         for round in 0..scaled(FITS_OF_A_KIND) {
-            let request = with(&kind, &json!({"data": table(random, round % 4 > 0)}));
+            let request = with(&kind, json!({"data": table(random, round % 4 > 0)}));
             let mut extras = extras(random);
             random.shuffle(&mut extras);
             extras.truncate(round % 5);
@@ -175,8 +170,9 @@ fn every_acknowledged_model_opens_and_imports_unchanged() {
     }
     // Chance may have missed an option, so each also goes with the first kind that takes it.
     for extra in extras(random) {
-        let extra = with(&extra, &json!({"data": table(random, false)}));
-        let taken = kinds().iter().find_map(|kind| fit(&server.api, &with(kind, &extra), vec![]));
+        let extra = with(&extra, json!({"data": table(random, false)}));
+        let taken =
+            kinds().iter().find_map(|kind| fit(&server.api, &with(kind, extra.clone()), vec![]));
         fitted.push(taken.unwrap_or_else(|| panic!("no kind takes {extra}")));
     }
     drop(server);

@@ -71,7 +71,7 @@ fn wrong_routes_methods_and_options_are_problem_documents() {
 fn accept_picks_the_best_rated_format() {
     let api = Api::new();
     let model = api.fit(line(1.0));
-    let shown = |accept| api.call("GET", &url(&model, "")).header("accept", accept).send("");
+    let shown = |accept| api.get_as(&url(&model, ""), accept);
     assert!(shown("text/plain").text().contains("(Intercept)"));
     for (accept, media_type) in [
         ("Text/Plain, */*", "text/plain"),
@@ -206,6 +206,6 @@ fn use_imported(api: &Api, export: Value, rows: &str) -> Vec<u16> {
         "/diagnose",
         "/invert",
     ];
-    let text = api.call("GET", &url(&model, "")).header("accept", "text/plain").send("").status;
+    let text = api.get_as(&url(&model, ""), "text/plain").status;
     uses.iter().map(|route| api.upload(&url(&model, route), rows).status).chain([text]).collect()
 }

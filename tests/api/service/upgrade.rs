@@ -1,6 +1,6 @@
 //! A store of release 0.1.0 gains what the list needs.
 
-use std::{fs, thread};
+use std::fs;
 
 use rusqlite::Connection;
 use serde_json::json;
@@ -31,11 +31,7 @@ fn is_upgraded(store: &str, run: impl Fn(&str)) {
     run(RELEASED);
     run(&copies("00000001", COPIES, "checksum"));
     run(&copies("00000000", 1, "0"));
-    let [first, second] = thread::scope(|scope| {
-        let start = |()| scope.spawn(|| Server::start(&["--store", store]));
-        [(); 2].map(start).map(|starting| starting.join().unwrap())
-    });
-
+    let [first, second] = Server::pair(store);
     let expected = json!([
         {"aliases": ["logistic"], "type": "logistic", "target": "sold", "tags": {}, "formula": null,
          "metrics": {"auc": 0.5972222222222222}},

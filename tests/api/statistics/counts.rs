@@ -298,7 +298,7 @@ fn summaries_plots_and_reports_show_each_family() {
         ("logistic", "cbind(y, n) ~ x + t", json!({}), "Odds ratio"),
     ] {
         let model = api.fit(request(kind, formula, more));
-        let text = api.call("GET", &url(&model, "")).header("accept", "text/plain").send("");
+        let text = api.get_as(&url(&model, ""), "text/plain");
         assert!(text.text().contains(ratio) && text.text().contains("deviance_explained"));
         let report = api.post(&url(&model, "/report"), json!({"data": claims()}));
         let page = report.text();

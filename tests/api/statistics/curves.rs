@@ -176,7 +176,7 @@ fn a_curve_is_shown_served_and_imported_like_any_model() {
     let path = "/v1/models?type=nonlinear&formula=y~a*sqrt(x-c)&start=a:5,c&bounds=c::0.4";
     let model = api.post(path, data.clone()).expect(201);
     assert_eq!(model["type"], "nonlinear");
-    let text = api.call("GET", &url(&model, "")).header("accept", "text/plain").send("");
+    let text = api.get_as(&url(&model, ""), "text/plain");
     assert!(text.text().contains(model["equation"].as_str().unwrap()));
     for route in ["/plot", "/plot?kind=residuals", "/report"] {
         assert!(api.post(&url(&model, route), data.clone()).text().contains("<svg"), "{route}");

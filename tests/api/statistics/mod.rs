@@ -22,24 +22,11 @@ mod wide;
 use fastrand::Rng;
 use serde_json::Value;
 
-/// `base` with the keys of `more`.
-fn with(base: &Value, more: Value) -> Value {
-    let mut all = base.clone();
-    all.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    all
-}
-
-fn numbers(list: &Value) -> Vec<f64> {
-    list.as_array().unwrap().iter().map(|value| value.as_f64().unwrap_or(f64::NAN)).collect()
-}
+use crate::harness::{numbers, warning, with};
 
 /// One column of a model's coefficient table.
 fn column(model: &Value, key: &str) -> Value {
     model["coefficients"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
-}
-
-fn warning<'a>(answer: &'a Value, code: &str) -> Option<&'a Value> {
-    answer["warnings"].as_array().unwrap().iter().find(|warning| warning["code"] == code)
 }
 
 fn normal(random: &mut Rng) -> f64 {

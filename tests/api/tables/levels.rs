@@ -88,13 +88,9 @@ fn a_level_is_found_whatever_type_the_format_gives_it() {
 fn codes_that_look_like_one_number_are_never_merged() {
     let (api, late) = (Api::new(), [["1.1", "1.10"].repeat(150), vec!["beta"; 200]].concat());
     let early: Vec<&str> = late.iter().rev().copied().collect();
-    super::fit(&api, "", super::table_of(&late, ',')).problem(
-        422,
-        "ambiguous_data",
-        &["categorical"],
-    );
+    fit(&api, "", table_of(&late, ',')).problem(422, "ambiguous_data", &["categorical"]);
     for (query, cells) in [("categorical=x", &late), ("", &early)] {
-        let model = super::fit(&api, query, super::table_of(cells, ',')).expect(201);
+        let model = fit(&api, query, table_of(cells, ',')).expect(201);
         assert_eq!(model["inputs"][0]["levels"], json!(["1.1", "1.10", "beta"]));
     }
 }

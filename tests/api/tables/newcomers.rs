@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{assert_the_line, fit, predict, table_of};
-use crate::harness::{Api, assert_close, url};
+use crate::harness::{Api, assert_close, url, warning};
 
 fn said<'a>(answer: &'a Value, code: &str) -> Option<&'a str> {
-    let warnings = answer["warnings"].as_array().unwrap();
-    warnings.iter().find(|warning| warning["code"] == code)?["message"].as_str()
+    warning(answer, code)?["message"].as_str()
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn the_answer_says_how_the_coefficients_spread() {
     assert_close(&model, wanted, 0.0);
     assert_eq!(api.get(&url(&model, "")).expect(200), model);
     assert_eq!(api.get("/v1/models").expect(200)["models"][0]["groups"]["fitted"], 3);
-    let text = |rest| api.call("GET", &url(&model, rest)).header("accept", "text/plain").send("");
+    let text = |rest| api.get_as(&url(&model, rest), "text/plain");
     assert!(text("").text().contains("Groups by sku: 3 fitted, 0 failed"));
     assert!(text("?group=b").text().contains("y = 10 - 1 * x"));
     api.get(&url(&model, "?group=z")).problem(422, "unseen_level", &["\"z\""]);
@@ -45,7 +45,7 @@ fn groups_come_in_pages_or_as_one_table() {
     assert_close(&rest, json!({"groups": [{"key": {"sku": "c"}}], "next": null}), 0.0);
     api.get(&url(&model, "/groups?cursor=9")).problem(422, "invalid_option", &["cursor"]);
 
-    let table = |accept| api.call("GET", &url(&model, "/groups")).header("accept", accept).send("");
+    let table = |accept| api.get_as(&url(&model, "/groups"), accept);
     let csv = table("text/csv");
     assert!(csv.text().starts_with("sku,term,interval,estimate,std_error,statistic,p_value,"));
     assert_eq!(csv.text().matches("interval").count(), 1);

@@ -16,7 +16,7 @@ fn only_separated_terms_are_profiled_unasked() {
     assert_eq!(model["coefficients"][2], asked["coefficients"][2]);
     let wald = fit(&api, "logistic", "won ~ x + rare", json!({"intervals": "wald"}));
     assert_eq!(column(&wald, "interval"), json!(["wald", "wald", "wald"]));
-    let text = api.call("GET", &url(&model, "")).header("accept", "text/plain").send("");
+    let text = api.get_as(&url(&model, ""), "text/plain");
     assert!(text.text().contains("profile likelihood"), "{}", text.text());
 
     let level: Vec<String> = (0..90).map(|row| format!("l{:02}", (row / 2).min(24))).collect();
