@@ -16,7 +16,7 @@ mod questions;
 mod reference;
 mod refusals;
 mod resistant;
-mod vanishing;
+mod warnings;
 mod wide;
 
 use fastrand::Rng;

@@ -80,7 +80,7 @@ fn codes(answer: &Value) -> Vec<&Value> {
 #[test]
 fn by_equals_separate_fits() {
     let (api, mut random) = (Api::new(), Rng::with_seed(1));
-    let (mut compared, mut refused) = (0, 0);
+    let (mut compared, mut refused, mut answered) = (0, 0, [0; 4]);
     for kind in kinds() {
         let rows = table(&mut random);
         let model = api.fit(with(&kind, json!({"by": ["region", "store"], "data": rows})));
@@ -120,7 +120,7 @@ fn by_equals_separate_fits() {
             if alone["classes"] != model["classes"] {
                 continue;
             }
-            for (route, all) in routes.iter().zip(&answers) {
+            for ((route, all), answered) in routes.iter().zip(&answers).zip(&mut answered) {
                 let one = api.post(&url(&alone, route), own.clone());
                 // Another group's count of zero is no mean to invert.
                 let has_zeros = *route == "/invert" && all.text().contains("has 0.");
@@ -128,6 +128,7 @@ fn by_equals_separate_fits() {
                     let every: Vec<usize> = (0..places.len()).collect();
                     let wanted = lists_at(&one.expect(200), &every);
                     assert_close(&lists_at(&all.expect(200), &places), wanted, 1e-12);
+                    *answered += 1;
                 }
             }
             let judged = api.post(&url(&alone, "/evaluate"), own).expect(200);
@@ -137,6 +138,7 @@ fn by_equals_separate_fits() {
         }
     }
     assert!(compared >= 3 * kinds().len() && refused > 0, "{compared} and {refused}");
+    assert!(answered.iter().all(|&count| count >= KEYS.len()), "{answered:?}");
 }
 
 #[test]
