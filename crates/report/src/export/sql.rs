@@ -87,7 +87,7 @@ impl<'a> Sql<'a> {
         format!("{mark}{}{mark}", text.replace(mark, &mark.repeat(2)))
     }
 
-    /// SQLite takes a double-quoted name that no column has for a string. In backticks it is an error.
+    /// SQLite takes a double-quoted name that no column has for a string, so it gets backticks.
     fn identifier(&mut self, name: &str) -> String {
         match self.dialect {
             Dialect::Postgresql | Dialect::Duckdb => self.quote(name, "\""),

@@ -81,7 +81,7 @@ fn a_profile_with_an_estimated_dispersion() {
     });
 }
 
-/// Two models are fitted once, and a holdout of `large` rows stands for the truth.
+/// Two models are fitted once, and a large holdout stands for the truth.
 fn assert_differences_cover(seed: u64, kind: &str, metric: &str, draw: fn(&mut Rng, f64) -> f64) {
     let table = |random: &mut Rng, rows: usize| {
         let (a, b) = (normals(random, rows), normals(random, rows));

@@ -10,14 +10,15 @@ use crate::error::Result;
 use crate::job::{Job, Reservation};
 use crate::numeric::{Cholesky, kernels, matrix, vectorised};
 
-/// What the effects leave of a column is the rounding of its cells below this share of them.
+/// A column that the effects reduce to this share of its length has only rounding left.
 const ROUNDING: f64 = 1e-14;
 /// A column is collinear if it differs from a combination of earlier ones by less than this share
 /// of the lengths that it adds up. A Gram matrix can just measure that.
 const DEPENDENT: f64 = 1e-6;
 /// Rows that are summed apart, so that rounding does not pile up.
 const RUN: usize = 256;
-/// Random effects below one come back to within this, if the rows determine them.
+/// Test effects from 0 to 1 are recovered from their rows' sums to within this, if the rows
+/// determine them.
 const RECOVERED: f64 = 1e-5;
 
 pub struct Columns {

@@ -16,7 +16,8 @@ use crate::numeric::{Cholesky, kernels, matrix};
 /// The first projection also has to tell which columns are collinear.
 const FIRST_TOLERANCE: f64 = 1e-8;
 const ROUGHEST: f64 = 1e-3;
-/// The next step is about the square of the last, and is projected to this share of that.
+/// Newton's next step is about the square of the last. The projection's tolerance is this share of
+/// that, as in an inexact Newton method.
 const FORCING: f64 = 1e-2;
 /// A row's Hessian is taken as at least this share of the usual one, and its residual as that much
 /// nearer to zero. Lighter rows would be lost in the rounding of the others.
@@ -37,7 +38,8 @@ const MOST_HALVINGS: usize = 40;
 const SEPARATING_STEP: f64 = 1e-2;
 const WRONG_SHARE: f64 = 1e-7;
 const SEPARATED_SHARE: f64 = 1e-3;
-/// A slope that keeps less than this share of its first information rests on no row in doubt.
+/// A slope whose information falls below this share of its first is determined only by rows whose
+/// outcome is fitted as certain.
 const INFORMED: f64 = 1e-9;
 /// Rows whose terms stay in the cache.
 const BATCH_ROWS: usize = 2048;

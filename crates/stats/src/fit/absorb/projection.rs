@@ -1,7 +1,7 @@
 //! Takes the effects out of columns: conjugate gradients on the Schur complement of the groups.
 //!
-//! The iteration's own residuals drift, so they are not trusted. Each round takes its step off the columns, and
-//! measures on what is left how far the normal equations are from holding.
+//! The iteration's own residuals drift, so they are not trusted. Each round takes its step off the
+//! columns, and measures on what is left how far the normal equations are from holding.
 
 use std::array::from_fn;
 

@@ -63,7 +63,8 @@ impl Model {
         Ok(Reference::new(confidence.unwrap_or(self.confidence), df))
     }
 
-    /// NaN without a covariance or a gradient, or where a robust one misses some of the error by construction.
+    /// The standard error of a function with this gradient. NaN without a covariance or a gradient,
+    /// or where a robust covariance misses some of the error by construction.
     pub(super) fn error_of(&self, gradient: &[f64]) -> f64 {
         let known = &self.uncertainty;
         let Some(covariance) = known.covariance.as_ref().filter(|_| !gradient.is_empty()) else {

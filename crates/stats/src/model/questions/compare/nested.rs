@@ -17,7 +17,7 @@ struct Single<'a> {
     model: Arc<Model>,
 }
 
-/// How well a model fits, as a test counts it.
+/// What an F or likelihood ratio test needs of one fit.
 #[derive(Clone, Copy)]
 struct Deviance {
     /// Minus twice the log-likelihood, up to a constant and the dispersion.
