@@ -345,3 +345,29 @@ fn a_row_that_only_effects_set_apart_is_left_out() {
     assert_eq!(warning(&model, "separation").unwrap()["rows"], json!([7]));
     assert_eq!(model["metrics"]["df_residual"], 3);
 }
+
+#[test]
+fn a_term_that_is_constant_within_a_worker_is_collinear_under_any_weights() {
+    let api = Api::new();
+    for (seed, kind) in (0..24).zip(["linear", "poisson", "gamma"].into_iter().cycle()) {
+        let (mut random, rows) = (Rng::with_seed(seed), 120);
+        let worker: Vec<usize> = (0..rows).map(|row| row / 4).collect();
+        let mut drawn = |from: std::ops::Range<u8>| {
+            (0..rows).map(|_| random.u8(from.clone())).collect::<Vec<_>>()
+        };
+        let data = json!({
+            "y": drawn(1..30), "x": drawn(0..9), "w": drawn(1..8), "year": drawn(0..5), "worker": worker,
+            "schooling": worker.iter().map(|at| 9.1 + (at % 7) as f64).collect::<Vec<_>>(),
+        });
+        let [absorbed, dummies] =
+            ["y ~ x + schooling | worker + year", "y ~ x + factor(worker) + factor(year)"].map(
+                |formula| {
+                    api.fit(json!({"type": kind, "formula": formula, "weights": "w", "data": data}))
+                },
+            );
+        assert_eq!(warning(&absorbed, "collinear").unwrap()["columns"], json!(["schooling"]));
+        for key in ["estimate", "std_error"] {
+            assert_close(&column(&absorbed, key), json!([column(&dummies, key)[1], null]), 1e-6);
+        }
+    }
+}

@@ -377,3 +377,16 @@ fn a_group_of_zeros_and_ones_among_proportions_has_proportions() {
     });
     (0..2).for_each(|group| assert_same_fit(&shares["groups"][group], &counts["groups"][group]));
 }
+
+#[test]
+fn invert_takes_an_exposure_by_another_name_or_solves_for_it() {
+    let api = Api::new();
+    let model = api.fit(request("poisson", "y ~ x", json!({"exposure": "t", "cluster": ["g"]})));
+    let mean = &api.predict(&model, json!({"x": [0.6], "t": [3]}))["predictions"];
+    let asked = json!({"exposure": "years", "data": {"y": mean, "years": [3]}});
+    assert_close(&api.post(&url(&model, "/invert"), asked).expect(200)["x"], json!([0.6]), 1e-9);
+
+    let model = api.fit(request("poisson", "y ~ log(t)", json!({"exposure": "t"})));
+    let asked = json!({"data": {"y": api.predict(&model, json!({"t": [2.5]}))["predictions"]}});
+    assert_close(&api.post(&url(&model, "/invert"), asked).expect(200)["x"], json!([2.5]), 1e-9);
+}

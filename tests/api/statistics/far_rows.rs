@@ -97,3 +97,12 @@ fn a_leverage_of_nearly_one_keeps_its_digits() {
         }
     }
 }
+
+#[test]
+fn a_row_of_fill_values_is_not_taken_for_collinearity() {
+    let (api, near) = (Api::new(), rows(6, 2));
+    for (kind, far) in [("logistic", 1e20), ("linear", 9.97e36)] {
+        let request = with(&json!({"type": kind}), table(&near, &[([far, far], 1)]));
+        api.post("/v1/models", request).problem(422, "collinear", &["na_values"]);
+    }
+}

@@ -16,6 +16,9 @@ use crate::pass::Partitions;
 /// Each round settles at least a part of one column, and Filip's ten powers need five.
 const MOST_ROUNDS: usize = 100;
 
+/// Beside a value of so many times a column's usual size, the usual ones are little but rounding.
+const SWAMPING: f64 = 1e11;
+
 /// What a fit needs of its basis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
@@ -38,6 +41,8 @@ pub struct Basis {
     pub plain: Arc<Layout>,
     /// The plain columns that are not collinear, one for each column of Z.
     pub kept: Vec<usize>,
+    /// Those of the others that have such far values that they may only seem collinear.
+    pub swamped: Vec<usize>,
     pub intercept: bool,
     pub purpose: Purpose,
     pub moments: Moments,
@@ -129,7 +134,12 @@ impl Basis {
                     .collect::<Vec<_>>(),
             );
         }
+        let is_swamped = |&column: &usize| {
+            kept.binary_search(&column).is_err()
+                && rank.spreads[column] * typical[column].1 > SWAMPING * total_weight.sqrt()
+        };
         Ok(Self {
+            swamped: (0..typical.len()).filter(is_swamped).collect(),
             layout: plain.rearranged(&rank.placements).into(),
             transform: kept
                 .iter()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Expression, Factor, Input, InputKind, Source, Variable, formula, numbers_of};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::table::{CellRules, Numbers, Table};
+use crate::table::{CellRules, ColumnType, Numbers, Table};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Computed {
@@ -36,6 +36,15 @@ impl Computed {
         };
         let inputs = positions.into_iter().map(input).collect::<Result<_>>()?;
         Ok(Some(Self { inputs, expression }))
+    }
+
+    /// Just this column of plain numbers.
+    pub(crate) fn of_column(name: &str) -> Self {
+        let kind = InputKind::Numeric { column_type: ColumnType::Number, fill: None };
+        Self {
+            inputs: vec![Input { name: name.to_owned(), kind }],
+            expression: Expression::column(0),
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -53,6 +53,10 @@ impl Expression {
         }
     }
 
+    pub fn constants(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().filter_map(|step| if let Step::Number(at) = step { Some(*at) } else { None })
+    }
+
     /// The function, when the expression is one call on a bare column.
     pub fn as_call(&self) -> Option<Function> {
         match self.0[..] {

@@ -68,6 +68,13 @@ impl Factor {
         }
     }
 
+    /// The numbers that its formula writes, and any knots.
+    pub fn constants(&self) -> Vec<f64> {
+        let knots = if let Self::Spline { spline, .. } = self { &spline.knots[..] } else { &[] };
+        let written = self.derived().into_iter().flat_map(|(of, _)| of.constants());
+        written.chain(knots.iter().copied()).collect()
+    }
+
     /// The input, when the factor is one numeric column as it was sent.
     pub fn as_bare(&self) -> Option<usize> {
         if let Self::Numeric(expression) = self { expression.as_column() } else { None }

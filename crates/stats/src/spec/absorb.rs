@@ -28,8 +28,8 @@ impl Parser {
                         | ModelType::Gamma
                         | ModelType::Tweedie
                 ),
-                "absorb applies to linear, logistic, poisson, gamma and tweedie models. For \
-                 overdispersed counts, use type=poisson with cluster.",
+                "absorb applies to linear, logistic, poisson, gamma and tweedie models. In place \
+                 of negative_binomial, use type=poisson with cluster.",
             ),
             (
                 !matches!(left.method, None | Some(Method::LeastSquares | Method::Newton))

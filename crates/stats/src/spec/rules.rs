@@ -117,7 +117,10 @@ const UNUSED: &[(&str, &str)] = &[
     ("curve", "curve applies only to type=nonlinear."),
     ("start", "start applies only to type=nonlinear. The other models need no starting values."),
     ("bounds", "bounds applies only to type=nonlinear."),
-    ("link", "link does not apply to a linear or multinomial model."),
+    (
+        "link",
+        "A linear or multinomial model has no choice of link. For link=log, use type=poisson, gamma or tweedie.",
+    ),
     ("threshold", "threshold applies only to type=logistic, with a target of two labels."),
     (
         "positive_class",

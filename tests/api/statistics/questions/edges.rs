@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{REFERENCE, compare, fit, rows};
 use crate::harness::{Api, assert_close, url};
-use crate::statistics::{column, normals, outcome, warning, with};
+use crate::statistics::{column, normals, numbers, outcome, warning, with};
 
 #[test]
 fn only_separated_terms_are_profiled_unasked() {
@@ -207,4 +207,77 @@ fn a_holdout_uses_the_rows_that_all_can_score() {
         compare(&api, &[&a, &b], shared).expect(200)["models"].take(),
         1e-9,
     );
+}
+
+#[test]
+fn nesting_is_judged_at_the_thresholds_and_knots_of_a_skewed_column() {
+    let (api, mut random) = (Api::new(), Rng::with_seed(3));
+    let x: Vec<f64> = normals(&mut random, 500).iter().map(|z| (3.0 + 2.5 * z).exp()).collect();
+    let k: Vec<u8> = (0..500).map(|_| random.u8(1..=5)).collect();
+    let data =
+        json!({"x": x, "k": k, "z": normals(&mut random, 500), "y": normals(&mut random, 500)});
+    let answer = |terms: [&str; 2]| {
+        let [small, large] =
+            terms.map(|terms| fit(&api, "linear", &format!("y ~ {terms}"), json!({"data": data})));
+        compare(&api, &[&small, &large], Value::Null)
+    };
+    for terms in [
+        ["I(x > 5)", "I(x > 10) + z"],
+        ["I(log(x) > 1)", "I(log(x) > 2) + z"],
+        ["pmin(x, 5)", "pmin(x, 10) + z"],
+        ["ns(x, 2)", "ns(x, 5)"],
+        ["bs(x, 4)", "bs(x, 5)"],
+        ["I(k >= 3)", "I(k > 3) + z"],
+        ["I(k == 3)", "k + z"],
+    ] {
+        println!("{terms:?}");
+        answer(terms).problem(422, "invalid_option", &["not nested"]);
+    }
+    for (terms, df) in [
+        (["x", "ns(x, 3)"], 2),
+        (["ns(x, 2)", "ns(x, 4)"], 2),
+        (["I(x > 5)", "I(x <= 5) + z"], 1),
+        (["log(x)", "poly(log(x), 3)"], 2),
+    ] {
+        println!("{terms:?}");
+        assert_close(&answer(terms).expect(200)["tests"][0]["df"], json!(df), 0.0);
+    }
+}
+
+#[test]
+fn a_curves_effects_undo_its_targets_transform() {
+    let api = Api::new();
+    let data =
+        json!({"x": [1, 2, 3, 4, 5, 6], "on": [0, 1, 1, 0, 0, 1], "y": [12, 19, 35, 52, 95, 150]});
+    let line = fit(&api, "linear", "log(y) ~ x + on", json!({"data": data}));
+    let curve = fit(
+        &api,
+        "nonlinear",
+        "log(y) ~ a + b * x + c * on",
+        json!({"data": data, "start": ["a", "b", "c"]}),
+    );
+    let [line, curve] = [line, curve]
+        .map(|model| api.post(&url(&model, "/effects"), json!({"data": data})).expect(200));
+    assert_close(&curve["effects"], line["effects"].clone(), 1e-6);
+}
+
+#[test]
+fn quantiles_differ_in_their_loss_only_where_they_are_the_same() {
+    let api = Api::new();
+    let [first, second, other] =
+        [("y ~ x", 0.8), ("y ~ x + z", 0.8), ("y ~ x + z", 0.3)].map(|(formula, at)| {
+            fit(&api, "linear", formula, json!({"method": "quantile", "quantile": at}))
+        });
+    let models = &compare(&api, &[&first, &second, &other], rows(json!({}))).expect(200)["models"];
+    assert!(models[2]["differences"].get("quantile_loss").is_none());
+    let y = numbers(&REFERENCE["data"]["y"]);
+    let losses = |model: &Value| -> Vec<f64> {
+        let predictions = numbers(&api.predict(model, REFERENCE["data"].clone())["predictions"]);
+        y.iter().zip(predictions).map(|(y, at)| (0.8 * (y - at)).max(0.2 * (at - y))).collect()
+    };
+    let gains: Vec<f64> = losses(&second).iter().zip(losses(&first)).map(|(a, b)| a - b).collect();
+    let (count, mean) = (y.len() as f64, gains.iter().sum::<f64>() / y.len() as f64);
+    let squares: f64 = gains.iter().map(|gain| (gain - mean).powi(2)).sum();
+    let wanted = json!({"estimate": mean, "std_error": (squares / (count - 1.0) / count).sqrt()});
+    assert_close(&models[1]["differences"]["quantile_loss"], wanted, 1e-9);
 }

@@ -225,13 +225,13 @@ impl JsonRequest<'_> {
         let mut row_lists = Vec::new();
         for (mut column, shape) in self.object.columns.into_iter().zip(self.object.shapes) {
             if matches!(shape, Shape::List) && self.source.row_options.contains(&column.name()) {
-                // Two texts beside a table of another length are the names of two columns.
-                if column.rows() == 2
-                    && rows != Some(2)
-                    && let Ok([first, second]) =
-                        serde_json::from_value::<[String; 2]>(to_value(&column, &shape, self.job)?)
+                // One text or two beside a table of another length are the names of columns.
+                if (1..=2).contains(&column.rows())
+                    && rows != Some(column.rows())
+                    && let Ok(names) =
+                        serde_json::from_value::<Vec<String>>(to_value(&column, &shape, self.job)?)
                 {
-                    options.insert_json(column.name(), format!("{first},{second}").into());
+                    options.insert_json(column.name(), names.join(",").into());
                     continue;
                 }
                 let name = format!("({})", column.name());

@@ -4,14 +4,12 @@ use faer::Mat;
 
 use super::lanes::{LANES, Lanes, zeros};
 use super::panel::Panel;
-use super::projection::{Projector, Strip, VANISHED};
+use super::projection::{Projector, Strip};
 use crate::design::Design;
 use crate::error::Result;
 use crate::job::{Job, Reservation};
 use crate::numeric::{Cholesky, kernels, matrix, vectorised};
 
-/// A column that the effects reduce to this share of its length has only rounding left.
-const ROUNDING: f64 = 1e-14;
 /// A column is collinear if it differs from a combination of earlier ones by less than this share
 /// of the lengths that it adds up. A Gram matrix can just measure that.
 const DEPENDENT: f64 = 1e-6;
@@ -96,20 +94,20 @@ impl Columns {
         sums
     }
 
-    /// `cap` is for the response. Gives each column's squares as `Projector::project` does.
+    /// `cap` is for the response. Gives each column's noise as `Projector::project` does.
     pub fn project(
         &mut self,
         projector: &mut Projector,
         tolerance: f64,
         cap: f64,
     ) -> Result<Vec<f64>> {
-        let mut squares = Vec::new();
+        let mut noise = Vec::new();
         for (place, strip) in self.strips.iter_mut().enumerate() {
             let caps =
                 Lanes::from(|lane| if (place, lane) == (0, 0) { cap } else { f64::INFINITY });
-            squares.extend(projector.project(strip, tolerance, caps)?.0);
+            noise.extend(projector.project(strip, tolerance, caps)?.0);
         }
-        Ok(squares)
+        Ok(noise)
     }
 
     /// The first projection, which also finds the collinear columns and makes them zero.
@@ -119,22 +117,14 @@ impl Columns {
         tolerance: f64,
         cap: f64,
     ) -> Result<()> {
-        let of_strip = |strip: &Strip| {
-            let rows = strip.values.iter().zip(&projector.weights);
-            rows.fold(Lanes::default(), |sum, (&row, &weight)| sum + row * row * weight).0
-        };
-        let whole: Vec<f64> = self.strips.iter().flat_map(of_strip).collect();
-        let in_groups = self.project(projector, tolerance, cap)?;
-        let noise = |column: usize| {
-            (ROUNDING.powi(2) * whole[1 + column]).max(VANISHED.powi(2) * in_groups[1 + column])
-        };
+        let noise = self.project(projector, tolerance, cap)?;
         let (gram, job) = (self.gram(projector)?.0, projector.job);
         let length = |column: usize| gram[(column, column)].sqrt();
         loop {
             let (part, mut kept) = (matrix::select(&gram, &self.kept), Vec::new());
             let factor = Cholesky::keeping(&part, job, |place, pivot| {
                 let column = self.kept[place];
-                let is_new = pivot > noise(column).max((DEPENDENT * length(column)).powi(2));
+                let is_new = pivot > noise[1 + column].max((DEPENDENT * length(column)).powi(2));
                 kept.extend(is_new.then_some(column));
                 is_new
             })?;

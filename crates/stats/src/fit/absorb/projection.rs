@@ -18,7 +18,9 @@ const ROWS_PER_EDGE: usize = 200;
 /// The share of a column's squares that a round can tell from rounding as it subtracts them.
 const MEASURABLE: f64 = 1e-6;
 /// A column that has shrunk to this share of its length is made of effects alone.
-pub const VANISHED: f64 = 1e-10;
+const VANISHED: f64 = 1e-10;
+/// So is one that taking off the groups' means has reduced to this share: the rest is rounding.
+const ROUNDING: f64 = 1e-14;
 /// Rounding may keep a column from its tolerance. It may not keep it from this.
 const LOOSEST: f64 = 1e-8;
 const MOST_ROUNDS: usize = 8;
@@ -114,16 +116,20 @@ impl<'a> Projector<'a> {
     }
 
     /// Goes on until the effects that are left in each column are `tolerance` of its length, or of
-    /// the root of its `cap` if that is less. Gives each column's squares about the groups' means,
-    /// as it came.
+    /// the root of its `cap` if that is less. Gives the squares up to which each column has
+    /// vanished.
     pub fn project(&mut self, strip: &mut Strip, tolerance: f64, cap: Lanes) -> Result<Lanes> {
-        let (mut step, mut first) = (zeros(self.panel.other_levels()), None);
+        let rows = strip.values.iter().zip(&self.weights);
+        let whole = rows.fold(Lanes::default(), |sum, (&row, &weight)| sum + row * row * weight);
+        let (mut step, mut noise) = (zeros(self.panel.other_levels()), None);
         let mut previous = f64::INFINITY;
         self.factor_where_due()?;
         for round in 0.. {
             let (squares, sums) =
                 self.weighted().sweep(&mut strip.values, &mut strip.effects, &step)?;
-            let first = *first.get_or_insert(squares);
+            let noise = *noise.get_or_insert(Lanes::from(|lane: usize| {
+                (ROUNDING.powi(2) * whole.0[lane]).max(VANISHED.powi(2) * squares.0[lane])
+            }));
             if !squares.0.iter().all(|square| square.is_finite()) {
                 let detail = "The squares of the data overflow. Rescale the columns.";
                 return Err(Error::new(Code::InvalidValue, detail));
@@ -131,13 +137,13 @@ impl<'a> Projector<'a> {
             let sizes = Lanes::from(|lane: usize| squares.0[lane].min(cap.0[lane]));
             let left = dots(&sums, &self.precondition(&sums));
             let errors: [f64; LANES] = from_fn(|lane| {
-                let has_vanished = squares.0[lane] <= VANISHED.powi(2) * first.0[lane];
+                let has_vanished = squares.0[lane] <= noise.0[lane];
                 if has_vanished { 0.0 } else { (left.0[lane].abs() / sizes.0[lane]).sqrt() }
             });
             let worst = errors.into_iter().fold(0.0, f64::max);
             let is_stuck = round == MOST_ROUNDS || worst > previous / 2.0;
             if worst <= tolerance || (is_stuck && worst <= LOOSEST) {
-                return Ok(first);
+                return Ok(noise);
             }
             if round == MOST_ROUNDS {
                 break;

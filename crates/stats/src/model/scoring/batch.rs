@@ -2,7 +2,7 @@
 
 use super::flags::{Finding, Flags};
 use super::replay::Pending;
-use crate::design::{Design, Role, Roles, Rows, Source, Variable};
+use crate::design::{Computed, Design, Role, Roles, Rows, Source, Variable};
 use crate::error::{Code, Error, Result, quoted};
 use crate::family::Link;
 use crate::job::Job;
@@ -66,6 +66,9 @@ impl<'a> Batch<'a> {
                 Some(computed) => return self.replay(role, text, &computed, need),
                 None => text,
             },
+            (None, Some(name), _) if self.unknown == Some(name) => {
+                return self.replay(role, name, &Computed::of_column(name), need);
+            }
             (None, Some(name), _) if self.table.position(name)?.is_some() => name,
             (None, Some(name), Need::Required(purpose)) => {
                 return Err(needed(option, name, purpose));

@@ -46,7 +46,7 @@ impl Model {
         };
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.unknown = Some(&self.features[0]);
-        batch.offset(None, None)?;
+        batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
         refuse_first([(
             !batch.pending.iter().all(Pending::is_alone),
             "invert needs an offset or exposure that depends on the feature alone, or not on it.",

@@ -204,6 +204,10 @@ pub struct InvertOptions {
     pub weights: Option<String>,
     /// The column of the rows' standard deviations. Default: the model's.
     pub sigma: Option<String>,
+    /// The column of the rows' offsets. Default: the model's.
+    pub offset: Option<String>,
+    /// The column of the rows' exposures. Default: the model's.
+    pub exposure: Option<String>,
     /// Refuse with a 422 where the default is to fall back and warn.
     pub strict: Option<bool>,
 }

@@ -2,7 +2,7 @@
 
 use super::prepared::Prepared;
 use crate::design::{CountLevels, FrameColumn, Subset};
-use crate::error::{Code, Result, listed, quoted};
+use crate::error::{Code, Error, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
 
 impl Prepared<'_> {
@@ -38,6 +38,17 @@ impl Prepared<'_> {
             (self.basis.plain.width(), self.totals.rows(), self.collinear());
         if dropped.is_empty() {
             return Ok(());
+        }
+        if !self.basis.swamped.is_empty() {
+            let Warning { code, message, columns, .. } =
+                self.warning(Code::Collinear, &self.basis.swamped, |names| {
+                    format!(
+                        "{names} cannot be told from earlier terms, because a few rows have \
+                         values that dwarf all the others. If those stand for missing cells, give \
+                         them as na_values. Otherwise remove the rows, or take logarithms."
+                    )
+                });
+            return Err(Error { column: columns.into_iter().next(), ..Error::new(code, message) });
         }
         let cause = if self.basis.width() == rows {
             format!(" {rows} rows cannot determine {width} coefficients without a penalty.")

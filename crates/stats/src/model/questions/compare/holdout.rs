@@ -8,9 +8,10 @@ use super::units::Units;
 use super::{CompareOptions, Comparison, Contender, Standing};
 use crate::design::{Role, Roles, Rows};
 use crate::error::{Code, Error, Result, quoted};
+use crate::family::Family;
 use crate::inference::{Reference, WaldEstimate};
 use crate::job::Job;
-use crate::model::{Fitted, Response, RowCounts, SampleOptions, Target};
+use crate::model::{Fitted, Response, RowCounts, SampleOptions};
 use crate::spec::DEFAULT_CONFIDENCE;
 use crate::table::{CellRules, Table, same_name};
 use crate::warning::{Warning, Warnings};
@@ -51,22 +52,30 @@ pub(super) fn compare(
     let metrics = job.map(entries.len(), |at| entries[at].metrics(job))?;
     let units = Units { observed: &entries[0].scored.observed, clusters };
     let linearised = job.map(entries.len(), |at| {
-        let Labelled { scored, target: Target { response, .. }, .. } = &entries[at];
-        let ranks = matches!(response, Response::Binary { .. });
+        let Labelled { scored, target, .. } = &entries[at];
+        let ranks = matches!(target.response, Response::Binary { .. });
         let ranks = ranks.then(|| placements(&scored.scores[0], &scored.observed, job));
-        Ok((Influence::new(scored, response, job)?, ranks.transpose()?))
+        Ok((Influence::new(scored, target, job)?, ranks.transpose()?))
     })?;
     let confidence = options.confidence.unwrap_or(DEFAULT_CONFIDENCE);
     let differences = |at: usize| -> Result<IndexMap<_, WaldEstimate>> {
         let ((own, own_ranks), (first, first_ranks)) = (&linearised[at], &linearised[0]);
         let gain = |name| metrics[at].number(name) - metrics[0].number(name);
-        let family = |of: &Labelled| of.is_of_one_family.then(|| of.target.response.family());
+        let distribution = |of: &Labelled| match of.target.response.family() {
+            Family::Glm(distribution, _) => of.is_of_one_family.then_some(distribution),
+            Family::Multinomial { .. } => None,
+        };
         let is_of_one_family =
-            family(&entries[at]).is_some_and(|own| Some(own) == family(&entries[0]));
+            distribution(&entries[at]).is_some_and(|own| Some(own) == distribution(&entries[0]));
+        let is_of_one_quantile = entries[at].target.quantile == entries[0].target.quantile;
         let reference = Reference::new(confidence, Some((units.count() - 1.0).max(1.0)));
         let shared = units.paired_errors([own, first], job)?.into_iter();
-        // Deviances of different distributions are in different units.
-        let shared = shared.filter(|(name, _)| *name != "deviance" || is_of_one_family);
+        // Deviances of different distributions are in different units, as are quantiles' losses.
+        let shared = shared.filter(|(name, _)| match *name {
+            "deviance" => is_of_one_family,
+            "quantile_loss" => is_of_one_quantile,
+            _ => true,
+        });
         let mut found: IndexMap<_, _> =
             shared.map(|(name, error)| (name, reference.judge(gain(name), error))).collect();
         if let Some((own, first)) = own_ranks.as_ref().zip(first_ranks.as_ref()) {

@@ -8,7 +8,7 @@ use crate::family::Family;
 use crate::job::Job;
 use crate::metrics::classification::{predicted, runs};
 use crate::metrics::{Outcomes, Scored};
-use crate::model::Response;
+use crate::model::{Response, Target};
 use crate::numeric::{kernels, order_key};
 use crate::pass::merged;
 
@@ -31,7 +31,7 @@ struct Terms(&'static str, Form, Vec<f64>, Option<Vec<f64>>);
 /// Linearises the metrics of one model.
 pub(super) struct Influence<'a> {
     scored: &'a Scored,
-    response: &'a Response,
+    target: &'a Target,
     mean: f64,
     /// Each metric's name, its ratio, and its derivative in the numerator's sum.
     pub metrics: Vec<(&'static str, f64, f64)>,
@@ -43,11 +43,11 @@ pub(super) fn batch_rows(batch: usize, rows: usize) -> Range<usize> {
 }
 
 impl<'a> Influence<'a> {
-    pub fn new(scored: &'a Scored, response: &'a Response, job: &Job) -> Result<Self> {
+    pub fn new(scored: &'a Scored, target: &'a Target, job: &Job) -> Result<Self> {
         let outcomes = Outcomes::from(&*scored.observed);
         let mean = outcomes.sum(outcomes.response, |y| y) / outcomes.total_weight();
         let (mut influence, rows) =
-            (Self { scored, response, mean, metrics: Vec::new() }, outcomes.response.len());
+            (Self { scored, target, mean, metrics: Vec::new() }, outcomes.response.len());
         let sums = job.map(rows.div_ceil(BATCH_ROWS), |batch| {
             let rows = batch_rows(batch, rows);
             let batch = outcomes.batch(rows.clone());
@@ -89,7 +89,7 @@ impl<'a> Influence<'a> {
     }
 
     fn terms(&self, rows: Range<usize>) -> Vec<Terms> {
-        let (family, count) = (self.response.family(), rows.len());
+        let (family, count) = (self.target.response.family(), rows.len());
         let (y, scores) =
             (&self.scored.observed.response[rows.clone()], runs(&self.scored.scores, rows));
         let (means, losses) = (family.means(&scores), || family.derive(&scores, y).loss);
@@ -106,11 +106,17 @@ impl<'a> Influence<'a> {
                 each(&means, &|errors| errors.iter_mut().for_each(|error| *error = error.abs()));
             [Terms("rmse", Form::Root, squares(), None), Terms("mae", Form::Ratio, sizes, None)]
         };
-        let threshold = match self.response {
+        let threshold = match &self.target.response {
             Response::Numbers => {
                 let spread = y.iter().map(|y| (y - self.mean).powi(2)).collect();
                 let explained = Terms("r_squared", Form::Complement, squares(), Some(spread));
-                return [explained].into_iter().chain(errors()).collect();
+                let check_loss = |quantile: f64| {
+                    let loss = |error: &mut f64| *error *= f64::from(*error > 0.0) - quantile;
+                    let losses = each(&means, &|errors| errors.iter_mut().for_each(loss));
+                    Terms("quantile_loss", Form::Ratio, losses, None)
+                };
+                let own = self.target.quantile.map(check_loss);
+                return [explained].into_iter().chain(errors()).chain(own).collect();
             }
             Response::Mean { .. } => {
                 let deviances = losses().into_iter().map(|loss| 2.0 * loss).collect();

@@ -3,6 +3,7 @@
 mod holdout;
 mod influence;
 mod labelled;
+mod made_up;
 mod nested;
 mod nesting;
 mod units;

@@ -5,13 +5,13 @@
 
 use std::collections::HashSet;
 
-use crate::design::{Curve, Input, InputKind, Rows, Source};
+use super::made_up::{made_up, made_up_columns};
+use crate::design::{Curve, Input, Rows};
 use crate::error::Result;
 use crate::job::Job;
 use crate::model::Model;
 use crate::model::questions::delta::Linearised;
-use crate::numeric::{Span, hash, kernels};
-use crate::table::Label;
+use crate::numeric::{Span, kernels};
 
 /// Enough made-up rows to meet every level and every piece of a spline many times.
 const ROWS_PER_COLUMN: usize = 8;
@@ -159,53 +159,4 @@ fn of_curves(small: &Model, large: &Model, job: &Job) -> Result<Option<Vec<Linea
         }
     }
     Ok(None)
-}
-
-fn made_up_columns(models: [&Model; 2], rows: usize, job: &Job) -> Result<Vec<Vec<f64>>> {
-    let (predictor, source, all) =
-        (&models[0].predictor, made_up(models, rows, job)?, Rows::All(rows));
-    predictor.design(&source, &all, job).map_rows(predictor.centres.len(), |block, runs| {
-        block.for_each_entry(|row, column, value| runs[column * block.height() + row] += value);
-    })
-}
-
-/// For the first model: rows that are the same whichever model comes first.
-fn made_up(models: [&Model; 2], rows: usize, job: &Job) -> Result<Source> {
-    let model = models[0];
-    let variable = |(place, input): (usize, &Input)| {
-        let mut random = fastrand::Rng::with_seed(hash::of_text(&input.name));
-        let shares = (0..rows).map(|row| if row < 2 { row as f64 } else { random.f64() });
-        let mut shares: Vec<f64> = shares.collect();
-        // Otherwise every input would be at its least in one row, and tell nothing apart.
-        random.shuffle(&mut shares);
-        let other = models[1].inputs().iter().find(|other| other.name == input.name);
-        let choices = choices(input, other);
-        let (least, greatest) = model.ranges[place].unwrap_or_default();
-        let value = |share: f64| match choices.len() {
-            0 => least + share * (greatest - least),
-            count => choices[((share * count as f64) as usize).min(count - 1)],
-        };
-        input.variable(shares.into_iter().map(value).collect())
-    };
-    let source = Source::new(model.inputs().iter().enumerate().map(variable).collect(), rows);
-    model.predictor.encoding.derive(source, job)
-}
-
-/// The codes or the numbers to draw from, in an order that no choice of reference changes. Empty if
-/// neither model has levels for the column.
-fn choices(input: &Input, other: Option<&Input>) -> Vec<f64> {
-    let by_name = |input: &Input| {
-        let mut codes: Vec<u32> = (0..input.level_count() as u32).collect();
-        codes.sort_by_cached_key(|&code| input.level_name(code));
-        codes
-    };
-    match (&input.kind, other.map(|other| (other, &other.kind))) {
-        (InputKind::Categorical { .. }, _) => by_name(input).into_iter().map(f64::from).collect(),
-        (InputKind::Numeric { .. }, Some((other, InputKind::Categorical { levels, .. }))) => {
-            let numbers = Label::exact_numbers(levels).unwrap_or_default();
-            let number = |code: u32| numbers.get(code as usize).copied().unwrap_or(f64::NAN);
-            by_name(other).into_iter().map(number).collect()
-        }
-        (InputKind::Numeric { .. }, _) => Vec::new(),
-    }
 }

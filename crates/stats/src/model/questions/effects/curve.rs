@@ -3,6 +3,7 @@
 //! A slope is exact. The gradient of an average in the parameters, which only its error rests on,
 //! comes from central differences.
 
+use super::scale::Scale;
 use super::sums::{BLOCK_ROWS, Population};
 use super::{Asked, Linearised};
 use crate::design::{Curve, Rows};
@@ -64,9 +65,11 @@ impl Population<'_> {
                     encoding.inputs[input].variable(vec![case as f64; source.rows]);
             }
             let duals = expression.with_slopes(&encoding.inputs, &source, input).into_iter();
-            let values: Vec<f64> =
-                duals.map(|(value, slope)| case.map_or(slope, |_| value)).collect();
-            Ok((kernels::dot(&values, &weights), kernels::sum(&weights)))
+            let (scores, slopes): (Vec<f64>, Vec<f64>) = duals.unzip();
+            let means = Scale::of(self.model).at(&scores);
+            let slopes = means.gradient(0, &slopes);
+            let values = if case.is_some() { means.values(0) } else { &slopes };
+            Ok((kernels::dot(values, &weights), kernels::sum(&weights)))
         })?;
         let (sum, weight) = crate::pass::merged(sums).unwrap_or_default();
         Ok(sum / weight)
