@@ -20,9 +20,8 @@ def python_with(requirements: str, work: Path) -> Path:
     return python
 
 
-def release_binary(example: str = "") -> Path:
+def release_binary() -> Path:
     command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
-    command += ["--example", example] if example else []
     build = subprocess.run(command, cwd=PROJECT, check=True, stdout=subprocess.PIPE, text=True)
     messages = map(json.loads, build.stdout.splitlines())
     return next(Path(each["executable"]) for each in messages if each.get("executable"))

@@ -67,11 +67,12 @@ class Bench(ExitStack):
     def python(self) -> Server:
         return self.enter_context(self.servers.python())
 
-    def fastest(self, action: Callable[[], T]) -> tuple[float, T]:
-        """The shortest run in milliseconds, and the last answer."""
-        time.sleep(PAUSE_SECONDS)
+    def fastest(self, action: Callable[[], T], idle: bool = False) -> tuple[float, T]:
+        """The shortest run in milliseconds, and the last answer. If `idle`, each run follows a pause."""
         times: list[float] = []
         while True:
+            if idle or not times:
+                time.sleep(PAUSE_SECONDS)
             start = time.perf_counter()
             answer = action()
             times.append(time.perf_counter() - start)

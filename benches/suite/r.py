@@ -12,12 +12,20 @@ from .datasets import Floats
 from .measure import Bench
 from .settings import BENCHES
 
+# A script that takes longer is stopped, with `subprocess.TimeoutExpired`.
+MOST_SECONDS = 120
+
 
 def run(script: str, *arguments: object) -> str:
     """What a script in rival/ prints."""
     command = [os.environ.get("RSCRIPT", "Rscript"), script, *map(str, arguments)]
     ended = subprocess.run(
-        command, cwd=BENCHES / "rival", capture_output=True, text=True, check=False
+        command,
+        cwd=BENCHES / "rival",
+        capture_output=True,
+        text=True,
+        check=False,
+        timeout=MOST_SECONDS,
     )
     if ended.returncode:
         raise BenchmarkError(ended.stderr)

@@ -30,6 +30,7 @@ def fit(
     tolerance: float = AGREEMENT,
     clients: int = 1,
     options: str = "",
+    idle: bool = False,
 ) -> Row:
     """A fit on both servers, whose models must then predict the same."""
 
@@ -39,7 +40,9 @@ def fit(
 
         def time_fit(server: Client, more: str) -> tuple[float, list[float]]:
             send = partial(server.send, fit_path(data, form, options) + more, body)
-            time, answer = bench.fastest(send if clients == 1 else partial(_at_once, send, clients))
+            time, answer = bench.fastest(
+                send if clients == 1 else partial(_at_once, send, clients), idle
+            )
             model = orjson.loads(answer)["id"]
             return time, _numbers(server.json(f"/v1/models/{model}/predict", sample))
 
@@ -54,7 +57,13 @@ def fit(
 
         return measure
 
-    parts = (f"Fit {form}", str(data), options, f"{clients} clients" if clients > 1 else "")
+    parts = (
+        f"Fit {form}",
+        str(data),
+        options,
+        f"{clients} clients" if clients > 1 else "",
+        "after a pause" if idle else "",
+    )
     return Row(", ".join(filter(None, parts)), prepare)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
+from subprocess import TimeoutExpired
 from types import ModuleType
 
 from . import report
@@ -92,7 +93,7 @@ def _measured(
         try:
             results[name] = measure()
             yield report.cells(name, results[name])
-        except (BenchmarkError, OSError) as error:
+        except (BenchmarkError, OSError, TimeoutExpired) as error:
             yield [name, f"**failed**: {' '.join(str(error).split())}"]
 
 

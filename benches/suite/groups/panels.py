@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from subprocess import TimeoutExpired
 
 import numpy as np
 import polars as pl
@@ -48,7 +49,10 @@ def _absorbed(kind: str, rows: int, movers: str, moves: float) -> Row:
 
         def measure() -> Result:
             ours, model = bench.time_fit(path, body)
-            time, figures = r.fastest(bench, "fixest.R", frame, kind, THREADS)
+            try:
+                time, figures = r.fastest(bench, "fixest.R", frame, kind, THREADS)
+            except TimeoutExpired:
+                return Result("ms", ours, 1000 * r.MOST_SECONDS, "fixest, stopped unfinished")
             slopes, errors = figures.reshape(2, -1)
             require_agreement(coefficients(model), slopes, SLOPE_AGREEMENT)
             require_agreement(coefficients(model, "std_error"), errors, ERROR_AGREEMENT)

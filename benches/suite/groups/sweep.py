@@ -1,14 +1,15 @@
-"""Shapes, formats, methods and routes that nobody tuned for. Nothing may be slower than Python."""
+"""Shapes, formats, methods and routes that nobody tuned for."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
-from .. import environment
 from ..bodies import ARROW
 from ..client import HOST
 from ..datasets import Data, Quirk
 from ..measure import Bench, Result, Row, require_agreement
 from ..requests import fit, fit_path, fitted, predict
+from ..settings import BENCHES
 from .formats import LINEAR as LARGE
 
 LINEAR = Data("linear", 200_000, 12)
@@ -19,7 +20,7 @@ SEPARATED_AGREEMENT = 0.05
 ILL_CONDITIONED_AGREEMENT = 1e-4
 # Python gives the two equal columns huge opposite slopes, and its predictions lose most digits.
 COLLINEAR_AGREEMENT = 0.05
-MOST_TIMES_READING = 1.3
+LEAD = 2
 
 
 def _logistic(quirk: Quirk) -> Data:
@@ -52,62 +53,57 @@ def _route(data: Data, route: str) -> Row:
     return Row(f"{route}, {data}", prepare)
 
 
-def _beside_reading(form: str) -> Row:
+def _beside_receiving(form: str) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
         body = bench.bodies.table(LARGE, form)
 
-        scanner = environment.release_binary("scan")
-
         def measure() -> Result:
-            whole = bench.time_request(fit_path(LARGE, form), body)
-            port = next(bench.servers.ports)
-            with bench.servers.start("scan", [str(scanner), f"{HOST}:{port}"], port, "/") as server:
-                reading, count = bench.fastest(partial(server.send, "/", body))
-            # A CSV header's names hold a few numbers more.
-            require_agreement([int(count)], [LARGE.rows * (LARGE.columns + 1)])
-            return Result(
-                "ms", whole, reading, "receiving and scanning", MOST_TIMES_READING, is_cost=True
-            )
+            whole, port = bench.time_request(fit_path(LARGE, form), body), next(bench.servers.ports)
+            command = [sys.executable, str(BENCHES / "rival" / "sink.py"), HOST, str(port)]
+            with bench.servers.start("sink", command, port, "/") as server:
+                receiving, count = bench.fastest(partial(server.send, "/", body))
+            require_agreement([int(count)], [body.path.stat().st_size], 0)
+            return Result("ms", whole, receiving, "receiving alone", is_cost=True)
 
         return measure
 
-    return Row(f"Fit beside a bare scan, {form}, {LARGE}", prepare)
+    return Row(f"Fit beside receiving the bytes, {form}, {LARGE}", prepare)
 
 
 SHAPES = [
-    fit(Data("linear", 20, 1), "JSON", 1),
-    fit(Data("logistic", 200, 3), "CSV", 1),
-    fit(Data("linear", 3_000, 300), "CSV", 1),
-    fit(Data("linear", 3_000_000, 1), "JSON", 1),
-    fit(Data("logistic", 10_000_000, 2), "Arrow", 1),
-    fit(Data("linear", 10_000, 2_000), "Arrow", 1),
-    fit(Data("linear", 200, 2_000), "Arrow", 1, options="penalty=ridge&alpha=1"),
-    fit(Data("logistic", 20_000, 700), "Arrow", 1),
-    fit(Data("linear", 200_000, 3, levels=(1_500,)), "CSV", 1),
-    fit(Data("logistic", 200_000, 3, levels=(4,) * 6), "Parquet", 1),
-    fit(Data("logistic", 50_000, 12), "CSV", 1, clients=16),
+    fit(Data("linear", 20, 1), "JSON", LEAD),
+    fit(Data("logistic", 200, 3), "CSV", LEAD),
+    fit(Data("linear", 3_000, 300), "CSV", LEAD),
+    fit(Data("linear", 3_000_000, 1), "JSON", LEAD),
+    fit(Data("logistic", 10_000_000, 2), "Arrow", LEAD),
+    fit(Data("linear", 10_000, 2_000), "Arrow", LEAD),
+    fit(Data("linear", 200, 2_000), "Arrow", LEAD, options="penalty=ridge&alpha=1"),
+    fit(Data("logistic", 20_000, 700), "Arrow", LEAD),
+    fit(Data("linear", 200_000, 3, levels=(1_500,)), "CSV", LEAD),
+    fit(Data("logistic", 200_000, 3, levels=(4,) * 6), "Parquet", LEAD),
+    fit(Data("logistic", 50_000, 12), "CSV", LEAD, clients=16),
 ]
 
 SPELLINGS = [
-    fit(_linear("17 digits"), "JSON", 1),
-    fit(_linear("17 digits"), "CSV", 1),
-    fit(_linear("integers"), "integer CSV", 1),
-    *(fit(LINEAR, f"{kind} CSV", 1) for kind in ("exponent", "quoted", "gzip", "zstd")),
-    *(fit(LINEAR, form, 1) for form in ("pretty JSON", "JSON columns", "NDJSON", "Parquet")),
-    fit(Data("linear", 20_000, 12), "xlsx", 1),
-    predict(LOGISTIC, "JSON records", 1),
-    predict(LOGISTIC, "CSV", 1, accept="text/csv"),
-    predict(LOGISTIC, "Arrow", 1, accept=ARROW),
+    fit(_linear("17 digits"), "JSON", LEAD),
+    fit(_linear("17 digits"), "CSV", LEAD),
+    fit(_linear("integers"), "integer CSV", LEAD),
+    *(fit(LINEAR, f"{kind} CSV", LEAD) for kind in ("exponent", "quoted", "gzip", "zstd")),
+    *(fit(LINEAR, form, LEAD) for form in ("pretty JSON", "JSON columns", "NDJSON", "Parquet")),
+    fit(Data("linear", 20_000, 12), "xlsx", LEAD),
+    predict(LOGISTIC, "JSON records", LEAD),
+    predict(LOGISTIC, "CSV", LEAD, accept="text/csv"),
+    predict(LOGISTIC, "Arrow", LEAD, accept=ARROW),
 ]
 
 HARD_DATA = [
-    fit(_logistic("sorted classes"), "Arrow", 1),
-    fit(_logistic("rare class"), "Arrow", 1),
-    fit(_logistic("separated"), "Arrow", 1, SEPARATED_AGREEMENT),
-    fit(_linear("missing cells"), "CSV", 1),
-    fit(_linear("an id column"), "CSV", 1),
-    fit(_linear("ill-conditioned"), "Arrow", 1, ILL_CONDITIONED_AGREEMENT),
-    fit(_linear("collinear"), "Arrow", 1, COLLINEAR_AGREEMENT),
+    fit(_logistic("sorted classes"), "Arrow", LEAD),
+    fit(_logistic("rare class"), "Arrow", LEAD),
+    fit(_logistic("separated"), "Arrow", LEAD, SEPARATED_AGREEMENT),
+    fit(_linear("missing cells"), "CSV", LEAD),
+    fit(_linear("an id column"), "CSV", LEAD),
+    fit(_linear("ill-conditioned"), "Arrow", LEAD, ILL_CONDITIONED_AGREEMENT),
+    fit(_linear("collinear"), "Arrow", LEAD, COLLINEAR_AGREEMENT),
 ]
 
 METHODS = [
@@ -129,8 +125,7 @@ ROUTES = [
     _route(LOGISTIC, "evaluate?include=roc,calibration,thresholds"),
     _route(LOGISTIC, "plot"),
     _route(LOGISTIC, "export?format=onnx"),
-    _beside_reading("JSON"),
-    _beside_reading("CSV"),
+    *map(_beside_receiving, ("JSON", "CSV", "Arrow")),
 ]
 
 ROWS = SHAPES + SPELLINGS + HARD_DATA + METHODS + ROUTES
