@@ -68,7 +68,7 @@ class Bench(ExitStack):
         return self.enter_context(self.servers.python())
 
     def fastest(self, action: Callable[[], T], idle: bool = False) -> tuple[float, T]:
-        """The shortest run in milliseconds, and the last answer. If `idle`, each run follows a pause."""
+        """The shortest run in milliseconds, and the last answer. If `idle`, it pauses each time."""
         times: list[float] = []
         while True:
             if idle or not times:

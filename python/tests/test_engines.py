@@ -6,6 +6,7 @@ import random
 import re
 import shutil
 import signal
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -20,6 +21,7 @@ import regressd
 from regressd import _native, engines
 
 pytestmark = pytest.mark.filterwarnings("ignore::regressd.ModelWarning")
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", FITS)
@@ -167,3 +169,17 @@ def test_sql_runs_in_spark(rows, spark):
         sql = model.export("sql", dialect="spark", output="predictions").decode()
         got = [row[0] for row in spark.sql(f"SELECT {sql} FROM rows").collect()]
         assert got == pytest.approx(model.predict(dated).prediction.tolist(), rel=1e-9)
+
+
+def test_the_guide_to_spark_runs(client, spark):
+    guide = (ROOT / "docs/guides/spark.md").read_text().replace("examples/", f"{ROOT}/examples/")
+    guide = guide.replace("localhost:8080", client.url.removeprefix("http://"))
+    python, shell, shown = (
+        "".join(re.findall(rf"```{kind}\n(.*?)```", guide, re.DOTALL))
+        for kind in ("python", "sh", "text")
+    )
+    names = {}
+    exec(python, names)
+    assert names["at_risk"]
+    printed = subprocess.check_output(shell, shell=True, text=True)
+    assert re.fullmatch(".*".join(map(re.escape, shown.strip().split("…"))), printed)

@@ -9,7 +9,9 @@ import pytest
 from service import URL
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", *sorted(f"docs/guides/{page.name}" for page in ROOT.glob("docs/guides/*.md"))]
+# The Python package's own tests run the guide to Spark.
+GUIDES = [page for page in ROOT.glob("docs/guides/*.md") if page.name != "spark.md"]
+PAGES = ["README.md", *sorted(f"docs/guides/{page.name}" for page in GUIDES)]
 STRICT = 'set -euo pipefail; curl() { command curl -sS --fail-with-body "$@" && echo; }\n'
 
 
