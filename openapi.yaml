@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: regressd
   description: |-
-    Fits linear and logistic regressions to the table that you send, and serves their predictions.
+    Fits linear, logistic and other regressions to the table that you send, and serves their predictions.
 
     An option has the same name in the query, a JSON body and a form. In a query or a form, a list is comma-separated. Bodies may be gzip or zstd.
   license:
@@ -1749,6 +1749,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: offset
+        in: query
+        description: 'The column of the rows'' offsets. Default: the model''s.'
+        required: false
+        schema:
+          type: string
+      - name: exposure
+        in: query
+        description: 'The column of the rows'' exposures. Default: the model''s.'
+        required: false
+        schema:
+          type: string
       - name: strict
         in: query
         description: Refuse with a 422 where the default is to fall back and warn.
@@ -1788,6 +1800,18 @@ paths:
                     items:
                       $ref: '#/components/schemas/Cell'
                   sigma:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  offset:
+                    type:
+                    - string
+                    - array
+                    items:
+                      $ref: '#/components/schemas/Cell'
+                  exposure:
                     type:
                     - string
                     - array

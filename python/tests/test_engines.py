@@ -168,7 +168,8 @@ def test_sql_runs_in_spark(rows, spark):
         model = regressd.fit(dated, **options)
         sql = model.export("sql", dialect="spark", output="predictions").decode()
         got = [row[0] for row in spark.sql(f"SELECT {sql} FROM rows").collect()]
-        assert got == pytest.approx(model.predict(dated).prediction.tolist(), rel=1e-9)
+        wanted = model.predict(dated).prediction.tolist()
+        assert got == (pytest.approx(wanted, rel=1e-9) if options["type"] == "linear" else wanted)
 
 
 def test_the_guide_to_spark_runs(client, spark):

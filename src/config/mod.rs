@@ -16,7 +16,7 @@ pub use machine::reported_bytes;
 const JOBS_PERCENT: u64 = 60;
 const MODELS_PERCENT: u64 = 10;
 
-/// Fits linear and logistic regressions over HTTP, and serves their predictions.
+/// Fits regressions over HTTP, and serves their predictions.
 // No `Debug`: this holds keys and a database password.
 #[derive(Clone, Parser)]
 #[command(name = "regressd", version, args_override_self = true)]

@@ -31,7 +31,7 @@ const BINARY_TABLES: [&str; 4] = [
 
 #[derive(OpenApi)]
 #[openapi(
-    info(description = "Fits linear and logistic regressions to the table that you send, and \
+    info(description = "Fits linear, logistic and other regressions to the table that you send, and \
         serves their predictions.\n\nAn option has the same name in the query, a JSON body and a \
         form. In a query or a form, a list is comma-separated. Bodies may be gzip or zstd."),
     servers((url = ".", description = "Wherever this document is served, under any prefix")),

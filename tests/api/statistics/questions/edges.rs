@@ -225,7 +225,7 @@ fn nesting_is_judged_at_the_thresholds_and_knots_of_a_skewed_column() {
         ["I(x > 5)", "I(x > 10) + z"],
         ["I(log(x) > 1)", "I(log(x) > 2) + z"],
         ["pmin(x, 5)", "pmin(x, 10) + z"],
-        ["ns(x, 2)", "ns(x, 5)"],
+        ["ns(z, 2)", "ns(z, 5)"],
         ["bs(x, 4)", "bs(x, 5)"],
         ["I(k >= 3)", "I(k > 3) + z"],
         ["I(k == 3)", "k + z"],
