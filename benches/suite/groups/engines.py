@@ -3,9 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache, partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +22,16 @@ from rival import mllib, models
 from ..client import HOST
 from ..datasets import Data, generate
 from ..measure import Bench, Result, Row, require_agreement
+from ..servers import Server
 
 LINEAR = Data("linear", 8_000_000, 20)
 LOGISTIC = Data("logistic", 8_000_000, 20)
 FILES = 16
 WORKERS = os.cpu_count() or 1
 EXECUTOR_MEGABYTES = 4096
+# For a table that is several times as large as the workers together.
+COPIES = 4
+WORKER_BYTES = 10**9
 # MLlib's errors are those of its last iteration but one.
 ERROR_AGREEMENT = 1e-4
 
@@ -63,13 +69,16 @@ def _spark(bench: Bench) -> SparkSession:
 
 
 @contextmanager
-def _dask(workers: int) -> Iterator[object]:
+def _dask(workers: int, memory: int | str = "auto") -> Iterator[Any]:
     """Its workers may use so many cores between them."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[:workers])
     cluster: Any = partial(LocalCluster, host=HOST, threads_per_worker=1, dashboard_address=None)
     try:
-        with cluster(n_workers=workers) as started, started.get_client() as client:
+        with (
+            cluster(n_workers=workers, memory_limit=memory) as started,
+            started.get_client() as client,
+        ):
             yield client
     finally:
         os.sched_setaffinity(0, cores)
@@ -153,6 +162,35 @@ def _quarter_on_spark(bench: Bench, data: Data) -> tuple[float, Summary]:
     return _paths_on_spark(bench, _quarter(data))
 
 
+def _peak_megabytes() -> float:
+    return Server(0, os.getpid()).peak_megabytes()
+
+
+def _peak_alone(paths: list[str]) -> tuple[float, Summary]:
+    os.environ["REGRESSD_CACHE_BYTES"] = "0"
+    summary = _fit(paths, LINEAR)
+    return _peak_megabytes(), summary
+
+
+def _larger_than_memory(on_dask: bool, bench: Bench) -> Callable[[], Result]:
+    """The same files several times over, which leaves the estimates as they are."""
+    folder = _folder(bench, LINEAR)
+
+    def measure() -> Result:
+        if on_dask:
+            with _dask(WORKERS, WORKER_BYTES) as client:
+                summary = _fit([folder] * COPIES, LINEAR, client)
+                peak = max(client.run(_peak_megabytes).values())
+        else:
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                peak, summary = process.submit(_peak_alone, [folder] * COPIES).result()
+        require_agreement(_slopes(summary), _slopes(_fit(folder, LINEAR)))
+        table = COPIES * LINEAR.rows * (LINEAR.columns + 1) * 8 / 1e6
+        return Result("MB", peak, table, "the table's numbers", is_cost=True)
+
+    return measure
+
+
 def passes(bench: Bench) -> Iterator[list[str]]:
     """A table of what each kind of fit sends. The bytes are those of one partition's answers."""
     fits: dict[str, tuple[Data, dict[str, object]]] = {
@@ -214,6 +252,10 @@ ROWS = [
             partial(_paths_on_dask, workers=1),
         )
         for data in (LINEAR, LOGISTIC)
+    ),
+    Row("Peak memory with no engine, linear, 32,000,000 × 20", partial(_larger_than_memory, False)),
+    Row(
+        "Peak memory of a Dask worker, linear, 32,000,000 × 20", partial(_larger_than_memory, True)
     ),
     *map(_in_process, (LINEAR, LOGISTIC)),
 ]
