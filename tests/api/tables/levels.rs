@@ -101,3 +101,10 @@ fn levels_that_repeat_only_after_a_long_run_of_new_ones_are_still_one() {
     let table = table_of(&cells.iter().map(String::as_str).collect::<Vec<_>>(), ',');
     assert_eq!(first_column(&Api::new(), "", table)["distinct"], 1500);
 }
+
+#[test]
+fn a_placeholder_among_levels_that_are_amounts_is_a_gap_in_new_rows_too() {
+    let (api, table) = (Api::new(), table_of(&["$5", "$9", "..", "$5", "$9", ".."], ','));
+    let model = fit(&api, "categorical=x&missing=impute", table).expect(201);
+    assert_eq!(predict(&api, &model, "", "x\n..\n").expect(200)["predictions"], json!([3.5]));
+}

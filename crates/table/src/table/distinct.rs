@@ -117,10 +117,7 @@ impl<'a> Distinct<'a> {
 
     /// Whether no cell is a word: all are numbers, dates, booleans or placeholders.
     pub fn are_values(&self, rules: &CellRules) -> bool {
-        self.cells.iter().all(|cell| match cell {
-            Cell::Text(text) => Look::of(text, rules) == Look::Value,
-            _ => true,
-        })
+        self.cells.iter().all(|&cell| is_value(cell, rules))
     }
 
     /// Makes cells such as `.` missing, if all the others are numbers or dates.
@@ -219,4 +216,9 @@ impl<'a> Coder<'a, '_> {
 fn push<'a>(cells: &mut Vec<Cell<'a>>, cell: Cell<'a>) -> u32 {
     cells.push(cell);
     cells.len() as u32 - 1
+}
+
+/// A number, a date, a boolean or a placeholder, and no word.
+pub(super) fn is_value(cell: Cell, rules: &CellRules) -> bool {
+    !matches!(cell, Cell::Text(text) if Look::of(text, rules) != Look::Value)
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::distinct::{Distinct, Exact};
+use super::distinct::{Distinct, Exact, is_value};
 use super::spelling::has_leading_zero;
 use super::text::{composed, loosely, trimmed};
 use super::{Cell, CellRules, Column, Decimal, Label, Levels};
@@ -49,7 +49,7 @@ impl Column {
         let mut place = |&cell: &Cell| {
             let is_gap = || {
                 matches!(cell, Cell::Text(text) if rules.is_placeholder(text))
-                    && !matches!(known.first(), Some(Label::Text(_)))
+                    && known.iter().all(|label| is_value(label.cell(), rules))
             };
             Ok(match find(cell, &distinct)? {
                 Some(place) => place as u32,
