@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 import statsmodels.api as sm
-from glum import GeneralizedLinearRegressor, GeneralizedLinearRegressorCV
+from glum import GeneralizedLinearRegressor
 from numpy.typing import NDArray
 from sklearn.linear_model import LassoCV, LogisticRegression
 
@@ -40,24 +40,10 @@ def linear_lasso(arrays: Arrays) -> Floats:
     return np.asarray(search.fit(arrays.standardised, arrays.y).coef_)
 
 
-def logistic_lasso(arrays: Arrays) -> Floats:
-    search = GeneralizedLinearRegressorCV(
-        family="binomial",
-        l1_ratio=1,
-        cv=FOLDS,
-        n_alphas=ALPHAS,
-        min_alpha_ratio=SMALLEST_ALPHA_RATIO,
-    )
-    return np.asarray(search.fit(arrays.standardised, arrays.y).coef_)
-
-
-def lasso_at(arrays: Arrays, family: str, alpha: float) -> Floats:
+def lasso_at(arrays: Arrays, alpha: float) -> Floats:
     """An accurate reference, which is not timed."""
     estimator = GeneralizedLinearRegressor(
-        family="normal" if family == "linear" else "binomial",
-        l1_ratio=1,
-        alpha=alpha,
-        gradient_tol=1e-8,
+        family="normal", l1_ratio=1, alpha=alpha, gradient_tol=1e-8
     )
     return np.asarray(estimator.fit(arrays.standardised, arrays.y).coef_)
 

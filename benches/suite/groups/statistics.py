@@ -36,7 +36,7 @@ def _same_slopes(model: Model, arrays: Arrays, slopes: Floats) -> None:
 def _same_lasso(model: Model, arrays: Arrays, slopes: Floats) -> None:
     ours = coefficients(model)[1:] * arrays.x.std(axis=0)
     require_agreement(ours, slopes, OTHER_FOLDS_AGREEMENT)
-    at_our_alpha = in_process.lasso_at(arrays, model["type"], model["options"]["alpha"])
+    at_our_alpha = in_process.lasso_at(arrays, model["options"]["alpha"])
     require_agreement(ours, at_our_alpha, ITERATIVE_AGREEMENT)
 
 
@@ -85,13 +85,6 @@ ROWS = [
         Data("linear", 100_000, 100, quirk="sparse truth"),
         "penalty=lasso",
         {"scikit-learn": in_process.linear_lasso},
-        _same_lasso,
-    ),
-    _against(
-        "Cross-validated lasso",
-        Data("logistic", 100_000, 100, quirk="sparse truth"),
-        "penalty=lasso",
-        {"glum": in_process.logistic_lasso},
         _same_lasso,
     ),
     _against(

@@ -21,7 +21,11 @@ class Part:
     columns: list[str]
 
     def __call__(self) -> tuple[pa.Table, Stamp]:
-        rows = self.fragment.to_table(self.schema, columns=self.columns, batch_size=1 << 20)
+        # Arrow's own pool keeps what is freed, and Dask then pauses a worker that has room.
+        pool = pa.system_memory_pool()
+        rows = self.fragment.to_table(
+            self.schema, columns=self.columns, batch_size=1 << 20, memory_pool=pool
+        )
         file = self.fragment.filesystem.get_file_info(self.fragment.path)
         return rows, f"{file.size}-{file.mtime_ns}"
 

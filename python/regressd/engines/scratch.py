@@ -6,9 +6,11 @@ for every pass. The operating system decides how much of them stays in memory.
 
 import os
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -27,14 +29,16 @@ class Saved:
     """Other rows get another name, so rows that changed when they were made again are not found."""
 
     fit: str
-    # The Spark partition that made it, and its place among that one's files.
-    origin: tuple[int, int]
+    # The Spark partition that made it.
+    origin: int
+    # The files are the table in this order.
+    order: tuple[int, int]
     stamp: Stamp
     folder: str
 
     @property
     def name(self) -> str:
-        return f"regressd-{self.fit}-{self.origin[0]}-{self.origin[1]}-{self.stamp}"
+        return f"regressd-{self.fit}-{self.order[0]}-{self.order[1]}-{self.stamp}"
 
     def open(self, place: int) -> Partition | None:
         """`None` on a machine that does not have it."""
@@ -50,15 +54,25 @@ class Saved:
         _SHELF.kept.clear()
 
 
-def save(rows: pa.Table, fit: str, origin: tuple[int, int], stamp: Stamp | None = None) -> Saved:
+def save(
+    batches: Iterable[pa.RecordBatch],
+    schema: pa.Schema,
+    fit: str,
+    order: tuple[int, int],
+    stamp: Stamp = "",
+) -> Saved:
     """Without a `stamp`, it gets that of its bytes."""
-    folder = _folder()
-    descriptor, path = tempfile.mkstemp(dir=folder)
+    from pyspark import TaskContext
+
+    task: Any = TaskContext.get()
+    descriptor, path = tempfile.mkstemp(dir=_folder())
     os.close(descriptor)
-    with pa.OSFile(path, "wb") as file, pa.ipc.new_stream(file, rows.schema) as writer:
-        writer.write_table(rows)
-    saved = Saved(fit, origin, stamp or stamp_of(pa.memory_map(path).read_buffer()), str(folder))
-    os.replace(path, folder / saved.name)
+    with pa.OSFile(path, "wb") as file, pa.ipc.new_stream(file, schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+    stamp = stamp or stamp_of(pa.memory_map(path).read_buffer())
+    saved = Saved(fit, task.partitionId(), order, stamp, str(_folder()))
+    os.replace(path, _folder() / saved.name)
     return saved
 
 

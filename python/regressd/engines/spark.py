@@ -7,6 +7,8 @@ import pickle
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -22,11 +24,11 @@ Places = dict[str, int]
 
 
 def of_parts(parts: list[Load], session: Any) -> Engine:
-    context = session.sparkContext
-    slices = max(min(len(parts), WAVE * context.defaultParallelism), 1)
-    return Spark(
-        context.parallelize(parts, slices).mapPartitionsWithIndex(partial(_save_parts, _new_fit()))
-    )
+    context, numbered = session.sparkContext, list(enumerate(parts))
+    # They are dealt in turn, so that every wave keeps every core busy.
+    cores = context.defaultParallelism
+    hands = context.parallelize([numbered[core::cores] for core in range(cores)], cores)
+    return Spark(hands.flatMap(partial(_save_parts, _new_fit())))
 
 
 def of_frame(frame: Any) -> Engine:
@@ -45,9 +47,11 @@ class Spark(Engine):
         """Computing the RDD `source` saves the files, and gives a `Saved` for each."""
         cached = source.map(lambda saved: saved).cache()
         # One task for each core, since a task costs more than a pass over a file.
-        self.source, self.near = source, cached.coalesce(self.context.defaultParallelism)
+        cores = self.context.defaultParallelism
+        self.near = cached.coalesce(cores) if cached.getNumPartitions() > cores else cached
         self.caches.append((cached, self.near))
-        self.saved: list[Saved] = cached.collect()
+        self.source = source
+        self.saved: list[Saved] = sorted(cached.collect(), key=attrgetter("order"))
 
     def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
         wave, answer = (
@@ -62,7 +66,7 @@ class Spark(Engine):
             found = dict(self.near.mapPartitions(partial(_visit, places, answer)).collect())
             # Spark may run a task away from its files, which are then made again where it runs.
             if absent := {name: place for name, place in places.items() if place not in found}:
-                origins = sorted({self.saved[place].origin[0] for place in absent.values()})
+                origins = sorted({self.saved[place].origin for place in absent.values()})
                 found.update(
                     self.context.runJob(self.source, partial(_visit, absent, answer), origins)
                 )
@@ -88,32 +92,28 @@ def _new_fit() -> str:
     return uuid.uuid4().hex
 
 
-def _save_parts(fit: str, origin: int, parts: Iterable[Load]) -> Iterator[Saved]:
-    for number, load in enumerate(parts):
+def _save_parts(fit: str, parts: Iterable[tuple[int, Load]]) -> Iterator[Saved]:
+    for place, load in parts:
         rows, stamp = load()
-        yield save(rows, fit, (origin, number), stamp)
+        yield save(rows.to_batches(), rows.schema, fit, (place, 0), stamp)
 
 
-def _save_batches(fit: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _save_batches(fit: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     from pyspark import TaskContext
 
     task: Any = TaskContext.get()
-    for number, run in enumerate(_runs(batches)):
-        saved = save(pa.Table.from_batches(run), fit, (task.partitionId(), number))
+    for number, first in enumerate(batches):
+        saved = save(_one_part(first, batches), first.schema, fit, (task.partitionId(), number))
         yield pa.record_batch({"saved": [pickle.dumps(saved)]})
 
 
-def _runs(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
-    run: list[pa.RecordBatch] = []
+def _one_part(first: pa.RecordBatch, rest: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     size = 0
-    for batch in batches:
-        run.append(batch)
+    for batch in chain([first], rest):
+        yield batch
         size += batch.nbytes
         if size >= PART_BYTES:
-            yield run
-            run, size = [], 0
-    if run:
-        yield run
+            return
 
 
 def _visit(
@@ -138,4 +138,5 @@ def _save_pieces(
     fit: str, origin: int, pieces: Iterable[tuple[int, tuple[int, bytes]]]
 ) -> Iterator[Saved]:
     if tables := [frames.from_bytes(stream) for _, (_, stream) in sorted(pieces)]:
-        yield save(frames.joined(tables), fit, (origin, 0))
+        rows = frames.joined(tables)
+        yield save(rows.to_batches(), rows.schema, fit, (origin, 0))
