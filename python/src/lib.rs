@@ -11,4 +11,10 @@ mod _native {
     use super::cluster::{Worker, checksum};
     #[pymodule_export]
     use super::model::{Model, needed_columns};
+
+    #[pymodule_init]
+    fn init(_: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        std::sync::LazyLock::force(&super::running::THREADS);
+        Ok(())
+    }
 }

@@ -1,6 +1,6 @@
 //! Runs work without the GIL, while this thread watches for Ctrl-C and passes on progress.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, mpsc};
 use std::time::Duration;
 
 use pyo3::prelude::*;
@@ -12,6 +12,11 @@ use crate::crossing::raised;
 const INTERVAL: Duration = Duration::from_millis(50);
 /// As for the service's jobs: formulas are parsed by recursion.
 const STACK_BYTES: usize = 8 << 20;
+
+/// Spark and Dask tell a task how many cores are its own with OpenMP's variable. It is read on
+/// import, since starting a Dask cluster sets it in the driver too.
+pub static THREADS: LazyLock<Option<usize>> =
+    LazyLock::new(|| std::env::var("OMP_NUM_THREADS").ok()?.parse().ok());
 
 /// `progress` is called with the stage, the steps done and their total, if that is known.
 pub fn interruptibly<T: Send>(
@@ -49,10 +54,8 @@ pub fn interruptibly<T: Send>(
     })
 }
 
-/// Spark and Dask tell a task how many cores are its own with OpenMP's variable.
 fn within_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let given = std::env::var("OMP_NUM_THREADS").ok().and_then(|text| text.parse().ok());
-    let Some(threads) = given else { return work() };
+    let Some(threads) = *THREADS else { return work() };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
     pool.build().map_err(|_| Error::internal())?.install(work)
 }

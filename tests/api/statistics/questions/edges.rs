@@ -281,3 +281,22 @@ fn quantiles_differ_in_their_loss_only_where_they_are_the_same() {
     let wanted = json!({"estimate": mean, "std_error": (squares / (count - 1.0) / count).sqrt()});
     assert_close(&models[1]["differences"]["quantile_loss"], wanted, 1e-9);
 }
+
+#[test]
+fn complete_separation_gives_the_same_profiles_from_its_boundary_and_a_sample() {
+    let (api, mut random) = (Api::new(), Rng::with_seed(2));
+    let (x, z) = (normals(&mut random, 450), normals(&mut random, 450));
+    let y: Vec<bool> = x.iter().zip(&z).map(|(x, z)| x + 0.05 * z > 0.2).collect();
+    let fit = |data: Value| {
+        let frequency = data.get("n").map(|_| "n");
+        api.fit(json!({"type": "logistic", "formula": "y ~ x + z", "frequency": frequency, "data": data}))
+    };
+    // Counted rows are too few for any shortcut.
+    let counted = fit(json!({"x": x, "z": z, "y": y, "n": vec![60; 450]}));
+    let repeated = fit(json!({"x": x.repeat(60), "z": z.repeat(60), "y": y.repeat(60)}));
+    assert_eq!(column(&repeated, "interval"), json!(["wald", "profile", "profile"]));
+    assert_eq!(column(&repeated, "p_value")[1], 0.0);
+    for key in ["lower", "upper", "p_value"] {
+        assert_close(&column(&repeated, key), column(&counted, key), 1e-4);
+    }
+}

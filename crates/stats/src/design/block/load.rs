@@ -99,13 +99,16 @@ impl Loader<'_> {
                 *cell = cell.saturating_mul(count as u32).saturating_add(code)
             });
         }
-        for (row, (cell, value)) in columns.iter_mut().zip(values).enumerate() {
-            let column = group.columns.get(*cell as usize).copied().unwrap_or(NO_COLUMN);
-            (*cell, *value) =
-                if column == NO_COLUMN { (0, 0.0) } else { (column, *value * group.scale) };
-            if let (Some(errors), NO_COLUMN) = (&mut errors, column) {
-                errors[row] = 0.0;
-            }
+        let column_of = |cell: u32| group.columns.get(cell as usize).copied().unwrap_or(NO_COLUMN);
+        for (error, &cell) in errors.into_iter().flatten().zip(&*columns) {
+            *error = if column_of(cell) == NO_COLUMN { 0.0 } else { *error };
+        }
+        for (cell, value) in columns.iter_mut().zip(values) {
+            // Rows of the reference level come at random, so a branch would often be mispredicted.
+            let column = column_of(*cell);
+            let kept = u64::from(column != NO_COLUMN).wrapping_neg();
+            *cell = column & kept as u32;
+            *value = f64::from_bits((*value * group.scale).to_bits() & kept);
         }
     }
 

@@ -3,15 +3,16 @@
 
 mod nearby;
 mod restricted;
+mod separated;
 
 use std::sync::Arc;
 
-pub use nearby::{KeepEvery, KeepMoving};
+pub use nearby::KeepMoving;
+pub use separated::KeepEvery;
 
 use super::firth::Firth;
 use super::likelihood::{Accuracy, Likelihood};
 use super::newton::{Hessian, Objective};
-use super::start::{SAMPLE_ROWS_PER_COEFFICIENT, STRIDES};
 use super::{Fit, Problem};
 use crate::design::SumTotals;
 use crate::error::Result;
@@ -19,6 +20,7 @@ use crate::job::Job;
 use crate::numeric::{DoubleDouble, kernels};
 use nearby::{Nearby, Quadratic};
 use restricted::{Restriction, Waypoint};
+use separated::Separated;
 
 /// Once the root of the likelihood ratio is this near its goal, one more Newton step, which needs
 /// no pass, leaves some seven digits.
@@ -26,8 +28,6 @@ const NEAR_GOAL: f64 = 3e-4;
 /// The Newton decrement that a refit may leave, in units of the log-likelihood. Most of it is then
 /// taken off by the last step.
 const DECREMENT: f64 = 1e-7;
-/// The same for a sample, whose own error is larger than this.
-const SAMPLE_DECREMENT: f64 = 1.0;
 /// The rounding of a sum of losses, relative to its size.
 const LOSS_ROUNDING: f64 = 1e-14;
 /// Past this fall of the log-likelihood a normal p-value is zero, so a rough figure will do.
@@ -39,12 +39,8 @@ const FARTHEST: f64 = 1e6;
 const MOST_STEPS: usize = 60;
 /// Fewer rows than this take no longer to read than their Hessian takes to factor.
 const FEWEST_SPARED_ROWS: usize = 500;
-/// The rows that move are found this many standard errors to each side, but never past this share
-/// of all the coefficients where they shrink together, as they do under complete separation.
+/// The rows that move are found this many standard errors to each side.
 const REACH: f64 = 3.0;
-const LEAST_SHARE: f64 = 0.15;
-/// Below this mean loss, the classes are taken to be separated completely.
-const NEARLY_CERTAIN: f64 = 0.01;
 
 /// What is profiled.
 #[derive(Clone, Copy)]
@@ -71,6 +67,15 @@ pub struct Profiler<'a> {
     loss: f64,
     scale: f64,
     hessian: Arc<Hessian>,
+    separated: Option<Separated<'a>>,
+}
+
+/// What a shortcut has learned of the fit in which a coefficient is zero.
+enum Zero {
+    Unknown,
+    Near(Waypoint),
+    /// The log-likelihood falls by at least this, which leaves a p-value of zero.
+    FallsBy(f64),
 }
 
 /// One coefficient's profile of one objective.
@@ -106,7 +111,16 @@ impl Criterion {
 impl<'a> Profiler<'a> {
     pub fn new(problem: Problem<'a>, fit: &'a Fit, criterion: Criterion) -> Result<Self> {
         let at = criterion.exact(problem).at(&fit.coefficients)?;
-        Ok(Self { problem, fit, criterion, loss: at.loss, scale: at.scale, hessian: at.hessian })
+        let separated = Separated::find(problem, &fit.coefficients, at.scale)?;
+        Ok(Self {
+            problem,
+            fit,
+            criterion,
+            loss: at.loss,
+            scale: at.scale,
+            hessian: at.hessian,
+            separated,
+        })
     }
 
     /// Of the plain coefficient at this place. `None` if a refit fails.
@@ -131,40 +145,34 @@ impl<'a> Profiler<'a> {
             rounding: LOSS_ROUNDING * self.scale / self.criterion.dispersion,
             job,
         };
-        let [below, above, at_zero] = self.starts(&search)?;
-        let (Some(lower), Some(upper)) = (search.limit(-1.0, below)?, search.limit(1.0, above)?)
-        else {
-            return Ok(None);
+        let (lower, upper, zero) = match &self.separated {
+            Some(rows) => (
+                rows.limit(&mut search, -1.0)?,
+                rows.limit(&mut search, 1.0)?,
+                rows.at_zero(&search)?,
+            ),
+            None => {
+                let [below, above, at_zero] = self.starts(&search)?;
+                (
+                    search.limit(-1.0, below)?,
+                    search.limit(1.0, above)?,
+                    at_zero.map_or(Zero::Unknown, Zero::Near),
+                )
+            }
         };
-        let at_zero = at_zero.map_or_else(|| self.zero_of_sample(&search), |at| Ok(Some(at)))?;
-        let at_zero = at_zero.unwrap_or_else(|| search.nearest_zero([&lower, &upper]));
-        let found = match search.at_zero(at_zero.towards(0.0))? {
+        let (Some(lower), Some(upper)) = (lower, upper) else { return Ok(None) };
+        let profile =
+            |fall: f64| Profile { limits: [lower.value, upper.value], root: (2.0 * fall).sqrt() };
+        let start = match zero {
+            Zero::FallsBy(fall) => return Ok(Some(profile(fall))),
+            Zero::Near(start) => start,
+            Zero::Unknown => search.nearest_zero([&lower, &upper]),
+        };
+        let found = match search.at_zero(start.towards(0.0))? {
             None => search.at_zero(self.problem.null_start())?,
             found => found,
         };
-        let limits = [lower.value, upper.value];
-        Ok(found.map(|found| Profile { limits, root: (2.0 * search.fall(found.loss)).sqrt() }))
-    }
-
-    fn is_completely_separated(&self) -> bool {
-        self.problem.family.classes() > 0
-            && self.scale < NEARLY_CERTAIN * self.problem.totals.weight
-    }
-
-    /// Without one coefficient the classes overlap again, so that fit lies far from this one, and
-    /// most of the steps to it are taken on a sample.
-    fn zero_of_sample(&self, exact: &Search) -> Result<Option<Waypoint>> {
-        let Problem { data, totals, family, .. } = self.problem;
-        let stride = totals.rows() / (SAMPLE_ROWS_PER_COEFFICIENT * self.problem.size());
-        let is_far = exact.top.value.abs() >= REACH * exact.error;
-        if stride < STRIDES.0 || !is_far || !self.is_completely_separated() {
-            return Ok(None);
-        }
-        let data = &data.derive(&KeepEvery(stride.min(STRIDES.1)))?;
-        let totals = &data.summarise(&SumTotals { classes: family.classes() })?;
-        let mut sample = self.criterion.exact(Problem { data, totals, ..self.problem });
-        let start = (0.0, self.problem.null_start());
-        exact.restriction.minimise(&mut *sample, start, |_| SAMPLE_DECREMENT, exact.job)
+        Ok(found.map(|found| profile(search.fall(found.loss))))
     }
 
     /// The two limits and the point at zero as the rows that move give them, if those are few.
@@ -173,12 +181,7 @@ impl<'a> Profiler<'a> {
         if totals.rows() < FEWEST_SPARED_ROWS {
             return Ok(Default::default());
         }
-        let is_complete = self.is_completely_separated();
-        let scaled = |share: f64| top.coefficients.iter().map(|entry| share * entry).collect();
-        let ends = match is_complete && top.value.abs() < REACH * exact.error {
-            true => [LEAST_SHARE, REACH].map(scaled),
-            false => [-REACH, REACH].map(|side| top.towards(top.value + side * exact.error)),
-        };
+        let ends = [-REACH, REACH].map(|side| top.towards(top.value + side * exact.error));
         let candidate = self.problem.candidate(&top.coefficients);
         let data = &data.derive(&KeepMoving { candidate, ends })?;
         let kept = &data.summarise(&SumTotals { classes: family.classes() })?;
@@ -202,7 +205,7 @@ impl<'a> Profiler<'a> {
         };
         let limits = [search.limit(-1.0, None)?, search.limit(1.0, None)?];
         let at_zero = match &limits {
-            [Some(lower), Some(upper)] if !is_complete => {
+            [Some(lower), Some(upper)] => {
                 search.at_zero(search.nearest_zero([lower, upper]).towards(0.0))?
             }
             _ => None,

@@ -1,7 +1,7 @@
 //! A cheap stand-in for the likelihood near its maximum.
 //!
-//! Moving a separated coefficient takes only a few rows far: those of its level, or those at the
-//! boundary between the classes. They are kept, and the loss of the others is a quadratic.
+//! Moving a separated coefficient takes only a few rows far: those of its level. They are kept,
+//! and the loss of the others is a quadratic.
 
 use faer::Mat;
 use serde::{Deserialize, Serialize};
@@ -55,19 +55,6 @@ impl Pass for KeepMoving {
                 places.extend(block.rows.clone().zip(is_kept).filter(|row| row.1).map(|row| row.0));
             })?;
         Ok(data.at(&segments.concat()))
-    }
-}
-
-/// Keeps one row in so many.
-#[derive(Serialize, Deserialize)]
-pub struct KeepEvery(pub(super) usize);
-
-impl Pass for KeepEvery {
-    type Input = Observations;
-    type Output = Observations;
-
-    fn run(&self, data: &Observations, _: &Job) -> Result<Observations> {
-        Ok(data.at(&(0..data.rows.len()).step_by(self.0).collect::<Vec<_>>()))
     }
 }
 
