@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from .. import frames
-from .engine import WAVE, Engine
+from .engine import Engine, wave
 from .local import Local
 from .partition import Load, Partition, Shuffle, Stamp, changed, stamped
 
@@ -31,7 +31,7 @@ class Dask(Engine):
     def __init__(self, client: Any, held: list[Any]) -> None:
         super().__init__()
         self.client, self.held = client, held
-        self.wave = WAVE * max(sum(client.nthreads().values()), 1)
+        self.wave = wave(sum(client.nthreads().values()))
 
     def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
         for start in range(0, len(self.held), self.wave):

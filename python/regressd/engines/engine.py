@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from .. import errors
 from .partition import Shuffle, Stamp, changed
 
-# The driver takes the answers of so many partitions for each core at once, and merges them before
-# it takes more. So it never holds them all.
-WAVE = 16
+
+def wave(cores: int) -> int:
+    """The driver merges the answers of so many partitions before it asks more of them."""
+    return max(4 * cores, 64)
 
 
 class Engine(ABC):

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from .. import frames
-from .engine import WAVE, Engine
+from .engine import Engine, wave
 from .partition import PART_BYTES, Load, Partition, Shuffle, Stamp, changed
 from .scratch import Saved, save
 
@@ -54,14 +54,14 @@ class Spark(Engine):
         self.saved: list[Saved] = sorted(cached.collect(), key=attrgetter("order"))
 
     def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
-        wave, answer = (
-            WAVE * self.context.defaultParallelism,
+        size, answer = (
+            wave(self.context.defaultParallelism),
             partial(Partition.answer, question=question),
         )
-        for start in range(0, len(self.saved), wave):
+        for start in range(0, len(self.saved), size):
             places = {
                 saved.name: place
-                for place, saved in enumerate(self.saved[start : start + wave], start)
+                for place, saved in enumerate(self.saved[start : start + size], start)
             }
             found = dict(self.near.mapPartitions(partial(_visit, places, answer)).collect())
             # Spark may run a task away from its files, which are then made again where it runs.
