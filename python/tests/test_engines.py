@@ -108,7 +108,11 @@ def test_files_that_spark_does_not_find_are_made_again(rows, spark):
         fit_with_a_fault(fickle, None, lose_them)
 
 
-def test_groups_are_those_of_one_table_on_every_engine(rows, tmp_path, dask_client, spark):
+def test_groups_are_those_of_one_table_on_every_engine(
+    rows, tmp_path, dask_client, spark, monkeypatch
+):
+    for engine in (engines.dask, engines.spark):
+        monkeypatch.setattr(engine, "wave", lambda _: 2)
     # One level has two spellings, and some rows have no group.
     towns = rows.town.where(rows.index % 40 > 0).where(rows.index % 70 > 0, "NORTH")
     rows = rows.assign(town=towns)

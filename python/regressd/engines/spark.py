@@ -54,25 +54,21 @@ class Spark(Engine):
         self.saved: list[Saved] = sorted(cached.collect(), key=attrgetter("order"))
 
     def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
-        size, answer = (
-            wave(self.context.defaultParallelism),
-            partial(Partition.answer, question=question),
-        )
+        size = wave(self.context.defaultParallelism)
         for start in range(0, len(self.saved), size):
-            places = {
-                saved.name: place
-                for place, saved in enumerate(self.saved[start : start + size], start)
-            }
-            found = dict(self.near.mapPartitions(partial(_visit, places, answer)).collect())
-            # Spark may run a task away from its files, which are then made again where it runs.
-            if absent := {name: place for name, place in places.items() if place not in found}:
-                origins = sorted({self.saved[place].origin for place in absent.values()})
-                found.update(
-                    self.context.runJob(self.source, partial(_visit, absent, answer), origins)
-                )
-            if len(found) < len(places):
-                raise changed()
-            yield from (found[place] for place in places.values())
+            files = enumerate(self.saved[start : start + size], start)
+            yield from self._answers_of({saved.name: place for place, saved in files}, question)
+
+    def _answers_of(self, places: Places, question: bytes) -> list[tuple[Stamp, bytes]]:
+        answer = partial(Partition.answer, question=question)
+        found = dict(self.near.mapPartitions(partial(_visit, places, answer)).collect())
+        # Spark may run a task away from its files, which are then made again where it runs.
+        if absent := {name: place for name, place in places.items() if place not in found}:
+            origins = sorted({self.saved[place].origin for place in absent.values()})
+            found.update(self.context.runJob(self.source, partial(_visit, absent, answer), origins))
+        if len(found) < len(places):
+            raise changed()
+        return [found[place] for place in places.values()]
 
     def shuffle(self, shuffle: Shuffle) -> None:
         places = {saved.name: place for place, saved in enumerate(self.saved)}
