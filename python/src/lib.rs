@@ -13,7 +13,7 @@ mod _native {
     use super::model::{Model, needed_columns};
 
     #[pymodule_init]
-    fn init(_: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+    fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
         std::sync::LazyLock::force(&super::running::THREADS);
         Ok(())
     }
