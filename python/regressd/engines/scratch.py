@@ -40,16 +40,19 @@ class Saved:
     def name(self) -> str:
         return f"regressd-{self.fit}-{self.order[0]}-{self.order[1]}-{self.stamp}"
 
+    def _paths(self) -> tuple[Path, Path]:
+        """Where it was saved, and where this executor would have made it again."""
+        return Path(self.folder, self.name), _folder() / self.name
+
     def open(self, place: int) -> Partition | None:
         """`None` on a machine that does not have it."""
         for gone in [path for path in _SHELF.kept if not os.path.exists(str(path))]:
             del _SHELF.kept[gone]
-        paths = (Path(self.folder, self.name), _folder() / self.name)
-        path = next(filter(os.path.exists, paths), None)
+        path = next(filter(os.path.exists, self._paths()), None)
         return _SHELF.get(path, place, partial(_mapped, path, self.stamp)) if path else None
 
     def delete(self) -> None:
-        for path in (Path(self.folder, self.name), _folder() / self.name):
+        for path in self._paths():
             path.unlink(missing_ok=True)
         _SHELF.kept.clear()
 

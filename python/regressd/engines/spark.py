@@ -5,11 +5,11 @@ So it sends each pass to the machine that has them, and makes them again if that
 
 import pickle
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
@@ -18,7 +18,6 @@ from .engine import Engine, wave
 from .partition import PART_BYTES, Load, Partition, Shuffle, Stamp, changed
 from .scratch import Saved, save
 
-T = TypeVar("T")
 # The place of each partition that is wanted, by its file's name.
 Places = dict[str, int]
 
@@ -60,12 +59,13 @@ class Spark(Engine):
             yield from self._answers_of({saved.name: place for place, saved in files}, question)
 
     def _answers_of(self, places: Places, question: bytes) -> list[tuple[Stamp, bytes]]:
-        answer = partial(Partition.answer, question=question)
-        found = dict(self.near.mapPartitions(partial(_visit, places, answer)).collect())
+        found = dict(self.near.mapPartitions(partial(_answer, places, question)).collect())
         # Spark may run a task away from its files, which are then made again where it runs.
         if absent := {name: place for name, place in places.items() if place not in found}:
             origins = sorted({self.saved[place].origin for place in absent.values()})
-            found.update(self.context.runJob(self.source, partial(_visit, absent, answer), origins))
+            found.update(
+                self.context.runJob(self.source, partial(_answer, absent, question), origins)
+            )
         if len(found) < len(places):
             raise changed()
         return [found[place] for place in places.values()]
@@ -112,18 +112,22 @@ def _one_part(first: pa.RecordBatch, rest: Iterator[pa.RecordBatch]) -> Iterator
             return
 
 
-def _visit(
-    places: Places, work: Callable[[Partition], T], files: Iterable[Saved]
-) -> Iterator[tuple[int, T]]:
+def _open(places: Places, saved: Saved) -> Partition | None:
+    return saved.open(places[saved.name]) if saved.name in places else None
+
+
+def _answer(
+    places: Places, question: bytes, files: Iterable[Saved]
+) -> Iterator[tuple[int, tuple[Stamp, bytes]]]:
     for saved in files:
-        if saved.name in places and (partition := saved.open(places[saved.name])):
-            yield partition.place, work(partition)
+        if partition := _open(places, saved):
+            yield partition.place, partition.answer(question)
 
 
 def _split(
     places: Places, shuffle: Shuffle, saved: Saved
 ) -> Iterator[tuple[int, tuple[int, bytes]]]:
-    partition = saved.open(places[saved.name]) if saved.name in places else None
+    partition = _open(places, saved)
     if partition is None:
         raise changed()
     for place, piece in partition.split(shuffle).items():
