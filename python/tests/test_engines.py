@@ -88,12 +88,11 @@ def test_a_spark_executor_that_is_killed_changes_nothing(folder, spark):
 
 
 def test_files_that_spark_does_not_find_are_made_again(rows, spark):
-    folders = set(
-        spark.sparkContext.range(8).map(lambda _: os.environ["SPARK_LOCAL_DIRS"]).collect()
-    )
+    (folder,) = spark.sparkContext.range(1).map(lambda _: os.environ["SPARK_LOCAL_DIRS"]).collect()
 
     def saved():
-        return [file for folder in folders for file in Path(folder).glob("regressd-*")]
+        """In the folder of any executor, whenever it started."""
+        return list(Path(folder).parents[1].glob("executor-*/blockmgr-*/regressd-*"))
 
     def lose_them():
         assert [file.unlink() for file in saved()]

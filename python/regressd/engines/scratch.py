@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -40,21 +41,22 @@ class Saved:
     def name(self) -> str:
         return f"regressd-{self.fit}-{self.order[0]}-{self.order[1]}-{self.stamp}"
 
-    def _paths(self) -> tuple[Path, Path]:
-        """Where it was saved, and where this executor would have made it again."""
-        return Path(self.folder, self.name), _folder() / self.name
-
     def open(self, place: int) -> Partition | None:
         """`None` on a machine that does not have it."""
         for gone in [path for path in _SHELF.kept if not os.path.exists(str(path))]:
             del _SHELF.kept[gone]
-        path = next(filter(os.path.exists, self._paths()), None)
+        # Where it was saved, and where this executor would have made it again.
+        paths = Path(self.folder, self.name), _folder() / self.name
+        path = next(filter(os.path.exists, paths), None)
         return _SHELF.get(path, place, partial(_mapped, path, self.stamp)) if path else None
 
-    def delete(self) -> None:
-        for path in self._paths():
+
+def sweep(fits: list[str], folders: set[str], _task: int) -> None:
+    """Deletes the files of these fits: this executor's, and a lost one's on the same machine."""
+    for folder, fit in product({_folder(), *map(Path, folders)}, fits):
+        for path in folder.glob(f"regressd-{fit}-*"):
             path.unlink(missing_ok=True)
-        _SHELF.kept.clear()
+    _SHELF.kept.clear()
 
 
 def save(

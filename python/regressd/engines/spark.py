@@ -16,7 +16,7 @@ import pyarrow as pa
 from .. import frames
 from .engine import Engine, wave
 from .partition import PART_BYTES, Load, Partition, Shuffle, Stamp, changed
-from .scratch import Saved, save
+from .scratch import Saved, save, sweep
 
 # The place of each partition that is wanted, by its file's name.
 Places = dict[str, int]
@@ -27,30 +27,37 @@ def of_parts(parts: list[Load], session: Any) -> Engine:
     # They are dealt in turn, so that every wave keeps every core busy.
     cores = context.defaultParallelism
     hands = context.parallelize([numbered[core::cores] for core in range(cores)], cores)
-    return Spark(hands.flatMap(partial(_save_parts, _new_fit())))
+    fit = _new_fit()
+    return Spark(fit, hands.flatMap(partial(_save_parts, fit)))
 
 
 def of_frame(frame: Any) -> Engine:
-    notes = frame.mapInArrow(partial(_save_batches, _new_fit()), "saved binary")
-    return Spark(notes.rdd.map(lambda row: pickle.loads(row[0])))
+    fit = _new_fit()
+    notes = frame.mapInArrow(partial(_save_batches, fit), "saved binary")
+    return Spark(fit, notes.rdd.map(lambda row: pickle.loads(row[0])))
 
 
 class Spark(Engine):
-    def __init__(self, source: Any) -> None:
+    def __init__(self, fit: str, source: Any) -> None:
         super().__init__()
         self.context = source.context
-        self.caches: list[tuple[Any, Any]] = []
-        self._hold(source)
+        self.caches: dict[str, Any] = {}
+        self.folders: set[str] = set()
+        try:
+            self._hold(fit, source)
+        except BaseException:
+            self.close()
+            raise
 
-    def _hold(self, source: Any) -> None:
-        """Computing the RDD `source` saves the files, and gives a `Saved` for each."""
-        cached = source.map(lambda saved: saved).cache()
+    def _hold(self, fit: str, source: Any) -> None:
+        """Computing the RDD `source` saves the files of `fit`, and gives a `Saved` for each."""
+        cached = self.caches[fit] = source.map(lambda saved: saved).cache()
         # One task for each core, since a task costs more than a pass over a file.
         cores = self.context.defaultParallelism
         self.near = cached.coalesce(cores) if cached.getNumPartitions() > cores else cached
-        self.caches.append((cached, self.near))
         self.source = source
         self.saved: list[Saved] = sorted(cached.collect(), key=attrgetter("order"))
+        self.folders |= {saved.folder for saved in self.saved}
 
     def answers(self, question: bytes) -> Iterator[tuple[Stamp, bytes]]:
         size = wave(self.context.defaultParallelism)
@@ -74,13 +81,17 @@ class Spark(Engine):
         places = {saved.name: place for place, saved in enumerate(self.saved)}
         pieces = self.source.flatMap(partial(_split, places, shuffle))
         moved = pieces.partitionBy(shuffle.count, lambda place: place)
-        self._hold(moved.mapPartitionsWithIndex(partial(_save_pieces, _new_fit())))
+        fit = _new_fit()
+        self._hold(fit, moved.mapPartitionsWithIndex(partial(_save_pieces, fit)))
         if len(self.saved) != shuffle.count:
             raise changed()
 
     def close(self) -> None:
-        for cached, near in self.caches:
-            near.foreach(Saved.delete)
+        # Any executor may have made a file again. With a task for each core, all of them sweep.
+        cores = self.context.defaultParallelism
+        tasks = self.context.parallelize(range(cores), cores)
+        tasks.foreach(partial(sweep, list(self.caches), self.folders))
+        for cached in self.caches.values():
             cached.unpersist()
 
 
