@@ -23,9 +23,12 @@
 //! # }
 //! ```
 //!
-//! [`Model`] trains, predicts and describes itself, and [`document`] saves it. [`Fitted::train_on`]
-//! gives the same model for a table that a [`Cluster`] of [`Worker`]s holds in partitions. The other
-//! public modules hold the types that a model's answers and exports are made of.
+//! [`Model`] trains, predicts and describes itself, and [`document`] saves it. With the feature
+//! `cluster`, `Fitted::train_on` gives the same model for a table that a `Cluster` of `Worker`s holds
+//! in partitions. The other public modules hold the types that a model's answers and exports are made of.
+
+// What only a cluster needs is then checked, but never turned into machine code.
+#![cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
 
 pub mod design;
 pub mod document;
@@ -40,9 +43,11 @@ mod spec;
 mod worker;
 
 pub use model::{FitOptions, Fitted, Model, ModelType, PredictOptions};
+#[cfg(feature = "cluster")]
 pub use pass::Cluster;
 pub use regressd_table::error::{Error, Result};
 pub use regressd_table::job::Job;
 pub use regressd_table::table::{CellRules, Column, Table, Values};
 use regressd_table::{error, job, table, warning};
+#[cfg(feature = "cluster")]
 pub use worker::Worker;

@@ -49,6 +49,7 @@ impl Fitted {
     /// What [`Fitted::train`] gives for all the partitions' rows, one after another.
     ///
     /// A method that needs every row in one place is refused by name.
+    #[cfg(feature = "cluster")]
     pub fn train_on(
         cluster: &dyn Cluster,
         options: FitOptions,

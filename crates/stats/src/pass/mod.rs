@@ -19,6 +19,9 @@ pub use remote::{Call, Cluster, Lineage, Remote, Reply};
 use crate::error::{Error, Result};
 use crate::job::Job;
 
+/// Without clusters, no pass or summary needs the code that turns it into bytes and back.
+const HAS_CLUSTERS: bool = cfg!(feature = "cluster");
+
 /// Work on one partition. Its fields are all that it knows of the other partitions.
 ///
 /// An output that implements [`Merge`] is a summary, which goes to the driver. Any other is a new
@@ -83,6 +86,7 @@ impl<'a, T> Partitions<'a, T> {
     pub fn derive<P: Named<Input = T>>(&self, pass: &P) -> Result<Partitions<'a, P::Output>> {
         let place = match &self.place {
             Place::Here(rows) => Place::Here(pass.run(rows, self.job)?),
+            Place::Spread { .. } if !HAS_CLUSTERS => return Err(Error::internal()),
             Place::Spread { remote, lineage } => {
                 Place::Spread { remote, lineage: extended(lineage, pass)? }
             }
@@ -97,6 +101,7 @@ impl<'a, T> Partitions<'a, T> {
     {
         match &self.place {
             Place::Here(rows) => pass.run(rows, self.job),
+            Place::Spread { .. } if !HAS_CLUSTERS => Err(Error::internal()),
             Place::Spread { remote, lineage } => {
                 self.job.check()?;
                 remote.summarise(extended(lineage, pass)?)
@@ -109,7 +114,7 @@ impl<'a, T> Partitions<'a, T> {
     where
         P: Named<Input = T, Output: Summary>,
     {
-        if let Place::Spread { remote, lineage } = &self.place {
+        if HAS_CLUSTERS && let Place::Spread { remote, lineage } = &self.place {
             remote.foresee::<P::Output>(extended(lineage, &pass())?);
         }
         Ok(())

@@ -99,6 +99,16 @@ impl Job {
         cells: usize,
         task: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        self.map_erased(count, cells, &task)
+    }
+
+    /// Behind `dyn`, neither a task nor rayon's machinery is compiled twice.
+    fn map_erased<T: Send>(
+        &self,
+        count: usize,
+        cells: usize,
+        task: &(dyn Fn(usize) -> Result<T> + Sync),
+    ) -> Result<Vec<T>> {
         let checked = |index| self.check().and_then(|()| task(index));
         let is_inline = self.memory.effort().is_some_and(Effort::is_limited);
         if count <= 1 || cells < FEWEST_SHARED_CELLS || is_inline {
@@ -108,7 +118,20 @@ impl Job {
             }
             return Ok(results);
         }
-        let results: Vec<_> = (0..count).into_par_iter().map(checked).collect();
-        results.into_iter().collect()
+        in_parallel(count, &checked)
     }
+}
+
+/// As [`Job::map`], on all workers whatever the size.
+pub(crate) fn in_parallel<T: Send>(
+    count: usize,
+    task: &(dyn Fn(usize) -> Result<T> + Sync),
+) -> Result<Vec<T>> {
+    fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
+        (0..count).into_par_iter().for_each(task);
+    }
+    let slots: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
+    for_each(count, &|index| *slots[index].lock().expect("one task has it") = Some(task(index)));
+    let filled = |slot: Mutex<Option<_>>| slot.into_inner().ok().flatten().expect("every task ran");
+    slots.into_iter().map(filled).collect()
 }

@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::parts::Settled;
 use super::text::trimmed;
 use super::{Cell, CellRules, Consensus, Decimal, Piece};
 use crate::error::{Code, Error, Result, quoted};
-use crate::job::{Job, Memory};
+use crate::job::{Job, Memory, in_parallel};
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -163,7 +162,7 @@ impl Column {
         if pieces.iter().map(Piece::word_count).sum::<usize>() < MANY_WORDS {
             return pieces.iter().map(checked).collect();
         }
-        pieces.par_iter().map(checked).collect::<Vec<_>>().into_iter().collect()
+        in_parallel(pieces.len(), &|place| checked(&pieces[place]))
     }
 
     /// An error that quotes a cell and goes on with `complaint`.
