@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Role, Roles, Rows, Variable};
 use crate::error::Result;
 use crate::job::Job;
+use crate::numeric::vectorised;
 use crate::pass::{Histogram, Merge, Pass, Window};
 
 /// Codes are places among the levels of the whole table, which an `Outline` lists.
@@ -120,7 +121,10 @@ impl Pass for CountLevels {
             return Ok(LevelCounts { missing, ..LevelCounts::default() });
         };
         // One past each code, so that a missing cell's wraps to zero.
-        let count = codes.iter().map(|code| code.wrapping_add(1)).max().unwrap_or(0);
+        let count = vectorised(
+            #[inline(always)]
+            || codes.iter().fold(0, |most, code| code.wrapping_add(1).max(most)),
+        );
         let mut counts = vec![0; count as usize + 1];
         rows.iter().for_each(|row| counts[codes[row].wrapping_add(1) as usize] += 1);
         Ok(LevelCounts { missing: counts.remove(0), rows: counts })

@@ -1,14 +1,17 @@
 //! A Gram matrix, or any symmetric one over a layout's columns, split the way that a block reads and writes it.
 
+use std::array::from_fn;
+
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::Layout;
-use crate::numeric::{matrix, vectorised};
+use crate::numeric::{kernels, matrix, vectorised};
 use crate::pass::Merge;
 
-/// A level's sums are added so many at once.
-const LANES: usize = 8;
+/// A level's sums are added in vectors of so many, up to a strip of them at once.
+const LANES: usize = 4;
+const STRIP: usize = 3 * LANES;
 
 /// A group's column and value for each row of a block.
 type Entries<'a> = (&'a [u32], &'a [f64]);
@@ -102,7 +105,6 @@ impl Gram {
         matrix
     }
 
-    /// Rows are turned to lie side by side, so that each adds to its level's sums in one step.
     pub(super) fn add_crossed<'a>(
         &mut self,
         groups: impl Iterator<Item = Entries<'a>> + Clone,
@@ -112,34 +114,70 @@ impl Gram {
         if self.crossed.ncols() == 0 {
             return;
         }
-        let mut rows = vec![[0.0; LANES]; height];
-        for (strip, stored) in weighted.chunks(LANES * height).enumerate() {
-            for (lane, values) in stored.chunks_exact(height).enumerate().take(LANES) {
-                rows.iter_mut().zip(values).for_each(|(row, &value)| row[lane] = value);
-            }
-            for (columns, values) in groups.clone() {
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        for ((&column, value), row) in columns.iter().zip(values).zip(&rows) {
-                            let (strips, _) = self
-                                .crossed
-                                .col_as_slice_mut(column as usize)
-                                .as_chunks_mut::<LANES>();
-                            let sums = strips[strip];
-                            strips[strip] =
-                                std::array::from_fn(|lane| sums[lane] + value * row[lane]);
-                        }
-                    },
-                );
-            }
+        for (first, strip) in (0..).step_by(STRIP).zip(weighted.chunks(STRIP * height)) {
+            let add = match (strip.len() / height).div_ceil(LANES) {
+                1 => Self::add_strip::<LANES>,
+                2 => Self::add_strip::<{ 2 * LANES }>,
+                _ => Self::add_strip::<STRIP>,
+            };
+            add(self, &mut groups.clone(), first, strip, height);
         }
     }
 
-    pub(super) fn add_grouped(&mut self, first: Entries, second: Entries, weights: Option<&[f64]>) {
+    /// Rows are turned to lie side by side, so that each adds to its level's sums in one step.
+    fn add_strip<const WIDTH: usize>(
+        &mut self,
+        groups: &mut dyn Iterator<Item = Entries>,
+        first: usize,
+        strip: &[f64],
+        height: usize,
+    ) {
+        // Unused lanes repeat the last column.
+        let columns: [_; WIDTH] =
+            from_fn(|lane| &strip[(lane * height).min(strip.len() - height)..][..height]);
+        let rows: Vec<[f64; WIDTH]> =
+            (0..height).map(|row| from_fn(|lane| columns[lane][row])).collect();
+        let mut crossed = self.crossed.as_mut().subrows_mut(first, WIDTH);
+        for (columns, values) in groups {
+            vectorised(
+                #[inline(always)]
+                || {
+                    let mut crossed = crossed.as_mut();
+                    for ((&column, value), row) in columns.iter().zip(values).zip(&rows) {
+                        let sums = crossed.as_mut().col_mut(column as usize);
+                        let sums = sums.try_as_col_major_mut().expect("a column is contiguous");
+                        let sums: &mut [f64; WIDTH] =
+                            sums.as_slice_mut().try_into().expect("of that many rows");
+                        let before = *sums;
+                        *sums = from_fn(|lane| before[lane] + value * row[lane]);
+                    }
+                },
+            );
+        }
+    }
+
+    /// Adds the weighted products of one group with itself, and with each of the `others`.
+    pub(super) fn add_grouped<'a>(
+        &mut self,
+        (columns, values): Entries,
+        others: impl Iterator<Item = Entries<'a>>,
+        weights: Option<&[f64]>,
+    ) {
+        let mut weighted = values.to_vec();
+        weights.iter().for_each(|weights| kernels::multiply(&mut weighted, weights));
+        let own = columns.iter().map(|&column| column as usize).zip(&weighted);
+        let mut diagonal = match self.grouped.ncols() {
+            1 => self.grouped.col_mut(0),
+            _ => self.grouped.diagonal_mut().column_vector_mut(),
+        };
+        for ((column, weighted), value) in own.clone().zip(values) {
+            diagonal[column] += weighted * value;
+        }
         let mut grouped = self.grouped.as_mut();
-        for (row, (place, product)) in pairs(first, second, grouped.ncols()).enumerate() {
-            grouped[place] += product * weights.map_or(1.0, |weights| weights[row]);
+        for (rows, values) in others {
+            for (((column, weighted), &row), value) in own.clone().zip(rows).zip(values) {
+                grouped[(row as usize, column)] += weighted * value;
+            }
         }
     }
 
@@ -159,25 +197,13 @@ impl Gram {
 
     pub(super) fn add_grouped_forms(&self, first: Entries, second: Entries, forms: &mut [f64]) {
         let grouped = self.grouped.as_ref();
-        forms
-            .iter_mut()
-            .zip(pairs(first, second, grouped.ncols()))
-            .for_each(|(form, (place, product))| *form += product * grouped[place]);
+        let products = first.1.iter().zip(second.1).map(|(a, b)| a * b);
+        for ((form, product), (&row, &column)) in
+            forms.iter_mut().zip(products).zip(second.0.iter().zip(first.0))
+        {
+            *form += product * grouped[(row as usize, (column as usize).min(grouped.ncols() - 1))];
+        }
     }
-}
-
-/// For each row, the place that two groups' entries meet at, and their product.
-fn pairs(
-    first: Entries,
-    second: Entries,
-    columns: usize,
-) -> impl Iterator<Item = ((usize, usize), f64)> {
-    let places = second
-        .0
-        .iter()
-        .zip(first.0)
-        .map(move |(&row, &column)| (row as usize, (column as usize).min(columns - 1)));
-    places.zip(first.1.iter().zip(second.1).map(|(a, b)| a * b))
 }
 
 impl Merge for Gram {

@@ -59,9 +59,7 @@ impl Input {
     pub(crate) fn variable(&self, values: Vec<f64>) -> Variable {
         match self.kind {
             InputKind::Numeric { .. } => Variable::Numbers(values.into()),
-            InputKind::Categorical { .. } => {
-                Variable::Codes(values.into_iter().map(|code| code as u32).collect())
-            }
+            InputKind::Categorical { .. } => values.into_iter().map(|code| code as u32).collect(),
         }
     }
 
@@ -92,7 +90,7 @@ impl Input {
                 column.numbers(column_type, rules).map(Variable::Numbers)
             }
             InputKind::Categorical { levels, .. } => {
-                column.codes(levels, rules).map(Variable::Codes)
+                Ok(Variable::Codes(column.codes(levels, rules)?.into()))
             }
         }
     }
@@ -111,16 +109,18 @@ impl Input {
             (InputKind::Numeric { fill: Some(fill), .. }, Variable::Numbers(numbers))
                 if numbers.has_missing() =>
             {
-                let values = numbers.iter().map(|value| if value.is_nan() { *fill } else { value });
-                Variable::Numbers(values.collect::<Vec<_>>().into())
+                let (mut values, fill) = (Vec::with_capacity(numbers.len()), *fill);
+                for piece in numbers.pieces() {
+                    values.extend(piece.iter().map(|&x| if x.is_nan() { fill } else { x }));
+                }
+                Variable::Numbers(values.into())
             }
-            (
-                InputKind::Categorical { levels, missing_level: true },
-                Variable::Codes(mut codes),
-            ) => {
-                let missing = codes.iter_mut().filter(|code| **code == Levels::MISSING);
-                missing.for_each(|code| *code = levels.len() as u32);
-                Variable::Codes(codes)
+            (InputKind::Categorical { levels, missing_level: true }, Variable::Codes(codes)) => {
+                let last = levels.len() as u32;
+                codes
+                    .iter()
+                    .map(|&code| if code == Levels::MISSING { last } else { code })
+                    .collect()
             }
             (_, cells) => cells,
         }

@@ -4,6 +4,7 @@
 //! in row order. So no result depends on the number of threads or on how the body arrived.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
 use super::{Block, Layout, Rows, Source};
 use crate::error::Result;
@@ -128,24 +129,30 @@ impl<'a> Design<'a> {
         })
     }
 
-    /// Gives `count` values for every row. `visit` fills `count` runs, one after another, of zeros.
+    /// Gives `count` values for every row that is visited. `visit` fills `count` runs, one after another, of zeros.
     pub fn map_rows(
         &self,
         count: usize,
         visit: impl Fn(&mut Block<'a>, &mut [f64]) + Sync,
     ) -> Result<Vec<Vec<f64>>> {
-        let _runs = self.job.reserve(count * self.height() * size_of::<f64>())?;
-        let segments = self.fold(0, Vec::new, |blocks: &mut Vec<Vec<f64>>, block| {
-            let mut runs = vec![0.0; count * block.height()];
-            visit(block, &mut runs);
-            blocks.push(runs);
-        })?;
-        let mut columns: Vec<_> = (0..count).map(|_| Vec::with_capacity(self.height())).collect();
-        for runs in segments.into_iter().flatten() {
-            for (column, run) in columns.iter_mut().zip(runs.chunks_exact(runs.len() / count)) {
-                column.extend_from_slice(run);
+        let spacing = self.block_rows * self.stride;
+        let height = self.height() / spacing * self.block_rows
+            + self.block_rows.min(self.height() % spacing);
+        let _runs = self.job.reserve(count * height * size_of::<f64>())?;
+        let mut columns: Vec<_> = (0..count).map(|_| vec![0.0; height]).collect();
+        let parts = columns.iter_mut().flat_map(|column| column.chunks_mut(self.block_rows));
+        let (parts, blocks): (Vec<_>, _) =
+            (parts.map(Mutex::new).collect(), height.div_ceil(self.block_rows));
+        self.fold(0, Vec::new, |runs: &mut Vec<f64>, block| {
+            runs.clear();
+            runs.resize(count * block.height(), 0.0);
+            visit(block, runs);
+            let own = parts.iter().skip(block.rows.start / spacing).step_by(blocks);
+            for (part, run) in own.zip(runs.chunks_exact(block.height())) {
+                part.lock().expect("one block has it").copy_from_slice(run);
             }
-        }
+        })?;
+        drop(parts);
         Ok(columns)
     }
 }

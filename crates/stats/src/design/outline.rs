@@ -1,5 +1,7 @@
 //! What a table's feature columns are, and the encoding that any of its rows teach.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +80,7 @@ impl Outline {
         let inputs = self.encoding.inputs.iter_mut().zip(variables).enumerate();
         for (place, (Input { name, kind }, cells)) in inputs {
             if let (InputKind::Categorical { levels, .. }, Variable::Codes(codes)) = (kind, cells)
-                && reference::put_first(pair, name, levels, codes, rules)?
+                && reference::put_first(pair, name, levels, Arc::make_mut(codes).as_mut(), rules)?
             {
                 self.referenced.push(place);
                 return Ok(());

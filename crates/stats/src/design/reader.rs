@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
     pub(super) fn levels(&mut self, position: usize) -> Result<usize> {
         let Levels { labels, codes } = self.column(position).levels(self.rules, self.warnings)?;
         let kind = InputKind::Categorical { levels: labels, missing_level: false };
-        self.add(position, kind, Variable::Codes(codes))
+        self.add(position, kind, Variable::Codes(codes.into()))
     }
 
     /// The test for a level, which is spelled as the column's own label is.

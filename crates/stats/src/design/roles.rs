@@ -127,7 +127,7 @@ impl Roles {
             error.advised(&format!("{} takes {takes}.", role.option()))
         })?;
         if matches!(role, Role::Cluster | Role::SecondCluster | Role::Fold) {
-            let cells = Variable::Codes(column.levels(rules, warnings)?.codes);
+            let cells = Variable::Codes(column.levels(rules, warnings)?.codes.into());
             self.0.push((role, column.name().to_owned(), cells));
             return Ok(());
         }

@@ -33,7 +33,11 @@ impl Rows {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        (0..self.len()).map(|place| self.index(place))
+        let (all, only) = match self {
+            Self::All(count) => (0..*count, &[][..]),
+            Self::Only(indices) => (0..0, &indices[..]),
+        };
+        all.chain(only.iter().map(|&index| index as usize))
     }
 
     pub fn contains(&self, row: u32) -> bool {
@@ -84,8 +88,18 @@ impl Rows {
 
     /// The rows whose index in the table passes the test.
     pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
-        let kept: Vec<u32> = self.iter().filter(|&row| keep(row)).map(|row| row as u32).collect();
-        if kept.len() == self.len() { self.clone() } else { Self::Only(kept) }
+        // Folds and gaps fall at random, so a branch would often be mispredicted.
+        let (mut kept, mut count) = (vec![0; self.len()], 0);
+        self.iter().for_each(|row| {
+            kept[count] = row as u32;
+            count += usize::from(keep(row));
+        });
+        if count == self.len() {
+            return self.clone();
+        }
+        kept.truncate(count);
+        kept.shrink_to_fit();
+        Self::Only(kept)
     }
 
     pub fn values(&self, numbers: &Numbers) -> Vec<f64> {

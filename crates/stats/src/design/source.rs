@@ -2,6 +2,7 @@
 //! them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Factor, Input, Piece, Rows, spline};
 use crate::error::Result;
@@ -25,7 +26,13 @@ pub enum Variable {
         high: Numbers,
         low: Box<Numbers>,
     },
-    Codes(Vec<u32>),
+    Codes(Arc<Vec<u32>>),
+}
+
+impl FromIterator<u32> for Variable {
+    fn from_iter<I: IntoIterator<Item = u32>>(codes: I) -> Self {
+        Self::Codes(Arc::new(codes.into_iter().collect()))
+    }
 }
 
 impl Variable {
@@ -54,8 +61,12 @@ impl Variable {
 
     /// The same cells, with each code replaced by its entry in `recode`, if it has one.
     pub fn recoded(&self, recode: &[u32]) -> Self {
-        let Self::Codes(codes) = self else { return self.clone() };
-        Self::Codes(codes.iter().map(|&code| *recode.get(code as usize).unwrap_or(&code)).collect())
+        match self {
+            Self::Codes(codes) if recode.iter().zip(0..).any(|(&new, old)| new != old) => {
+                codes.iter().map(|&code| *recode.get(code as usize).unwrap_or(&code)).collect()
+            }
+            _ => self.clone(),
+        }
     }
 
     pub(super) fn rounding_errors(&self) -> Option<&Numbers> {
@@ -82,10 +93,15 @@ impl Variable {
     /// The rows whose level the encoding does not know.
     #[inline]
     pub fn unseen(&self) -> Vec<u32> {
-        if self.codes().is_empty() { Vec::new() } else { self.rows_coded(Levels::UNSEEN) }
+        self.rows_coded(Levels::UNSEEN)
     }
 
+    #[inline]
     fn rows_coded(&self, wanted: u32) -> Vec<u32> {
+        // Mostly there is none, which this finds many times quicker.
+        if !self.codes().contains(&wanted) {
+            return Vec::new();
+        }
         (0..).zip(self.codes()).filter(|cell| *cell.1 == wanted).map(|cell| cell.0).collect()
     }
 }
@@ -108,7 +124,7 @@ impl Source {
     pub fn copy_of(&self, rows: &Rows, places: Range<usize>) -> Self {
         let copy = |variable: &Variable| {
             if let Variable::Codes(codes) = variable {
-                return Variable::Codes(places.clone().map(|at| codes[rows.index(at)]).collect());
+                return places.clone().map(|at| codes[rows.index(at)]).collect();
             }
             let mut values = vec![0.0; places.len()];
             rows.gather(variable.numbers(), places.clone(), &mut values, |value| value);

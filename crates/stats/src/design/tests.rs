@@ -18,8 +18,11 @@ pub(crate) fn example(novelty: f64, response: impl Fn(f64) -> f64) -> (Observati
     let (x, noise, chance, weights) = (draw(), draw(), draw(), draw());
     let near: Vec<f64> = x.iter().zip(noise).map(|(x, noise)| 2.0 * x + novelty * noise).collect();
     let codes = (0..ROWS as u32).map(|row| row % LEVELS).collect();
-    let variables =
-        vec![Variable::Numbers(x.into()), Variable::Numbers(near.into()), Variable::Codes(codes)];
+    let variables = vec![
+        Variable::Numbers(x.into()),
+        Variable::Numbers(near.into()),
+        Variable::Codes(std::sync::Arc::new(codes)),
+    ];
 
     let number = InputKind::Numeric { column_type: ColumnType::Number, fill: None };
     let levels = (0..LEVELS).map(|level| Label::Number(level.into())).collect();

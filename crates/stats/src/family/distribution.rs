@@ -80,6 +80,11 @@ impl Distribution {
     pub fn saturated_log_likelihood(self, y: f64, size: f64) -> f64 {
         self.definition().saturated_log_likelihood(y, size)
     }
+
+    /// The same for rows that have one `size`.
+    pub fn saturated_log_likelihoods(self, response: &[f64], size: f64) -> Vec<f64> {
+        self.definition().saturated_log_likelihoods(response, size)
+    }
 }
 
 impl Support {

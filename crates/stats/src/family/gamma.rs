@@ -23,6 +23,11 @@ impl ExponentialFamily for Gamma {
         log_peak(shape) + (shape / y).ln()
     }
 
+    fn saturated_log_likelihoods(&self, response: &[f64], shape: f64) -> Vec<f64> {
+        let at_one = self.saturated_log_likelihood(1.0, shape);
+        response.iter().map(|y| at_one - y.ln()).collect()
+    }
+
     fn derive(&self, link: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
         if link == Link::Inverse {
             return each_row(

@@ -57,6 +57,11 @@ trait ExponentialFamily {
         f64::NAN
     }
 
+    /// Of rows that have the same `size`. An override must give the same, faster.
+    fn saturated_log_likelihoods(&self, response: &[f64], size: f64) -> Vec<f64> {
+        response.iter().map(|&y| self.saturated_log_likelihood(y, size)).collect()
+    }
+
     /// The derivative of the expected Hessian in the score.
     fn hessian_slope(&self, link: Link, score: f64) -> f64;
 

@@ -2,7 +2,7 @@
 
 use super::{ExponentialFamily, Link, Outputs, each_row};
 use crate::numeric::elementary::{exp, ln};
-use crate::numeric::stirling::log_peak;
+use crate::numeric::stirling::{log_peak, tabulated};
 
 /// A mean below this share of its count may have underflowed, so its score stands in for its log.
 const VANISHED: f64 = 1e-150;
@@ -32,7 +32,7 @@ impl ExponentialFamily for Poisson {
     }
 
     fn saturated_log_likelihood(&self, y: f64, _: f64) -> f64 {
-        if y.fract() == 0.0 { log_peak(y) } else { f64::NAN }
+        if tabulated(y).is_some() || y.fract() == 0.0 { log_peak(y) } else { f64::NAN }
     }
 
     fn derive(&self, _: Link, scores: &[f64], response: &[f64], outputs: Outputs) {

@@ -136,8 +136,8 @@ impl Pass for SumSaturated {
         let Self { distribution, link, shape } = *self;
         Outcomes::from(&**observed).reduce(job, |rows, batch| {
             if distribution.support() != Support::Unit {
-                let of = |&y: &f64| distribution.saturated_log_likelihood(y, shape);
-                return batch.sum(&batch.response.iter().map(of).collect::<Vec<_>>(), |v| v);
+                let each = distribution.saturated_log_likelihoods(batch.response, shape);
+                return batch.sum(&each, |v| v);
             }
             // Like R, this rounds the trials and successes that a weighted proportion stands for.
             let trials: Vec<f64> = rows.clone().map(|row| observed.trials(row)).collect();

@@ -45,7 +45,7 @@ impl Target {
         if labels.is_empty() {
             return column.numbers(&self.column_type, rules).map(Variable::Numbers);
         }
-        let cells = Variable::Codes(column.codes(labels, rules)?);
+        let cells = Variable::Codes(column.codes(labels, rules)?.into());
         let Some(row) = cells.unseen().first().map(|&row| row as usize) else { return Ok(cells) };
         let known = listed(labels.iter().map(|label| quoted(&label.to_string())));
         let detail = format!(

@@ -1,5 +1,7 @@
 //! A seeded shuffle of which any one place can be had without the others.
 
+use std::ops::Range;
+
 /// Fewer would leave the shuffles of a handful of places visibly uneven.
 const ROUNDS: usize = 8;
 
@@ -17,22 +19,32 @@ impl Permutation {
         Self { size, half_bits, keys: [(); ROUNDS].map(|()| random.u64(..)) }
     }
 
-    /// Where a place below the size goes.
-    pub fn of(&self, place: usize) -> usize {
-        let mut value = place as u64;
-        loop {
-            let (mut left, mut right) =
-                (value >> self.half_bits, value & ((1 << self.half_bits) - 1));
-            for key in self.keys {
-                let mixed = (right ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                let mixed = (mixed ^ (mixed >> 32)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-                (left, right) = (right, left ^ (mixed >> (64 - self.half_bits)));
+    /// Where each of these places, which lie below the size, goes.
+    pub fn of(&self, places: Range<usize>) -> Vec<usize> {
+        let mut values: Vec<usize> = places.collect();
+        // Each sweep takes one step for all that are still outside, so no step waits for another.
+        let mut outside: Vec<u32> = (0..values.len() as u32).collect();
+        while !outside.is_empty() {
+            let mut count = 0;
+            for turn in 0..outside.len() {
+                let value = &mut values[outside[turn] as usize];
+                *value = self.step(*value as u64) as usize;
+                outside[count] = outside[turn];
+                count += usize::from(*value >= self.size);
             }
-            value = left << self.half_bits | right;
-            if value < self.size as u64 {
-                return value as usize;
-            }
+            outside.truncate(count);
         }
+        values
+    }
+
+    fn step(&self, value: u64) -> u64 {
+        let (mut left, mut right) = (value >> self.half_bits, value & ((1 << self.half_bits) - 1));
+        for key in self.keys {
+            let mixed = (right ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let mixed = (mixed ^ (mixed >> 32)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            (left, right) = (right, left ^ (mixed >> (64 - self.half_bits)));
+        }
+        left << self.half_bits | right
     }
 }
 
@@ -44,12 +56,12 @@ mod tests {
     fn every_place_is_taken_once_and_neighbours_part_by_chance() {
         for size in [1, 2, 17, 1000] {
             let order = Permutation::new(size, 5);
-            let mut places: Vec<usize> = (0..size).map(|place| order.of(place)).collect();
+            let mut places = [order.of(0..size / 2), order.of(size / 2..size)].concat();
             places.sort_unstable();
             assert!(places.into_iter().eq(0..size));
         }
-        let order = Permutation::new(10_000, 1);
-        let together = (1..10_000).filter(|&place| order.of(place) % 5 == order.of(place - 1) % 5);
+        let order = Permutation::new(10_000, 1).of(0..10_000);
+        let together = (1..10_000).filter(|&place| order[place] % 5 == order[place - 1] % 5);
         assert!((1850..2150).contains(&together.count()));
     }
 }

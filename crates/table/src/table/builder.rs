@@ -2,7 +2,7 @@
 
 use arrow_buffer::ScalarBuffer;
 
-use super::{Cell, Column, Floats, Piece, Plain, WordsBuilder};
+use super::{Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
 use crate::error::Result;
 use crate::job::Job;
 
@@ -26,6 +26,23 @@ impl<'a> ColumnBuilder<'a> {
     #[inline]
     pub fn push(&mut self, cell: Cell) -> Result<()> {
         let value = self.words.encode(cell);
+        self.push_stored(value)
+    }
+
+    /// Appends text. Bytes that are not UTF-8 are an error only if the column is used.
+    pub fn extend_text<'t>(&mut self, cells: impl Iterator<Item = Option<&'t [u8]>>) -> Result<()> {
+        for cell in cells {
+            let value = match cell {
+                Some(text) => self.words.intern(text, WordKind::Text),
+                None => f64::NAN,
+            };
+            self.push_stored(value)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push_stored(&mut self, value: f64) -> Result<()> {
         self.cells.push(value);
         if self.cells.len() >= PIECE_ROWS || self.words.size() >= PIECE_TEXT_BYTES {
             self.seal()?;

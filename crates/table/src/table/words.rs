@@ -101,14 +101,14 @@ impl Words {
 pub struct WordsBuilder {
     bytes: Vec<u8>,
     entries: Vec<Entry>,
-    places: HashTable<u32>,
+    places: HashTable<(Outline, u32)>,
     hasher: RandomState,
     has_repeats: bool,
 }
 
 impl WordsBuilder {
     /// The cell that stands for this word.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, word: &[u8], kind: WordKind) -> f64 {
         let place = if self.has_repeats || self.entries.len() < UNREPEATED {
             self.find_or_append(word, kind)
@@ -140,21 +140,28 @@ impl WordsBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_or_append(&mut self, word: &[u8], kind: WordKind) -> u32 {
-        let hash = self.hasher.hash_one(word);
-        let same = |&place: &u32| {
-            let entry = &self.entries[place as usize];
-            entry.kind == kind && same_bytes(&self.bytes[entry.range()], word)
+        let outline = Outline::of(word, kind);
+        let hash = outline.hash(&self.hasher, || word);
+        let same = |&(other, place): &(Outline, u32)| {
+            other == outline
+                && (outline.is_whole() || self.bytes[self.entries[place as usize].range()] == *word)
         };
-        if let Some(&place) = self.places.find(hash, same) {
-            self.has_repeats = true;
-            return place;
-        }
+        let Some(&(_, place)) = self.places.find(hash, same) else {
+            return self.insert(word, kind, hash);
+        };
+        self.has_repeats = true;
+        place
+    }
+
+    fn insert(&mut self, word: &[u8], kind: WordKind, hash: u64) -> u32 {
         let place = self.append(word, kind);
         let Self { bytes, entries, places, hasher, .. } = self;
-        let rehash = |&place: &u32| hasher.hash_one(&bytes[entries[place as usize].range()]);
-        places.insert_unique(hash, place, rehash);
+        let rehash = |&(outline, place): &(Outline, u32)| {
+            outline.hash(hasher, || &bytes[entries[place as usize].range()])
+        };
+        places.insert_unique(hash, (Outline::of(word, kind), place), rehash);
         place
     }
 
@@ -190,19 +197,39 @@ impl WordsBuilder {
     }
 }
 
-/// Levels are short, and for them a call to `memcmp` costs more than the rest of the lookup.
-#[inline]
-fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+/// A word's first and last bytes. Levels are short, so this is mostly all of one, which is then
+/// hashed and compared as two integers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Outline {
+    ends: (u64, u64),
+    length: u32,
+    kind: WordKind,
+}
+
+impl Outline {
+    #[inline(always)]
+    fn of(word: &[u8], kind: WordKind) -> Self {
+        let ends = if let Some((&first, &last)) = word.first_chunk().zip(word.last_chunk()) {
+            (u64::from_le_bytes(first), u64::from_le_bytes(last))
+        } else if let Some((&first, &last)) = word.first_chunk().zip(word.last_chunk()) {
+            (u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into())
+        } else if let [first, .., last] | [first @ last] = *word {
+            (u16::from_le_bytes([first, word[word.len() / 2]]).into(), last.into())
+        } else {
+            (0, 0)
+        };
+        Self { ends, length: word.len() as u32, kind }
     }
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => same_ends::<2>(a, b),
-            4..8 => same_ends::<4>(a, b),
-            8..=16 => same_ends::<8>(a, b),
-            _ => a == b,
-        }
+
+    #[inline(always)]
+    fn is_whole(self) -> bool {
+        self.length as usize <= size_of_val(&self.ends)
+    }
+
+    #[inline(always)]
+    fn hash<'a>(self, hasher: &RandomState, word: impl FnOnce() -> &'a [u8]) -> u64 {
+        if self.is_whole() { hasher.hash_one(self.ends) } else { hasher.hash_one(word()) }
+    }
 }
 
 /// Bad bytes must not fail a request that never uses their column, so they are only marked.

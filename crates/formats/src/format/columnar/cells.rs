@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, PrimitiveArray};
+use arrow_array::{
+    Array, ArrayRef, ArrowPrimitiveType, GenericStringArray, OffsetSizeTrait, PrimitiveArray,
+};
 use arrow_buffer::ScalarBuffer;
 use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, TimeUnit};
 
@@ -73,6 +75,16 @@ impl<'a> Sink<'a> {
             self.count_text((0..values.len()).map(&cell))?;
             return self.builder.extend_coded((0..values.len()).map(&cell), codes);
         }
+        if let Some(text) = array.as_string_view_opt() {
+            return self.append(&(Arc::new(text.clone().to_binary_view()) as _));
+        } else if let Some(text) = array.as_binary_view_opt() {
+            self.text.add(text.total_bytes_len() as u64)?;
+            return self.builder.extend_text(text.iter());
+        } else if let Some(text) = array.as_string_opt::<i32>() {
+            return self.push_strings(text);
+        } else if let Some(text) = array.as_string_opt::<i64>() {
+            return self.push_strings(text);
+        }
         let array = self.widened(array)?;
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         if (is_first || array.len() >= SHORTEST_PIECE || array.data_type().is_temporal())
@@ -91,6 +103,11 @@ impl<'a> Sink<'a> {
 
     pub fn finish(self) -> Result<Column> {
         self.builder.finish()
+    }
+
+    fn push_strings(&mut self, text: &GenericStringArray<impl OffsetSizeTrait>) -> Result<()> {
+        self.text.add(text.offsets().lengths().sum::<usize>() as u64)?;
+        self.builder.extend_text(text.iter().map(|cell| cell.map(str::as_bytes)))
     }
 
     fn push_all<'c>(&mut self, mut cells: impl Iterator<Item = Cell<'c>> + Clone) -> Result<()> {

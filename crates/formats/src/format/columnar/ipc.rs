@@ -7,7 +7,7 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_buffer::{Buffer, MutableBuffer};
 use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::{Block, Message, root_as_footer, root_as_message};
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
 
 use super::is_readable;
 use crate::error::{Error, Result};
@@ -196,11 +196,15 @@ impl<'a> Messages<'a> {
         self.job.charge(bytes as usize)
     }
 
-    fn decode(&self, index: usize, projection: Option<&[usize]>) -> Result<RecordBatch> {
+    fn decode(
+        &self,
+        index: usize,
+        schema: SchemaRef,
+        projection: Option<&[usize]>,
+    ) -> Result<RecordBatch> {
         let (header, body, dictionaries) = &self.batches[index];
         let message = parse(header)?;
         let batch = message.header_as_record_batch().ok_or_else(|| missing("batch"))?;
-        let schema = self.schema.clone();
         read_record_batch(body, batch, schema, dictionaries, projection, &message.version())
             .map_err(|error| ARROW.damaged(error))
     }
@@ -210,7 +214,14 @@ impl<'a> Messages<'a> {
         let readable: Vec<_> =
             (0..fields.len()).filter(|&index| is_readable(fields[index].data_type())).collect();
         let projection = (readable.len() < fields.len()).then_some(readable.as_slice());
-        let batches = job.map(self.batches.len(), |index| self.decode(index, projection))?;
+        // The library would check each view for UTF-8, where a column checks each distinct text.
+        let unchecked = |field: &FieldRef| match field.data_type() {
+            DataType::Utf8View => Field::clone(field).with_data_type(DataType::BinaryView).into(),
+            _ => field.clone(),
+        };
+        let schema = Arc::new(Schema::new(fields.iter().map(unchecked).collect::<Fields>()));
+        let batches =
+            job.map(self.batches.len(), |index| self.decode(index, schema.clone(), projection))?;
         super::from_batches(&self.schema, &batches, &Tally::new(source.limits), job)
     }
 }

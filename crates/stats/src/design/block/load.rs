@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Block;
 use crate::design::layout::{Dense, Group, NO_COLUMN};
 use crate::design::{Design, Rows, Variable};
-use crate::numeric::{kernels, precise};
+use crate::numeric::{kernels, precise, vectorised};
 
 impl Block<'_> {
     pub(in crate::design) fn load(&mut self, design: &Design, places: Range<usize>) {
@@ -75,12 +75,17 @@ impl Loader<'_> {
         self.product(&dense.values, values, errors.as_deref_mut());
         for &(input, level) in &dense.levels {
             for target in [Some(&mut *values), errors.as_deref_mut()].into_iter().flatten() {
-                self.with_codes(input, target, |value, code| {
+                self.with_codes(input, target, move |value, code| {
                     *value = if code == level { *value } else { 0.0 }
                 });
             }
         }
-        values.iter_mut().for_each(|value| *value = place(*value));
+        if (shift, scale) != (0.0, 1.0) {
+            vectorised(
+                #[inline(always)]
+                move || values.iter_mut().for_each(|value| *value = place(*value)),
+            );
+        }
     }
 
     /// A row that fills none of the group's columns puts a zero in column 0.
@@ -94,38 +99,52 @@ impl Loader<'_> {
         self.product(&group.values, values, errors.as_deref_mut());
         columns.fill(0);
         for &(input, count) in &group.inputs {
-            // The codes of missing and unseen cells saturate, and so lie past every cell.
-            self.with_codes(input, columns, |cell, code| {
-                *cell = cell.saturating_mul(count as u32).saturating_add(code)
+            // The codes of missing and unseen cells lie past every level, and give no cell.
+            let count = count as u32;
+            self.with_codes(input, columns, move |cell, code| {
+                let is_known = (code < count) & (*cell != u32::MAX);
+                *cell =
+                    if is_known { cell.wrapping_mul(count).wrapping_add(code) } else { u32::MAX };
             });
         }
-        let column_of = |cell: u32| group.columns.get(cell as usize).copied().unwrap_or(NO_COLUMN);
-        for (error, &cell) in errors.into_iter().flatten().zip(&*columns) {
-            *error = if column_of(cell) == NO_COLUMN { 0.0 } else { *error };
+        let (cells, scale) = (&group.columns[..], group.scale);
+        for cell in &mut *columns {
+            *cell = cells.get(*cell as usize).copied().unwrap_or(NO_COLUMN);
         }
-        for (cell, value) in columns.iter_mut().zip(values) {
-            // Rows of the reference level come at random, so a branch would often be mispredicted.
-            let column = column_of(*cell);
-            let kept = u64::from(column != NO_COLUMN).wrapping_neg();
-            *cell = column & kept as u32;
-            *value = f64::from_bits((*value * group.scale).to_bits() & kept);
+        for (error, &column) in errors.into_iter().flatten().zip(&*columns) {
+            *error = if column == NO_COLUMN { 0.0 } else { *error };
         }
+        vectorised(
+            #[inline(always)]
+            move || {
+                for (column, value) in columns.iter_mut().zip(values) {
+                    // Rows of the reference level come at random, so a branch would be mispredicted.
+                    let kept = u64::from(*column != NO_COLUMN).wrapping_neg();
+                    *column &= kept as u32;
+                    *value = f64::from_bits((*value * scale).to_bits() & kept);
+                }
+            },
+        );
     }
 
     fn with_codes<T>(&self, input: usize, targets: &mut [T], apply: impl Fn(&mut T, u32)) {
         let (codes, places) = (self.variables[input].codes(), self.places.clone());
-        match self.rows {
-            Rows::All(_) => targets
-                .iter_mut()
-                .zip(&codes[places])
-                .for_each(|(target, &code)| apply(target, code)),
+        let gathered: Vec<u32>;
+        let codes = match self.rows {
+            Rows::All(_) => &codes[places],
             Rows::Only(rows) => {
-                targets
-                    .iter_mut()
-                    .zip(&rows[places])
-                    .for_each(|(target, &row)| apply(target, codes[row as usize]));
+                gathered = rows[places].iter().map(|&row| codes[row as usize]).collect();
+                &gathered
             }
-        }
+        };
+        vectorised(
+            #[inline(always)]
+            move || {
+                for (target, &code) in targets.iter_mut().zip(codes) {
+                    apply(target, code);
+                }
+            },
+        );
     }
 
     fn product(&mut self, factors: &[usize], values: &mut [f64], mut errors: Option<&mut [f64]>) {

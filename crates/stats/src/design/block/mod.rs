@@ -175,9 +175,7 @@ impl<'a> Block<'a> {
         matrix::add_gram(target.stored.as_mut(), stored, weighted, height);
         target.add_crossed(self.groups(), weighted, height);
         for (place, group) in self.groups().enumerate() {
-            for other in self.groups().take(place + 1) {
-                target.add_grouped(group, other, weights);
-            }
+            target.add_grouped(group, self.groups().take(place), weights);
         }
     }
 

@@ -135,13 +135,8 @@ pub(super) fn centre_and_unit(response: &[f64], quantile: Option<f64>) -> (f64, 
 /// Of one block of rows in every `stride`.
 fn residuals(whole: &Undivided, point: &[f64], stride: usize) -> Result<Vec<f64>> {
     let negated: Vec<f64> = point.iter().map(|coefficient| -coefficient).collect();
-    let design = whole.design().thinned(stride);
-    let segments = design.fold(0, Vec::new, |residuals: &mut Vec<f64>, block| {
-        let start = residuals.len();
-        residuals.extend_from_slice(block.of(&whole.data.observed.response));
-        block.add_times(&negated, &mut residuals[start..]);
-    })?;
-    Ok(segments.concat())
+    let response = Some(&whole.data.observed.response[..]);
+    Ok(whole.design().thinned(stride).times(&negated, response)?.remove(0))
 }
 
 /// Minimises ever sharper smooth losses.

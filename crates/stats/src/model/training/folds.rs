@@ -111,7 +111,8 @@ impl Pass for DealFolds {
     type Input = Frame;
     type Output = Frame;
 
-    fn run(&self, frame: &Frame, _: &Job) -> Result<Frame> {
+    fn run(&self, frame: &Frame, job: &Job) -> Result<Frame> {
+        let _turns = job.reserve(2 * frame.height * size_of::<usize>())?;
         let mut folds = vec![0; frame.height];
         let mut deal = |row: usize, turn: usize| folds[row] = (turn % self.folds) as u32;
         match &self.units {
@@ -120,29 +121,23 @@ impl Pass for DealFolds {
                 frame.complete.iter().for_each(|row| deal(row, turns[codes[row] as usize]));
             }
             Units::Rows(strata) => {
-                let (sizes, mut ranks) =
-                    (strata.before(strata.0.len()), strata.before(frame.partition));
-                ranks.resize(sizes.len(), 0);
-                let mut dealt = 0;
-                let turns: Vec<_> = (sizes.iter())
-                    .map(|&size| {
-                        dealt += size;
-                        (
-                            dealt - size,
-                            Permutation::new(size, self.seed ^ (dealt as u64).rotate_left(32)),
-                        )
-                    })
-                    .collect();
-                for row in frame.complete.iter() {
-                    let class = class_of(frame, row);
-                    let (first, order) = &turns[class];
-                    deal(row, first + order.of(ranks[class]));
-                    ranks[class] += 1;
+                let [sizes, starts, ends] = [strata.0.len(), frame.partition, frame.partition + 1]
+                    .map(|partition| strata.before(partition));
+                let (mut dealt, mut turns) = (0, Vec::new());
+                for (class, size) in sizes.into_iter().enumerate() {
+                    let [start, end] = [&starts, &ends].map(|all| *all.get(class).unwrap_or(&0));
+                    let seed = self.seed ^ ((dealt + size) as u64).rotate_left(32);
+                    turns.push((dealt, Permutation::new(size, seed).of(start..end).into_iter()));
+                    dealt += size;
                 }
+                frame.complete.iter().for_each(|row| {
+                    let (first, order) = &mut turns[class_of(frame, row)];
+                    deal(row, *first + order.next().expect("the strata count these rows"));
+                });
             }
         }
         Ok(Frame {
-            roles: frame.roles.with(Role::Fold, Variable::Codes(folds)).into(),
+            roles: frame.roles.with(Role::Fold, Variable::Codes(folds.into())).into(),
             ..frame.clone()
         })
     }

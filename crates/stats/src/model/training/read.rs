@@ -1,5 +1,7 @@
 //! Reads the columns that a fit uses.
 
+use std::sync::Arc;
+
 use super::choice::Choice;
 use crate::design::{
     Computed, Expression, Frame, Function, Outline, Role, Roles, Variable, numbers_of, reference,
@@ -75,7 +77,7 @@ pub(super) fn table(
                 ));
             }
             let Levels { labels, codes } = column.levels(rules, warnings)?;
-            (ColumnType::Number, labels, Variable::Codes(codes))
+            (ColumnType::Number, labels, Variable::Codes(codes.into()))
         }
     };
     let (mut outline, mut features) =
@@ -83,7 +85,13 @@ pub(super) fn table(
     let mut is_referenced = false;
     for pair in &columns.references {
         if let (ResponseSpec::Classes, Variable::Codes(codes)) = (&spec.response, &mut target)
-            && reference::put_first(pair, column.name(), &mut labels, codes, rules)?
+            && reference::put_first(
+                pair,
+                column.name(),
+                &mut labels,
+                Arc::make_mut(codes).as_mut(),
+                rules,
+            )?
         {
             is_referenced = true;
         } else {

@@ -26,7 +26,7 @@ impl Subgroups {
             batch.job.charge(2 * batch.table.rows() * size_of::<u32>())?;
             let Levels { labels, codes } =
                 column.levels(&batch.rules, &mut batch.flags.warnings)?;
-            columns.push((column.name().to_owned(), labels, Variable::Codes(codes)));
+            columns.push((column.name().to_owned(), labels, Variable::Codes(codes.into())));
         }
         batch.reject_missing(columns.iter().map(|(name, _, cells)| (name.as_str(), cells)))?;
         Ok(Self(columns))
