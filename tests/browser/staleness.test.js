@@ -62,6 +62,7 @@ pageTest("a slow fit leaves the user where they went", async (page) => {
   await page.getByLabel("Search").fill("pa");
   release();
   await page.getByText("Logistic model of pass is ready.").waitFor();
+  await page.locator("#model-list li").waitFor();
   assert.equal(await page.locator("#model-search:focus").inputValue(), "pa");
   await press(page, "Open it", "link");
   await page.locator(".report .points").first().waitFor();

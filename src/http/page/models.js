@@ -90,7 +90,8 @@ view(
 );
 
 view(
-  () => [state.place.isList, state.listLength, state.epoch],
+  // News may be of a model that has just been fitted.
+  () => [state.place.isList, state.listLength, state.epoch, state.news],
   () => {
     if (!state.place.isList) return settle(section);
     const text = state.place.search.trim();
