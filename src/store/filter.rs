@@ -6,8 +6,11 @@ use utoipa::IntoParams;
 use super::catalogue::{exact, exact_tag, folded};
 use super::database::{Dialect, Statement, Value};
 use super::{sql, tags};
-use crate::error::{Result, name_of};
+use crate::error::{Error, Result, name_of};
 use crate::model::ModelType;
+
+/// Room for any tag. With its wildcards escaped, it is within what SQLite takes as a pattern.
+const LONGEST_PATTERN: usize = 10_000;
 
 /// A model is listed if it passes all that are given.
 #[derive(Default, PartialEq, Deserialize, IntoParams)]
@@ -42,7 +45,15 @@ impl Filter {
             values.push(Value::Text(text));
             format!("${}", values.len())
         };
-        let position = dialect.position;
+        let Dialect { matches, containing, .. } = dialect;
+        let pattern = |text: String| {
+            if text.len() > LONGEST_PATTERN {
+                return Err(Error::invalid_option(format!(
+                    "The text to find, in search or in a tag, may have {LONGEST_PATTERN} bytes."
+                )));
+            }
+            Ok(containing(&text))
+        };
         let mut conditions = vec!["TRUE".to_owned()];
         conditions.extend(cursor.map(|id| format!("id < {}", parameter(id.to_owned()))));
         conditions.extend(self.kind.map(|kind| format!("type = {}", parameter(name_of(kind)))));
@@ -50,9 +61,10 @@ impl Filter {
             conditions.push(format!("target = {}", parameter(exact(target))));
         }
         for pair in self.tag.as_deref().map(tags::wanted).transpose()?.unwrap_or_default() {
-            conditions.push(format!("{position}(tags, {}) > 0", parameter(exact_tag(pair))));
+            conditions.push(format!("tags {matches} {}", parameter(pattern(exact_tag(pair))?)));
         }
-        let search = self.search.as_deref().map(|text| parameter(folded(text)));
+        let search = self.search.as_deref().map(|text| pattern(folded(text)));
+        let search = search.transpose()?.map(parameter);
         let conditions = conditions.join(" AND ");
         let page = |source: String, order: &str| {
             format!("SELECT id FROM ({source} ORDER BY {order} DESC LIMIT {limit}) AS page")
@@ -63,8 +75,8 @@ impl Filter {
         let mut models = format!("SELECT id FROM {table} WHERE {conditions}");
         if let Some(text) = &search {
             models += &format!(
-                " AND ({position}(words, {text}) > 0 OR features IN \
-                 (SELECT digest FROM regressd_features WHERE {position}(names, {text}) > 0))"
+                " AND (words {matches} {text} OR features IN \
+                 (SELECT digest FROM regressd_features WHERE names {matches} {text}))"
             );
         }
         if let Some(aliased) = self.aliased {
@@ -77,7 +89,7 @@ impl Filter {
         if let Some(text) = search.filter(|_| self.aliased != Some(false)) {
             let by_alias = format!(
                 "SELECT DISTINCT model AS id FROM regressd_aliases CROSS JOIN regressd_catalogue \
-                 WHERE {position}(lower(name), {text}) > 0 AND id = model AND {conditions}"
+                 WHERE lower(name) {matches} {text} AND id = model AND {conditions}"
             );
             ids += &format!(" UNION {}", page(by_alias, "model"));
         }

@@ -14,7 +14,10 @@ use super::{Dialect, Effect, Fault, Row, Statement, Value, Work};
 pub const DIALECT: Dialect = Dialect {
     table_exists: None,
     elements: "json_each($1)",
-    position: "instr",
+    matches: "GLOB",
+    containing: |text| {
+        format!("*{}*", text.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]"))
+    },
     // There is one writer at a time.
     pinned: "",
     clustered: "WITHOUT ROWID",

@@ -62,8 +62,8 @@ fn entries_describe_their_models(api: &Api) {
 
 fn filters_agree_with_a_search_of_every_entry(api: &Api) {
     let mut random = fastrand::Rng::with_seed(16);
-    let names = ["Âge", "age_%", "AGE2", "a\\b", "it's\u{0}"];
-    let values = ["1", "12", "Prod", "a, b", "x\ny", "\"", ""];
+    let names = ["Âge", "age_%", "AGE[2]*?", "a\\b", "it's\u{0}"];
+    let values = ["1", "12", "Prod", "prod", "*", "a, b", "x\ny", "\"", ""];
     for index in 0..24 {
         let (first, kind) = (random.usize(..5), ["linear", "logistic"][random.usize(..2)]);
         let (target, feature) = (names[first], names[(first + random.usize(1..5)) % 5]);
@@ -100,7 +100,10 @@ fn filters_agree_with_a_search_of_every_entry(api: &Api) {
         ("aliased", &["true", "false"]),
         (
             "search",
-            &["âGE", "age", "%", "_", "\\", "'s\u{0}", "stage-1", "v:1", "prod", "%a", "none"],
+            &[
+                "âGE", "age", "%", "_", "\\", "'s\u{0}", "stage-1", "v:1", "prod", "%a", "*", "?",
+                "e[2", "[a]", "a*e", "none",
+            ],
         ),
     ];
     let alone =
@@ -290,6 +293,8 @@ fn tags_keys_and_filters_that_cannot_be_used_are_refused() {
         let refused = keyed(&api, key, "/v1/models", line(1.0).to_string());
         refused.problem(422, "invalid_option", &["Idempotency-Key"]);
     }
+    let long = format!("/v1/models?search={}", "*".repeat(10_001));
+    api.get(&long).problem(422, "invalid_option", &["search"]);
     api.get("/v1/models?tag=git").problem(422, "invalid_option", &["name:value", "search"]);
     api.get("/v1/models?type=cubic").problem(422, "invalid_option", &["linear"]);
     assert!(listed(&api, "").is_empty());

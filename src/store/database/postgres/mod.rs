@@ -25,7 +25,10 @@ use super::{Dialect, Effect, Fault, Row, Statement, Value, Work};
 pub const DIALECT: Dialect = Dialect {
     table_exists: Some("SELECT 1::bigint WHERE to_regclass($1) IS NOT NULL"),
     elements: "json_array_elements_text($1::json)",
-    position: "strpos",
+    matches: "LIKE",
+    containing: |text| {
+        format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
+    },
     pinned: "FOR KEY SHARE",
     // Ids grow with time, so new rows arrive in that order anyway.
     clustered: "",
