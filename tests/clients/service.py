@@ -56,6 +56,8 @@ MODELS = {
     "exposure": "type=poisson&target=visits&features=a,region&exposure=years",
     "negative binomial": "type=negative_binomial&formula=visits~a%2Boffset(log(b))",
     "gamma": "type=gamma&target=b&features=a,flag&link=inverse",
+    "quantile": "type=linear&target=size&features=a,b,region&method=quantile&quantile=0.8",
+    "huber": "type=linear&target=size&features=a,b,region&method=huber",
     "tweedie": "type=tweedie&target=size&features=a,b",
     "trials": "type=logistic&formula=cbind(visits,won)~a%2Bregion",
     "multinomial": "type=multinomial&target=region&features=a,b,grade&categorical=grade",

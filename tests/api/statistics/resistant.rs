@@ -97,6 +97,27 @@ fn how_far_an_outlier_lies_does_not_matter() {
     }
 }
 
+/// The fit without weights is checked against R, whose sandwich leaves the weights out of ψ.
+#[test]
+fn hubers_fit_with_weights_is_that_of_the_scaled_rows_in_every_error() {
+    let (api, random) = (Api::new(), &mut Rng::with_seed(7));
+    let row = |row: usize| {
+        let (x, root) = (normal(random), 0.2 + 3.0 * random.f64());
+        let y = 1.0 + x + normal(random).powi(3) / root;
+        json!({"x": x, "y": y, "root": root, "rx": root * x, "ry": root * y, "firm": row % 15})
+    };
+    let huber =
+        json!({"type": "linear", "method": "huber", "data": Vec::from_iter((0..90).map(row))});
+    for errors in [json!({}), json!({"covariance": "hc1"}), json!({"cluster": "firm"})] {
+        let fit = |options| api.fit(with(&with(&huber, errors.clone()), options));
+        let weighted = fit(json!({"formula": "y ~ x", "weights": "root^2"}));
+        let scaled = fit(json!({"formula": "ry ~ 0 + root + rx"}));
+        for name in ["estimate", "std_error"] {
+            assert_close(&column(&weighted, name), column(&scaled, name), 1e-8);
+        }
+    }
+}
+
 #[test]
 fn they_serve_every_route_that_has_a_meaning() {
     let (api, random) = (Api::new(), &mut Rng::with_seed(6));
