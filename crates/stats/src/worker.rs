@@ -135,7 +135,7 @@ passes! { summarise -> Vec<u8>, send:
     fit::likelihood::SumDerivatives,
     fit::nonlinear::passes::FindEdges,
     fit::nonlinear::passes::GatherRows,
-    fit::nonlinear::passes::SumMisses,
+    fit::nonlinear::passes::SumCurveResiduals,
     fit::nonlinear::passes::SumTangent,
     fit::likelihood::SumGradient,
     fit::penalised::SumSquaredErrors,

@@ -116,6 +116,23 @@ fn parameters_that_cannot_be_told_apart_are_named_and_have_no_errors() {
 }
 
 #[test]
+fn parameters_that_run_away_are_refused_and_those_that_repeat_are_not() {
+    let (api, days) = (Api::new(), steps(12, 2.0));
+    // Growth that never slows has no upper asymptote.
+    let growth = |day: f64| 20.0 + 25.0 * (0.08 * day).exp() + (3.0 * day).sin();
+    for start in [json!(["A", "m", "s"]), json!(["s", "m", "A"])] {
+        let request = of_points("y ~ A / (1 + exp((m - x) / s))", start, &days, growth);
+        api.post("/v1/models", request).problem(422, "not_converged", &["runs away", "A = "]);
+    }
+    for formula in ["a * exp(b + k * x)", "exp(a + b + k * x)", "a^b * exp(k * x)", "a / b + k * x"]
+    {
+        let start = json!({"a": 3, "b": 2, "k": 0.1});
+        let model = api.fit(of_points(&format!("y ~ {formula}"), start, &days, growth));
+        assert!(warning(&model, "collinear").is_some(), "{formula}");
+    }
+}
+
+#[test]
 fn equal_bounds_fix_a_parameter() {
     let fixed = json!({"curve": "logistic4", "target": "live", "features": "dose", "bounds": {"top": [100, 100]}});
     let written =

@@ -11,9 +11,10 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::pass::{Merge, merged};
 
-/// Rows in a block of a narrow and of a wide design. Columns that lay a power of two apart would
+/// So many rows of a few columns stay in the cache. Columns that lay a power of two apart would
 /// compete for the same cache sets.
-const BLOCK_ROWS: (usize, usize) = (528, 272);
+pub(crate) const BLOCK_ROWS: usize = 528;
+const WIDE_BLOCK_ROWS: usize = 272;
 const WIDE_FROM: usize = 48;
 /// Enough to balance many workers.
 const MOST_SEGMENTS: usize = 64;
@@ -39,7 +40,8 @@ pub struct Design<'a> {
 
 impl<'a> Design<'a> {
     pub fn new(source: &'a Source, rows: &'a Rows, layout: &'a Layout, job: &'a Job) -> Self {
-        let block_rows = if layout.row_entries() < WIDE_FROM { BLOCK_ROWS.0 } else { BLOCK_ROWS.1 };
+        let block_rows =
+            if layout.row_entries() < WIDE_FROM { BLOCK_ROWS } else { WIDE_BLOCK_ROWS };
         Self { source, rows, layout, job, block_rows, stride: 1, precise: false }
     }
 

@@ -65,7 +65,7 @@ pub(crate) use frame::{BinFeature, CountLevels, Frame, FrameColumn, Subset};
 pub(crate) use gram::Gram;
 pub(crate) use knots::BinPoints;
 pub(crate) use layout::Layout;
-pub(crate) use matrix::Design;
+pub(crate) use matrix::{BLOCK_ROWS, Design};
 pub(crate) use moments::SumMoments;
 pub(crate) use observations::{Observations, Observed, SumTotals, Totals};
 pub(crate) use outline::{Encoder, Outline};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Problem};
-use crate::design::{Layout, Observations, SumTotals};
+use crate::design::{Layout, Observations};
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::matrix;
@@ -40,12 +40,11 @@ impl Problem<'_> {
         if !self.may_have_far_rows() {
             return Ok(None);
         }
-        let data = &self.data.derive(&KeepNear(self.basis.layout.clone()))?;
-        let totals = &data.summarise(&SumTotals { classes: self.family.classes() })?;
-        if !(1..self.totals.rows()).contains(&totals.rows()) {
+        let near = self.some_rows(&KeepNear(self.basis.layout.clone()))?;
+        if !(1..self.totals.rows()).contains(&near.count()) {
             return Ok(None);
         }
-        let start = fit(Problem { data, ..self })?;
+        let start = fit(Problem { totals: self.totals, ..near.problem() })?;
         let loss = |point: &[f64]| self.gradient_at(point).map(|(loss, _)| loss);
         Ok((loss(&start)? < loss(&self.null_start())?).then_some(start))
     }

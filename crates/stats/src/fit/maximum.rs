@@ -9,7 +9,6 @@ use super::newton::{Exact, Newton, Solver};
 use super::start::{self, SAMPLE_ROWS};
 use super::working_set::KeepUncertain;
 use super::{Fit, Problem, Stopping, separation};
-use crate::design::SumTotals;
 use crate::error::{Code, Error, Result};
 use crate::numeric::Cholesky;
 
@@ -86,13 +85,11 @@ fn search_firth<'a>(
     let has_classes = problem.family.classes() > 0;
     while has_classes && rows >= SAMPLE_ROWS && newton.iterations < stopping.max_iterations {
         if newton.derivatives.scale < NEARLY_CERTAIN * weight {
-            let data = &problem.data.derive(&KeepUncertain(problem.candidate(&newton.point)))?;
-            let totals = &data.summarise(&SumTotals { classes: problem.family.classes() })?;
-            // Scattered rows are slower to read, so they must be under a third.
-            if 3 * totals.rows() < rows {
+            let uncertain = problem.some_rows(&KeepUncertain(problem.candidate(&newton.point)))?;
+            if uncertain.are_few() {
                 let max_iterations = stopping.max_iterations - newton.iterations;
                 let (narrow, minimum) = search_firth(
-                    Problem { data, totals, ..problem },
+                    uncertain.problem(),
                     dispersion,
                     newton.point.clone(),
                     solver,

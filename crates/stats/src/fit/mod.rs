@@ -20,6 +20,7 @@ pub mod penalised;
 pub mod perpendicular;
 pub mod profile;
 pub mod separation;
+mod some_rows;
 mod start;
 #[cfg(test)]
 mod tests;

@@ -17,19 +17,19 @@ pub struct WaldEstimate {
     pub upper: Option<f64>,
 }
 
-/// The t or normal distribution that estimates are judged on, at one level of confidence.
+/// The t or normal distribution that estimates are tested on, at one level of confidence.
 #[derive(Clone, Copy)]
-pub struct Reference {
+pub struct SamplingDistribution {
     df: Option<f64>,
     critical_value: f64,
 }
 
-impl Reference {
+impl SamplingDistribution {
     pub fn new(confidence: f64, df: Option<f64>) -> Self {
         Self { df, critical_value: distribution::critical_value(confidence, df) }
     }
 
-    pub fn judge(self, estimate: f64, error: f64) -> WaldEstimate {
+    pub fn wald(self, estimate: f64, error: f64) -> WaldEstimate {
         let error = if estimate.is_finite() { error } else { f64::NAN };
         WaldEstimate {
             estimate: defined(estimate + 0.0),

@@ -21,7 +21,7 @@ const FLAT: f64 = 1e-11;
 const UNMOVED: f64 = 1e-6;
 
 /// ψ(r) and ψ′(r) for each row, before its weight.
-pub struct Influence {
+pub struct EstimatingTerms {
     pub pulls: Vec<f64>,
     pub curvatures: Vec<f64>,
 }
@@ -35,8 +35,8 @@ pub struct Estimated {
     pub flat: BTreeSet<usize>,
 }
 
-pub fn estimate(whole: Undivided, sandwich: Sandwich, influence: Influence) -> Result<Estimated> {
-    let (Undivided { problem, data }, Influence { mut pulls, curvatures }) = (whole, influence);
+pub fn estimate(whole: Undivided, sandwich: Sandwich, terms: EstimatingTerms) -> Result<Estimated> {
+    let (Undivided { problem, data }, EstimatingTerms { mut pulls, curvatures }) = (whole, terms);
     let (job, size) = (problem.job(), problem.size());
     let start = || Gram::zeros(&problem.basis.layout);
     let gram = whole.design().reduce(size * size, start, |gram, block| {

@@ -14,7 +14,7 @@ mod root;
 mod wald;
 
 pub(crate) use covariance::{Covariance, lengths};
-pub(crate) use estimate::Reference;
+pub(crate) use estimate::SamplingDistribution;
 pub use estimate::WaldEstimate;
 pub(crate) use root::Root;
 use wald::wald_statistic;

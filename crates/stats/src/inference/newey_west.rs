@@ -10,12 +10,11 @@ use faer::Mat;
 
 use super::clusters::add_gradients;
 use super::robust::Gradients;
+use crate::design::BLOCK_ROWS;
 use crate::error::{Error, Result};
 use crate::fit::{Problem, Undivided};
 use crate::numeric::{kernels, matrix};
 
-/// Rows that are loaded together, few enough to stay in the cache.
-const BATCH_ROWS: usize = 528;
 /// Each holds a square matrix, and reads the rows of one window twice.
 const MOST_STRETCHES: usize = 8;
 
@@ -37,8 +36,8 @@ pub(super) fn meat(
         let detail = format!("lags must be below the number of rows, which is {rows}.");
         return Err(Error::invalid_option(detail));
     }
-    let stretches = (rows / (8 * (BATCH_ROWS + lags + size))).clamp(1, MOST_STRETCHES);
-    let held = 2 * rows + stretches * size * (size + lags + 1 + 3 * BATCH_ROWS);
+    let stretches = (rows / (8 * (BLOCK_ROWS + lags + size))).clamp(1, MOST_STRETCHES);
+    let held = 2 * rows + stretches * size * (size + lags + 1 + 3 * BLOCK_ROWS);
     let _held = job.reserve(held * size_of::<f64>())?;
     let order = whole.data.roles.in_time_order(&whole.data.rows);
     let series = Series { whole, gradients, order, lags };
@@ -63,9 +62,9 @@ impl Series<'_> {
         let (size, span) = (self.whole.problem.size(), self.lags + 1);
         let (mut squares, mut sum) = (Mat::zeros(size, size), vec![0.0; size]);
         let mut window = vec![0.0; span * size];
-        for first in (ends.start.saturating_sub(self.lags)..ends.end).step_by(BATCH_ROWS) {
+        for first in (ends.start.saturating_sub(self.lags)..ends.end).step_by(BLOCK_ROWS) {
             self.whole.problem.job().check()?;
-            let steps = first..ends.end.min(first + BATCH_ROWS);
+            let steps = first..ends.end.min(first + BLOCK_ROWS);
             let (gradients, height) = (self.gradients_at(steps.clone()), steps.len());
             let mut sums = vec![0.0; gradients.len()];
             for (step, entering) in steps.zip(gradients.chunks_exact(size)) {

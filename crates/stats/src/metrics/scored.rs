@@ -13,3 +13,10 @@ pub struct Scored {
     /// The rows that got no prediction.
     pub unscored: RowList,
 }
+
+impl Scored {
+    /// Every row has its scores.
+    pub fn new(observed: Arc<Observed>, scores: Vec<Vec<f64>>) -> Self {
+        Self { observed, scores, unscored: RowList::default() }
+    }
+}

@@ -11,7 +11,7 @@ use super::{
 use crate::design::Role;
 use crate::error::{Result, listed, quoted};
 use crate::family::Link;
-use crate::inference::{Reference, WaldTest};
+use crate::inference::{SamplingDistribution, WaldTest};
 use crate::job::Job;
 use crate::metrics::Metrics;
 use crate::numeric::defined;
@@ -197,7 +197,8 @@ impl Model {
         for &place in &self.uncertainty.undetermined {
             errors.get_mut(place).into_iter().for_each(|error| *error = f64::NAN);
         }
-        let reference = Reference::new(self.confidence, covariance.and_then(|known| known.df));
+        let sampling =
+            SamplingDistribution::new(self.confidence, covariance.and_then(|known| known.df));
         let (is_linear, has_odds) = match self.response() {
             Response::Numbers => (self.predictor.curve().is_none(), false),
             Response::Binary { link, .. } | Response::Mean { link, .. } => {
@@ -212,7 +213,7 @@ impl Model {
         let row = |(place, &estimate): (usize, &Option<f64>)| {
             let value = estimate.unwrap_or(f64::NAN);
             let error = estimate.and(errors.get(place).copied()).unwrap_or(f64::NAN);
-            let mut wald = reference.judge(value, error);
+            let mut wald = sampling.wald(value, error);
             let profiles = &self.uncertainty.profiles;
             let profile = profiles.binary_search_by_key(&place, |profile| profile.place).ok();
             if let Some(profile) = profile.map(|at| &profiles[at]) {

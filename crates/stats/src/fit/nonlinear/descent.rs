@@ -35,6 +35,8 @@ pub enum Ending {
     /// No step helps, although the gradient is not zero.
     Stalled,
     OutOfIterations,
+    /// The squares fall for ever, by less and less, as some parameters grow.
+    RanAway,
     /// The start gives a value or a derivative that is not finite.
     Undefined,
 }

@@ -112,5 +112,8 @@ pub fn fit(
         let last = problem.minimise(whole, &descent.at)?;
         descent = Descent { iterations: descent.iterations + last.iterations, ..last };
     }
+    if descent.ending == Ending::Converged && problem.has_run_away(whole, &descent)? {
+        descent.ending = Ending::RanAway;
+    }
     Ok(Outcome { descent, restarted })
 }

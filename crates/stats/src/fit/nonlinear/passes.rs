@@ -12,7 +12,7 @@ use crate::job::Job;
 use crate::metrics::regression::ResidualSums;
 use crate::metrics::{Outcomes, Scored};
 use crate::numeric::kernels;
-use crate::pass::{Merge, Pass, RowList, merged};
+use crate::pass::{Merge, Pass, merged};
 
 /// A curve at one point, with the plain layout of its columns.
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,19 +27,15 @@ impl Point {
     pub fn predict(&self, data: &Observations, job: &Job) -> Result<Scored> {
         let mut values = self.curve.values(data.design(&self.layout, job), &self.at)?;
         values.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
-        Ok(Scored {
-            observed: data.observed.clone(),
-            scores: vec![values],
-            unscored: RowList::default(),
-        })
+        Ok(Scored::new(data.observed.clone(), vec![values]))
     }
 }
 
 /// The sums of a curve's residuals.
 #[derive(Serialize, Deserialize)]
-pub struct SumMisses(pub Point);
+pub struct SumCurveResiduals(pub Point);
 
-impl Pass for SumMisses {
+impl Pass for SumCurveResiduals {
     type Input = Observations;
     type Output = ResidualSums;
 

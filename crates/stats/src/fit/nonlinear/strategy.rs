@@ -7,6 +7,9 @@ use super::{Bounds, Stopping};
 use crate::design::tape::{Parameters, Tape};
 use crate::error::Result;
 
+/// The way back from a parameter that may have run away, whether it is an exponent or a factor.
+const RETREATS: [f64; 6] = [0.5, 0.25, 1e-1, 1e-2, 1e-4, 1e-8];
+
 /// Turns parameters that describe a curve the wrong way round into those that are wanted. False if
 /// they were right already.
 pub type Mirror = fn(&mut [f64]) -> bool;
@@ -52,13 +55,42 @@ impl<'a> Problem<'a> {
 
     /// The parameters to leave out of the errors, and all those that the rows do not determine.
     pub fn confounded(&self, descent: &Descent) -> (Parameters, Parameters) {
-        // Such as the slope of a step whose height is only rounding.
+        let idle = self.idle(descent);
+        let (repeating, confounded) = descent.tangent.confounded(self.free() ^ idle);
+        (repeating | idle, confounded | idle)
+    }
+
+    /// Those that have no effect, such as the slope of a step whose height is only rounding.
+    fn idle(&self, descent: &Descent) -> Parameters {
         let is_idle = |&place: &usize| {
             descent.at[place].abs().max(1.0) * descent.tangent.length(place) <= descent.rounding()
         };
-        let idle = set_of(members(self.free() & !self.linear()).filter(is_idle));
-        let (repeating, confounded) = descent.tangent.confounded(self.free() ^ idle);
-        (repeating | idle, confounded | idle)
+        set_of(members(self.free() & !self.linear()).filter(is_idle))
+    }
+
+    /// Whether parameters only seem to repeat one another, because they have gone so far along a
+    /// valley that falls for ever. Where they truly do, one can shrink and the others make up for it.
+    pub fn has_run_away(&self, objective: &dyn Objective, descent: &Descent) -> Result<bool> {
+        let repeating = self.confounded(descent).0 & !self.idle(descent);
+        for place in members(repeating) {
+            let (mut bounds, mut at) = (self.bounds.clone(), descent.at.clone());
+            members(repeating).for_each(|held| bounds.0[held] = [at[held]; 2]);
+            for share in RETREATS {
+                at[place] = self.bounds.add(place, share * at[place], 0.0);
+                bounds.0[place] = [at[place]; 2];
+                let held = Problem { bounds: &bounds, ..*self };
+                let nearer = held.minimise(objective, &at)?;
+                let is_on_bound = |other: usize| bounds.0[other].contains(&nearer.at[other]);
+                if !held.is_clean(&nearer) || members(held.free()).any(is_on_bound) {
+                    break;
+                }
+                if is_lower(descent, &nearer) {
+                    return Ok(true);
+                }
+                at = nearer.at;
+            }
+        }
+        Ok(false)
     }
 
     /// Whether a descent found a minimum that determines every parameter.

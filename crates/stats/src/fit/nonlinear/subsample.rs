@@ -1,7 +1,8 @@
 //! A few of the rows, gathered in one place, on which trying a point costs little.
 
 use super::descent::Objective;
-use super::tangent::{BLOCK_ROWS, RowBlock, Scratch, Tangent};
+use super::tangent::{RowBlock, Scratch, Tangent};
+use crate::design::BLOCK_ROWS;
 use crate::design::tape::{Parameters, Tape};
 use crate::error::Result;
 use crate::job::Job;

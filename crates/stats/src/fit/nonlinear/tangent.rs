@@ -2,15 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::design::BLOCK_ROWS;
 use crate::design::tape::{Parameters, Runs, Tape};
 use crate::numeric::{RowwiseQr, kernels};
 
 /// A column with less than this share outside the span of the earlier ones repeats them. The
 /// hardest of NIST's problems have 1e-5, and rounding leaves 1e-15.
 const DEPENDENT: f64 = 1e-10;
-
-/// As in a design's blocks, so that a tape's runs stay in the cache.
-pub const BLOCK_ROWS: usize = 528;
 
 pub fn members(set: Parameters) -> impl Iterator<Item = usize> + Clone {
     (0..(Parameters::BITS - set.leading_zeros()) as usize).filter(move |at| set >> at & 1 == 1)

@@ -14,7 +14,6 @@ use super::firth::Firth;
 use super::likelihood::{Accuracy, Likelihood};
 use super::newton::{Hessian, Objective};
 use super::{Fit, Problem};
-use crate::design::SumTotals;
 use crate::error::Result;
 use crate::job::Job;
 use crate::numeric::{DoubleDouble, kernels};
@@ -111,7 +110,7 @@ impl Criterion {
 impl<'a> Profiler<'a> {
     pub fn new(problem: Problem<'a>, fit: &'a Fit, criterion: Criterion) -> Result<Self> {
         let at = criterion.exact(problem).at(&fit.coefficients)?;
-        let separated = Separated::find(problem, &fit.coefficients, at.scale)?;
+        let separated = Separated::find(problem, criterion, &fit.coefficients, at.scale)?;
         Ok(Self {
             problem,
             fit,
@@ -177,19 +176,17 @@ impl<'a> Profiler<'a> {
 
     /// The two limits and the point at zero as the rows that move give them, if those are few.
     fn starts(&self, exact: &Search) -> Result<[Option<Waypoint>; 3]> {
-        let (Problem { data, totals, family, .. }, top) = (self.problem, &exact.top);
-        if totals.rows() < FEWEST_SPARED_ROWS {
+        let top = &exact.top;
+        if self.problem.totals.rows() < FEWEST_SPARED_ROWS {
             return Ok(Default::default());
         }
         let ends = [-REACH, REACH].map(|side| top.towards(top.value + side * exact.error));
         let candidate = self.problem.candidate(&top.coefficients);
-        let data = &data.derive(&KeepMoving { candidate, ends })?;
-        let kept = &data.summarise(&SumTotals { classes: family.classes() })?;
-        // Scattered rows are slower to read, so they must be under a third.
-        if kept.rows() == 0 || 3 * kept.rows() > totals.rows() {
+        let moving = self.problem.some_rows(&KeepMoving { candidate, ends })?;
+        if !moving.are_few() {
             return Ok(Default::default());
         }
-        let problem = Problem { data, totals: kept, ..self.problem };
+        let problem = moving.problem();
         let hessian = &(&self.hessian.matrix - problem.hessian_at(&top.coefficients)?);
         let nearby = |gradient| {
             let others = Quadratic { centre: &top.coefficients, gradient, hessian };

@@ -6,14 +6,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::restricted::Waypoint;
-use super::{FEWEST_SPARED_ROWS, REACH, Search, UNDERFLOW, Zero};
-use crate::design::{Observations, SumTotals, Totals};
+use super::{Criterion, FEWEST_SPARED_ROWS, REACH, Search, UNDERFLOW, Zero};
+use crate::design::Observations;
 use crate::error::Result;
 use crate::fit::Problem;
+use crate::fit::some_rows::SomeRows;
 use crate::fit::start::{SAMPLE_ROWS_PER_COEFFICIENT, STRIDES};
 use crate::fit::working_set::KeepUncertain;
 use crate::job::Job;
-use crate::pass::{Partitions, Pass};
+use crate::pass::Pass;
 
 /// Below this mean loss, the classes are taken to be separated completely.
 const NEARLY_CERTAIN: f64 = 0.01;
@@ -31,25 +32,19 @@ const RUN_ROWS: usize = 16;
 pub(super) struct Separated<'a> {
     whole: Problem<'a>,
     boundary: SomeRows<'a>,
+    /// The boundary's own loss at the fit.
+    loss: f64,
     sample: Option<SomeRows<'a>>,
-}
-
-struct SomeRows<'a>(Partitions<'a, Observations>, Totals);
-
-impl<'a> SomeRows<'a> {
-    fn new(rows: Partitions<'a, Observations>, whole: Problem) -> Result<Self> {
-        let totals = rows.summarise(&SumTotals { classes: whole.family.classes() })?;
-        Ok(Self(rows, totals))
-    }
-
-    fn of(&'a self, whole: Problem<'a>) -> Problem<'a> {
-        Problem { data: &self.0, totals: &self.1, ..whole }
-    }
 }
 
 impl<'a> Separated<'a> {
     /// `None` unless the fit, whose loss has this `scale`, leaves few rows in any doubt.
-    pub fn find(whole: Problem<'a>, fit: &[f64], scale: f64) -> Result<Option<Self>> {
+    pub fn find(
+        whole: Problem<'a>,
+        criterion: Criterion,
+        fit: &[f64],
+        scale: f64,
+    ) -> Result<Option<Self>> {
         let (rows, weight) = (whole.totals.rows(), whole.totals.weight);
         if whole.family.classes() == 0
             || rows < FEWEST_SPARED_ROWS
@@ -58,22 +53,22 @@ impl<'a> Separated<'a> {
             return Ok(None);
         }
         let shrunk: Vec<f64> = fit.iter().map(|entry| LEAST_SHARE * entry).collect();
-        let boundary =
-            SomeRows::new(whole.data.derive(&KeepUncertain(whole.candidate(&shrunk)))?, whole)?;
-        if boundary.1.rows() == 0 || 3 * boundary.1.rows() > rows {
+        let boundary = whole.some_rows(&KeepUncertain(whole.candidate(&shrunk)))?;
+        if !boundary.are_few() {
             return Ok(None);
         }
         let stride = (rows / (SAMPLE_ROWS_PER_COEFFICIENT * whole.size())).min(STRIDES.1);
-        let sample = || SomeRows::new(whole.data.derive(&KeepEvery(stride))?, whole);
-        Ok(Some(Self { whole, boundary, sample: (stride >= STRIDES.0).then(sample).transpose()? }))
+        let sample =
+            (stride >= STRIDES.0).then(|| whole.some_rows(&KeepEvery(stride))).transpose()?;
+        let loss = criterion.exact(boundary.problem()).at(fit)?.loss;
+        Ok(Some(Self { whole, boundary, loss, sample }))
     }
 
     /// As [`Search::limit`].
     pub fn limit(&self, exact: &mut Search, side: f64) -> Result<Option<Waypoint>> {
-        let near = self.boundary.of(self.whole);
-        let mut objective = exact.criterion.exact(near);
-        let top =
-            Waypoint { loss: objective.at(&exact.top.coefficients)?.loss, ..exact.top.clone() };
+        let near = self.boundary.problem();
+        let (objective, top) =
+            (exact.criterion.exact(near), Waypoint { loss: self.loss, ..exact.top.clone() });
         let found = Search { objective, top, ..*exact }.limit(side, None)?;
         let found = found.filter(|at| at.value.is_finite());
         if let Some(Waypoint { coefficients, .. }) = &found
@@ -91,7 +86,7 @@ impl<'a> Separated<'a> {
         let Some(sample) = self.sample.as_ref().filter(|_| is_far) else {
             return Ok(Zero::Unknown);
         };
-        let mut objective = exact.criterion.exact(sample.of(self.whole));
+        let mut objective = exact.criterion.exact(sample.problem());
         let start = (0.0, self.whole.null_start());
         let found =
             exact.restriction.minimise(&mut *objective, start, |_| SAMPLE_DECREMENT, exact.job)?;

@@ -13,7 +13,6 @@ use crate::model::{
     EvaluateOptions, Evaluation, EvaluationPart, GroupEvaluation, Model, ModelType, Response,
     RowCounts,
 };
-use crate::pass::RowList;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
 
@@ -21,6 +20,25 @@ use crate::warning::Warning;
 const NEVER: f64 = 750.0;
 /// A group's key and metrics, and again as JSON.
 const BYTES_PER_EVALUATION: usize = 3000;
+
+/// The outcomes and scores of some groups' rows, in the classes of all the groups.
+#[derive(Default)]
+struct Pool {
+    observed: Observed,
+    scores: Vec<Vec<f64>>,
+}
+
+impl Pool {
+    fn add(&mut self, later: Self) {
+        self.observed.append(later.observed);
+        self.scores.resize(later.scores.len(), Vec::new());
+        self.scores.iter_mut().zip(later.scores).for_each(|(all, own)| all.extend(own));
+    }
+
+    fn into_scored(self) -> Scored {
+        Scored::new(self.observed.into(), self.scores)
+    }
+}
 
 impl Groups {
     pub(in crate::model) fn evaluate(
@@ -41,18 +59,14 @@ impl Groups {
         let own = |model: &Model, table: &Table| {
             let (scored, warnings) = model.scored(table, options, dispatch.rules.clone(), job)?;
             let pooled = self.in_common_classes(model, &scored);
-            let judge = || model.judge(scored, model.response().clone(), &plain, job);
-            Ok(((pooled, (lists_groups || has_own_thetas).then(judge).transpose()?), warnings))
+            let evaluate = || model.evaluate_scores(scored, model.response().clone(), &plain, job);
+            Ok(((pooled, (lists_groups || has_own_thetas).then(evaluate).transpose()?), warnings))
         };
 
-        let (mut observed, mut scores) = (Observed::default(), vec![Vec::new(); scores]);
+        let mut pool = Pool::default();
         let mut groups = Vec::new();
-        let remarks = dispatch.run(options.strict, own, |group, rows, ((own, runs), judged)| {
-            observed.append(own);
-            scores
-                .iter_mut()
-                .zip(runs)
-                .for_each(|(all, own): (&mut Vec<_>, Vec<_>)| all.extend(own));
+        let remarks = dispatch.run(options.strict, own, |group, rows, (part, judged)| {
+            pool.add(part);
             if let Some(Evaluation { metrics, rows: counts, .. }) = judged {
                 job.charge(BYTES_PER_EVALUATION)?;
                 let rows = RowCounts { received: rows.len(), ..counts };
@@ -60,11 +74,12 @@ impl Groups {
             }
             Ok(())
         })?;
-        if observed.response.is_empty() {
+        if pool.observed.response.is_empty() {
             return Err(no_usable_row("evaluate", &remarks.warnings));
         }
-        let scored = Scored { observed: observed.into(), scores, unscored: RowList::default() };
-        let mut all = self.first(job)?.judge(scored, self.response.clone(), options, job)?;
+        let scored = pool.into_scored();
+        let mut all =
+            self.first(job)?.evaluate_scores(scored, self.response.clone(), options, job)?;
         if has_own_thetas {
             all.metrics = with_own_thetas(&all.metrics, &groups);
         }
@@ -92,20 +107,16 @@ impl Groups {
             let (own, warnings) = model.labelled(table, options, dispatch.rules.clone(), job)?;
             Ok(((self.in_common_classes(model, &own.scored), own), warnings))
         };
-        let (mut observed, mut scores) = (Observed::default(), vec![Vec::new(); count]);
+        let mut pool = Pool::default();
         let (mut used, mut first) = (Vec::new(), None);
-        let remarks = dispatch.run(options.strict, own, |_, rows, ((seen, runs), own)| {
-            observed.append(seen);
-            scores
-                .iter_mut()
-                .zip(runs)
-                .for_each(|(all, own): (&mut Vec<_>, Vec<_>)| all.extend(own));
+        let remarks = dispatch.run(options.strict, own, |_, rows, (part, own)| {
+            pool.add(part);
             used.extend(own.rows.iter().map(|row| rows[row]));
             first.get_or_insert(own);
             Ok(())
         })?;
         let mut all = first.ok_or_else(|| no_usable_row("evaluate", &remarks.warnings))?;
-        all.scored = Scored { observed: observed.into(), scores, unscored: RowList::default() };
+        all.scored = pool.into_scored();
         if matches!(self.response, Response::Classes { .. }) {
             all.target.response = self.response.clone();
         }
@@ -117,10 +128,10 @@ impl Groups {
     }
 
     /// A group's outcomes and scores, as if it had the classes of all the groups.
-    fn in_common_classes(&self, model: &Model, scored: &Scored) -> (Observed, Vec<Vec<f64>>) {
+    fn in_common_classes(&self, model: &Model, scored: &Scored) -> Pool {
         let mut observed = Observed::clone(&scored.observed);
         let Response::Classes { labels } = &self.response else {
-            return (observed, scored.scores.clone());
+            return Pool { observed, scores: scored.scores.clone() };
         };
         let places = self.class_places(model);
         observed.response.iter_mut().for_each(|class| *class = places[*class as usize] as f64);
@@ -131,7 +142,7 @@ impl Groups {
             places.iter().zip(own()).for_each(|(&place, score)| all[place] = score);
             runs.iter_mut().zip(&all[1..]).for_each(|(run, score)| run.push(score - all[0]));
         }
-        (observed, runs)
+        Pool { observed, scores: runs }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The errors of functions of the coefficients, from their gradients (the delta method).
 
 use crate::error::{Code, Error, Result};
-use crate::inference::{Covariance, Reference, VANISHING};
+use crate::inference::{Covariance, SamplingDistribution, VANISHING};
 use crate::job::Job;
 use crate::model::Model;
 use crate::numeric::{Span, Triangle, kernels};
@@ -57,10 +57,13 @@ impl Model {
         })
     }
 
-    pub(super) fn reference(&self, confidence: Option<f64>) -> Result<Reference> {
+    pub(super) fn sampling_distribution(
+        &self,
+        confidence: Option<f64>,
+    ) -> Result<SamplingDistribution> {
         check_confidence(confidence)?;
         let df = self.uncertainty.covariance.as_ref().and_then(|covariance| covariance.df);
-        Ok(Reference::new(confidence.unwrap_or(self.confidence), df))
+        Ok(SamplingDistribution::new(confidence.unwrap_or(self.confidence), df))
     }
 
     /// The standard error of a function with this gradient. NaN without a covariance or a gradient,

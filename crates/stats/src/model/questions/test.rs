@@ -57,7 +57,7 @@ impl Model {
             )));
         }
         let df = self.require_covariance("test a hypothesis")?.df;
-        let reference = self.reference(options.confidence)?;
+        let sampling = self.sampling_distribution(options.confidence)?;
         job.charge(texts.len() * names.len() * size_of::<f64>())?;
         let read = |text: &String| {
             job.check()?;
@@ -67,7 +67,7 @@ impl Model {
         let (wald, count) = self.wald(&functions, job)?;
         let contrast = |(hypothesis, function): (String, &Linearised)| {
             job.check()?;
-            let estimate = reference.judge(function.value, self.error_of(&function.gradient));
+            let estimate = sampling.wald(function.value, self.error_of(&function.gradient));
             Ok(Contrast { hypothesis, estimate })
         };
         let estimates = texts.into_iter().zip(&functions).map(contrast).collect::<Result<_>>()?;

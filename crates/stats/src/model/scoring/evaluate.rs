@@ -65,7 +65,7 @@ impl Model {
             "include=groups applies only to a model that was fitted with by.",
         )])?;
         let (scored, warnings) = self.scored(table, &options, rules, job)?;
-        let evaluation = self.judge(scored, self.response().clone(), &options, job)?;
+        let evaluation = self.evaluate_scores(scored, self.response().clone(), &options, job)?;
         let rows = RowCounts { received: table.rows(), ..evaluation.rows };
         Ok(Evaluation { rows, warnings, ..evaluation })
     }
@@ -86,7 +86,7 @@ impl Model {
     }
 
     /// The metrics of scores for this `response`, which may have more classes than the model's.
-    pub(in crate::model) fn judge(
+    pub(in crate::model) fn evaluate_scores(
         &self,
         scored: Scored,
         response: Response,

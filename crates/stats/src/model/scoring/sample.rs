@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::metrics::Scored;
 use crate::model::{Model, Response, SampleOptions};
-use crate::pass::RowList;
 use crate::spec::refuse_first;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
@@ -94,7 +93,7 @@ impl Sample {
     pub(in crate::model) fn into_scored(self) -> (Scored, Rows, Vec<Warning>) {
         let Self { response, scores, weights, offset, frequency, trials, .. } = self;
         let observed = Arc::new(Observed { response, weights, frequency, offset, trials });
-        (Scored { observed, scores, unscored: RowList::default() }, self.rows, self.warnings)
+        (Scored::new(observed, scores), self.rows, self.warnings)
     }
 
     /// The rows of the table, usable or not.

@@ -16,7 +16,7 @@ use crate::metrics::Scored;
 use crate::metrics::regression::SumSpread;
 use crate::model::Method;
 use crate::model::absorbed::{Absorbed, Effects};
-use crate::pass::{Partitions, RowList};
+use crate::pass::Partitions;
 use crate::spec::{Errors, Estimator};
 use crate::warning::{Warning, Warnings};
 
@@ -200,8 +200,7 @@ impl Prepared<'_> {
             let observed = Arc::clone(&self.observations.undivided(OPTION)?.observed);
             let scores =
                 vec![panel.unsorted(within.scores.iter().copied(), &Rows::All(panel.height()))];
-            let scored =
-                Partitions::here(Scored { observed, scores, unscored: RowList::default() }, job);
+            let scored = Partitions::here(Scored::new(observed, scores), job);
             let mut metrics = self.target().metrics(&scored, true)?;
             self.describe_dispersion(&estimate, &scored, &mut metrics, warnings)?;
             metrics

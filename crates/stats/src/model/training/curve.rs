@@ -9,7 +9,7 @@ use super::solution::Solution;
 use super::{CrossValidation, uncertainty, validation};
 use crate::design::tape::Parameters;
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::fit::nonlinear::passes::{FindEdges, Linearise, Point, SumMisses};
+use crate::fit::nonlinear::passes::{FindEdges, Linearise, Point, SumCurveResiduals};
 use crate::fit::nonlinear::{self, Descent, Ending, Outcome, Problem, Whole, members};
 use crate::inference::Covariance;
 use crate::model::{Method, Predictor, Uncertainty, significant};
@@ -100,6 +100,7 @@ fn arrived(point: &Point, descent: &Descent) -> Result<Point> {
             return Err(Error::new(Code::InvalidValue, detail));
         }
         Ending::OutOfIterations => "it was still moving at max_iterations",
+        Ending::RanAway => "it fits ever better as some parameters grow without end",
         Ending::Stalled => "no step improves it, although it is at no minimum",
     };
     let value =
@@ -145,7 +146,7 @@ fn describe(
     }
     let (estimator, rank) = (&prepared.data.spec.estimator, members(estimated).count());
     let known = matches!(estimator, Estimator::KnownVariances);
-    let residuals = prepared.observations.summarise(&SumMisses(point.clone()))?;
+    let residuals = prepared.observations.summarise(&SumCurveResiduals(point.clone()))?;
     let mut metrics = describe::curve(prepared, rank, residuals, known)?;
     let &Estimator::LeastSquares(errors @ Errors::Robust(_)) = estimator else {
         let columns = descent.tangent.inverse_root(estimated);

@@ -16,7 +16,7 @@ use crate::metrics::regression::{ResidualSums, SumSpread};
 use crate::metrics::{Metrics, Scored, count};
 use crate::model::{OtherRoot, Uncertainty};
 use crate::numeric::{defined, distribution};
-use crate::pass::{Pass, RowList};
+use crate::pass::Pass;
 use crate::warning::Warnings;
 
 pub(super) struct Description {
@@ -163,7 +163,7 @@ impl Pass for Predict {
         let Candidate { layout, coefficients, .. } = &self.0;
         let scores =
             data.design(layout, job).times(coefficients, data.observed.offset.as_deref())?;
-        Ok(Scored { observed: data.observed.clone(), scores, unscored: RowList::default() })
+        Ok(Scored::new(data.observed.clone(), scores))
     }
 }
 

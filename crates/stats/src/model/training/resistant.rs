@@ -8,7 +8,7 @@ use crate::error::{Code, Result};
 use crate::fit::absolute::density;
 use crate::fit::{Fit, Undivided, huber, least_squares};
 use crate::inference::Root;
-use crate::inference::estimating::{self, Estimated, Influence};
+use crate::inference::estimating::{self, Estimated, EstimatingTerms};
 use crate::inference::robust::Sandwich;
 use crate::numeric::kernels;
 use crate::spec::Errors;
@@ -36,7 +36,7 @@ pub(super) fn inference(
         return Ok(Inference::default());
     }
     let _rows = job.reserve(NUMBERS_PER_ROW * whole.data.rows.len() * size_of::<f64>())?;
-    let (influence, noise, cause) = match method {
+    let (terms, noise, cause) = match method {
         Resistant::Quantile(quantile) => (
             of_quantile(whole, fit, quantile, errors)?,
             None,
@@ -53,12 +53,12 @@ pub(super) fn inference(
             let residuals =
                 huber::Residuals::new(whole, least_squares::row_residuals(whole, &fit.plain)?);
             let (pulls, curvatures) = residuals.clipped(scale);
-            let influence = Influence { pulls, curvatures };
+            let terms = EstimatingTerms { pulls, curvatures };
             if errors == Errors::Classical {
-                let root = hubers_root(whole, &influence, scale, residual_df)?;
+                let root = hubers_root(whole, &terms, scale, residual_df)?;
                 return uncertainty::from_root(prepared, fit, root, errors, warnings);
             }
-            (influence, Some(scale), "Their rows are all outliers")
+            (terms, Some(scale), "Their rows are all outliers")
         }
     };
     let sandwich = match errors {
@@ -66,7 +66,7 @@ pub(super) fn inference(
         Errors::Robust(sandwich) => sandwich,
     };
     let Estimated { robust, bread, usual_scale, flat } =
-        estimating::estimate(whole, sandwich, influence)?;
+        estimating::estimate(whole, sandwich, terms)?;
     if !flat.is_empty() {
         let columns: Vec<usize> = flat.iter().copied().collect();
         warnings.note(prepared.warning(Code::NotEnoughData, &columns, |names| {
@@ -88,7 +88,12 @@ pub(super) fn inference(
 
 /// A row pulls by τ from above the fit and by τ − 1 from below. Where rows are independent, only
 /// the mean square of that matters, which is τ (1 − τ).
-fn of_quantile(whole: Undivided, fit: &Fit, quantile: f64, errors: Errors) -> Result<Influence> {
+fn of_quantile(
+    whole: Undivided,
+    fit: &Fit,
+    quantile: f64,
+    errors: Errors,
+) -> Result<EstimatingTerms> {
     let mut pulls = density::residuals(whole, fit)?;
     let curvatures = density::at_quantile(whole, &pulls, quantile)?;
     match errors {
@@ -97,19 +102,19 @@ fn of_quantile(whole: Undivided, fit: &Fit, quantile: f64, errors: Errors) -> Re
             pulls.iter_mut().for_each(|pull| *pull = quantile - f64::from(*pull < 0.0))
         }
     }
-    Ok(Influence { pulls, curvatures })
+    Ok(EstimatingTerms { pulls, curvatures })
 }
 
 /// Huber's own formula: the least-squares covariance of the clipped residuals, over the squared
 /// share of the rows that are not clipped, with his correction κ for small samples.
 fn hubers_root(
     whole: Undivided,
-    influence: &Influence,
+    terms: &EstimatingTerms,
     scale: f64,
     residual_df: f64,
 ) -> Result<InBasis> {
     let (problem, observed) = (whole.problem, &whole.data.observed);
-    let (Influence { pulls, curvatures }, rows) = (influence, problem.totals.observations);
+    let (EstimatingTerms { pulls, curvatures }, rows) = (terms, problem.totals.observations);
     let weights = observed.weights.as_deref();
     let squares = weights.map_or_else(
         || kernels::dot(pulls, pulls),

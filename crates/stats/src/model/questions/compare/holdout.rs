@@ -9,7 +9,7 @@ use super::{CompareOptions, Comparison, Contender, Standing};
 use crate::design::{Role, Roles, Rows};
 use crate::error::{Code, Error, Result, quoted};
 use crate::family::Family;
-use crate::inference::{Reference, WaldEstimate};
+use crate::inference::{SamplingDistribution, WaldEstimate};
 use crate::job::Job;
 use crate::model::{Fitted, Response, RowCounts, SampleOptions};
 use crate::spec::DEFAULT_CONFIDENCE;
@@ -68,7 +68,7 @@ pub(super) fn compare(
         let is_of_one_family =
             distribution(&entries[at]).is_some_and(|own| Some(own) == distribution(&entries[0]));
         let is_of_one_quantile = entries[at].target.quantile == entries[0].target.quantile;
-        let reference = Reference::new(confidence, Some((units.count() - 1.0).max(1.0)));
+        let sampling = SamplingDistribution::new(confidence, Some((units.count() - 1.0).max(1.0)));
         let shared = units.paired_errors([own, first], job)?.into_iter();
         // Deviances of different distributions are in different units, as are quantiles' losses.
         let shared = shared.filter(|(name, _)| match *name {
@@ -77,11 +77,13 @@ pub(super) fn compare(
             _ => true,
         });
         let mut found: IndexMap<_, _> =
-            shared.map(|(name, error)| (name, reference.judge(gain(name), error))).collect();
+            shared.map(|(name, error)| (name, sampling.wald(gain(name), error))).collect();
         if let Some((own, first)) = own_ranks.as_ref().zip(first_ranks.as_ref()) {
-            let reference =
-                units.clusters.as_ref().map_or(Reference::new(confidence, None), |_| reference);
-            found.insert("auc", reference.judge(gain("auc"), units.delong_error(own, first)));
+            let sampling = units
+                .clusters
+                .as_ref()
+                .map_or(SamplingDistribution::new(confidence, None), |_| sampling);
+            found.insert("auc", sampling.wald(gain("auc"), units.delong_error(own, first)));
         }
         Ok(found)
     };

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::metrics::{Metrics, Scored};
 use crate::model::{Model, SampleOptions, Target};
-use crate::pass::{Partitions, RowList};
+use crate::pass::Partitions;
 use crate::table::{CellRules, Table};
 use crate::warning::Warning;
 
@@ -67,7 +67,7 @@ impl Labelled {
 
     pub(super) fn metrics(&self, job: &Job) -> Result<Metrics> {
         let (observed, scores) = (self.scored.observed.clone(), self.scored.scores.clone());
-        let scored = Scored { observed, scores, unscored: RowList::default() };
+        let scored = Scored::new(observed, scores);
         let mut metrics =
             self.target.metrics(&Partitions::here(scored, job), self.has_intercept)?;
         if !self.is_of_one_family {

@@ -4,9 +4,9 @@
 //! comes from central differences.
 
 use super::scale::Scale;
-use super::sums::{BLOCK_ROWS, Population};
+use super::sums::Population;
 use super::{Asked, Linearised};
-use crate::design::{Curve, Rows};
+use crate::design::{BLOCK_ROWS, Curve, Rows};
 use crate::error::Result;
 use crate::numeric::kernels;
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::delta::Linearised;
 use crate::design::Role;
 use crate::error::Result;
-use crate::inference::{Reference, WaldEstimate};
+use crate::inference::{SamplingDistribution, WaldEstimate};
 use crate::job::Job;
 use crate::model::scoring::{Batch, Need};
 use crate::model::{Model, Response, RowCounts};
@@ -107,7 +107,7 @@ impl Model {
         rules: CellRules,
         job: &Job,
     ) -> Result<Effects> {
-        let distribution = self.reference(options.confidence)?;
+        let distribution = self.sampling_distribution(options.confidence)?;
         table.refuse_other_rows(&rules.clone().or(self.rules()))?;
         let mut batch = Batch::new(self, table, rules, options.strict, job)?;
         batch.offset(options.offset.as_deref(), options.exposure.as_deref())?;
@@ -175,7 +175,7 @@ impl Model {
         asked: &Asked,
         averages: &[Option<Linearised>],
         by: &Key,
-        distribution: Reference,
+        distribution: SamplingDistribution,
     ) -> Vec<Effect> {
         let (input, mut effects) = (&self.inputs()[asked.input], Vec::new());
         for (outcome, cases) in averages.chunks(asked.cases()).enumerate() {
@@ -190,7 +190,7 @@ impl Model {
                     kind,
                     level,
                     reference: from,
-                    estimate: distribution.judge(value, error),
+                    estimate: distribution.wald(value, error),
                 });
             };
             let Some(Steps { count, from }) = asked.steps else {

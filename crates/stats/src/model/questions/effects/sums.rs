@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::change::{Change, Columns, Reader};
 use super::scale::{Means, Scale};
-use crate::design::{Block, Design, Rows, Source, Variable};
+use crate::design::{BLOCK_ROWS, Block, Design, Rows, Source, Variable};
 use crate::error::Result;
 use crate::job::Job;
 use crate::model::Model;
@@ -14,8 +14,6 @@ use crate::model::questions::delta::Linearised;
 use crate::numeric::kernels;
 use crate::pass::{Merge, merged};
 
-/// A block and a few runs of its rows stay in the cache.
-pub(super) const BLOCK_ROWS: usize = 528;
 const FEWEST_SEGMENT_ROWS: usize = 8 * BLOCK_ROWS;
 const MOST_SEGMENTS: usize = 32;
 /// The numbers that all the segments' sums may hold, unless one segment needs more.
