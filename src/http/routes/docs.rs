@@ -1,14 +1,17 @@
 //! The spec and its viewer, both from the binary.
 
+use std::io::{Cursor, read_to_string};
 use std::sync::{Arc, LazyLock};
 
 use axum::Router;
-use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use utoipa::openapi::OpenApi;
-use utoipa_swagger_ui::Config;
+use utoipa_swagger_ui_vendored::SWAGGER_UI_VENDORED;
+use zip::ZipArchive;
 
+use super::page::{SCRIPT, STYLE};
 use crate::http::extract::Name;
 use crate::http::{App, answer, spec};
 
@@ -16,7 +19,13 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; \
                       style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 /// The viewer's own page, with addresses that work from `/docs` behind any prefix.
 const PAGE: &str = include_str!("docs.html");
+/// The viewer would otherwise send the spec's address to a validator on the internet.
+const START: &str = r##"SwaggerUIBundle({
+  "dom_id": "#swagger-ui", "url": "openapi.yaml", "deepLinking": true, "validatorUrl": "none"
+});"##;
 
+static VIEWER: LazyLock<String> = LazyLock::new(|| unpacked("/dist/swagger-ui-bundle.js"));
+static VIEWER_STYLE: LazyLock<String> = LazyLock::new(|| unpacked("/dist/swagger-ui.css"));
 pub static ANNOTATED: LazyLock<OpenApi> = LazyLock::new(|| super::documented().into_openapi());
 static SPEC: LazyLock<String> = LazyLock::new(|| spec::yaml(&ANNOTATED));
 
@@ -30,12 +39,22 @@ pub fn routes() -> Router<Arc<App>> {
 }
 
 async fn file(Name(name): Name) -> Response {
-    // The viewer would otherwise send the spec's address to a validator on the internet.
-    let config = Config::from("openapi.yaml").use_base_layout().validator_url("none");
-    match utoipa_swagger_ui::serve(&name, Arc::new(config)).ok().flatten() {
-        Some(file) if !name.ends_with(".html") => {
-            ([(CONTENT_TYPE, file.content_type)], file.bytes).into_response()
-        }
+    match name.as_str() {
+        "start.js" => answer::typed(SCRIPT, START),
+        "viewer.js" => answer::typed(SCRIPT, VIEWER.as_str()),
+        "viewer.css" => answer::typed(STYLE, VIEWER_STYLE.as_str()),
         _ => super::no_route().await.into_response(),
     }
+}
+
+/// A file of Swagger UI's release. The crate that serves these would add thirty others to the build.
+fn unpacked(name: &str) -> String {
+    let mut release = ZipArchive::new(Cursor::new(SWAGGER_UI_VENDORED)).expect("it is an archive");
+    let is_wanted = |&place: &usize| {
+        release
+            .name_for_index(place)
+            .is_some_and(|path| path.is_ok_and(|path| path.ends_with(name)))
+    };
+    let place = (0..release.len()).find(is_wanted).expect("the release has it");
+    read_to_string(release.by_index(place).expect("it is whole")).expect("it is text")
 }

@@ -140,7 +140,7 @@ fn addresses_stay_under_a_prefix_behind_nginx() {
     let files = viewer.text().split('"').filter(|text| text.starts_with("docs/"));
     assert_eq!(
         files.map(|file| api.get(&format!("/stats/{file}")).status).collect::<Vec<_>>(),
-        [200; 5]
+        [200; 3]
     );
     let spec: Value = yaml_serde::from_str(api.get("/stats/openapi.yaml").text()).unwrap();
     assert_eq!(spec["servers"][0]["url"], ".");

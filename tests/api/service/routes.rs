@@ -45,11 +45,11 @@ fn the_viewer_is_served_whole_from_the_binary() {
     let api = Api::new();
     let page = api.get("/docs");
     let files: Vec<_> = page.text().split('"').filter(|text| text.starts_with("docs/")).collect();
-    assert_eq!(files.len(), 5);
+    assert_eq!(files.len(), 3);
     for file in files {
         assert_eq!(api.get(&format!("/{file}")).status, 200, "{file}");
     }
-    assert!(api.get("/docs/swagger-initializer.js").text().contains(r#""validatorUrl": "none""#));
+    assert!(api.get("/docs/start.js").text().contains(r#""validatorUrl": "none""#));
     api.get("/docs/absent.js").problem(404, "not_found", &[]);
 }
 
