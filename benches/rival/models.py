@@ -68,7 +68,9 @@ def _ridge(table: Matrix, alpha: float) -> Model:
     return Model("linear", float(estimator.intercept_), estimator.coef_ / scales)
 
 
-def fit(table: Table, family: str, solver: str, alpha: float) -> Model:
+def fit(
+    table: Table, family: str, solver: str, alpha: float, tolerance: float = TOLERANCE
+) -> Model:
     if isinstance(table, pl.DataFrame):
         complete = table.drop_nulls()
         table = Matrix(_features(complete.drop("y")), complete["y"].to_numpy())
@@ -79,12 +81,12 @@ def fit(table: Table, family: str, solver: str, alpha: float) -> Model:
             family="normal" if family == "linear" else "binomial",
             alpha=0,
             drop_first=True,
-            gradient_tol=TOLERANCE,
+            gradient_tol=tolerance,
         )
     elif family == "linear":
         estimator = Ridge(alpha=0, solver="cholesky", copy_X=False)
     else:
-        estimator = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=TOLERANCE)
+        estimator = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=tolerance)
     estimator.fit(table.x, table.y)
     with_levels = None if isinstance(table.x, np.ndarray) else estimator
     return Model(

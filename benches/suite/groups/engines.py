@@ -34,6 +34,9 @@ COPIES = 4
 WORKER_BYTES = 10**9
 # MLlib's errors are those of its last iteration but one.
 ERROR_AGREEMENT = 1e-4
+# In process the libraries keep their own tolerance. With a finer one, glum takes many minutes.
+DEFAULT_TOLERANCE = 1e-4
+DEFAULT_AGREEMENT = 2e-3
 
 Summary = dict[str, Any]
 Timed = Callable[[Bench, Data], tuple[float, Summary]]
@@ -134,14 +137,28 @@ def _in_process(data: Data) -> Row:
             frame, rivals = pl.read_parquet(folder), []
             ours, summary = bench.fastest(partial(_fit, frame, data))
             for solver in ("scikit-learn", "glum"):
-                time, model = bench.fastest(partial(models.fit, frame, data.family, solver, 0))
-                require_agreement(_slopes(summary), model.slopes)
+                fit = partial(models.fit, frame, data.family, solver, 0, DEFAULT_TOLERANCE)
+                time, model = bench.fastest(fit)
+                require_agreement(_slopes(summary), model.slopes, DEFAULT_AGREEMENT)
                 rivals.append((time, solver))
             return Result("ms", ours, *min(rivals), 6)
 
         return measure
 
     return Row(f"A polars frame in process, {data}", prepare)
+
+
+def _beside_one_read(bench: Bench) -> Callable[[], Result]:
+    """No fit can take less time than reading the frame from memory once, on all cores."""
+    folder = _folder(bench, LINEAR)
+
+    def measure() -> Result:
+        frame = pl.read_parquet(folder)
+        ours, _ = bench.fastest(partial(_fit, frame, LINEAR))
+        read, _ = bench.fastest(frame.sum)
+        return Result("ms", ours, read, "polars summing each column", is_cost=True)
+
+    return measure
 
 
 def _growth(name: str, data: Data, other: str, fit: Timed, fit_other: Timed) -> Row:
@@ -258,4 +275,5 @@ ROWS = [
         "Peak memory of a Dask worker, linear, 32,000,000 × 20", partial(_larger_than_memory, True)
     ),
     *map(_in_process, (LINEAR, LOGISTIC)),
+    Row(f"In process beside one read of the frame, {LINEAR}", _beside_one_read),
 ]
