@@ -169,6 +169,14 @@ fn many_sorted_rows_with_a_rare_level_reach_the_closed_form() {
         json!(logit(0.5)),
         1e-7,
     );
+    // With p = 1 − exp(−exp(η)), the information of n rows is n (1 − p) ln²(1 − p) / p.
+    let model = Api::new().fit(with(&request, json!({"link": "cloglog"})));
+    let known = groups.map(|(rows, positive)| {
+        let (rows, p) = (rows as f64, positive as f64 / rows as f64);
+        let rate = -(-p).ln_1p();
+        json!({"estimate": rate.ln(), "std_error": (p / (rows * (1.0 - p))).sqrt() / rate})
+    });
+    assert_close(&model["coefficients"], json!(known), 1e-8);
 }
 
 #[test]

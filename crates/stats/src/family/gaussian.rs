@@ -1,6 +1,6 @@
 //! The normal distribution.
 
-use super::{ExponentialFamily, Link};
+use super::{ExponentialFamily, Link, Outputs, each_row};
 
 pub(super) struct Gaussian;
 
@@ -15,6 +15,10 @@ impl ExponentialFamily for Gaussian {
 
     fn unit_deviance(&self, y: f64, mean: f64) -> f64 {
         (y - mean).powi(2)
+    }
+
+    fn derive(&self, _: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
+        each_row(scores, response, outputs, |score, y| [0.5 * (y - score).powi(2), y - score, 1.0]);
     }
 
     fn hessian_slope(&self, _: Link, _: f64) -> f64 {

@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExponentialFamily, Link, Outputs, each_row};
+use super::{ExponentialFamily, Link, Outputs};
 use crate::numeric::elementary::{exp, exp_m1, ln};
+use crate::numeric::kernels::{update, update_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tweedie {
@@ -35,21 +36,40 @@ impl ExponentialFamily for Tweedie {
         2.0 * (y.powf(two) / (one * two) - y * mean.powf(one) / one + mean.powf(two) / two)
     }
 
+    /// One loop for each exponential or logarithm, so that none waits for the one before.
     fn derive(&self, _: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
+        let [loss, ratios, weights] = outputs;
         let two = 2.0 - self.power;
         let (over_one, over_two) = ((1.0 - self.power).recip(), two.recip());
-        each_row(
+        update(
+            weights,
+            scores,
+            #[inline(always)]
+            move |_, score| exp(two * score),
+        );
+        update_with(
+            ratios,
             scores,
             response,
-            outputs,
             #[inline(always)]
-            move |score, y| {
-                let (weight, ratio) = (exp(two * score), y * exp(-score));
-                let ratio = if y == 0.0 { 0.0 } else { ratio };
-                let gap = (exp_m1(two * ln(ratio)) * over_two - (ratio - 1.0)) * over_one;
-                [weight * gap, weight * (ratio - 1.0), weight]
+            |_, score, y| y * exp(if y == 0.0 { 0.0 } else { -score }),
+        );
+        update(
+            loss,
+            ratios,
+            #[inline(always)]
+            |_, ratio| ln(ratio),
+        );
+        update_with(
+            loss,
+            ratios,
+            weights,
+            #[inline(always)]
+            move |log, ratio, weight| {
+                weight * ((exp_m1(two * log) * over_two - (ratio - 1.0)) * over_one)
             },
         );
+        update(ratios, weights, |ratio, weight| weight * (ratio - 1.0));
     }
 
     fn hessian_slope(&self, _: Link, score: f64) -> f64 {

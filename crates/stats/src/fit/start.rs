@@ -20,13 +20,16 @@ const SAMPLE_STOPPING: Stopping = Stopping { max_iterations: 15, tolerance: 1e-2
 const WIDE_FROM: usize = 100;
 /// Ordinary data need 8 to 20 such passes. Whatever needs more is left to Newton's method.
 const MOST_GRADIENT_STEPS: usize = 25;
+/// From a sample's fit, each step leaves about this share of the error, and a handful are enough.
+const LAST_GAIN: f64 = 1e-2;
+const MOST_KEPT_STEPS: usize = 6;
 
 /// For maximum likelihood: a point, and the number of full passes that it took.
 pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<f64>, usize)> {
     // The Hessians of counts and amounts vary too much from row to row for the null model's to serve.
     let is_uneven = problem.family.classes() == 0 || problem.may_have_far_rows();
     if problem.basis.layout.row_entries() < WIDE_FROM || is_uneven {
-        return Ok((from_sample(problem)?, 0));
+        return with_kept_hessian(problem, from_sample(problem)?, stopping);
     }
     let max_iterations = MOST_GRADIENT_STEPS.min(stopping.max_iterations);
     let mut newton =
@@ -34,6 +37,25 @@ pub(super) fn near_maximum(problem: Problem, stopping: Stopping) -> Result<(Vec<
     let minimum =
         newton.run(&mut Lbfgs::self_scaling(), Stopping { max_iterations, ..stopping })?;
     Ok((minimum.unwrap_or(newton.point), newton.iterations))
+}
+
+/// Where the expected Hessian is not the observed one, a fresh one makes a step no better. So on
+/// many rows, all steps but the last share one.
+fn with_kept_hessian(
+    problem: Problem,
+    start: Vec<f64>,
+    stopping: Stopping,
+) -> Result<(Vec<f64>, usize)> {
+    let is_long = problem.totals.rows() >= STRIDES.0 * SAMPLE_ROWS && !problem.may_have_far_rows();
+    if !is_long || problem.family.is_canonical() || problem.family.has_constant_hessian() {
+        return Ok((start, 0));
+    }
+    let tolerance = stopping.tolerance / LAST_GAIN;
+    let max_iterations = MOST_KEPT_STEPS.min(stopping.max_iterations);
+    let mut newton =
+        Newton::start(Likelihood::new(problem, Accuracy::Rough), start, problem.job())?;
+    let minimum = newton.run(&mut Lbfgs::default(), Stopping { max_iterations, tolerance })?;
+    Ok((minimum.unwrap_or(newton.point), newton.iterations + 1))
 }
 
 /// The fit without any far rows. On many rows, the fit to a sample: most of the steps then cost a
