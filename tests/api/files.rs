@@ -3,7 +3,9 @@
 use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-use arrow_array::{RecordBatch, TimestampMicrosecondArray};
+use arrow_array::{
+    ArrayRef, Float64Array, RecordBatch, StringViewArray, TimestampMicrosecondArray,
+};
 use arrow_ipc::writer::StreamWriter;
 use serde_json::{Value, json};
 
@@ -317,4 +319,21 @@ fn an_instant_is_the_same_number_as_text_and_as_a_timestamp() {
         });
         assert_eq!(typed, written);
     }
+}
+
+#[test]
+fn text_views_that_are_not_utf8_are_refused_only_if_their_column_is_used() {
+    let numbers = |values: [f64; 4]| Arc::new(Float64Array::from(values.to_vec())) as ArrayRef;
+    let towns = Arc::new(StringViewArray::from(vec!["Ulm", "Zug", "Ulm", "Zug"])) as ArrayRef;
+    let (x, y) = (numbers([1.0, 2.0, 3.0, 4.0]), numbers([2.0, 4.0, 7.0, 8.0]));
+    let batch = RecordBatch::try_from_iter([("x", x), ("town", towns), ("price", y)]).unwrap();
+    let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+    writer.write(&batch).unwrap();
+    let mut body = writer.into_inner().unwrap();
+    let place = body.windows(3).position(|bytes| bytes == b"Zug").unwrap();
+    body[place + 1] = 0xFC;
+
+    let api = Api::new();
+    api.upload(&format!("{FIT}&features=x"), body.clone()).expect(201);
+    api.upload(FIT, body).problem(422, "invalid_value", &["town", "UTF-8"]);
 }

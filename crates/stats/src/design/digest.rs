@@ -87,18 +87,18 @@ impl Keyed {
         Self { column, key: hash::of_text(name), levels: labels.iter().map(value).collect() }
     }
 
-    /// Every spelling of zero and of a missing cell gets the same bits.
-    fn load(&self, frame: &Frame, places: Range<usize>, values: &mut [f64]) {
+    /// The column's own values where they lie together, and otherwise a copy in `values`.
+    fn load<'a>(&self, frame: &'a Frame, places: Range<usize>, values: &'a mut [f64]) -> &'a [f64] {
         let (rows, cells) = (&frame.complete, frame.column(self.column));
         let Variable::Codes(codes) = cells else {
-            let plain = |value: f64| if value.is_nan() { f64::NAN } else { value + 0.0 };
-            return rows.gather(cells.numbers(), places, values, plain);
+            return rows.view(cells.numbers(), places, values);
         };
         for (value, place) in values.iter_mut().zip(places) {
             let code = codes[rows.index(place)];
             let unlabelled = if self.levels.is_empty() { code.into() } else { f64::NAN };
             *value = self.levels.get(code as usize).copied().unwrap_or(unlabelled);
         }
+        values
     }
 }
 
@@ -143,20 +143,20 @@ impl DigestRows {
             outcomes.clear();
             outcomes.resize(run.len(), 0);
             for part in self.roles.iter().filter(is_outcome).chain([&self.target]) {
-                part.load(frame, run.clone(), values);
+                let values = part.load(frame, run.clone(), values);
                 hash::add_cells(rows, values, &outcomes, part.key);
             }
             digests.outcomes.merge(Digest(hash::finish_rows(rows)));
             outcomes.copy_from_slice(rows);
             for (place, input) in self.inputs.iter().enumerate() {
-                input.load(frame, run.clone(), values);
+                let values = input.load(frame, run.clone(), values);
                 let sum = hash::add_cells(rows, values, &outcomes, input.key);
                 digests.inputs[place].merge(Digest(sum));
                 extents[place].merge(is_numeric(&input).then(|| kernels::extent(values).into()));
             }
             // Clusters, folds and times leave the likelihood as it is, so they are no part of the outcome.
             for part in self.roles.iter().filter(|role| !is_outcome(role)) {
-                part.load(frame, run.clone(), values);
+                let values = part.load(frame, run.clone(), values);
                 hash::add_cells(rows, values, &outcomes, part.key);
             }
             digests.whole.merge(Digest(hash::finish_rows(rows)));

@@ -149,13 +149,12 @@ impl Pass for BinFeature {
         let _counts = job.reserve(frame.height * size_of::<[f64; 2]>())?;
         let (rows, numbers) = (frame.rows(self.subset), frame.features[self.feature].numbers());
         let counts = frame.roles.values(Role::Frequency, &rows);
-        let run = |start: usize| {
-            let mut values = vec![0.0; RUN_ROWS.min(rows.len() - start)];
-            rows.gather(numbers, start..start + values.len(), &mut values, |value| value);
-            (start..).zip(values)
-        };
-        let counted =
-            |(place, value)| (value, counts.as_ref().map_or(1.0, |all: &Vec<f64>| all[place]));
-        Ok(Histogram::of(self.window, (0..rows.len()).step_by(RUN_ROWS).flat_map(run).map(counted)))
+        let (mut histogram, mut room) = (Histogram::new(self.window), [0.0; RUN_ROWS]);
+        for start in (0..rows.len()).step_by(RUN_ROWS) {
+            let places = start..rows.len().min(start + RUN_ROWS);
+            let values = rows.view(numbers, places.clone(), &mut room[..places.len()]);
+            histogram.add(values, counts.as_ref().map(|all| &all[places]));
+        }
+        Ok(histogram)
     }
 }

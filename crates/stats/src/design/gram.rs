@@ -12,6 +12,8 @@ use crate::pass::Merge;
 /// A level's sums are added in vectors of so many, up to a strip of them at once.
 const LANES: usize = 4;
 const STRIP: usize = 3 * LANES;
+/// So many rows of a strip stay in the fastest cache.
+const TURNED_ROWS: usize = 64;
 
 /// A group's column and value for each row of a block.
 type Entries<'a> = (&'a [u32], &'a [f64]);
@@ -105,13 +107,8 @@ impl Gram {
         matrix
     }
 
-    pub(super) fn add_crossed<'a>(
-        &mut self,
-        groups: impl Iterator<Item = Entries<'a>> + Clone,
-        weighted: &[f64],
-        height: usize,
-    ) {
-        if self.crossed.ncols() == 0 {
+    pub(super) fn add_crossed(&mut self, groups: &[Entries], weighted: &[f64], height: usize) {
+        if groups.is_empty() {
             return;
         }
         for (first, strip) in (0..).step_by(STRIP).zip(weighted.chunks(STRIP * height)) {
@@ -120,36 +117,39 @@ impl Gram {
                 2 => Self::add_strip::<{ 2 * LANES }>,
                 _ => Self::add_strip::<STRIP>,
             };
-            add(self, &mut groups.clone(), first, strip, height);
+            add(self, groups, first, strip, height);
         }
     }
 
     /// Rows are turned to lie side by side, so that each adds to its level's sums in one step.
     fn add_strip<const WIDTH: usize>(
         &mut self,
-        groups: &mut dyn Iterator<Item = Entries>,
+        groups: &[Entries],
         first: usize,
         strip: &[f64],
         height: usize,
     ) {
-        // Unused lanes repeat the last column.
-        let columns: [_; WIDTH] =
-            from_fn(|lane| &strip[(lane * height).min(strip.len() - height)..][..height]);
-        let rows: Vec<[f64; WIDTH]> =
-            (0..height).map(|row| from_fn(|lane| columns[lane][row])).collect();
-        let mut crossed = self.crossed.as_mut().subrows_mut(first, WIDTH);
-        for (columns, values) in groups {
+        let mut turned = [[0.0; WIDTH]; TURNED_ROWS];
+        for start in (0..height).step_by(TURNED_ROWS) {
+            for (lane, values) in strip.chunks_exact(height).enumerate().take(WIDTH) {
+                turned.iter_mut().zip(&values[start..]).for_each(|(row, &value)| row[lane] = value);
+            }
+            let crossed = self.crossed.as_mut().subrows_mut(first, WIDTH);
+            let rows = &turned;
             vectorised(
                 #[inline(always)]
-                || {
-                    let mut crossed = crossed.as_mut();
-                    for ((&column, value), row) in columns.iter().zip(values).zip(&rows) {
-                        let sums = crossed.as_mut().col_mut(column as usize);
-                        let sums = sums.try_as_col_major_mut().expect("a column is contiguous");
-                        let sums: &mut [f64; WIDTH] =
-                            sums.as_slice_mut().try_into().expect("of that many rows");
-                        let before = *sums;
-                        *sums = from_fn(|lane| before[lane] + value * row[lane]);
+                move || {
+                    let mut crossed = crossed;
+                    for (columns, values) in groups {
+                        let entries = columns[start..].iter().zip(&values[start..]);
+                        for ((&column, value), row) in entries.zip(rows) {
+                            let sums = crossed.as_mut().col_mut(column as usize);
+                            let sums = sums.try_as_col_major_mut().expect("a column is contiguous");
+                            let sums: &mut [f64; WIDTH] =
+                                sums.as_slice_mut().try_into().expect("of that many rows");
+                            let before = *sums;
+                            *sums = from_fn(|lane| before[lane] + value * row[lane]);
+                        }
                     }
                 },
             );
@@ -157,10 +157,10 @@ impl Gram {
     }
 
     /// Adds the weighted products of one group with itself, and with each of the `others`.
-    pub(super) fn add_grouped<'a>(
+    pub(super) fn add_grouped(
         &mut self,
         (columns, values): Entries,
-        others: impl Iterator<Item = Entries<'a>>,
+        others: &[Entries],
         weights: Option<&[f64]>,
     ) {
         let mut weighted = values.to_vec();
@@ -174,7 +174,7 @@ impl Gram {
             diagonal[column] += weighted * value;
         }
         let mut grouped = self.grouped.as_mut();
-        for (rows, values) in others {
+        for &(rows, values) in others {
             for (((column, weighted), &row), value) in own.clone().zip(rows).zip(values) {
                 grouped[(row as usize, column)] += weighted * value;
             }

@@ -73,8 +73,12 @@ impl Pass for BinPoints {
         let is_wanted = |(x, _): &(f64, f64)| {
             (self.within[0]..=self.within[1]).contains(x) && self.window.holds(*x)
         };
-        let wanted =
-            self.points.map(frame, job, |all| all.filter(is_wanted).collect::<Vec<_>>())?;
-        Ok(Histogram::of(self.window, wanted.into_iter().flatten()))
+        let wanted: Vec<(Vec<_>, Vec<_>)> =
+            self.points.map(frame, job, |all| all.filter(is_wanted).unzip())?;
+        let mut histogram = Histogram::new(self.window);
+        for (values, counts) in wanted {
+            histogram.add(&values, Some(&counts));
+        }
+        Ok(histogram)
     }
 }

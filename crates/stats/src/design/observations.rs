@@ -13,6 +13,9 @@ use crate::job::Job;
 use crate::numeric::kernels;
 use crate::pass::{Extent, Merge, Pass};
 
+/// A line of the cache holds so many values.
+const SPARSE: usize = 8;
+
 #[derive(Clone)]
 pub struct Observations {
     /// The place among the table's partitions.
@@ -96,6 +99,20 @@ impl Observations {
             Arc::new(Observed { response: pick(response), weights, frequency, offset, trials });
         let (source, roles) = (self.source.clone(), self.roles.clone());
         Self { partition: self.partition, source, roles, rows, observed }
+    }
+
+    /// The same for a likelihood, which reads them many times and needs no roles. If they are
+    /// sparse they are copied together, since each value would bring a line of the cache with it.
+    pub fn gathered(&self, places: &[usize], job: &Job) -> Result<Self> {
+        let (scattered, count) = (self.at(places), places.len());
+        if SPARSE * count > self.rows.len() {
+            return Ok(scattered);
+        }
+        let claim = job.reserve(count * self.source.variables.len() * size_of::<f64>())?;
+        let mut source = self.source.copy_of(&scattered.rows, 0..count);
+        source.memory.push(claim);
+        let (source, roles) = (source.into(), Arc::default());
+        Ok(Self { source, roles, rows: Rows::All(count), ..scattered })
     }
 }
 

@@ -108,6 +108,20 @@ impl Rows {
         values
     }
 
+    /// The values at these places, which are copied into `room` only if they lie apart.
+    pub(super) fn view<'a>(
+        &self,
+        numbers: &'a Numbers,
+        places: Range<usize>,
+        room: &'a mut [f64],
+    ) -> &'a [f64] {
+        let first = matches!(self, Self::All(_)).then(|| numbers.slices(places.clone()).next());
+        first.flatten().filter(|first| first.len() == places.len()).unwrap_or_else(|| {
+            self.gather(numbers, places, room, |value| value);
+            room
+        })
+    }
+
     /// Writes `convert` of the values at these places.
     #[inline(always)]
     pub(super) fn gather(

@@ -82,11 +82,15 @@ impl Variable {
         match self {
             Self::Codes(_) => self.rows_coded(Levels::MISSING),
             _ if !self.numbers().has_missing() => Vec::new(),
-            _ => (0..)
-                .zip(self.numbers().iter())
-                .filter(|cell| cell.1.is_nan())
-                .map(|cell| cell.0)
-                .collect(),
+            _ => {
+                let (mut rows, mut start) = (Vec::new(), 0);
+                for piece in self.numbers().pieces() {
+                    let gaps = (start..).zip(piece).filter(|cell| cell.1.is_nan());
+                    gaps.for_each(|cell| rows.push(cell.0));
+                    start += piece.len() as u32;
+                }
+                rows
+            }
         }
     }
 
@@ -120,15 +124,19 @@ impl Source {
         Self { variables: inputs, rows, imputed: Vec::new(), memory: Vec::new() }
     }
 
-    /// The rows at these places, without their rounding errors.
+    /// The rows at these places.
     pub fn copy_of(&self, rows: &Rows, places: Range<usize>) -> Self {
-        let copy = |variable: &Variable| {
-            if let Variable::Codes(codes) = variable {
-                return places.clone().map(|at| codes[rows.index(at)]).collect();
-            }
+        let numbers = |all: &Numbers| {
             let mut values = vec![0.0; places.len()];
-            rows.gather(variable.numbers(), places.clone(), &mut values, |value| value);
-            Variable::Numbers(values.into())
+            rows.gather(all, places.clone(), &mut values, |value| value);
+            Numbers::from(values)
+        };
+        let copy = |variable: &Variable| match variable {
+            Variable::Numbers(all) => Variable::Numbers(numbers(all)),
+            Variable::Computed { high, low } => {
+                Variable::Computed { high: numbers(high), low: numbers(low).into() }
+            }
+            Variable::Codes(codes) => places.clone().map(|at| codes[rows.index(at)]).collect(),
         };
         Self::new(self.variables.iter().map(copy).collect(), places.len())
     }

@@ -26,6 +26,6 @@ impl Pass for KeepUncertain {
                 block.rows.clone().zip(self.0.unweighted_terms(block, &data.observed).loss);
             places.extend(losses.filter(|row| row.1 > CERTAIN).map(|row| row.0));
         })?;
-        Ok(data.at(&segments.concat()))
+        data.gathered(&segments.concat(), job)
     }
 }

@@ -28,6 +28,8 @@ pub fn add_cells(rows: &mut [u64], cells: &[f64], salts: &[u64], key: u64) -> u6
         || {
             let mut sum = 0_u64;
             for ((row, cell), salt) in rows.iter_mut().zip(cells).zip(salts) {
+                // Every spelling of zero and of a missing cell gets the same bits.
+                let cell = if cell.is_nan() { f64::NAN } else { cell + 0.0 };
                 let hash = scramble(scramble(cell.to_bits() ^ key) ^ salt);
                 (*row, sum) = (row.wrapping_add(hash), sum.wrapping_add(hash));
             }

@@ -1,5 +1,7 @@
 //! Loops over slices of equal length.
 
+use std::array::from_fn;
+
 use pulp::{Arch, Simd, WithSimd};
 
 use super::vectorised;
@@ -21,7 +23,10 @@ pub fn sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
                 }
             }
             let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
-            sums.iter().sum::<f64>() + rest
+            // In halves, which stay in vectors.
+            let eight: [f64; 8] = from_fn(|lane| sums[lane] + sums[lane + 8]);
+            let four: [f64; 4] = from_fn(|lane| eight[lane] + eight[lane + 4]);
+            (four[0] + four[2]) + (four[1] + four[3]) + rest
         },
     )
 }

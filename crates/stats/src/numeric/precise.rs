@@ -28,6 +28,25 @@ pub fn add_scaled(high: &mut [f64], low: &mut [f64], factor: DoubleDouble, sourc
     );
 }
 
+/// The same, where each value's factor is the one that its `place` picks.
+pub fn add_picked(
+    high: &mut [f64],
+    low: &mut [f64],
+    factors: &[DoubleDouble],
+    places: &[u32],
+    source: &[f64],
+) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            for (((high, low), &value), &place) in high.iter_mut().zip(low).zip(source).zip(places)
+            {
+                accumulate(high, low, value, factors[place as usize]);
+            }
+        },
+    );
+}
+
 /// Makes each `high` the nearest `f64` to its pair.
 pub fn normalise(high: &mut [f64], low: &mut [f64]) {
     for (high, low) in high.iter_mut().zip(low) {

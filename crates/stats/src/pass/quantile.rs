@@ -5,14 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, Merge};
+use super::Merge;
 use crate::error::Result;
-use crate::numeric::{from_order_key, kernels, order_key};
+use crate::numeric::{from_order_key, order_key, vectorised};
 
 /// A window with no more rows than this lists them instead.
 const BINS: usize = 4096;
-/// The values inside a window are collected without a branch, and then binned so many at a time.
-const RUN: usize = 512;
+/// Values that are binned together, each at a place that fits in a byte.
+const RUN: usize = 256;
 
 /// A range of values by their order keys, with a bound on the number of rows in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,95 +23,90 @@ pub struct Window {
 }
 
 impl Window {
-    #[inline]
     pub fn holds(self, value: f64) -> bool {
-        self.distance(value) <= self.greatest.abs_diff(self.least)
+        self.distance(value) <= self.span()
     }
 
-    fn at(value: f64) -> Self {
-        Self { least: order_key(value), greatest: order_key(value), rows: 1 }
-    }
-
-    /// From its least key. For NaN, or a value outside, it is more than that of its greatest.
+    /// From its least key. For NaN, or a value outside, it is more than the span.
+    #[inline(always)]
     fn distance(self, value: f64) -> u64 {
         order_key(value).wrapping_sub(self.least) as u64
     }
 
-    /// A bin spans two to this power of the keys.
-    fn shift(self) -> u32 {
-        (self.greatest.abs_diff(self.least) / BINS as u64).checked_ilog2().map_or(0, |at| at + 1)
+    fn span(self) -> u64 {
+        self.greatest.abs_diff(self.least)
     }
 
-    fn bin(self, place: usize, rows: usize) -> Self {
-        let least = self.least.wrapping_add_unsigned((place as u64) << self.shift());
-        let greatest = least.saturating_add((1 << self.shift()) - 1).min(self.greatest);
+    /// A bin spans two to this power of the keys.
+    fn shift(self) -> u32 {
+        (self.span() / BINS as u64).checked_ilog2().map_or(0, |at| at + 1)
+    }
+
+    /// Between two distances.
+    fn part(self, first: u64, last: u64, rows: usize) -> Self {
+        let [least, greatest] = [first, last].map(|by| self.least.wrapping_add_unsigned(by));
         Self { least, greatest, rows }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Histogram {
+    window: Window,
     /// Each bin's weight and rows.
     bins: Vec<(f64, usize)>,
-    /// Or each row's value and weight, in no order.
-    listed: Vec<(f64, f64)>,
-    /// Shows when all the values are tied, and so need no narrower window.
-    extent: Extent,
-}
-
-impl Default for Histogram {
-    fn default() -> Self {
-        Self { bins: Vec::new(), listed: Vec::new(), extent: Extent::EMPTY }
-    }
+    /// Or each row's distance and weight, in no order.
+    listed: Vec<(u64, f64)>,
+    /// The least and the greatest distance. Tied values need no narrower window.
+    extent: (u64, u64),
 }
 
 impl Histogram {
-    /// Of those pairs of a value and its weight that lie in the window.
-    pub fn of(window: Window, values: impl Iterator<Item = (f64, f64)>) -> Self {
+    pub fn new(window: Window) -> Self {
         let bins = vec![(0.0, 0); if window.rows <= BINS { 0 } else { BINS }];
-        let mut histogram = Self { bins, ..Self::default() };
-        let (mut inside, mut weights) = ([0.0; RUN], [0.0; RUN]);
-        let count = values.fold(0, |mut count, (value, weight)| {
-            (inside[count], weights[count]) = (value, weight);
-            count += usize::from(window.holds(value));
-            if count == RUN {
-                histogram.add(window, &inside, &weights);
-                count = 0;
-            }
-            count
-        });
-        histogram.add(window, &inside[..count], &weights);
-        histogram
+        Self { window, bins, listed: Vec::new(), extent: (u64::MAX, 0) }
     }
 
-    fn add(&mut self, window: Window, values: &[f64], weights: &[f64]) {
-        self.extent.merge(kernels::extent(values).into());
-        let rows = values.iter().copied().zip(weights.iter().copied());
-        if self.bins.is_empty() {
-            return self.listed.extend(rows);
-        }
-        let shift = window.shift();
-        for (value, weight) in rows {
-            self.bins[(window.distance(value) >> shift) as usize].merge((weight, 1));
+    /// Takes those of the values that lie in the window. Without `weights`, each has one.
+    pub fn add(&mut self, values: &[f64], weights: Option<&[f64]>) {
+        let window = self.window;
+        let (span, shift) = (window.span(), window.shift());
+        let (mut distances, mut inside) = ([0; RUN], [0_u8; RUN]);
+        for (start, run) in (0..).step_by(RUN).zip(values.chunks(RUN)) {
+            let distances = &mut distances[..run.len()];
+            vectorised(
+                #[inline(always)]
+                || distances.iter_mut().zip(run).for_each(|(to, &of)| *to = window.distance(of)),
+            );
+            // Which values lie inside cannot be foreseen, so they are collected without a branch.
+            let mut count = 0;
+            for (place, &distance) in distances.iter().enumerate() {
+                inside[count % RUN] = place as u8;
+                count += usize::from(distance <= span);
+            }
+            let (mut least, mut greatest) = self.extent;
+            for place in inside[..count].iter().copied().map(usize::from) {
+                let (distance, weight) =
+                    (distances[place], weights.map_or(1.0, |all| all[start + place]));
+                (least, greatest) = (least.min(distance), greatest.max(distance));
+                match self.bins.get_mut((distance >> shift) as usize) {
+                    Some(bin) => bin.merge((weight, 1)),
+                    None => self.listed.push((distance, weight)),
+                }
+            }
+            self.extent = (least, greatest);
         }
     }
 
     /// The parts of its window that have any weight, each with that weight.
-    fn ascending(mut self, window: Window) -> Vec<(Window, f64)> {
-        self.listed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let Extent { least, greatest } = self.extent;
-        let bin = |(place, (weight, rows))| match least == greatest {
-            true => (Window::at(least), weight),
-            false => (window.bin(place, rows), weight),
+    fn ascending(mut self) -> Vec<(Window, f64)> {
+        self.listed.sort_by_key(|row| row.0);
+        let (window, (least, greatest)) = (self.window, self.extent);
+        let bin = |(place, (weight, rows)): (u64, _)| {
+            let (first, width) = (place << window.shift(), 1 << window.shift());
+            (window.part(first.max(least), greatest.min(first + (width - 1)), rows), weight)
         };
-        let listed = self.listed.into_iter().map(|(value, weight)| (Window::at(value), weight));
-        self.bins
-            .into_iter()
-            .enumerate()
-            .map(bin)
-            .chain(listed)
-            .filter(|part| part.1 > 0.0)
-            .collect()
+        let listed = self.listed.into_iter().map(|(at, weight)| (window.part(at, at, 1), weight));
+        (0..).zip(self.bins).map(bin).chain(listed).filter(|part| part.1 > 0.0).collect()
     }
 }
 
@@ -119,7 +114,7 @@ impl Merge for Histogram {
     fn merge(&mut self, later: Self) {
         self.bins.merge(later.bins);
         self.listed.extend(later.listed);
-        self.extent.merge(later.extent);
+        self.extent = (self.extent.0.min(later.extent.0), self.extent.1.max(later.extent.1));
     }
 }
 
@@ -132,7 +127,7 @@ pub fn order_statistics(
     ranks: impl FnOnce(f64) -> Vec<f64>,
     tally: impl Fn(Window) -> Result<Histogram>,
 ) -> Result<Vec<f64>> {
-    let parts_of = |window| tally(window).map(|histogram| histogram.ascending(window));
+    let parts_of = |window| tally(window).map(Histogram::ascending);
     let all = parts_of(Window { least: order_key(f64::MIN), greatest: order_key(f64::MAX), rows })?;
     if all.is_empty() {
         return Ok(Vec::new());
@@ -183,7 +178,11 @@ mod tests {
         for (shape, rows) in shapes.into_iter().flat_map(|shape| [(shape, 7), (shape, 20_000)]) {
             let mut values: Vec<f64> = (0..rows).map(|_| shape(random.f64())).collect();
             let tally = |window| {
-                let of = |part: &[f64]| Histogram::of(window, part.iter().map(|&v| (v, 1.0)));
+                let of = |part: &[f64]| {
+                    let mut histogram = Histogram::new(window);
+                    histogram.add(part, None);
+                    histogram
+                };
                 Ok(merged(values.chunks(rows / 3).map(of)).unwrap())
             };
             let found =

@@ -14,8 +14,6 @@ use super::{
 use crate::error::Result;
 use crate::job::Reservation;
 
-/// Whole numbers below this, which most numeric levels are, skip the hash table.
-const SMALL_NUMBERS: usize = 256;
 /// Measured: what a distinct cell takes here and on its way to a sorted, case-folded label.
 const BYTES_PER_DISTINCT: usize = 240;
 /// So many new cells take little memory before they are claimed.
@@ -80,7 +78,8 @@ impl<'a> Distinct<'a> {
             cells: Vec::new(),
             words: HashMap::default(),
             numbers: HashMap::default(),
-            small: [Levels::MISSING; SMALL_NUMBERS],
+            small: Vec::new(),
+            rows: column.rows(),
             missing_numbers: rules.missing_numbers(),
             decimal: column.decimal,
             rules,
@@ -103,7 +102,8 @@ impl<'a> Distinct<'a> {
                     Some(index) => words.get(index).copied().unwrap_or(Levels::MISSING),
                     None => coder.number(cell, piece.plain),
                 }));
-                claim.grow_to(code_bytes + coder.cells.len() * BYTES_PER_DISTINCT)?;
+                let small = size_of_val(&coder.small[..]);
+                claim.grow_to(code_bytes + small + coder.cells.len() * BYTES_PER_DISTINCT)?;
             }
         }
         Ok(Self {
@@ -164,7 +164,9 @@ struct Coder<'a, 'r> {
     cells: Vec<Cell<'a>>,
     words: HashMap<(&'a str, bool), u32>,
     numbers: HashMap<(u64, bool), u32>,
-    small: [u32; SMALL_NUMBERS],
+    /// Whole numbers below the number of rows, which most classes and ids are, skip the hash table.
+    small: Vec<u32>,
+    rows: usize,
     missing_numbers: Vec<f64>,
     decimal: Decimal,
     rules: &'r CellRules,
@@ -188,19 +190,25 @@ impl<'a> Coder<'a, '_> {
 
     #[inline]
     fn number(&mut self, value: f64, plain: Plain) -> u32 {
-        let index = value as u8;
+        let index = value as u32;
         let is_small = f64::from(index) == value && plain != Plain::Dates;
-        if is_small && self.small[usize::from(index)] != Levels::MISSING {
-            return self.small[usize::from(index)];
+        let index = Some(index as usize).filter(|&index| is_small && index < self.rows);
+        match index.and_then(|index| self.small.get(index)) {
+            Some(&code) if code != Levels::MISSING => code,
+            _ => self.look_up(value, plain, index),
         }
+    }
+
+    fn look_up(&mut self, value: f64, plain: Plain, index: Option<usize>) -> u32 {
         let cell = plain.cell(value);
         if value.is_nan() || self.is_missing(cell) {
             return Levels::MISSING;
         }
         let place = self.numbers.entry((value.to_bits(), plain == Plain::Dates));
         let code = *place.or_insert_with(|| push(&mut self.cells, cell));
-        if is_small {
-            self.small[usize::from(index)] = code;
+        if let Some(index) = index {
+            self.small.resize(self.small.len().max(index + 1), Levels::MISSING);
+            self.small[index] = code;
         }
         code
     }

@@ -245,3 +245,22 @@ fn mark_garbled(bytes: &[u8], entries: &mut [Entry]) -> String {
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_that_differ_in_one_byte_or_in_length_are_kept_apart() {
+        let changed = |length: usize, place: usize| {
+            (0..length).map(|at| if at == place { b'b' } else { b'a' }).collect::<Vec<u8>>()
+        };
+        let all: Vec<_> =
+            (0..24).flat_map(|length| (0..=length).map(move |at| changed(length, at))).collect();
+        let mut words = WordsBuilder::default();
+        for _ in 0..2 {
+            let places = all.iter().map(|word| word_index(words.intern(word, WordKind::Text)));
+            assert!(places.eq((0..all.len()).map(Some)));
+        }
+    }
+}

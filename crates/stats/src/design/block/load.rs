@@ -76,7 +76,7 @@ impl Loader<'_> {
         for &(input, level) in &dense.levels {
             for target in [Some(&mut *values), errors.as_deref_mut()].into_iter().flatten() {
                 self.with_codes(input, target, move |value, code| {
-                    *value = if code == level { *value } else { 0.0 }
+                    *value = kept_if(*value, code == level)
                 });
             }
         }
@@ -118,10 +118,9 @@ impl Loader<'_> {
             #[inline(always)]
             move || {
                 for (column, value) in columns.iter_mut().zip(values) {
-                    // Rows of the reference level come at random, so a branch would be mispredicted.
-                    let kept = u64::from(*column != NO_COLUMN).wrapping_neg();
-                    *column &= kept as u32;
-                    *value = f64::from_bits((*value * scale).to_bits() & kept);
+                    let is_filled = *column != NO_COLUMN;
+                    *column &= u32::from(is_filled).wrapping_neg();
+                    *value = kept_if(*value * scale, is_filled);
                 }
             },
         );
@@ -165,4 +164,10 @@ impl Loader<'_> {
             precise::multiply(values, errors, high, low);
         }
     }
+}
+
+/// Or else zero. Levels come at random, so this has no branch and no masked store.
+#[inline(always)]
+fn kept_if(value: f64, is_kept: bool) -> f64 {
+    f64::from_bits(value.to_bits() & u64::from(is_kept).wrapping_neg())
 }

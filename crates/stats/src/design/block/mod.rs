@@ -7,7 +7,7 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef};
 
 use super::{Gram, Layout};
-use crate::numeric::{DoubleDouble, kernels, matrix, precise};
+use crate::numeric::{DoubleDouble, kernels, matrix, precise, vectorised};
 
 /// From this many vectors on, one matrix product is quicker than a loop over them.
 const MANY_VECTORS: usize = 16;
@@ -173,9 +173,10 @@ impl<'a> Block<'a> {
         let stored = &self.values[..length];
         let weighted = if weights.is_some() { &self.scratch } else { stored };
         matrix::add_gram(target.stored.as_mut(), stored, weighted, height);
-        target.add_crossed(self.groups(), weighted, height);
-        for (place, group) in self.groups().enumerate() {
-            target.add_grouped(group, self.groups().take(place), weights);
+        let groups: Vec<_> = self.groups().collect();
+        target.add_crossed(&groups, weighted, height);
+        for (place, &group) in groups.iter().enumerate() {
+            target.add_grouped(group, &groups[..place], weights);
         }
     }
 
@@ -204,11 +205,7 @@ impl<'a> Block<'a> {
             precise::add_scaled(high, low, vector[column], values);
         }
         for (columns, values) in self.groups() {
-            for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
-                let sum = DoubleDouble { high: high[row], low: low[row] }
-                    + vector[column as usize] * value;
-                (high[row], low[row]) = (sum.high, sum.low);
-            }
+            precise::add_picked(high, low, vector, columns, values);
         }
         if !self.errors.is_empty() {
             let (stored, grouped) = self.errors.split_at(self.stored_length());
@@ -232,11 +229,17 @@ impl<'a> Block<'a> {
         }
         for (columns, values) in self.groups() {
             let errors = errors.next();
-            for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
-                let entry =
-                    DoubleDouble { high: value, low: errors.map_or(0.0, |errors| errors[row]) };
-                target[column as usize] += entry * DoubleDouble { high: high[row], low: low[row] };
-            }
+            // Here that only brings the processor's own fused multiplication.
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (row, (&column, &value)) in columns.iter().zip(values).enumerate() {
+                        let error = errors.map_or(0.0, |errors| errors[row]);
+                        target[column as usize] += DoubleDouble { high: value, low: error }
+                            * DoubleDouble { high: high[row], low: low[row] };
+                    }
+                },
+            );
         }
     }
 }

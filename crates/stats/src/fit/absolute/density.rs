@@ -34,9 +34,9 @@ pub fn residuals(whole: Undivided, fit: &Fit) -> Result<Vec<f64>> {
 pub fn at_quantile(whole: Undivided, residuals: &[f64], quantile: f64) -> Result<Vec<f64>> {
     let reach = bandwidth(quantile, whole.problem.totals.observations);
     let problem = Standardised::new(whole, residuals, quantile)?;
-    let sides = [quantile + reach, quantile - reach];
-    let mut fits = whole.problem.job().map(2, |side| Ok(problem.solve(sides[side], 1)?.0))?;
-    let (lower, mut difference) = (fits.remove(1), fits.remove(0));
+    // In turn, since each holds several numbers for every row.
+    let (lower, _) = problem.solve(quantile - reach, 1)?;
+    let (mut difference, _) = problem.solve(quantile + reach, 1)?;
     kernels::add_scaled(&mut difference, -1.0, &lower);
     let mut densities = whole.design().times(&difference, None)?.remove(0);
     let least = MEETING * (1.0 + kernels::largest(&difference));

@@ -54,7 +54,7 @@ impl Pass for KeepMoving {
                 }
                 places.extend(block.rows.clone().zip(is_kept).filter(|row| row.1).map(|row| row.0));
             })?;
-        Ok(data.at(&segments.concat()))
+        data.gathered(&segments.concat(), job)
     }
 }
 

@@ -111,8 +111,8 @@ impl Pass for KeepEvery {
     type Input = Observations;
     type Output = Observations;
 
-    fn run(&self, data: &Observations, _: &Job) -> Result<Observations> {
+    fn run(&self, data: &Observations, job: &Job) -> Result<Observations> {
         let places = (0..data.rows.len()).filter(|place| (place / RUN_ROWS).is_multiple_of(self.0));
-        Ok(data.at(&places.collect::<Vec<_>>()))
+        data.gathered(&places.collect::<Vec<_>>(), job)
     }
 }

@@ -89,9 +89,10 @@ impl Survey {
         self.has_errors |= model.uncertainty.covariance.is_some();
         self.add_inputs(model.input_summaries());
         model.warnings.iter().for_each(|warning| self.warnings.add(group, warning.clone()));
-        for (place, row) in model.coefficients().into_iter().enumerate() {
-            let class = row.class.as_ref().map(Label::to_string);
-            self.estimates.add(place, class, &row.term, row.estimate);
+        let terms = model.predictor.names();
+        for (place, &estimate) in model.estimates.iter().enumerate() {
+            let class = model.class_of(place / terms.len()).map(Label::to_string);
+            self.estimates.add(place, class, &terms[place % terms.len()], estimate);
         }
         for (place, (name, value)) in model.metrics.iter().enumerate() {
             self.metrics.add(place, None, name, value.as_f64());
