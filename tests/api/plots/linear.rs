@@ -111,3 +111,18 @@ fn coefficients_need_no_rows() {
     plot.assert_at(&ends, at("upper"));
     fitted.send("/plot?kind=qq").problem(422, "not_enough_data", &["needs rows"]);
 }
+
+#[test]
+fn a_column_that_is_a_number_and_levels_moves_as_one() {
+    let height = |x: f64, t: usize| x * (1.0 + 2.0 * t as f64) + [0.0, 7.0, 3.0][t];
+    let rows = table("x,t,y", 42, |place, random| {
+        let x = 10.0 * random.f64();
+        format!("{x},{},{}", place % 3, height(x, place % 3))
+    });
+    let plot = Fitted::new("type=linear&formula=y~x%2Bx:t%2Bfactor(t)", &rows).plot("kind=fit");
+    let curves = plot.marks("curve");
+    assert_eq!(curves.len(), 3);
+    for (t, curve) in curves.iter().enumerate() {
+        plot.assert_heights(curve, curve.iter().map(|at| height(at.0, t)).collect());
+    }
+}

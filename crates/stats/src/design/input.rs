@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Variable;
 use crate::error::Result;
-use crate::table::{Cell, CellRules, Column, ColumnType, Label, Levels};
+use crate::job::Job;
+use crate::table::{Cell, CellRules, Column, ColumnBuilder, ColumnType, Label, Levels};
 
 /// The level that imputation gives to a missing cell.
 const MISSING_LEVEL: &str = "(missing)";
@@ -61,6 +62,22 @@ impl Input {
             InputKind::Numeric { .. } => Variable::Numbers(values.into()),
             InputKind::Categorical { .. } => values.into_iter().map(|code| code as u32).collect(),
         }
+    }
+
+    /// What this numeric input reads in a row that has each level of `other`.
+    pub(crate) fn numbers_of_levels(
+        &self,
+        other: &Self,
+        rules: &CellRules,
+        job: &Job,
+    ) -> Result<Vec<f64>> {
+        let mut column = ColumnBuilder::new(&self.name, job);
+        if let InputKind::Categorical { levels, missing_level } = &other.kind {
+            let mut cells =
+                levels.iter().map(Label::cell).chain(missing_level.then_some(Cell::Missing));
+            cells.try_for_each(|cell| column.push(cell))?;
+        }
+        Ok(self.filled(self.read(&column.finish()?, rules)?).numbers().iter().collect())
     }
 
     /// What imputation puts in a missing cell, as a message shows it.

@@ -17,6 +17,7 @@ mod summary;
 mod support;
 mod target;
 pub(crate) mod training;
+mod twins;
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};

@@ -83,6 +83,33 @@ fn an_effect_that_the_rows_do_not_determine_is_null() {
 }
 
 #[test]
+fn a_column_that_is_a_number_and_levels_has_one_effect_which_predictions_confirm() {
+    let (api, random) = (Api::new(), &mut Rng::with_seed(4));
+    let x = normals(random, 90);
+    let y: Vec<usize> = (0..90).map(|row| random.usize(..4 + 3 * (row % 3))).collect();
+    let days = json!(["13/01/2024", "14/01/2024", "20/01/2024"]);
+    for (kind, values) in
+        [("linear", json!([0, 1, 5])), ("poisson", days), ("poisson", json!([2, 3, null]))]
+    {
+        let at = |pick: &dyn Fn(usize) -> usize| json!({"x": x, "y": y, "t": Vec::from_iter((0..90).map(|row| &values[pick(row)]))});
+        let data = at(&|row| row % 3);
+        let fit = |formula| {
+            api.fit(json!({"type": kind, "formula": formula, "missing": "impute", "data": data}))
+        };
+        let model = fit("y ~ x + x:scale(t) + factor(t)");
+        let means = [0, 1, 2].map(|level| {
+            numbers(&api.predict(&model, at(&|_| level))["predictions"]).iter().sum::<f64>() / 90.0
+        });
+        let answer = api.post(&url(&model, "/effects?features=t"), data.clone()).expect(200);
+        let steps = [1, 2].map(|level| json!({"estimate": means[level] - means[0]}));
+        assert_close(&answer["effects"], json!(steps), 1e-10);
+
+        let answer = api.post(&url(&fit("y ~ x + x:scale(t) | t"), "/effects"), data.clone());
+        assert_close(&answer.expect(200)["effects"], json!([{"feature": "x"}]), 0.0);
+    }
+}
+
+#[test]
 fn effects_say_what_they_lack() {
     let api = Api::new();
     let effects = |model: &Value, more| api.post(&url(model, "/effects"), rows(more));

@@ -32,8 +32,10 @@ impl Scene<'_> {
     ) -> Result<Option<&Feature<'_>>> {
         let (collinear, fitted): (Vec<_>, Vec<_>) =
             self.features.iter().partition(|feature| feature.collinear == Collinear::All);
-        let suitable: Vec<_> =
-            fitted.into_iter().filter(|feature| (request.suits)(feature)).collect();
+        let suitable: Vec<_> = fitted
+            .into_iter()
+            .filter(|feature| !feature.is_twin && (request.suits)(feature))
+            .collect();
         let Some(asked) = request.asked else {
             let suitable = self.surest(suitable);
             if suitable.len() < 2 {
@@ -99,7 +101,10 @@ impl Scene<'_> {
     /// Says at what values the features that a plot does not show were held, if there are any.
     pub fn held(&self, shown: &[usize], typical: &[f64]) -> Option<String> {
         const MOST_NAMED: usize = 4;
-        let others = self.features.iter().filter(|feature| !shown.contains(&feature.place));
+        let others = self
+            .features
+            .iter()
+            .filter(|feature| !feature.is_twin && !shown.contains(&feature.place));
         let offset = self.model.role(Role::Offset).map(|name| format!("{name} = 0"));
         let exposure = self.model.role(Role::Exposure).map(|name| format!("{name} = 1"));
         let settings = others

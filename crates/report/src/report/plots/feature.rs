@@ -19,6 +19,8 @@ pub struct Feature<'a> {
     /// The names of the values 0, 1, 2 and so on. Empty for a number.
     pub levels: Vec<String>,
     pub collinear: Collinear,
+    /// It is the number in a column that is levels too, and so moves only with those.
+    pub is_twin: bool,
     is_date: bool,
 }
 
@@ -44,7 +46,8 @@ impl<'a> Feature<'a> {
                 (true, true) => Collinear::Some,
                 (true, false) => Collinear::All,
             };
-            Self::new(place, input, collinear)
+            let is_twin = input.level_count() == 0 && model.twin_of(place).is_some();
+            Self { is_twin, ..Self::new(place, input, collinear) }
         };
         model.inputs().iter().enumerate().map(feature).collect()
     }
@@ -58,7 +61,7 @@ impl<'a> Feature<'a> {
         };
         let is_date =
             matches!(input.kind, InputKind::Numeric { column_type: ColumnType::Date(_), .. });
-        Self { place, name: &input.name, levels, collinear, is_date }
+        Self { place, name: &input.name, levels, collinear, is_twin: false, is_date }
     }
 
     pub fn is_numeric(&self) -> bool {

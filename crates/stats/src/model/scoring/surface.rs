@@ -32,7 +32,8 @@ pub struct ScaleNames {
 
 impl Model {
     /// Scores rows that have the `held` value of each input, but for the `varied` ones, which have
-    /// a list of values each. A level is given by its code, and any offset is zero.
+    /// a list of values each. A level is given by its code, and any offset is zero. A column
+    /// that is both levels and a number takes its value from the level.
     pub fn respond(
         &self,
         held: &[f64],
@@ -42,6 +43,9 @@ impl Model {
     ) -> Result<Surface> {
         let count = varied.first().map_or(0, |(_, values)| values.len());
         let step = FEWEST_ROWS.max(CELLS_AT_ONCE / held.len().max(self.width()));
+        let twin = |input| Ok(self.numeric_twin(input, job)?.map(|twin| (input, twin)));
+        let twins: Vec<_> =
+            (0..held.len()).map(twin).filter_map(Result::transpose).collect::<Result<_>>()?;
         let passes = job.map(count.div_ceil(step), |pass| {
             let (start, rows) = (pass * step, step.min(count - pass * step));
             let _cells = job.reserve(rows * held.len() * size_of::<f64>())?;
@@ -49,12 +53,14 @@ impl Model {
                 Some((_, values)) => values[start..start + rows].to_vec(),
                 None => vec![held[input]; rows],
             };
-            let variables = self
-                .inputs()
-                .iter()
-                .enumerate()
-                .map(|(place, input)| input.variable(values(place)));
-            self.score_made_up(Source::new(variables.collect(), rows), margins, job)
+            let inputs = self.inputs().iter().enumerate();
+            let mut variables: Vec<_> =
+                inputs.map(|(place, input)| input.variable(values(place))).collect();
+            for (input, twin) in &twins {
+                let numbers = values(*input).into_iter().map(|code| twin.numbers[code as usize]);
+                variables[twin.input] = self.inputs()[twin.input].variable(numbers.collect());
+            }
+            self.score_made_up(Source::new(variables, rows), margins, job)
         })?;
         let run = |score: usize| passes.iter().flat_map(move |pass| &pass.0[score]);
         let scores = (0..self.family().scores()).flat_map(run).copied().collect();

@@ -1,5 +1,6 @@
 //! How each feature is changed to see its effect, and the columns that change with it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::design::{DesignColumn, Encoding, Layout};
@@ -88,8 +89,9 @@ impl<'a> Planner<'a> {
         Change::Slope(self.readers[input].iter().map(share).collect())
     }
 
-    pub fn steps(&self, input: usize, count: usize) -> Change {
-        let (readers, factors) = (&self.readers[input], &self.model.predictor.encoding.factors);
+    pub fn steps(&self, inputs: impl Iterator<Item = usize>, count: usize) -> Change {
+        let readers: BTreeSet<usize> = inputs.flat_map(|at| &self.readers[at]).copied().collect();
+        let factors = &self.model.predictor.encoding.factors;
         let mut columns: Vec<usize> =
             readers.iter().flat_map(|&factor| &self.uses[factor]).copied().collect();
         columns.sort_unstable();

@@ -27,7 +27,7 @@ impl Population<'_> {
         let errors: Vec<f64> =
             errors.flat_map(|known| known.standard_errors(&self.model.predictor.centres)).collect();
         let linearise = |case: Option<usize>| {
-            let average = |at: &[f64]| self.average(curve, at, (asked.input, case), rows);
+            let average = |at: &[f64]| self.average(curve, at, (asked, case), rows);
             let slope = |(place, error): (usize, &f64)| {
                 if *error == 0.0 {
                     return Ok(0.0);
@@ -51,7 +51,7 @@ impl Population<'_> {
         &self,
         curve: &Curve,
         parameters: &[f64],
-        (input, case): (usize, Option<usize>),
+        (asked, case): (&Asked, Option<usize>),
         rows: &Rows,
     ) -> Result<f64> {
         let encoding = &self.model.predictor.encoding;
@@ -61,10 +61,9 @@ impl Population<'_> {
             let (weights, mut source) =
                 (self.weights_at(rows, &places), self.source.copy_of(rows, places));
             if let Some(case) = case {
-                source.variables[input] =
-                    encoding.inputs[input].variable(vec![case as f64; source.rows]);
+                asked.set(case, &encoding.inputs, &mut source);
             }
-            let duals = expression.with_slopes(&encoding.inputs, &source, input).into_iter();
+            let duals = expression.with_slopes(&encoding.inputs, &source, asked.input).into_iter();
             let (scores, slopes): (Vec<f64>, Vec<f64>) = duals.unzip();
             let means = Scale::of(self.model).at(&scores);
             let slopes = means.gradient(0, &slopes);

@@ -1,11 +1,15 @@
 //! Which features' effects a request asks for, and whether each is a slope or some steps.
 
+use std::iter::once;
+
 use indexmap::IndexSet;
 
 use super::EffectsOptions;
-use crate::design::{InputKind, Rows, Source};
+use crate::design::{Input, InputKind, Rows, Source};
 use crate::error::{Code, Error, Result, listed, quoted};
+use crate::job::Job;
 use crate::model::Model;
+use crate::model::twins::Twin;
 use crate::table::{CellRules, Label, same_name};
 
 /// A feature whose effect is wanted.
@@ -13,6 +17,7 @@ pub(super) struct Asked {
     pub input: usize,
     /// `None` for a slope.
     pub steps: Option<Steps>,
+    pub twin: Option<Twin>,
 }
 
 /// A feature that is set to each of `count` values in turn.
@@ -28,6 +33,19 @@ impl Asked {
     pub fn cases(&self) -> usize {
         self.steps.map_or(1, |steps| steps.count)
     }
+
+    /// Those that change with it.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> + Clone {
+        once(self.input).chain(self.twin.as_ref().map(|twin| twin.input))
+    }
+
+    /// Gives every row the value of one of its steps.
+    pub fn set(&self, case: usize, inputs: &[Input], source: &mut Source) {
+        let values = once(case as f64).chain(self.twin.as_ref().map(|twin| twin.numbers[case]));
+        for (input, value) in self.inputs().zip(values) {
+            source.variables[input] = inputs[input].variable(vec![value; source.rows]);
+        }
+    }
 }
 
 impl Model {
@@ -37,6 +55,7 @@ impl Model {
         source: &Source,
         rows: &Rows,
         rules: &CellRules,
+        job: &Job,
     ) -> Result<Vec<Asked>> {
         let inputs = self.inputs();
         let steps = |input: usize| match inputs[input].kind {
@@ -50,8 +69,9 @@ impl Model {
                 is_indicator.then_some(Steps { count: 2, from: 0 })
             }
         };
-        let mut asked: Vec<_> =
-            (0..inputs.len()).map(|input| Asked { input, steps: steps(input) }).collect();
+        let mut asked: Vec<_> = (0..inputs.len())
+            .map(|input| Asked { input, steps: steps(input), twin: None })
+            .collect();
         for pair in options.reference.iter().flatten() {
             let from = inputs.iter().zip(&mut asked).find_map(|(input, asked)| {
                 let InputKind::Categorical { levels, .. } = &input.kind else { return None };
@@ -83,7 +103,15 @@ impl Model {
             let wanted = names.iter().map(find).collect::<Result<IndexSet<_>>>()?;
             asked.retain(|asked| wanted.contains(&inputs[asked.input].name));
         }
-        asked.retain(|asked| !self.predictor.encoding.absorbed.contains(&asked.input));
+        // A column that is also levels has the effect of those alone.
+        asked.retain(|asked| {
+            let is_twin =
+                inputs[asked.input].level_count() == 0 && self.twin_of(asked.input).is_some();
+            !is_twin && !self.predictor.encoding.absorbed.contains(&asked.input)
+        });
+        for asked in &mut asked {
+            asked.twin = self.numeric_twin(asked.input, job)?;
+        }
         if asked.is_empty() {
             return Err(Error::invalid_option(
                 "There is no feature to give an effect for. An absorbed column has none.",

@@ -121,10 +121,10 @@ impl Model {
         let counts = RowCounts { received: table.rows(), used: rows.len() };
 
         let (asked, planner) =
-            (self.asked(&options, &source, &rows, &batch.rules)?, Planner::new(self));
-        let change = |&Asked { input, steps }: &Asked| match steps {
-            None => (input, planner.slope(input)),
-            Some(Steps { count, .. }) => (input, planner.steps(input, count)),
+            (self.asked(&options, &source, &rows, &batch.rules, job)?, Planner::new(self));
+        let change = |asked: &Asked| match asked.steps {
+            None => planner.slope(asked.input),
+            Some(Steps { count, .. }) => planner.steps(asked.inputs(), count),
         };
         let curve = self.predictor.curve();
         let population = Population {
@@ -132,7 +132,7 @@ impl Model {
             source: &source,
             weights: batch.roles.weights(&batch.rows),
             offset: batch.roles.offsets(&batch.rows),
-            changes: asked.iter().filter(|_| curve.is_none()).map(change).collect(),
+            changes: asked.iter().filter(|_| curve.is_none()).map(|of| (of, change(of))).collect(),
             job,
         };
         let cases: usize = asked.iter().map(Asked::cases).sum();

@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use super::change::{Change, Columns, Reader};
+use super::features::Asked;
 use super::scale::{Means, Scale};
-use crate::design::{BLOCK_ROWS, Block, Design, Rows, Source, Variable};
+use crate::design::{BLOCK_ROWS, Block, Design, Rows, Source};
 use crate::error::Result;
 use crate::job::Job;
 use crate::model::Model;
@@ -45,8 +46,7 @@ pub(super) struct Population<'a> {
     pub source: &'a Source,
     pub weights: Option<Vec<f64>>,
     pub offset: Option<Vec<f64>>,
-    /// Each input whose effect is wanted.
-    pub changes: Vec<(usize, Change)>,
+    pub changes: Vec<(&'a Asked, Change)>,
     pub job: &'a Job,
 }
 
@@ -104,7 +104,7 @@ impl Population<'_> {
             (!is_unknown && !self.rests_on_dropped(change))
                 .then_some(Linearised { value: value / weight, gradient })
         };
-        let of_feature = |((_, change), totals): (&(usize, Change), Vec<Total>)| {
+        let of_feature = |((_, change), totals): (&(_, Change), Vec<Total>)| {
             totals.into_iter().map(|total| average(change, total)).collect()
         };
         Ok(self.changes.iter().zip(totals).map(of_feature).collect())
@@ -112,7 +112,7 @@ impl Population<'_> {
 
     fn zeros(&self) -> Vec<Vec<Total>> {
         let length = self.gradient_length();
-        let zeros = |(_, change): &(usize, Change)| {
+        let zeros = |(_, change): &(_, Change)| {
             let changed = match change {
                 Change::Steps { columns, .. } => vec![0.0; columns.places.len().min(length)],
                 Change::Plain { .. } | Change::Slope(_) => Vec::new(),
@@ -150,17 +150,17 @@ impl Population<'_> {
     fn add_block(&self, rows: &Rows, places: Range<usize>, sums: &mut [Vec<Total>]) -> Result<f64> {
         let actual = self.actual(rows, places.clone());
         let (mut copy, mut unit) = (None, None);
-        for ((input, change), totals) in self.changes.iter().zip(sums) {
+        for ((asked, change), totals) in self.changes.iter().zip(sums) {
             self.job.check()?;
             let copied = || self.source.copy_of(rows, places.clone());
             match change {
                 &Change::Plain { column } => {
                     let unit = unit.get_or_insert_with(|| self.unit_slope(&actual));
-                    self.add_plain((*input, column), unit, &mut totals[0]);
+                    self.add_plain((asked.input, column), unit, &mut totals[0]);
                 }
                 Change::Slope(shares) => {
                     self.add_slope(
-                        *input,
+                        asked.input,
                         shares,
                         &actual,
                         copy.get_or_insert_with(copied),
@@ -169,7 +169,7 @@ impl Population<'_> {
                 }
                 Change::Steps { computed, columns, .. } => {
                     let source = copy.get_or_insert_with(copied);
-                    self.add_steps(*input, (computed, columns), &actual, source, totals)?;
+                    self.add_steps(asked, (computed, columns), &actual, source, totals)?;
                 }
             }
         }
@@ -235,7 +235,7 @@ impl Population<'_> {
 
     fn add_steps(
         &self,
-        input: usize,
+        asked: &Asked,
         (computed, columns): (&[Reader], &Columns),
         Actual { block, scores, weights, .. }: &Actual,
         source: &mut Source,
@@ -249,16 +249,16 @@ impl Population<'_> {
         });
         kernels::update(&mut own, scores, |own, score| score - own);
         let (rest, count) = (own, totals.len() / scale.outcomes());
-        let (saved, rows) = (source.variables[input].clone(), weights.len());
-        let set = |source: &mut Source, cells: Variable| {
-            source.variables[input] = cells;
+        let saved: Vec<_> = asked.inputs().map(|at| (at, source.variables[at].clone())).collect();
+        let rederive = |source: &mut Source| {
             computed.iter().try_for_each(|(factor, places)| {
                 source.rederive(&encoding.factors[*factor], places, &encoding.inputs, self.job)
             })
         };
         for case in 0..count {
             self.job.check()?;
-            set(source, encoding.inputs[input].variable(vec![case as f64; rows]))?;
+            asked.set(case, &encoding.inputs, source);
+            rederive(source)?;
             self.visit(columns, source, |changed| {
                 let (mut scores, mut drift) = (rest.clone(), Vec::new());
                 changed.add_times(&columns.coefficients, &mut scores);
@@ -278,7 +278,8 @@ impl Population<'_> {
                 }
             });
         }
-        set(source, saved)
+        saved.into_iter().for_each(|(input, cells)| source.variables[input] = cells);
+        rederive(source)
     }
 
     fn visit(&self, columns: &Columns, source: &Source, visit: impl FnOnce(&Block)) {
