@@ -103,3 +103,19 @@ fn what_one_group_cannot_do_costs_only_its_own_rows() {
     assert_close(&answer["x"], json!([2, null]), 1e-9);
     assert_eq!(warning(&answer, "group_failed").unwrap()["rows"], json!([2]));
 }
+
+#[test]
+fn groups_that_differ_in_a_reference_level_are_not_compared_in_silence() {
+    let row = |row: usize| {
+        let (k, level) = (row % 2, if row % 2 == 0 { row / 2 % 3 } else { 1 + row / 2 % 2 });
+        json!({"k": k, "g": (["a", "b", "c"][level]), "y": (row * row % 7) as f64})
+    };
+    let (api, data) = (Api::new(), Vec::from_iter((0..120).map(row)));
+    for (kind, formula) in [("linear", "y ~ g"), ("multinomial", "g ~ y")] {
+        let fit = |reference: Value| {
+            api.fit(json!({"type": kind, "formula": formula, "by": "k", "reference": reference, "data": data}))
+        };
+        assert_eq!(warning(&fit(json!(null)), "unseen_level").unwrap()["columns"], json!(["g"]));
+        assert!(warning(&fit(json!("g:b")), "unseen_level").is_none());
+    }
+}

@@ -104,6 +104,14 @@ fn a_column_that_is_a_number_and_levels_has_one_effect_which_predictions_confirm
         let steps = [1, 2].map(|level| json!({"estimate": means[level] - means[0]}));
         assert_close(&answer["effects"], json!(steps), 1e-10);
 
+        if values[2] == 5 {
+            let (small, large) = (fit("y ~ x * t"), fit("y ~ x + x:t + factor(t)"));
+            assert_eq!(
+                compare(&api, &[&small, &large], json!({})).expect(200)["tests"][0]["df"],
+                1
+            );
+        }
+
         let answer = api.post(&url(&fit("y ~ x + x:scale(t) | t"), "/effects"), data.clone());
         assert_close(&answer.expect(200)["effects"], json!([{"feature": "x"}]), 0.0);
     }

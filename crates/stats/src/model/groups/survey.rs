@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::messages::{Tally, failure};
 use super::summary::Spread;
 use crate::design::{Digest, MOST_COEFFICIENTS};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
 use crate::model::{InputSummary, Method, Model, Response};
 use crate::table::{Label, TextLevels};
+use crate::warning::Warnings;
 
 /// More levels than this are no use in a form.
 pub(super) const MOST_LISTED_LEVELS: usize = 1000;
@@ -31,6 +32,8 @@ pub(super) struct Survey {
     pub may_have_decimal_comma: bool,
     pub has_errors: bool,
     pub inputs: Vec<InputSummary>,
+    /// The categorical inputs whose reference level is not the same in every group.
+    shifted: Vec<String>,
     pub warnings: Tally,
     pub estimates: Figures,
     pub metrics: Figures,
@@ -120,9 +123,28 @@ impl Survey {
         self.may_have_decimal_comma |= later.may_have_decimal_comma;
         self.has_errors |= later.has_errors;
         self.add_inputs(later.inputs);
+        unite(&mut self.shifted, &later.shifted);
         self.warnings.merge(later.warnings);
         self.estimates.merge(later.estimates);
         self.metrics.merge(later.metrics);
+    }
+
+    /// Coefficients of one name mean different things where their reference differs.
+    pub fn warn_of_references(&self, target: &str, warnings: &mut Warnings) {
+        let mut bases = self.responses.iter().filter_map(|(response, _)| {
+            matches!(response, Response::Classes { .. }).then(|| response.labels().first())
+        });
+        let first = bases.next();
+        let target = bases.any(|base| Some(base) != first).then_some(target);
+        let columns = self.shifted.iter().map(String::as_str).chain(target);
+        let columns = columns.map(|name| (name, quoted(name)));
+        warnings.note_columns(Code::UnseenLevel, columns, |names| {
+            format!(
+                "The groups differ in the reference level of {names}, so their coefficients for it \
+                 and their intercepts cannot be compared, as coefficient_spread does. Predictions \
+                 are not affected. With reference, name a level that every group has."
+            )
+        });
     }
 
     fn add_inputs(&mut self, inputs: Vec<InputSummary>) {
@@ -137,6 +159,10 @@ impl Survey {
                 continue;
             };
             let known = &mut self.inputs[place];
+            let both = known.levels.as_ref().zip(input.levels.as_ref());
+            if both.is_some_and(|(all, own)| all.first() != own.first()) {
+                unite(&mut self.shifted, std::slice::from_ref(&input.name));
+            }
             known.min = known.min.zip(input.min).map(|(a, b)| a.min(b));
             known.max = known.max.zip(input.max).map(|(a, b)| a.max(b));
             known.levels = known.levels.take().zip(input.levels).and_then(|(mut all, own)| {

@@ -87,6 +87,7 @@ impl Request {
             (fits, survey, first) = fit_all(&keys, groups, &recipe)?;
         }
         let method = *commonest(&survey.methods).ok_or_else(Error::internal)?;
+        survey.warn_of_references(first.1.target(), &mut warnings);
         for warning in survey.warnings.into_warnings(&keys) {
             match warning.code == Code::GroupFailed {
                 true => warnings.fall_back(warning)?,

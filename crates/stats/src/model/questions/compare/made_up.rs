@@ -29,7 +29,8 @@ pub(super) fn made_up(models: [&Model; 2], rows: usize, job: &Job) -> Result<Sou
     let model = models[0];
     let variable = |(place, input): (usize, &Input)| {
         let mut random = Rng::with_seed(hash::of_text(&input.name));
-        let other = models[1].inputs().iter().find(|other| other.name == input.name);
+        let mut inputs = models.iter().flat_map(|model| model.inputs());
+        let other = inputs.find(|other| other.name == input.name && other.level_count() > 0);
         let choices = choices(input, other);
         let stops = stops(models, &input.name, model.ranges[place].unwrap_or_default());
         let value = |_| match choices.len() {
