@@ -20,6 +20,7 @@ struct Bare<'a> {
     numbers: &'a Numbers,
     /// The same, if they lie in one piece. On few rows, finding a piece costs as much as reading it.
     whole: Option<&'a [f64]>,
+    may_lack_values: bool,
     shift: f64,
     scale: f64,
 }
@@ -38,19 +39,25 @@ impl Bare<'_> {
     }
 
     fn add_times(&self, factor: f64, rows: Range<usize>, scores: &mut [f64]) {
-        let &Self { shift, scale, .. } = self;
-        let add = move |score: f64, x: f64| score + (x - shift) * scale * factor;
+        let (shift, factor) = (self.shift, self.scale * factor);
+        let add = move |score: f64, x: f64| score + (x - shift) * factor;
         self.read(rows, |values, places| kernels::update(&mut scores[places], values, add));
     }
 
     fn dot(&self, rows: Range<usize>, residuals: &[f64]) -> f64 {
         let (&Self { shift, scale, .. }, mut sum) = (self, 0.0);
+        let term = move |x: f64, residual: f64| (x - shift) * scale * residual;
         // A row that is left out may have no value. Testing its residual instead makes a branch.
-        let term = move |x: f64, residual: f64| {
-            let product = (x - shift) * scale * residual;
+        let filled = move |x, residual| {
+            let product = term(x, residual);
             if product.is_nan() { 0.0 } else { product }
         };
-        self.read(rows, |values, places| sum += kernels::sum_of(values, &residuals[places], term));
+        self.read(rows, |values, places| {
+            sum += match self.may_lack_values {
+                true => kernels::sum_of(values, &residuals[places], filled),
+                false => kernels::sum_of(values, &residuals[places], term),
+            }
+        });
         sum
     }
 }
@@ -68,7 +75,8 @@ impl<'a> Design<'a> {
             let &Dense { shift, scale, .. } = made;
             if let ([variable], [], true) = (&made.values[..], &made.levels[..], is_compact) {
                 let numbers = self.source.variables[*variable].numbers();
-                bare.push(Bare { column, numbers, whole: numbers.whole(), shift, scale });
+                let (whole, may_lack_values) = (numbers.whole(), numbers.has_missing());
+                bare.push(Bare { column, numbers, whole, may_lack_values, shift, scale });
             } else {
                 rest.dense.push(made.clone());
                 rest.stored_columns.push(column);
@@ -94,19 +102,20 @@ impl<'a> Design<'a> {
         let start = || (0.0, vec![0.0; coefficients.len()]);
         self.with_layout(&rest).reduce(coefficients.len(), start, |(loss, products), block| {
             let (height, span) = (block.height(), self.span(block.rows.clone()));
+            // The places of the block's rows in the span, if other rows lie between them.
             let offsets: Vec<usize> = match self.rows {
-                _ if bare.is_empty() => Vec::new(),
-                Rows::All(_) => (0..height).collect(),
-                Rows::Only(rows) => {
+                Rows::Only(rows) if !bare.is_empty() => {
                     block.of(rows).iter().map(|&row| row as usize - span.start).collect()
                 }
+                Rows::All(_) | Rows::Only(_) => Vec::new(),
             };
             let mut spread = vec![0.0; offsets.last().map_or(0, |last| last + 1)];
             let mut scores = vec![0.0; coefficients.len() / width * height];
             block.add_times(coefficients, &mut scores);
             for (run, scores) in coefficients.chunks(width).zip(scores.chunks_mut(height)) {
+                let target = if offsets.is_empty() { &mut *scores } else { &mut spread };
                 for bare in bare.iter().filter(|bare| run[bare.column] != 0.0) {
-                    bare.add_times(run[bare.column], span.clone(), &mut spread);
+                    bare.add_times(run[bare.column], span.clone(), target);
                 }
                 scores.iter_mut().zip(&offsets).for_each(|(score, &at)| *score += spread[at]);
                 spread.fill(0.0);
@@ -116,7 +125,8 @@ impl<'a> Design<'a> {
             block.add_transposed_runs(&residuals, products);
             for (run, residuals) in products.chunks_mut(width).zip(residuals.chunks(height)) {
                 offsets.iter().zip(residuals).for_each(|(&at, residual)| spread[at] = *residual);
-                bare.iter().for_each(|bare| run[bare.column] += bare.dot(span.clone(), &spread));
+                let spread = if offsets.is_empty() { residuals } else { &spread };
+                bare.iter().for_each(|bare| run[bare.column] += bare.dot(span.clone(), spread));
             }
         })
     }
