@@ -107,7 +107,8 @@ fn what_one_group_cannot_do_costs_only_its_own_rows() {
 #[test]
 fn groups_that_differ_in_a_reference_level_are_not_compared_in_silence() {
     let row = |row: usize| {
-        let (k, level) = (row % 2, if row % 2 == 0 { row / 2 % 3 } else { 1 + row / 2 % 2 });
+        let (k, level) =
+            (row % 2, if row.is_multiple_of(2) { row / 2 % 3 } else { 1 + row / 2 % 2 });
         json!({"k": k, "g": (["a", "b", "c"][level]), "y": (row * row % 7) as f64})
     };
     let (api, data) = (Api::new(), Vec::from_iter((0..120).map(row)));

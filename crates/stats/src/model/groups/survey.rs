@@ -131,9 +131,9 @@ impl Survey {
 
     /// Coefficients of one name mean different things where their reference differs.
     pub fn warn_of_references(&self, target: &str, warnings: &mut Warnings) {
-        let mut bases = self.responses.iter().filter_map(|(response, _)| {
-            matches!(response, Response::Classes { .. }).then(|| response.labels().first())
-        });
+        let responses = self.responses.iter().map(|(response, _)| response);
+        let of_classes = responses.filter(|response| matches!(response, Response::Classes { .. }));
+        let mut bases = of_classes.map(|response| response.labels().first());
         let first = bases.next();
         let target = bases.any(|base| Some(base) != first).then_some(target);
         let columns = self.shifted.iter().map(String::as_str).chain(target);
