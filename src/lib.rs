@@ -2,6 +2,9 @@
 //!
 //! `docs/architecture.md` follows a request through this crate and those that it rests on.
 
+// Some types are named only by the annotations that the spec is made from.
+#![cfg_attr(not(feature = "openapi"), allow(dead_code, unused_imports))]
+
 pub mod config;
 pub mod http;
 pub mod pool;

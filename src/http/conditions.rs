@@ -2,19 +2,18 @@
 
 use axum::http::header::{IF_MATCH, IF_NONE_MATCH};
 use axum::http::{HeaderMap, HeaderName};
-use utoipa::IntoParams;
 
 use crate::store::{Models, Precondition, is_id};
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Header)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Header))]
 #[expect(dead_code, reason = "it describes the headers for the spec")]
 pub struct Conditions {
     /// The alias's `ETag`, or `*` for any. If the alias has moved, nothing changes.
-    #[param(rename = "If-Match", nullable = false)]
+    #[cfg_attr(feature = "openapi", param(rename = "If-Match", nullable = false))]
     if_match: Option<String>,
     /// With `*`, nothing changes if the alias exists.
-    #[param(rename = "If-None-Match", nullable = false)]
+    #[cfg_attr(feature = "openapi", param(rename = "If-None-Match", nullable = false))]
     if_none_match: Option<String>,
 }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
-use utoipa::IntoParams;
 
 use super::App;
 use super::problem::{Failure, Handled};
@@ -49,11 +48,11 @@ impl<O: OptionSet> FromRequestParts<Arc<App>> for Query<O> {
 }
 
 /// The path's one parameter.
-#[derive(IntoParams)]
-#[into_params(names("id"), parameter_in = Path)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(names("id"), parameter_in = Path))]
 pub struct Name(
     /// A model's id or alias.
-    #[param(example = "exams")]
+    #[cfg_attr(feature = "openapi", param(example = "exams"))]
     pub String,
 );
 

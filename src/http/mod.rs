@@ -16,7 +16,8 @@ mod routes;
 mod rows;
 mod server;
 mod socket;
-mod spec;
+#[cfg(feature = "openapi")]
+pub mod spec;
 mod task;
 mod upload;
 mod v2;

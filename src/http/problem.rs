@@ -4,7 +4,6 @@ use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::answer;
 use crate::error::{Code, Error};
@@ -12,11 +11,12 @@ use crate::error::{Code, Error};
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
 /// Why a request was refused.
-#[derive(Serialize, ToSchema)]
-#[schema(example = json!({
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(example = json!({
     "status": 422, "title": "Unprocessable Entity", "code": "invalid_value",
     "detail": "Column \"area\" holds numbers, but row 3 is \"twelve\".", "row": 3, "column": "area"
-}))]
+})))]
 pub struct Problem<'a> {
     status: u16,
     title: &'static str,

@@ -1,12 +1,13 @@
 //! The OpenAPI spec: the handlers' annotations, completed with what many routes share.
 
 use serde_json::{Map, Value, json};
+use utoipa::openapi::RefOr;
 use utoipa::openapi::path::ParameterIn;
-use utoipa::openapi::{OpenApi as Spec, RefOr};
 use utoipa::{IntoParams, IntoResponses, OpenApi, ToSchema};
 
 use super::access::Need;
 use super::problem::{self, Problem};
+use super::routes::Annotations;
 use crate::format::ReadOptions;
 use crate::format::encode::RowAnswer;
 use crate::model::{EvaluateOptions, FitOptions, PredictOptions, ROW_OPTIONS, ViewOptions};
@@ -52,10 +53,6 @@ const BINARY_TABLES: [&str; 4] = [
 )]
 struct Outline;
 
-pub fn outline() -> Spec {
-    Outline::openapi()
-}
-
 impl IntoResponses for PerRow {
     fn responses() -> std::collections::BTreeMap<String, RefOr<utoipa::openapi::Response>> {
         use utoipa::openapi::{Content, Ref, ResponseBuilder};
@@ -69,8 +66,9 @@ impl IntoResponses for PerRow {
     }
 }
 
-pub fn yaml(annotated: &Spec) -> String {
-    let mut spec = json!(annotated);
+/// What `openapi.yaml` is to hold.
+pub fn yaml() -> String {
+    let mut spec = json!(Outline::openapi().merge_from(Annotations::openapi()));
     for (path, item) in entries(&mut spec["paths"]) {
         for (method, operation) in entries(item) {
             complete(path, method, operation);

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::ToSchema;
 
 use super::Tags;
 use crate::model::{Brief, Described, Fitted, GroupCounts};
@@ -13,13 +12,14 @@ use crate::model::{Brief, Described, Fitted, GroupCounts};
 const HEADLINES: [&str; 6] = ["r_squared", "auc", "accuracy", "deviance_explained", "rmse", "mae"];
 
 /// Entries of release 0.1.0 are a bare `Brief`.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Entry {
     // First, because `sql::UNCATALOGUED` knows a complete entry by how it begins.
     pub tags: Tags,
     #[serde(flatten)]
-    #[schema(value_type = Brief)]
+    #[cfg_attr(feature = "openapi", schema(value_type = Brief))]
     pub brief: Option<Brief>,
     /// As it was given. Null for a model that was fitted without one.
     pub formula: Option<String>,

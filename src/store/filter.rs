@@ -1,7 +1,6 @@
 //! The list's filters, as one statement over the catalogue.
 
 use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::catalogue::{exact, exact_tag, folded};
 use super::database::{Dialect, Statement, Value};
@@ -13,11 +12,12 @@ use crate::model::ModelType;
 const LONGEST_PATTERN: usize = 10_000;
 
 /// A model is listed if it passes all that are given.
-#[derive(Default, PartialEq, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct Filter {
     /// Models with this tag, or with all of several: `git:3f2a,env:prod`.
-    #[param(pattern = ":")]
+    #[cfg_attr(feature = "openapi", param(pattern = ":"))]
     tag: Option<String>,
     #[serde(rename = "type")]
     kind: Option<ModelType>,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::error::{Error, Result, quoted};
 
@@ -13,7 +12,8 @@ const LONGEST_NAME: usize = 128;
 const LONGEST_VALUE: usize = 1024;
 
 /// Names with their values, such as `{"git": "3f2a"}`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(transparent)]
 pub struct Tags(BTreeMap<String, String>);
 

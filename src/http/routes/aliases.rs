@@ -7,7 +7,6 @@ use axum::http::header::ETAG;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
 
 use crate::http::body::parse_json;
 use crate::http::conditions::{Conditions, etag, precondition};
@@ -17,15 +16,16 @@ use crate::http::task::Task;
 use crate::http::{App, answer};
 use crate::store::Alias;
 
-#[derive(Serialize, ToSchema, IntoParams)]
-#[schema(as = Alias)]
-#[into_params(parameter_in = Path)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", schema(as = Alias))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Path))]
 struct AliasView {
     /// Letters, digits, `.`, `_` and `-`.
-    #[param(example = "exams", pattern = "^[A-Za-z0-9._-]{1,128}$")]
+    #[cfg_attr(feature = "openapi", param(example = "exams", pattern = "^[A-Za-z0-9._-]{1,128}$"))]
     name: String,
     /// The id of the model that it points to.
-    #[param(ignore)]
+    #[cfg_attr(feature = "openapi", param(ignore))]
     model: String,
 }
 
@@ -35,24 +35,26 @@ impl IntoResponse for AliasView {
     }
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct AliasList {
     aliases: Vec<AliasView>,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 struct AliasTarget {
     /// A model's id, or another alias for the model that that points to now.
-    #[schema(example = "exams")]
+    #[cfg_attr(feature = "openapi", schema(example = "exams"))]
     model: String,
 }
 
 /// List aliases
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v1/aliases", tag = "aliases", operation_id = "list_aliases",
     responses((status = 200, description = "Every alias, by name", body = AliasList))
-)]
+))]
 pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Handled {
     let pairs = app.store.aliases().await?.into_iter();
     let aliases = pairs.map(|(name, model)| AliasView { name, model }).collect();
@@ -60,11 +62,11 @@ pub async fn list(State(app): State<Arc<App>>, _: Query<()>) -> Handled {
 }
 
 /// Get an alias
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "get_alias",
     params(AliasView),
     responses((status = 200, description = "The alias", headers(("ETag" = String)), body = AliasView))
-)]
+))]
 pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) -> Handled {
     let model = app.store.alias(&name).await?;
     Ok(AliasView { name, model }.into_response())
@@ -73,12 +75,12 @@ pub async fn get(State(app): State<Arc<App>>, Name(name): Name, _: Query<()>) ->
 /// Create or move an alias
 ///
 /// The switch is atomic: each prediction comes wholly from the old model or the new.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     put, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "put_alias",
     params(AliasView, Conditions),
     request_body = AliasTarget,
     responses((status = 200, description = "The alias", headers(("ETag" = String)), body = AliasView))
-)]
+))]
 pub async fn put(Name(name): Name, _: Query<()>, headers: HeaderMap, task: Task) -> Handled {
     let alias = Alias::new(&name)?;
     let body = task.whole().map_or(&[][..], |body| body);
@@ -91,10 +93,10 @@ pub async fn put(Name(name): Name, _: Query<()>, headers: HeaderMap, task: Task)
 /// Delete an alias
 ///
 /// Its model stays.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     delete, path = "/v1/aliases/{name}", tag = "aliases", operation_id = "delete_alias",
     params(AliasView, Conditions), responses((status = 204, description = "It is gone"))
-)]
+))]
 pub async fn delete(
     State(app): State<Arc<App>>,
     Name(name): Name,

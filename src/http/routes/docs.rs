@@ -7,18 +7,19 @@ use axum::Router;
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use utoipa::openapi::OpenApi;
 use utoipa_swagger_ui_vendored::SWAGGER_UI_VENDORED;
 use zip::ZipArchive;
 
 use super::page::{SCRIPT, STYLE};
 use crate::http::extract::Name;
-use crate::http::{App, answer, spec};
+use crate::http::{App, answer};
 
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; \
                       style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 /// The viewer's own page, with addresses that work from `/docs` behind any prefix.
 const PAGE: &str = include_str!("docs.html");
+/// A test keeps it what the handlers' annotations declare.
+const SPEC: &str = include_str!("../../../openapi.yaml");
 /// The viewer would otherwise send the spec's address to a validator on the internet.
 const START: &str = r##"SwaggerUIBundle({
   "dom_id": "#swagger-ui", "url": "openapi.yaml", "deepLinking": true, "validatorUrl": "none"
@@ -26,13 +27,11 @@ const START: &str = r##"SwaggerUIBundle({
 
 static VIEWER: LazyLock<String> = LazyLock::new(|| unpacked("/dist/swagger-ui-bundle.js"));
 static VIEWER_STYLE: LazyLock<String> = LazyLock::new(|| unpacked("/dist/swagger-ui.css"));
-pub static ANNOTATED: LazyLock<OpenApi> = LazyLock::new(|| super::documented().into_openapi());
-static SPEC: LazyLock<String> = LazyLock::new(|| spec::yaml(&ANNOTATED));
 
 pub fn routes() -> Router<Arc<App>> {
     let page = async || ([(CONTENT_SECURITY_POLICY, POLICY)], axum::response::Html(PAGE));
     Router::new()
-        .route("/openapi.yaml", get(async || answer::typed("application/yaml", SPEC.as_str())))
+        .route("/openapi.yaml", get(async || answer::typed("application/yaml", SPEC)))
         .route("/docs", get(page))
         .route("/docs/", get(async || axum::response::Redirect::permanent("../docs")))
         .route("/docs/{file}", get(file))

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
 
 use crate::document::{self, Document};
 use crate::error::Error;
@@ -15,7 +14,8 @@ use crate::http::task::Task;
 use crate::http::{App, answer};
 use crate::model::GroupOptions;
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 enum ExportFormat {
     #[default]
@@ -24,21 +24,22 @@ enum ExportFormat {
     Sql,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct ExportOptions {
     /// `json` is exact, and can be imported. `onnx` and `sql` take raw columns and run elsewhere.
-    #[param(inline)]
+    #[cfg_attr(feature = "openapi", param(inline))]
     format: Option<ExportFormat>,
 }
 
 /// Export a model
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v1/models/{id}/export", tag = "models", params(Name, ExportOptions, SqlOptions, GroupOptions),
     responses((status = 200, description = "The model", content(
         (Document = "application/json"), ("application/octet-stream"), (String = "text/plain")
     )))
-)]
+))]
 pub async fn export(
     State(app): State<Arc<App>>,
     Found(stored): Found,

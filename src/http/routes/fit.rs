@@ -13,6 +13,7 @@ use crate::http::answer::Timing;
 use crate::http::conditions::Conditions;
 use crate::http::extract::Query;
 use crate::http::problem::Handled;
+#[cfg(feature = "openapi")]
 use crate::http::spec::AnyTable;
 use crate::http::task::Task;
 use crate::http::upload::{Input, Upload};
@@ -25,7 +26,7 @@ use crate::store::footprint;
 ///
 /// Fits a regression to the table in the body, and stores it before answering. With
 /// `Accept: text/event-stream` the answer is a 200 of `progress` events, then `model` or `error`.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/models", tag = "models",
     params(FitOptions, Naming, ViewOptions, Idempotency, Conditions),
     request_body(content = AnyTable, example = json!({
@@ -42,7 +43,7 @@ use crate::store::footprint;
             (ModelView = "application/json"), (String = "text/plain"), ("text/event-stream")
         )),
     )
-)]
+))]
 pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
     let style = Style::accepted(upload.headers());
     let keeping = Keeping::asked(&app, upload.headers()).await?;
@@ -71,7 +72,7 @@ pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
 /// Import a model
 ///
 /// Takes a JSON export, checks it, and stores it under a new id.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/models/import", tag = "models",
     params(Naming, ViewOptions, Idempotency, Conditions),
     request_body = Document,
@@ -81,7 +82,7 @@ pub async fn fit(State(app): State<Arc<App>>, upload: Upload) -> Handled {
         (status = 200, description = "With `save=false`, the model",
             content((ModelView = "application/json"), (String = "text/plain"))),
     )
-)]
+))]
 pub async fn import(
     Query(options): Query<(Naming, ViewOptions)>,
     headers: HeaderMap,

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::models::page_size;
 use crate::error::Error;
@@ -17,11 +16,12 @@ use crate::http::task::Task;
 use crate::http::{App, answer, rows};
 use crate::model::GroupPage;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct GroupPaging {
     /// Groups on a page of JSON.
-    #[param(minimum = 1, maximum = 1000, default = 100)]
+    #[cfg_attr(feature = "openapi", param(minimum = 1, maximum = 1000, default = 100))]
     limit: Option<u32>,
     /// The `next` of the previous page.
     cursor: Option<String>,
@@ -31,14 +31,14 @@ pub struct GroupPaging {
 ///
 /// For a model that was fitted with `by`: each group's fit, in the order of the levels. JSON comes
 /// in pages. The other formats give one whole table, with a row for each group and term.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v1/models/{id}/groups", tag = "models", operation_id = "list_groups",
     params(Name, GroupPaging),
     responses((status = 200, description = "The groups", content(
         (GroupPage = "application/json"), (String = "text/csv"), ("application/x-ndjson"),
         ("application/vnd.apache.arrow.stream")
     )))
-)]
+))]
 pub async fn list(
     State(app): State<Arc<App>>,
     Found(stored): Found,

@@ -8,7 +8,6 @@ use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use utoipa::IntoParams;
 
 use super::fingerprint;
 use super::view::{Labels, Style, summarise};
@@ -22,28 +21,32 @@ use crate::store::{Alias, Entry, NewModel, Precondition, Promotion, Receipt, Tag
 const KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const LONGEST_KEY: usize = 255;
 
-#[derive(Serialize, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct Naming {
     /// Points this alias at the new model.
-    #[param(pattern = "^[A-Za-z0-9._-]{1,128}$")]
+    #[cfg_attr(feature = "openapi", param(pattern = "^[A-Za-z0-9._-]{1,128}$"))]
     alias: Option<String>,
     /// Moves the alias if it exists, which is otherwise a 409.
     replace: Option<bool>,
     /// Pairs to find the model by: `git:3f2a,env:prod`, or in JSON an object.
-    #[param(value_type = Option<Vec<String>>)]
+    #[cfg_attr(feature = "openapi", param(value_type = Option<Vec<String>>))]
     tags: Option<Tags>,
     /// With false, the answer is a 200 whose `id` is null, and nothing is stored.
-    #[param(default = true)]
+    #[cfg_attr(feature = "openapi", param(default = true))]
     save: Option<bool>,
 }
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Header)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Header))]
 #[expect(dead_code, reason = "it describes the header for the spec")]
 pub struct Idempotency {
     /// Any text that is new for each request. A repeat gives the first one's model.
-    #[param(rename = "Idempotency-Key", nullable = false, pattern = "^[ -~]{1,255}$")]
+    #[cfg_attr(
+        feature = "openapi",
+        param(rename = "Idempotency-Key", nullable = false, pattern = "^[ -~]{1,255}$")
+    )]
     key: Option<String>,
 }
 

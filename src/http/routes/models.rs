@@ -5,7 +5,6 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
 
 use super::view::{ModelView, Style};
 use crate::error::{Code, Error, Result};
@@ -18,30 +17,33 @@ use crate::store::{Entry, Filter, Listed, created_at};
 const DEFAULT_PAGE: u32 = 100;
 const LARGEST_PAGE: u32 = 1000;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct Paging {
     /// Models on a page.
-    #[param(minimum = 1, maximum = 1000, default = 100)]
+    #[cfg_attr(feature = "openapi", param(minimum = 1, maximum = 1000, default = 100))]
     limit: Option<u32>,
     /// The `next` of the previous page.
-    #[param(format = "uuid")]
+    #[cfg_attr(feature = "openapi", param(format = "uuid"))]
     cursor: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct ModelList {
     models: Vec<ModelEntry>,
     /// The `cursor` for the next page; null on the last.
-    #[schema(required)]
+    #[cfg_attr(feature = "openapi", schema(required))]
     next: Option<String>,
 }
 
 /// An entry whose record is damaged lacks the type, method, target, features and rows.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct ModelEntry {
     id: String,
-    #[schema(format = DateTime)]
+    #[cfg_attr(feature = "openapi", schema(format = DateTime))]
     created_at: String,
     aliases: Vec<String>,
     #[serde(flatten)]
@@ -58,10 +60,10 @@ pub(super) fn page_size(limit: Option<u32>) -> Result<usize> {
 /// List models
 ///
 /// Short entries, newest first, of the models that pass every filter.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v1/models", tag = "models", operation_id = "list_models", params(Paging, Filter),
     responses((status = 200, description = "A page of models", body = ModelList))
-)]
+))]
 pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging, Filter)>>) -> Handled {
     let Query((paging, filter)) = query.map_err(|Failure(error)| match error.code {
         Code::UnknownOption => {
@@ -82,12 +84,12 @@ pub async fn list(State(app): State<Arc<App>>, query: Handled<Query<(Paging, Fil
 }
 
 /// Get a model
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v1/models/{id}", tag = "models", operation_id = "get_model",
     params(Name, ViewOptions, GroupOptions),
     responses((status = 200, description = "The model",
         content((ModelView = "application/json"), (String = "text/plain"))))
-)]
+))]
 pub async fn get(
     State(app): State<Arc<App>>,
     Found(stored): Found,
@@ -101,10 +103,10 @@ pub async fn get(
 /// Delete a model
 ///
 /// A model that an alias points to cannot be deleted.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     delete, path = "/v1/models/{id}", tag = "models", operation_id = "delete_model", params(Name),
     responses((status = 204, description = "It is gone"))
-)]
+))]
 pub async fn delete(
     State(app): State<Arc<App>>,
     Name(name): Name,

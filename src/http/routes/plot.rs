@@ -7,6 +7,7 @@ use axum::response::Response;
 use crate::http::answer;
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
+#[cfg(feature = "openapi")]
 use crate::http::spec::AnyTable;
 use crate::http::upload::{Input, Upload};
 use crate::model::{GroupOptions, SampleOptions};
@@ -17,12 +18,12 @@ use crate::store::Stored;
 /// Plot
 ///
 /// One SVG of the model and the labelled rows sent. `kind=coefficients` needs no body.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/models/{id}/plot", tag = "reports",
     params(Name, PlotOptions, FeatureOptions, SizeOptions, SampleOptions, GroupOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The plot", content(("image/svg+xml"))))
-)]
+))]
 pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
     type Options = (PlotOptions, FeatureOptions, SizeOptions, SampleOptions, GroupOptions);
@@ -47,12 +48,12 @@ pub async fn plot(Found(stored): Found, upload: Upload) -> Handled {
 ///
 /// One self-contained HTML page: the equation, coefficients, metrics and warnings, with every plot
 /// that suits the model and the labelled rows sent. Without a body it has the coefficients' alone.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/models/{id}/report", tag = "reports",
     params(Name, FeatureOptions, SizeOptions, SampleOptions, GroupOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The report", content(("text/html"))))
-)]
+))]
 pub async fn report(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored).or_no_rows();
     type Options = (FeatureOptions, SizeOptions, SampleOptions, GroupOptions);

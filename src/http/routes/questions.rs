@@ -5,12 +5,12 @@ use std::sync::Arc;
 use axum::extract::{RawQuery, State};
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use utoipa::IntoParams;
 
 use crate::error::Error;
 use crate::http::body::parse_json;
 use crate::http::extract::{Found, Name};
 use crate::http::problem::Handled;
+#[cfg(feature = "openapi")]
 use crate::http::spec::AnyTable;
 use crate::http::task::Task;
 use crate::http::upload::{Input, Upload};
@@ -26,23 +26,24 @@ const MOST_MODELS: usize = 20;
 /// Parsed JSON takes at most this many times the bytes of its text.
 const JSON_GROWTH: usize = 40;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 struct Models {
     /// Two or more ids or aliases. It must be in the query.
-    #[param(required, example = json!(["exams", "exams"]))]
+    #[cfg_attr(feature = "openapi", param(required, example = json!(["exams", "exams"])))]
     models: Option<Vec<String>>,
 }
 
 /// Effects
 ///
 /// What each feature does to the prediction, averaged over the rows sent, with its interval.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/models/{id}/effects", tag = "questions",
     params(Name, EffectsOptions, GroupOptions),
     request_body(content = AnyTable, example = json!([{"hours": 1}, {"hours": 3.5}])),
     responses((status = 200, description = "The average effects", body = Effects))
-)]
+))]
 pub async fn effects(Found(stored): Found, upload: Upload) -> Handled {
     let upload = upload.for_model(&stored);
     let found =
@@ -57,11 +58,11 @@ pub async fn effects(Found(stored): Found, upload: Upload) -> Handled {
 /// Test hypotheses
 ///
 /// Estimates contrasts of the coefficients, and tests each of them and all together.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/models/{id}/test", tag = "questions", params(Name, GroupOptions),
     request_body(content = TestOptions, example = json!({"hypotheses": ["hours = 1"]})),
     responses((status = 200, description = "The estimates and tests", body = HypothesisTests))
-)]
+))]
 pub async fn test(Found(stored): Found, RawQuery(query): RawQuery, task: Task) -> Handled {
     task.job.share(task.app.store.burden(&stored));
     let tested = task.run(move |pieces, job| {
@@ -82,12 +83,12 @@ pub async fn test(Found(stored): Found, RawQuery(query): RawQuery, task: Task) -
 ///
 /// Without a body, tests each model against the one before: they must be nested, and fitted on the
 /// same rows. With labelled rows, scores them all and gives each one's differences from the first.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v1/compare", tag = "questions",
     params(Models, CompareOptions, SampleOptions, GroupOptions),
     request_body(content = AnyTable, example = json!({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})),
     responses((status = 200, description = "The tests, or the metrics", body = Comparison))
-)]
+))]
 pub async fn compare(
     State(app): State<Arc<App>>,
     RawQuery(query): RawQuery,

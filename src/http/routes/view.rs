@@ -6,7 +6,6 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use bytes::Bytes;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::error::Result;
 use crate::http::task::Task;
@@ -23,13 +22,17 @@ const INLINE_WIDTH: usize = 64;
 const INLINE_BYTES: usize = 256 << 10;
 
 /// A fitted model. Only its `aliases` ever change, and it holds no training rows.
-#[derive(Serialize, ToSchema)]
-#[schema(as = Model)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(as = Model))]
 pub struct ModelView<'a> {
     /// Null with `save=false`, as is `created_at`.
-    #[schema(required, example = "0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55")]
+    #[cfg_attr(
+        feature = "openapi",
+        schema(required, example = "0198c5a2-7d3e-7b10-9f4e-3c1d2a6b8e55")
+    )]
     id: Option<&'a str>,
-    #[schema(required, format = DateTime)]
+    #[cfg_attr(feature = "openapi", schema(required, format = DateTime))]
     created_at: Option<String>,
     #[serde(flatten)]
     labels: Labels,
@@ -38,11 +41,12 @@ pub struct ModelView<'a> {
 }
 
 /// What the store knows a model by. Both are null while the store cannot be reached.
-#[derive(Default, Serialize, ToSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Labels {
-    #[schema(required)]
+    #[cfg_attr(feature = "openapi", schema(required))]
     pub aliases: Option<Vec<String>>,
-    #[schema(required)]
+    #[cfg_attr(feature = "openapi", schema(required))]
     pub tags: Option<Tags>,
 }
 

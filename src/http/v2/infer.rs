@@ -20,7 +20,7 @@ type Inference = Input<(PredictOptions, AnswerOptions)>;
 ///
 /// With the header `Inference-Header-Content-Length`, binary tensors follow that many bytes of
 /// JSON, in the request and in the answer.
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     post, path = "/v2/models/{id}/infer", tag = "inference protocol", operation_id = "v2_infer",
     params(Name),
     request_body(content = Request, example = json!({
@@ -31,7 +31,7 @@ type Inference = Input<(PredictOptions, AnswerOptions)>;
             content((Answer = "application/json"), ("application/octet-stream"))),
         Refusal
     )
-)]
+))]
 pub async fn infer(FoundLean(stored): FoundLean, upload: Upload) -> Handled {
     let framing = framing(upload.headers())?;
     let upload = upload.for_model(&stored).of_tensors(framing);

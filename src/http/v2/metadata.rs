@@ -6,7 +6,6 @@ use axum::extract::State;
 use axum::response::Response;
 use indexmap::IndexMap;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::Refusal;
 use crate::design::{InputKind, Role};
@@ -18,14 +17,16 @@ use crate::http::{App, answer};
 use crate::model::{self, Fitted, Groups, Model};
 use crate::table::{ColumnContent, ColumnType};
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct ServerMetadata {
     name: &'static str,
     version: &'static str,
     extensions: Vec<&'static str>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct ModelMetadata<'a> {
     /// The model's id, also when it was asked for by an alias.
     name: &'a str,
@@ -34,7 +35,8 @@ struct ModelMetadata<'a> {
     outputs: Vec<TensorMetadata<'a>>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct TensorMetadata<'a> {
     name: &'a str,
     datatype: Datatype,
@@ -42,12 +44,14 @@ struct TensorMetadata<'a> {
     shape: Vec<i64>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct Live {
     live: bool,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 struct Ready<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
@@ -55,50 +59,50 @@ struct Ready<'a> {
 }
 
 /// Server metadata
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v2", tag = "inference protocol", operation_id = "v2_server",
     responses((status = 200, description = "What the server is", body = ServerMetadata), Refusal)
-)]
+))]
 pub async fn server() -> Response {
     let (name, version) = (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
     answer::json(&ServerMetadata { name, version, extensions: vec!["binary_tensor_data"] })
 }
 
 /// Server liveness
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v2/health/live", tag = "inference protocol", operation_id = "v2_live",
     responses((status = 200, description = "The process answers", body = Live))
-)]
+))]
 pub async fn live() -> Response {
     answer::json(&Live { live: true })
 }
 
 /// Server readiness
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v2/health/ready", tag = "inference protocol", operation_id = "v2_ready",
     responses((status = 200, description = "Send it requests", body = Ready), Refusal)
-)]
+))]
 pub async fn ready(State(app): State<Arc<App>>) -> Handled {
     app.check_ready()?;
     Ok(answer::json(&Ready { name: None, ready: true }))
 }
 
 /// Model readiness
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v2/models/{id}/ready", tag = "inference protocol",
     operation_id = "v2_model_ready", params(Name),
     responses((status = 200, description = "The model exists", body = Ready), Refusal)
-)]
+))]
 pub async fn model_ready(FoundLean(stored): FoundLean) -> Response {
     answer::json(&Ready { name: Some(&stored.id), ready: true })
 }
 
 /// Model metadata
-#[utoipa::path(
+#[cfg_attr(feature = "openapi", utoipa::path(
     get, path = "/v2/models/{id}", tag = "inference protocol", operation_id = "v2_model",
     params(Name),
     responses((status = 200, description = "Its tensors", body = ModelMetadata), Refusal)
-)]
+))]
 pub async fn model(State(app): State<Arc<App>>, FoundLean(stored): FoundLean) -> Handled {
     let first;
     let inputs = match &stored.model {

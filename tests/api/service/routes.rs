@@ -9,12 +9,28 @@ const SPEC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi.yaml");
 
 #[test]
 fn openapi_yaml_is_what_the_handlers_declare() {
-    let served = Api::new().get("/openapi.yaml");
+    let declared = regressd::http::spec::yaml();
     if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(SPEC, &served.body).unwrap();
+        std::fs::write(SPEC, &declared).unwrap();
     }
-    let is_current = std::fs::read_to_string(SPEC).unwrap() == served.text();
+    let is_current = std::fs::read_to_string(SPEC).unwrap() == declared;
     assert!(is_current, "openapi.yaml is stale: run `UPDATE=1 cargo test openapi`");
+}
+
+#[test]
+fn every_path_takes_the_methods_that_its_spec_has() {
+    let api = Api::new();
+    let spec: Value = yaml_serde::from_str(api.get("/openapi.yaml").text()).unwrap();
+    for (path, item) in spec["paths"].as_object().unwrap() {
+        let reply = api.call("PATCH", &path.replace(['{', '}'], "")).send("");
+        let mut routed: Vec<_> =
+            reply.header("allow").split(',').filter(|&m| m != "HEAD").collect();
+        let mut declared: Vec<_> =
+            item.as_object().unwrap().keys().map(|m| m.to_uppercase()).collect();
+        routed.sort();
+        declared.sort();
+        assert_eq!(routed, declared, "{path}");
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod layouts;
 mod levels;
 mod newcomers;
 mod quantities;
+mod sheet_xml;
 mod spellings;
 mod workbooks;
 

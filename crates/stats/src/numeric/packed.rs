@@ -1,10 +1,12 @@
 //! For `#[serde(with)]`: a long list of numbers as base64 of little-endian doubles.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::display::Base64Display;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::Simd;
+use base64::engine::general_purpose::PAD;
 use serde::de::{Error, Visitor};
 use serde::{Deserializer, Serializer};
 
@@ -12,11 +14,21 @@ use serde::{Deserializer, Serializer};
 /// multiple of three, their base64 needs no padding.
 const RUN: usize = 3 * 1024;
 
+static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
+
+pub fn base64(bytes: &[u8]) -> impl fmt::Display {
+    Base64Display::new(bytes, &*BASE64)
+}
+
+pub fn from_base64(text: &[u8]) -> Result<Vec<u8>, base64::DecodeError> {
+    BASE64.decode(text)
+}
+
 pub fn serialize<S: Serializer>(entries: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&fmt::from_fn(|formatter| {
         entries.chunks(RUN).try_for_each(|run| {
             let bytes: Vec<[u8; 8]> = run.iter().map(|entry| entry.to_le_bytes()).collect();
-            write!(formatter, "{}", Base64Display::new(bytes.as_flattened(), &STANDARD))
+            write!(formatter, "{}", base64(bytes.as_flattened()))
         })
     }))
 }
@@ -37,7 +49,7 @@ impl Visitor<'_> for Base64Entries {
     fn visit_str<E: Error>(self, text: &str) -> Result<Vec<f64>, E> {
         let mut packed = Vec::with_capacity(text.len() / 4 * 3 / size_of::<f64>());
         for run in text.as_bytes().chunks(RUN / 3 * 4 * size_of::<f64>()) {
-            let bytes = STANDARD.decode(run).map_err(E::custom)?;
+            let bytes = from_base64(run).map_err(E::custom)?;
             let (entries, []) = bytes.as_chunks() else {
                 return Err(E::custom("the last entry is cut short"));
             };

@@ -1,7 +1,7 @@
 //! A sheet's rows as a table: finds the header below any titles, and builds the columns.
 
-use super::markup::Markup;
 use super::merges::Merges;
+use super::sheet::Sheet;
 use crate::error::Result;
 use crate::format::Source;
 use crate::format::binary::Tally;
@@ -16,14 +16,14 @@ use crate::table::{Cell, ColumnBuilder, Table};
 pub fn read<'c>(
     rows: impl Iterator<Item = (u32, Vec<Cell<'c>>)> + Clone,
     first_column: u32,
-    markup: &Markup,
+    sheet: &Sheet,
     source: &Source,
     options: &Options,
     job: &Job,
 ) -> Result<Table> {
     let rows = rows.filter(|(_, cells)| !cells.iter().all(is_blank));
     let (header, wanted) = (Header::of(&options.peek()?)?, Wanted::new(source, options));
-    let merges = Merges::new(&markup.merged, first_column);
+    let merges = Merges::new(&sheet.merged, first_column);
     let mut downwards = merges.clone();
     // A name may be merged down into the header, but a title is not spread across it.
     let shown = rows.clone().map(move |(number, mut cells)| {
@@ -43,7 +43,7 @@ pub fn read<'c>(
     let data = rows.skip_while(|row| row.0 < number || (has_header && row.0 == number));
     for (index, (number, mut cells)) in (0..).zip(data) {
         repeated.add(merges.fill(number, &mut cells, &has_name))?;
-        hidden.extend(markup.hidden.binary_search(&number).is_ok().then_some(index));
+        hidden.extend(sheet.hidden.binary_search(&number).is_ok().then_some(index));
         builders.iter_mut().zip(cells).try_for_each(|(builder, cell)| builder.push(cell))?;
     }
     let columns = builders.into_iter().map(ColumnBuilder::finish).collect::<Result<_>>()?;

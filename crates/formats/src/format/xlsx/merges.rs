@@ -1,20 +1,19 @@
 //! Gives a merged range's value, which only its first cell holds, to the cells that it covers.
 
-use calamine::Dimensions;
-
+use super::reference::Area;
 use crate::table::Cell;
 
 #[derive(Clone)]
 pub struct Merges<'m, 'c> {
     /// Those that start below the rows seen so far, in order.
-    ahead: &'m [Dimensions],
+    ahead: &'m [Area],
     first_column: u32,
     /// For each column, the last row of the latest range over it, and that range's value.
     latest: Vec<(u32, Cell<'c>)>,
 }
 
 impl<'m, 'c> Merges<'m, 'c> {
-    pub fn new(ranges: &'m [Dimensions], first_column: u32) -> Self {
+    pub fn new(ranges: &'m [Area], first_column: u32) -> Self {
         Self { ahead: ranges, first_column, latest: Vec::new() }
     }
 
@@ -40,7 +39,7 @@ impl<'m, 'c> Merges<'m, 'c> {
 
     fn open(
         &mut self,
-        ranges: impl Iterator<Item = &'m Dimensions>,
+        ranges: impl Iterator<Item = &'m Area>,
         cells: &[Cell<'c>],
         has_name: &[bool],
     ) {

@@ -1,29 +1,24 @@
 //! Every group's model, in a few hundred bytes each.
 //!
 //! An open model takes kilobytes, nearly all of it names and options that every group repeats. So
-//! each is kept as a Zstandard frame of its MessagePack, with the first group's for a dictionary,
-//! which leaves little but its own numbers. Those that single rows ask for are kept open.
+//! each is kept as an LZ4 block of its MessagePack, with the first group's for a dictionary, which
+//! leaves little but its own numbers. Those that single rows ask for are kept open.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::display::Base64Display;
-use base64::engine::general_purpose::STANDARD;
+use lz4_flex::block;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
-use zstd::zstd_safe::{self, CCtx, CDict, DCtx};
 
 use super::damaged;
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::model::Model;
+use crate::numeric::packed;
 
-/// The quickest level that finds short repeats. It leaves numbers as they are.
-const LEVEL: i32 = -1;
 /// As base64 this fits in one value of SQLite or PostgreSQL, which take a gigabyte.
 const MOST_BYTES: usize = 700_000_000;
 /// An open model takes about this many times the size of its MessagePack.
@@ -33,17 +28,11 @@ const OPEN_BYTES: usize = 16 << 20;
 /// Opening a byte of MessagePack takes about as long as this many multiplications.
 const COST_OF_A_BYTE: usize = 20;
 
-thread_local! {
-    // A context takes longer to make than a group does to pack.
-    static PACKER: RefCell<(CCtx<'static>, Vec<u8>, Vec<u8>)> = RefCell::default();
-    static UNPACKER: RefCell<DCtx<'static>> = RefCell::default();
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(try_from = "Written")]
 pub(super) struct Archive {
     dictionary: Bytes,
-    /// One frame for each group.
+    /// For each group: the length of the rest of its frame, that of its MessagePack, and its block.
     frames: Bytes,
     #[serde(skip)]
     ends: Vec<u32>,
@@ -68,30 +57,21 @@ impl Weighter<usize, (Arc<Model>, usize)> for BySize {
 
 pub(super) struct Packer {
     dictionary: Vec<u8>,
-    prepared: CDict<'static>,
 }
 
 impl Packer {
     pub fn like(first: &Model) -> Result<Self> {
-        let dictionary = crate::pass::to_bytes(&Ok::<_, &Error>(first))?;
-        Ok(Self { prepared: CDict::create(&dictionary, LEVEL), dictionary })
+        Ok(Self { dictionary: crate::pass::to_bytes(&Ok::<_, &Error>(first))? })
     }
 
     /// Appends a group's frame.
     pub fn pack(&self, fit: Result<&Model, &Error>, frames: &mut Vec<u8>) -> Result<()> {
-        PACKER.with_borrow_mut(|(context, plain, frame)| {
-            plain.clear();
-            rmp_serde::encode::write_named(plain, &fit).map_err(|_| Error::internal())?;
-            frame.clear();
-            frame.reserve(zstd_safe::compress_bound(plain.len()));
-            let packed = context.compress_using_cdict(frame, plain, &self.prepared);
-            packed.map_err(|_| Error::internal())?;
-            frames.extend_from_slice(frame);
-            if plain.capacity() > OPEN_BYTES {
-                (*plain, *frame) = Default::default();
-            }
-            Ok(())
-        })
+        let mut plain = Vec::with_capacity(2 * self.dictionary.len());
+        rmp_serde::encode::write_named(&mut plain, &fit).map_err(|_| Error::internal())?;
+        let packed = block::compress_prepend_size_with_dict(&plain, &self.dictionary);
+        frames.extend((packed.len() as u32).to_le_bytes());
+        frames.extend(packed);
+        Ok(())
     }
 
     pub fn finish(self, runs: Vec<ByteBuf>, job: &Job) -> Result<Archive> {
@@ -111,11 +91,14 @@ impl TryFrom<Written> for Archive {
     type Error = Error;
 
     fn try_from(Written { dictionary, frames }: Written) -> Result<Self> {
-        let (mut ends, mut end) = (Vec::new(), 0);
-        while end < frames.0.len() {
-            let length = zstd_safe::find_frame_compressed_size(&frames.0[end..]);
-            end += length.map_err(|_| damaged("its groups are cut short."))?;
-            ends.push(u32::try_from(end).map_err(|_| damaged("its groups are too large."))?);
+        let (mut ends, mut rest) = (Vec::new(), &frames.0[..]);
+        while !rest.is_empty() {
+            let next = rest.split_first_chunk();
+            let next =
+                next.and_then(|(&length, own)| own.get(u32::from_le_bytes(length) as usize..));
+            rest = next.ok_or_else(|| damaged("its groups are cut short."))?;
+            let end = u32::try_from(frames.0.len() - rest.len());
+            ends.push(end.map_err(|_| damaged("its groups are too large."))?);
         }
         let each = (OPEN_FACTOR * dictionary.0.len()).max(1);
         // Twice the need, so that unequal groups or shards still leave room for all.
@@ -160,18 +143,13 @@ impl Archive {
     fn unpack(&self, group: usize, job: &Job) -> Result<Result<(Arc<Model>, usize)>> {
         let unreadable = || damaged("a group cannot be read.");
         let start = group.checked_sub(1).map_or(0, |before| self.ends[before]);
-        let frame = &self.frames.0[start as usize..self.ends[group] as usize];
-        let length = zstd_safe::get_frame_content_size(frame).ok().flatten();
-        let length = length.filter(|&length| length <= MOST_BYTES as u64);
-        let length = length.ok_or_else(unreadable)? as usize;
+        let frame = &self.frames.0[start as usize + size_of::<u32>()..self.ends[group] as usize];
+        let sized = block::uncompressed_size(frame).ok().filter(|sized| sized.0 <= MOST_BYTES);
+        let (length, packed) = sized.ok_or_else(unreadable)?;
         job.spend(COST_OF_A_BYTE * length)?;
         let _claim = job.reserve((1 + OPEN_FACTOR) * length)?;
-        let mut plain = Vec::with_capacity(length);
-        UNPACKER
-            .with_borrow_mut(|context| {
-                context.decompress_using_dict(&mut plain, frame, &self.dictionary.0)
-            })
-            .map_err(|_| unreadable())?;
+        let plain = block::decompress_with_dict(packed, length, &self.dictionary.0);
+        let plain = plain.map_err(|_| unreadable())?;
         let fit: Result<Model> = rmp_serde::from_slice(&plain).map_err(|_| unreadable())?;
         fit.iter().try_for_each(Model::validate)?;
         Ok(fit.map(|model| (model.into(), OPEN_FACTOR * length)))
@@ -184,7 +162,7 @@ struct Bytes(Vec<u8>);
 
 impl Serialize for Bytes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&Base64Display::new(&self.0, &STANDARD))
+        serializer.collect_str(&packed::base64(&self.0))
     }
 }
 
@@ -200,7 +178,7 @@ impl<'de> Deserialize<'de> for Bytes {
             }
 
             fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Bytes, E> {
-                STANDARD.decode(text).map(Bytes).map_err(E::custom)
+                packed::from_base64(text.as_bytes()).map(Bytes).map_err(E::custom)
             }
         }
 
