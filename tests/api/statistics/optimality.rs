@@ -246,3 +246,37 @@ fn a_penalty_lifts_the_limit_on_coefficients() {
     slopes[5_100] = 1.0 - 1.0 / deviation(&x[5_100]);
     assert_close(&json!(numbers(&column(&model, "estimate"))[1..]), json!(slopes), 1e-10);
 }
+
+/// A wide path fits a shortlist of the columns. A cause that a correlated partner masks has no pull
+/// until that partner enters, so only the check of all the columns can find it.
+#[test]
+fn a_wide_path_has_the_losses_of_exact_fits() {
+    let (api, random) = (Api::new(), &mut Rng::with_seed(6));
+    let mut x: Columns = (0..520).map(|_| normals(random, 60)).collect();
+    for pair in 0..3 {
+        x[100 + pair] = x[pair].iter().zip(&x[100 + pair]).map(|(a, b)| 0.7 * (a + b)).collect();
+    }
+    let score = |row: usize| (0..3).map(|at| 1.4 * x[at][row] - x[100 + at][row]).sum::<f64>();
+    let scores: Vec<f64> = (0..60).map(|row| score(row) + 0.1 * normal(random)).collect();
+    let cut = |cuts: &[f64]| -> Value {
+        scores.iter().map(|score| cuts.iter().filter(|&cut| score > cut).count()).collect()
+    };
+    let cycle = |count: usize| (0..60).map(|row| row % count + 1).collect::<Value>();
+    for (kind, y) in [
+        ("linear", json!(scores.iter().map(|score| score + 1e6).collect::<Vec<_>>())),
+        ("logistic", cut(&[0.0])),
+        ("multinomial", cut(&[-0.7, 0.7])),
+    ] {
+        let request = json!({
+            "type": kind, "x": by_rows(&x), "y": y, "penalty": "lasso", "fold_column": cycle(2),
+            "weights": cycle(3),
+        });
+        let path = api.fit(request.clone())["cross_validation"]["path"].take();
+        for point in [15, 39, 70].map(|step| &path[step]) {
+            let exact = api.fit(with(&request, json!({"alpha": point["alpha"]})));
+            let metric = |name: &str| exact["cross_validation"]["metrics"][name].as_f64();
+            let loss = metric("log_loss").or(metric("rmse").map(|rmse| rmse * rmse / 2.0));
+            assert_close(&point["loss"], json!(loss), 1e-3);
+        }
+    }
+}

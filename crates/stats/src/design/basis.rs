@@ -158,6 +158,24 @@ impl Basis {
         })
     }
 
+    /// These ascending columns of a basis that is only standardised.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        Self {
+            layout: self.layout.select(columns).into(),
+            plain: self.plain.clone(),
+            kept: columns.iter().map(|&column| self.kept[column]).collect(),
+            swamped: Vec::new(),
+            moments: self.moments.select(columns),
+            factor: None,
+            centres: self.centres.clone(),
+            means: self.means.clone(),
+            spreads: self.spreads.clone(),
+            relation: None,
+            transform: columns.iter().map(|&column| self.transform[column].clone()).collect(),
+            ..*self
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.kept.len()
     }

@@ -6,21 +6,25 @@
 
 use std::ops::Range;
 
+use faer::Mat;
+
 use super::layout::Dense;
 use super::{Block, Design, Layout, Rows};
 use crate::error::Result;
-use crate::numeric::kernels;
+use crate::numeric::{gram, kernels};
 use crate::table::Numbers;
 
 /// Rows that are spread more thinly than this over the table are quicker to gather.
 const WIDEST_SPACING: usize = 4;
+/// For so many runs of residuals it pays to copy a strip of columns into the cache.
+const FEWEST_SHARING_RUNS: usize = 3;
+const STRIP: usize = 3;
 
 struct Bare<'a> {
     column: usize,
     numbers: &'a Numbers,
     /// The same, if they lie in one piece. On few rows, finding a piece costs as much as reading it.
     whole: Option<&'a [f64]>,
-    may_lack_values: bool,
     shift: f64,
     scale: f64,
 }
@@ -53,12 +57,43 @@ impl Bare<'_> {
             if product.is_nan() { 0.0 } else { product }
         };
         self.read(rows, |values, places| {
-            sum += match self.may_lack_values {
+            sum += match self.numbers.has_missing() {
                 true => kernels::sum_of(values, &residuals[places], filled),
                 false => kernels::sum_of(values, &residuals[places], term),
             }
         });
         sum
+    }
+
+    /// Writes the column, with zero for a row that has no value.
+    fn copy(&self, rows: Range<usize>, target: &mut [f64]) {
+        let &Self { shift, scale, .. } = self;
+        let place = move |_, x: f64| if x.is_nan() { 0.0 } else { (x - shift) * scale };
+        self.read(rows, |values, places| kernels::update(&mut target[places], values, place));
+    }
+}
+
+/// Adds Xᵀ r for each run of `residuals`, which has a value for each of these rows.
+fn add_products(bare: &[Bare], rows: Range<usize>, residuals: &[f64], products: &mut [f64]) {
+    let (height, runs) = (rows.len(), residuals.len() / rows.len());
+    let width = products.len() / runs;
+    if runs < FEWEST_SHARING_RUNS {
+        for (run, residuals) in products.chunks_mut(width).zip(residuals.chunks(height)) {
+            bare.iter().for_each(|bare| run[bare.column] += bare.dot(rows.clone(), residuals));
+        }
+        return;
+    }
+    let (mut values, mut dots) = (vec![0.0; STRIP * height], Mat::zeros(STRIP, runs));
+    for strip in bare.chunks(STRIP) {
+        strip
+            .iter()
+            .zip(values.chunks_mut(height))
+            .for_each(|(bare, to)| bare.copy(rows.clone(), to));
+        dots.fill(0.0);
+        gram::add_dots(dots.as_mut(), &values, residuals);
+        for (run, dots) in products.chunks_mut(width).zip(dots.col_iter()) {
+            strip.iter().zip(dots.iter()).for_each(|(bare, dot)| run[bare.column] += dot);
+        }
     }
 }
 
@@ -75,8 +110,7 @@ impl<'a> Design<'a> {
             let &Dense { shift, scale, .. } = made;
             if let ([variable], [], true) = (&made.values[..], &made.levels[..], is_compact) {
                 let numbers = self.source.variables[*variable].numbers();
-                let (whole, may_lack_values) = (numbers.whole(), numbers.has_missing());
-                bare.push(Bare { column, numbers, whole, may_lack_values, shift, scale });
+                bare.push(Bare { column, numbers, whole: numbers.whole(), shift, scale });
             } else {
                 rest.dense.push(made.clone());
                 rest.stored_columns.push(column);
@@ -123,11 +157,14 @@ impl<'a> Design<'a> {
             let (own_loss, residuals) = terms(block, scores);
             *loss += own_loss;
             block.add_transposed_runs(&residuals, products);
-            for (run, residuals) in products.chunks_mut(width).zip(residuals.chunks(height)) {
-                offsets.iter().zip(residuals).for_each(|(&at, residual)| spread[at] = *residual);
-                let spread = if offsets.is_empty() { residuals } else { &spread };
-                bare.iter().for_each(|bare| run[bare.column] += bare.dot(span.clone(), spread));
+            if offsets.is_empty() {
+                return add_products(&bare, span.start..span.start + height, &residuals, products);
             }
+            spread.resize(span.len() * residuals.len() / height, 0.0);
+            for (spread, run) in spread.chunks_mut(span.len()).zip(residuals.chunks(height)) {
+                offsets.iter().zip(run).for_each(|(&at, residual)| spread[at] = *residual);
+            }
+            add_products(&bare, span, &spread, products);
         })
     }
 }

@@ -93,14 +93,14 @@ impl Moments {
             .unwrap_or(0.0)
     }
 
-    pub(super) fn select(self, places: &[usize]) -> Self {
+    pub(super) fn select(&self, places: &[usize]) -> Self {
         let pick = |values: &[f64]| places.iter().map(|&place| values[place]).collect();
         Self {
             gram: matrix::select(&self.gram, if self.gram.ncols() > 0 { places } else { &[] }),
             squares: pick(&self.squares),
             sums: pick(&self.sums),
             with_response: pick(&self.with_response),
-            ..self
+            total_weight: self.total_weight,
         }
     }
 }

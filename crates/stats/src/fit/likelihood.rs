@@ -134,7 +134,7 @@ impl Objective for Likelihood<'_> {
     }
 }
 
-/// The loss and minus its gradient.
+/// The loss and minus its gradient. Of several fits, their summed loss and each one's gradient.
 #[derive(Serialize, Deserialize)]
 pub struct SumGradient {
     candidate: Candidate,
@@ -150,11 +150,16 @@ impl Pass for SumGradient {
             (&self.candidate, &data.observed);
         let design = data.design(layout, job).thinned(self.stride);
         design.loss_and_products(coefficients, |block, mut scores| {
-            observed.offset.iter().for_each(|offset| kernels::add(&mut scores, block.of(offset)));
-            let mut terms = loss.derive(&scores, block.of(&observed.response));
-            observed.weigh(block, &mut terms.loss);
-            observed.weigh(block, &mut terms.residual);
-            (kernels::sum(&terms.loss), terms.residual)
+            let mut total = 0.0;
+            for scores in scores.chunks_mut(loss.scores() * block.height()) {
+                observed.offset.iter().for_each(|offset| kernels::add(scores, block.of(offset)));
+                let mut terms = loss.derive(scores, block.of(&observed.response));
+                observed.weigh(block, &mut terms.loss);
+                total += kernels::sum(&terms.loss);
+                scores.copy_from_slice(&terms.residual);
+            }
+            observed.weigh(block, &mut scores);
+            (total, scores)
         })
     }
 }

@@ -13,10 +13,21 @@ fn flip(bits: i64) -> i64 {
     bits ^ ((bits >> 63) & i64::MAX)
 }
 
-/// The middle value, or the upper of the two middle ones. Reorders `values`.
+/// The value with this place in ascending order. It ends up there, with no greater one before it.
+pub fn select(values: &mut [f64], place: usize) -> f64 {
+    let key = |value: &f64| value.to_bits() as i64;
+    let flip_all = |values: &mut [f64]| {
+        values.iter_mut().for_each(|value| *value = f64::from_bits(flip(key(value)) as u64));
+    };
+    flip_all(values);
+    values.select_nth_unstable_by_key(place, key);
+    flip_all(values);
+    values[place]
+}
+
+/// The middle value, or the upper of the two middle ones. Reorders `values` as `select` does.
 pub fn median(values: &mut [f64]) -> Option<f64> {
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+    (!values.is_empty()).then(|| select(values, values.len() / 2))
 }
 
 /// The place of the first item, by ascending `key`, at which the weights add up to `needed`.

@@ -53,6 +53,44 @@ impl ElasticNet {
         }
     }
 
+    /// Whether no coefficient outside these ascending places is pulled away from zero, by more
+    /// than this share of its gradient.
+    pub fn holds_outside(&self, places: &[usize], negative_gradient: &[f64], slack: f64) -> bool {
+        let mut inside = places.iter().peekable();
+        negative_gradient.iter().zip(&self.absolute).enumerate().all(
+            |(place, (gradient, bound))| {
+                inside.next_if_eq(&&place).is_some() || gradient.abs() * (1.0 - slack) <= *bound
+            },
+        )
+    }
+
+    /// The ascending columns that are in the model, and so many `spare` ones for their number:
+    /// those whose gradients are largest beside their bounds.
+    pub fn screen(
+        &self,
+        (point, negative_gradient): (&[f64], &[f64]),
+        width: usize,
+        spare: impl Fn(usize) -> usize,
+    ) -> Vec<usize> {
+        let mut urgency = vec![0.0_f64; width];
+        for (place, (gradient, &bound)) in negative_gradient.iter().zip(&self.absolute).enumerate()
+        {
+            let is_in = point[place] != 0.0 || bound == 0.0;
+            let own = if is_in { f64::INFINITY } else { gradient.abs() / bound };
+            urgency[place % width] = urgency[place % width].max(own);
+        }
+        let active = urgency.iter().filter(|urgency| urgency.is_infinite()).count();
+        let (count, mut columns) = (active + spare(active), Vec::from_iter(0..width));
+        if count < width {
+            columns.select_nth_unstable_by(count, |&a, &b| {
+                urgency[b].total_cmp(&urgency[a]).then(a.cmp(&b))
+            });
+            columns.truncate(count);
+            columns.sort_unstable();
+        }
+        columns
+    }
+
     /// Whether the penalty alone must tell some columns apart, and is lost in their rounding.
     /// `scale` is the size of the loss.
     pub fn is_below_rounding(

@@ -5,6 +5,7 @@ mod elastic_net;
 mod row_space;
 mod screening;
 mod squares;
+mod stretches;
 
 use elastic_net::ElasticNet;
 use screening::Screening;
@@ -45,6 +46,12 @@ struct Minimum {
 
 fn pick(values: &[f64], places: &[usize]) -> Vec<f64> {
     places.iter().map(|&place| values[place]).collect()
+}
+
+/// The places of these columns' coefficients, among `size` of them in runs of `width`.
+fn in_every_run(columns: &[usize], width: usize, size: usize) -> Vec<usize> {
+    let runs = (0..size).step_by(width);
+    runs.flat_map(|start| columns.iter().map(move |column| start + column)).collect()
 }
 
 impl Penalty {
@@ -89,7 +96,7 @@ impl Penalty {
         Ok(Candidate { layout, loss: problem.loss(), coefficients })
     }
 
-    /// Starts each fit from the one before.
+    /// The minimum at each alpha, in whichever columns it is found soonest.
     fn descend(
         self,
         problem: Problem,
@@ -108,13 +115,28 @@ impl Penalty {
                 },
             );
         }
+        let start = self.start(problem, alphas[0], stopping)?;
+        if accuracy == Accuracy::Exact {
+            return self.follow(problem, start, alphas, stopping, accuracy)?.collect();
+        }
+        self.in_stretches(problem, start, alphas, stopping)
+    }
+
+    /// Starts each fit from the one before.
+    fn follow(
+        self,
+        problem: Problem,
+        start: Option<Vec<f64>>,
+        alphas: &[f64],
+        stopping: Stopping,
+        accuracy: Accuracy,
+    ) -> Result<impl Iterator<Item = Result<Minimum>>> {
         // Far rows make short steps that are not the last, so a path must look at each.
         let steps = if problem.may_have_far_rows() { Accuracy::Exact } else { accuracy };
-        let start = self.start(problem, alphas[0], stopping)?;
         let (mut newton, origin) = search(problem, start, steps)?;
         let mut solver = Screening::new(problem, steps, stopping);
         let units = self.units(&problem);
-        let fit = |&alpha: &f64| {
+        Ok(alphas.iter().map(move |&alpha| {
             newton.iterations = 0;
             let minimum = newton.run(solver.under(self.net(&problem, &units, alpha)), stopping)?;
             let end = minimum.as_ref().unwrap_or(&newton.point);
@@ -123,14 +145,10 @@ impl Penalty {
             {
                 return Err(too_faint(alpha));
             }
-            if accuracy == Accuracy::Rough {
-                problem.job().advance(CROSS_VALIDATION);
-            }
             let mut minimum = minimum.ok_or_else(|| stopping.failure())?;
             minimum[0] += origin;
             Ok(Minimum { coefficients: minimum, iterations: newton.iterations })
-        };
-        alphas.iter().map(fit).collect()
+        }))
     }
 
     /// The fit without any far rows, if that is of use. Least squares needs no start.
@@ -216,11 +234,13 @@ fn too_faint(alpha: f64) -> Error {
 /// A search from `start` or the null model, and the first coefficient's value that it measures from.
 fn search(problem: Problem, start: Option<Vec<f64>>, accuracy: Accuracy) -> Result<(Newton, f64)> {
     let (null, job) = (problem.null_start(), problem.job());
+    let (origin, mut start) = (null[0], start.unwrap_or(null));
     Ok(if problem.family == Family::GAUSSIAN {
-        (Newton::start(Squares::new(problem)?, vec![0.0; null.len()], job)?, null[0])
+        start[0] -= origin;
+        (Newton::start(Squares::new(problem)?, start, job)?, origin)
     } else {
         let objective = Likelihood::new(problem, accuracy).without_hessian();
-        (Newton::start(objective, start.unwrap_or(null), job)?, 0.0)
+        (Newton::start(objective, start, job)?, 0.0)
     })
 }
 

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use faer::Mat;
 
 use super::active_set::{ActiveSet, Quadratic};
-use super::{ElasticNet, pick};
+use super::{ElasticNet, in_every_run, pick};
 use crate::design::Purpose;
 use crate::error::Result;
 use crate::family::Family;
@@ -70,11 +70,11 @@ impl<'a> Screening<'a> {
     }
 
     fn serves(&self, working: &WorkingSet, point: &[f64], derivatives: &Derivatives) -> bool {
-        let mut inside = working.places.iter().peekable();
-        let bounds = derivatives.negative_gradient.iter().zip(&self.penalty.absolute);
-        let is_complete = bounds.enumerate().all(|(place, (gradient, bound))| {
-            inside.next_if_eq(&&place).is_some() || gradient.abs() * (1.0 - ON_THE_BOUND) <= *bound
-        });
+        let is_complete = self.penalty.holds_outside(
+            &working.places,
+            &derivatives.negative_gradient,
+            ON_THE_BOUND,
+        );
         let is_fresh = || {
             let since = working.places.iter().zip(&working.summed_at);
             let moved: Vec<f64> = since.map(|(&place, old)| point[place] - old).collect();
@@ -84,38 +84,15 @@ impl<'a> Screening<'a> {
         is_complete && (self.problem.family == Family::GAUSSIAN || is_fresh())
     }
 
-    /// The columns in the model, and those whose gradients are largest beside their bounds.
-    fn screen(&self, point: &[f64], negative_gradient: &[f64]) -> Vec<usize> {
-        let width = self.problem.basis.width();
-        let mut urgency = vec![0.0_f64; width];
-        for (place, (gradient, &bound)) in
-            negative_gradient.iter().zip(&self.penalty.absolute).enumerate()
-        {
-            let is_in = point[place] != 0.0 || bound == 0.0;
-            let own = if is_in { f64::INFINITY } else { gradient.abs() / bound };
-            urgency[place % width] = urgency[place % width].max(own);
-        }
-        let active = urgency.iter().filter(|urgency| urgency.is_infinite()).count();
-        let count = active + SPARE_COLUMNS.1.max((SPARE_COLUMNS.0 * active as f64) as usize);
-        let mut columns: Vec<usize> = (0..width).collect();
-        if count < width {
-            columns.select_nth_unstable_by(count, |&a, &b| {
-                urgency[b].total_cmp(&urgency[a]).then(a.cmp(&b))
-            });
-            columns.truncate(count);
-            columns.sort_unstable();
-        }
-        columns
-    }
-
     fn working_set(&self, point: &[f64], negative_gradient: &[f64]) -> Result<WorkingSet<'a>> {
         let (problem, width) = (self.problem, self.problem.basis.width());
         let has_gram = problem.basis.purpose == Purpose::Penalise;
-        let columns =
-            if has_gram { (0..width).collect() } else { self.screen(point, negative_gradient) };
-        let runs = (0..point.len()).step_by(width);
-        let places: Vec<usize> =
-            runs.flat_map(|start| columns.iter().map(move |column| start + column)).collect();
+        let spare = |active| SPARE_COLUMNS.1.max((SPARE_COLUMNS.0 * active as f64) as usize);
+        let columns = match has_gram {
+            true => (0..width).collect(),
+            false => self.penalty.screen((point, negative_gradient), width, spare),
+        };
+        let places = in_every_run(&columns, width, point.len());
         let _matrices = problem.job().reserve(MATRICES * places.len().pow(2) * size_of::<f64>())?;
         let summed_at = pick(point, &places);
         let hessian = if has_gram {
