@@ -103,7 +103,7 @@ pub fn evaluation(evaluation: &Evaluation, classes: &[Label]) -> String {
 fn each_group(groups: &[GroupEvaluation]) -> Vec<String> {
     let all = groups.iter().take(1).flat_map(|group| group.metrics.iter());
     let figures = all.filter(|(_, value)| value.is_number() || value.is_null());
-    let header: Vec<&str> = ["", "rows"].into_iter().chain(figures.map(|one| &one.0[..])).collect();
+    let header: Vec<&str> = ["", "rows"].into_iter().chain(figures.map(|one| one.0)).collect();
     let rows = groups.iter().map(|GroupEvaluation { key, metrics, rows }| {
         let key: Vec<_> = key.0.iter().map(|(_, label)| label.to_string()).collect();
         let figures =
@@ -207,9 +207,9 @@ fn metrics(title: &str, metrics: &Metrics, classes: &[Label]) -> Vec<Vec<String>
             }
             Value::Array(lines) => matrix = Some(confusion(lines, classes)),
             _ if name.ends_with("p_value") => {
-                rows.push(vec![name.clone(), p_value(value.as_f64())])
+                rows.push(vec![name.to_owned(), p_value(value.as_f64())])
             }
-            _ => rows.push(vec![name.clone(), cell(value)]),
+            _ => rows.push(vec![name.to_owned(), cell(value)]),
         }
     }
     [table(title, &[], rows.into_iter())].into_iter().chain(matrix).collect()

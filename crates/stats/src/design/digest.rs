@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Frame, FrameColumn, Input, InputKind, Role, Variable};
 use crate::error::Result;
@@ -19,9 +19,8 @@ const RUN_ROWS: usize = 1024;
 /// Rows that a thread takes at once.
 const TASK_ROWS: usize = 32 * RUN_ROWS;
 
-/// Written in hexadecimal, since many readers of JSON round large integers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+/// JSON has it in hexadecimal, since many of its readers round large integers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Digest(u64);
 
 impl From<Digest> for String {
@@ -30,11 +29,22 @@ impl From<Digest> for String {
     }
 }
 
-impl TryFrom<String> for Digest {
-    type Error = std::num::ParseIntError;
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => String::from(*self).serialize(serializer),
+            false => self.0.serialize(serializer),
+        }
+    }
+}
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        u64::from_str_radix(&text, 16).map(Self)
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return u64::deserialize(deserializer).map(Self);
+        }
+        let text = String::deserialize(deserializer)?;
+        u64::from_str_radix(&text, 16).map(Self).map_err(de::Error::custom)
     }
 }
 
@@ -119,7 +129,7 @@ impl DigestRows {
                 InputKind::Categorical { levels, .. } => &levels[..],
                 InputKind::Numeric { .. } => &[],
             };
-            Keyed::new(FrameColumn::Feature(place), &format!("input {}", input.name), labels)
+            Keyed::new(FrameColumn::Feature(place), &["input ", &input.name].concat(), labels)
         };
         Self {
             target: Keyed::new(FrameColumn::Target, "target", labels),

@@ -27,7 +27,7 @@ impl Encoding {
 
     fn part_names(&self, part: &Part) -> impl Iterator<Item = String> {
         let name = self.factors[part.factor].name(&self.inputs);
-        self.suffixes(part).map(move |suffix| format!("{name}{suffix}"))
+        self.suffixes(part).map(move |suffix| name.clone() + &suffix)
     }
 
     fn suffixes(&self, part: &Part) -> impl Iterator<Item = String> {

@@ -108,7 +108,7 @@ impl Observations {
         if SPARSE * count > self.rows.len() {
             return Ok(scattered);
         }
-        let claim = job.reserve(count * self.source.variables.len() * size_of::<f64>())?;
+        let claim = job.reserve(count * self.source.row_bytes())?;
         let mut source = self.source.copy_of(&scattered.rows, 0..count);
         source.memory.push(claim);
         let (source, roles) = (source.into(), Arc::default());

@@ -1,6 +1,6 @@
 //! Turns a selection's atoms into factors, by reading the columns that they name.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::formula::Atom;
 use super::{Expression, Factor, Input, InputKind, Recurrence, Spline, Step, Variable};
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
                 .iter()
                 .map(|name| table.locate(name))
                 .collect::<Result<_>>()?,
-            places: HashMap::new(),
+            places: HashMap::default(),
             inputs: Vec::new(),
             variables: Vec::new(),
             ignored: Vec::new(),
@@ -169,14 +169,12 @@ impl<'a> Reader<'a> {
             );
             return Err(Error::invalid_option(detail).in_column(name));
         }
-        let message = left_out(&self.ignored);
-        if all_ignored && !self.ignored.is_empty() {
-            return Err(Error::new(
-                Code::NotEnoughData,
-                format!("No usable feature remains. {message}"),
-            ));
-        }
         if !self.ignored.is_empty() {
+            let message = left_out(&self.ignored);
+            if all_ignored {
+                let detail = format!("No usable feature remains. {message}");
+                return Err(Error::new(Code::NotEnoughData, detail));
+            }
             let columns = self.ignored.iter().map(|(name, _)| (*name).to_owned()).collect();
             let warning = Warning::new(Code::ColumnIgnored, message, columns);
             // Row names are no data, so leaving them out is not a fallback that `strict` refuses.

@@ -1,6 +1,6 @@
 //! Which columns of a table are the target and the terms, from a formula or from lists of names.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::formula::{self, Atom, Expansion, nonlinear};
 use super::{Curve, Expression, Function};
@@ -173,7 +173,7 @@ fn locate_target(table: &Table, target: Option<&str>) -> Result<usize> {
 
 /// A term for each of the features. They are `implied` unless the request named them.
 fn bare(table: &Table, target: usize, features: Vec<usize>, implied: bool) -> Result<Expansion> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     if let Some(&repeated) = features.iter().find(|&&position| !seen.insert(position)) {
         let name = table.columns()[repeated].name();
         let detail = format!("The option features lists {} twice.", quoted(name));

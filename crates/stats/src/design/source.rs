@@ -124,6 +124,16 @@ impl Source {
         Self { variables: inputs, rows, imputed: Vec::new(), memory: Vec::new() }
     }
 
+    /// What a copy of one row takes.
+    pub(super) fn row_bytes(&self) -> usize {
+        let bytes = |variable: &Variable| match variable {
+            Variable::Numbers(_) => size_of::<f64>(),
+            Variable::Computed { .. } => size_of::<DoubleDouble>(),
+            Variable::Codes(_) => size_of::<u32>(),
+        };
+        self.variables.iter().map(bytes).sum()
+    }
+
     /// The rows at these places.
     pub fn copy_of(&self, rows: &Rows, places: Range<usize>) -> Self {
         let numbers = |all: &Numbers| {

@@ -29,8 +29,8 @@ pub(super) fn shifts_and_scales(
     let SampledValues(runs) = data.summarise(&pass)?;
     let (stored, grouped) = runs.split_at(plain.stored_columns.len());
     let scale_about = |values: &[f64], centre: f64| {
-        let mut deviations: Vec<f64> =
-            values.iter().map(|value| (value - centre).abs()).filter(|size| *size > 0.0).collect();
+        let mut deviations: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
+        deviations.retain(|size| *size > 0.0);
         unit_scale(median(&mut deviations).unwrap_or(centre.abs()))
     };
     let mut typical = vec![(0.0, 1.0); plain.width()];
@@ -56,7 +56,7 @@ pub(crate) fn typical_inputs(
     let typical = |(input, mut values): (&Input, Vec<f64>)| match input.kind {
         InputKind::Numeric { .. } => median(&mut values),
         InputKind::Categorical { .. } => {
-            values.sort_by(|a, b| b.total_cmp(a));
+            values.sort_unstable_by(|a, b| b.total_cmp(a));
             values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
         }
     };
@@ -64,9 +64,12 @@ pub(crate) fn typical_inputs(
 }
 
 /// Evenly spaced rows of the whole table, so the same ones however it is partitioned.
-fn sampled(data: &Observations, heights: &[usize], count: usize) -> Rows {
-    let height: usize = heights.iter().sum();
-    let (start, count) = (heights[..data.partition].iter().sum(), count.min(height));
+fn sampled(data: &Observations, heights: &[usize], width: usize) -> Rows {
+    let count = if width < VERY_WIDE { SAMPLED_ROWS } else { SAMPLED_ROWS / 4 };
+    let (height, start) = (heights.iter().sum::<usize>(), heights[..data.partition].iter().sum());
+    if height <= count {
+        return data.rows.clone();
+    }
     let places = (0..count).filter_map(|sample| (sample * height / count).checked_sub(start));
     data.rows.at(places.filter(|&place| place < data.rows.len()))
 }
@@ -92,8 +95,7 @@ impl Pass for SampleRows {
     type Output = SampledValues;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<SampledValues> {
-        let share = if self.layout.row_entries() < VERY_WIDE { 1 } else { 4 };
-        let rows = sampled(data, &self.heights, SAMPLED_ROWS / share);
+        let rows = sampled(data, &self.heights, self.layout.row_entries());
         if rows.is_empty() {
             return Ok(SampledValues(vec![Vec::new(); self.layout.row_entries()]));
         }
@@ -121,7 +123,7 @@ impl Pass for SampleInputs {
     type Output = SampledValues;
 
     fn run(&self, data: &Observations, _: &Job) -> Result<SampledValues> {
-        let rows = sampled(data, &self.heights, SAMPLED_ROWS);
+        let rows = sampled(data, &self.heights, self.inputs);
         let run = |variable: &Variable| match variable {
             Variable::Numbers(_) | Variable::Computed { .. } => rows.values(variable.numbers()),
             Variable::Codes(codes) => rows.iter().map(|row| codes[row].into()).collect(),

@@ -43,7 +43,9 @@ pub fn write(model: &Fitted) -> Result<String> {
 
     let document =
         Written { format: FORMAT, version: VERSION, grouped: model.groups().is_some(), model };
-    serde_json::to_string(&document).map_err(|_| Error::internal())
+    let mut json = Vec::with_capacity(model.bulk_bytes() * 3 / 2);
+    serde_json::to_writer(&mut json, &document).map_err(|_| Error::internal())?;
+    String::from_utf8(json).map_err(|_| Error::internal())
 }
 
 /// Reads a document from anywhere, and checks it. Each of its groups is checked as it is opened.

@@ -1,7 +1,8 @@
 //! The Poisson distribution, for counts whose variance is their mean.
 
-use super::{ExponentialFamily, Link, Outputs, each_row};
+use super::{ExponentialFamily, Link, Outputs};
 use crate::numeric::elementary::{exp, ln};
+use crate::numeric::kernels::{update, update_with};
 use crate::numeric::stirling::{log_peak, tabulated};
 
 /// A mean below this share of its count may have underflowed, so its score stands in for its log.
@@ -35,17 +36,24 @@ impl ExponentialFamily for Poisson {
         if tabulated(y).is_some() || y.fract() == 0.0 { log_peak(y) } else { f64::NAN }
     }
 
+    /// A loop for the exponential and one for the logarithm, so that neither waits for the other.
     fn derive(&self, _: Link, scores: &[f64], response: &[f64], outputs: Outputs) {
-        each_row(
+        let [losses, residuals, means] = outputs;
+        update(
+            means,
             scores,
-            response,
-            outputs,
             #[inline(always)]
-            |score, y| {
-                let mean = exp(score);
-                [loss(y, mean, score), y - mean, mean]
-            },
+            |_, score| exp(score),
         );
+        losses.copy_from_slice(scores);
+        update_with(
+            losses,
+            response,
+            means,
+            #[inline(always)]
+            |score, y, mean| loss(y, mean, score),
+        );
+        update_with(residuals, response, means, |_, y, mean| y - mean);
     }
 
     fn hessian_slope(&self, _: Link, score: f64) -> f64 {

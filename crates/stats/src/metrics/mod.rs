@@ -7,10 +7,13 @@ pub(crate) mod ranking;
 pub(crate) mod regression;
 mod scored;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use ranking::area_under_curve;
 pub(crate) use scored::Scored;
@@ -29,20 +32,20 @@ const BATCH_ROWS: usize = 4096;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "openapi", schema(value_type = Object))]
-pub struct Metrics(Map<String, Value>);
+pub struct Metrics(IndexMap<Cow<'static, str>, Value, RandomState>);
 
 impl Default for Metrics {
     /// With room for a linear fit's figures, since each of many groups would grow it thrice.
     fn default() -> Self {
         const USUAL_COUNT: usize = 14;
-        Self(Map::with_capacity(USUAL_COUNT))
+        Self(IndexMap::with_capacity_and_hasher(USUAL_COUNT, RandomState::default()))
     }
 }
 
 impl Metrics {
     /// A number that is not finite becomes null.
-    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.0.insert(name.to_owned(), value.into());
+    pub fn set(&mut self, name: &'static str, value: impl Into<Value>) {
+        self.0.insert(name.into(), value.into());
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -62,8 +65,8 @@ impl Metrics {
         self.get(name).and_then(Value::as_f64).unwrap_or(f64::NAN)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.0.iter()
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_ref(), value))
     }
 
     /// AIC and BIC, with `parameters` estimated from `observations`.

@@ -16,17 +16,23 @@ pub(super) struct Twin {
 
 impl Model {
     /// The other input that has this one's column.
-    pub fn twin_of(&self, input: usize) -> Option<usize> {
+    fn twin_of(&self, input: usize) -> Option<usize> {
         let inputs = self.inputs();
         let is_twin = |&other: &usize| other != input && inputs[other].name == inputs[input].name;
         (inputs.len() > self.features.len()).then(|| (0..inputs.len()).find(is_twin))?
     }
 
+    /// Whether this input is the number of a column that is levels too.
+    pub fn is_numeric_twin(&self, input: usize) -> bool {
+        matches!(self.inputs()[input].kind, InputKind::Numeric { .. })
+            && self.twin_of(input).is_some()
+    }
+
     /// `None` unless `input` has levels and a twin.
     pub(super) fn numeric_twin(&self, input: usize, job: &Job) -> Result<Option<Twin>> {
         let inputs = self.inputs();
-        let is_numeric = |&twin: &usize| matches!(inputs[twin].kind, InputKind::Numeric { .. });
-        let Some(twin) = self.twin_of(input).filter(is_numeric) else { return Ok(None) };
+        let twin = self.twin_of(input).filter(|&twin| self.is_numeric_twin(twin));
+        let Some(twin) = twin else { return Ok(None) };
         let numbers = inputs[twin].numbers_of_levels(&inputs[input], self.rules(), job)?;
         Ok(Some(Twin { input: twin, numbers }))
     }

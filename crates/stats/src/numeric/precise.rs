@@ -49,9 +49,14 @@ pub fn add_picked(
 
 /// Makes each `high` the nearest `f64` to its pair.
 pub fn normalise(high: &mut [f64], low: &mut [f64]) {
-    for (high, low) in high.iter_mut().zip(low) {
-        DoubleDouble { high: *high, low: *low } = DoubleDouble::sum(*high, *low);
-    }
+    vectorised(
+        #[inline(always)]
+        move || {
+            for (high, low) in high.iter_mut().zip(low) {
+                DoubleDouble { high: *high, low: *low } = DoubleDouble::sum(*high, *low);
+            }
+        },
+    );
 }
 
 /// Multiplies each pair by a factor, which has a low part too where `factor_low` is given.

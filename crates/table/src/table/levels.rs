@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
 
 use super::{Cell, LARGEST_EXACT};
 
 /// A level or a class, in the type that it was sent with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(untagged)]
 pub enum Label {
@@ -16,6 +17,18 @@ pub enum Label {
     #[cfg_attr(feature = "openapi", schema(value_type = f64))]
     Number(serde_json::Number),
     Text(String),
+}
+
+/// Trying each variant in turn would word an error for most of a million levels.
+impl<'de> Deserialize<'de> for Label {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::Bool(value) => Ok(Self::Boolean(value)),
+            Value::Number(number) => Ok(Self::Number(number)),
+            Value::String(text) => Ok(Self::Text(text)),
+            _ => Err(de::Error::custom("a label is text, a number or a boolean")),
+        }
+    }
 }
 
 impl Label {

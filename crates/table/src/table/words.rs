@@ -101,7 +101,7 @@ impl Words {
 pub struct WordsBuilder {
     bytes: Vec<u8>,
     entries: Vec<Entry>,
-    places: HashTable<(Outline, u32)>,
+    places: HashTable<(Sketch, u32)>,
     hasher: RandomState,
     has_repeats: bool,
 }
@@ -142,11 +142,11 @@ impl WordsBuilder {
 
     #[inline(always)]
     fn find_or_append(&mut self, word: &[u8], kind: WordKind) -> u32 {
-        let outline = Outline::of(word, kind);
-        let hash = outline.hash(&self.hasher, || word);
-        let same = |&(other, place): &(Outline, u32)| {
-            other == outline
-                && (outline.is_whole() || self.bytes[self.entries[place as usize].range()] == *word)
+        let sketch = Sketch::of(word, kind);
+        let hash = sketch.hash(&self.hasher, || word);
+        let same = |&(other, place): &(Sketch, u32)| {
+            other == sketch
+                && (sketch.is_whole() || self.bytes[self.entries[place as usize].range()] == *word)
         };
         let Some(&(_, place)) = self.places.find(hash, same) else {
             return self.insert(word, kind, hash);
@@ -158,10 +158,10 @@ impl WordsBuilder {
     fn insert(&mut self, word: &[u8], kind: WordKind, hash: u64) -> u32 {
         let place = self.append(word, kind);
         let Self { bytes, entries, places, hasher, .. } = self;
-        let rehash = |&(outline, place): &(Outline, u32)| {
-            outline.hash(hasher, || &bytes[entries[place as usize].range()])
+        let rehash = |&(sketch, place): &(Sketch, u32)| {
+            sketch.hash(hasher, || &bytes[entries[place as usize].range()])
         };
-        places.insert_unique(hash, (Outline::of(word, kind), place), rehash);
+        places.insert_unique(hash, (Sketch::of(word, kind), place), rehash);
         place
     }
 
@@ -200,13 +200,13 @@ impl WordsBuilder {
 /// A word's first and last bytes. Levels are short, so this is mostly all of one, which is then
 /// hashed and compared as two integers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Outline {
+struct Sketch {
     ends: (u64, u64),
     length: u32,
     kind: WordKind,
 }
 
-impl Outline {
+impl Sketch {
     #[inline(always)]
     fn of(word: &[u8], kind: WordKind) -> Self {
         let ends = if let Some((&first, &last)) = word.first_chunk().zip(word.last_chunk()) {

@@ -55,7 +55,7 @@ pub fn headline(summary: &Summary) -> String {
 /// Leaves out what is undefined, and the matrix of a multinomial model, which a plot shows.
 pub fn section(heading: &str, metrics: &Metrics) -> String {
     let parts = metrics.iter().flat_map(|(name, value)| match value {
-        Value::Object(parts) => parts.iter().collect(),
+        Value::Object(parts) => parts.iter().map(|(name, part)| (name.as_str(), part)).collect(),
         Value::Null | Value::Array(_) => Vec::new(),
         _ => vec![(name, value)],
     });
@@ -63,7 +63,7 @@ pub fn section(heading: &str, metrics: &Metrics) -> String {
         Some(p) if name.ends_with("p_value") => super::tables::p_value(Some(p)),
         _ => spelled(value),
     };
-    let figure = |(name, value): (&String, _)| Figure {
+    let figure = |(name, value): (&str, _)| Figure {
         name: title(name),
         value: spell(name, value),
         meaning: meaning(name),

@@ -46,8 +46,7 @@ impl<'a> Feature<'a> {
                 (true, true) => Collinear::Some,
                 (true, false) => Collinear::All,
             };
-            let is_twin = input.level_count() == 0 && model.twin_of(place).is_some();
-            Self { is_twin, ..Self::new(place, input, collinear) }
+            Self { is_twin: model.is_numeric_twin(place), ..Self::new(place, input, collinear) }
         };
         model.inputs().iter().enumerate().map(feature).collect()
     }

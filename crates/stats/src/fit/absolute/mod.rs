@@ -20,7 +20,7 @@ use crate::design::{Observations, Observed};
 use crate::error::{Code, Error, Result};
 use crate::family::Loss;
 use crate::job::Reservation;
-use crate::numeric::{DoubleDouble, kernels, median, unit_scale};
+use crate::numeric::{DoubleDouble, kernels, median, select, unit_scale};
 use crate::pass::Partitions;
 
 /// The simplex starts with this many times √(rows × coefficients) rows.
@@ -123,10 +123,8 @@ impl<'a> Standardised<'a> {
 /// power of two.
 pub(super) fn centre_and_unit(response: &[f64], quantile: Option<f64>) -> (f64, f64) {
     let mut values = response.to_vec();
-    let centre = quantile.map_or(0.0, |quantile| {
-        let rank = (quantile * values.len() as f64) as usize;
-        *values.select_nth_unstable_by(rank, f64::total_cmp).1
-    });
+    let rank = quantile.map(|quantile| (quantile * values.len() as f64) as usize);
+    let centre = rank.map_or(0.0, |rank| select(&mut values, rank));
     values.iter_mut().for_each(|value| *value = (*value - centre).abs());
     values.retain(|size| *size > 0.0);
     (centre, median(&mut values).map_or(1.0, |size| unit_scale(size).recip()))

@@ -150,14 +150,10 @@ impl Groups {
 /// one null model suits them all.
 fn with_own_thetas(pooled: &Metrics, groups: &[GroupEvaluation]) -> Metrics {
     let mut metrics = Metrics::default();
-    for (name, value) in pooled.iter() {
-        match name.as_str() {
-            "rmse" | "mae" => metrics.set(name, value.clone()),
-            "deviance" | "log_likelihood" => metrics
-                .set(name, groups.iter().map(|group| group.metrics.number(name)).sum::<f64>()),
-            _ => {}
-        }
-    }
+    let total = |name| groups.iter().map(|group| group.metrics.number(name)).sum::<f64>();
+    metrics.set("deviance", total("deviance"));
+    ["rmse", "mae"].into_iter().for_each(|name| metrics.set(name, pooled.number(name)));
+    metrics.set("log_likelihood", total("log_likelihood"));
     metrics
 }
 

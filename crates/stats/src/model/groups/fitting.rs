@@ -1,6 +1,7 @@
 //! The passes that fit the groups of a partition, on all its cores.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,13 @@ use crate::table::{CellRules, ColumnType, Table};
 
 /// Copies of a group's numbers besides its frame: in the survey, and as that is merged and sorted.
 const SURVEY_FACTOR: usize = 2;
+/// Small fits are made, packed and surveyed a batch at a time, since the code of all three does not
+/// stay in the cache together.
+const BATCH_COEFFICIENTS: usize = 32;
 const STAGE: &str = "groups";
+
+/// A group's model, or the reason that it has none.
+type Fit = Result<Arc<Model>>;
 
 /// All the rows of some groups.
 pub struct Divided {
@@ -75,7 +82,7 @@ impl Pass for FitFirst {
         for place in 0..divided.partition.count() {
             match training.fit(place)? {
                 Ok(model) => {
-                    return Ok(Some(First(Ok((divided.partition.part(place).0, model.into())))));
+                    return Ok(Some(First(Ok((divided.partition.part(place).0, model)))));
                 }
                 // Every group has the same columns.
                 Err(error) if matches!(error.code, Code::UnknownColumn | Code::DuplicateColumn) => {
@@ -119,14 +126,16 @@ impl Pass for FitGroups {
         let (packer, _counting) = (Packer::like(&self.first.1)?, job.count(STAGE, count));
         let runs = in_runs(0..count, job, |run| {
             let (mut frames, mut survey) = (Vec::new(), Survey::default());
-            for place in run.clone() {
-                let (group, rows) = divided.partition.part(place);
-                let fresh = (group != self.first.0).then(|| training.fit(place)).transpose()?;
-                let fit = fresh.as_ref().map_or(Ok(&*self.first.1), Result::as_ref);
-                packer.pack(fit, &mut frames)?;
-                match fit {
-                    Ok(model) => survey.add(group, model),
-                    Err(error) => survey.add_failure(group, error, &divided.in_whole(rows)),
+            let mut places = run.clone();
+            while !places.is_empty() {
+                let batch = self.next_batch(&training, &mut places)?;
+                batch.iter().try_for_each(|(_, fit)| packer.pack(fit.as_deref(), &mut frames))?;
+                for (place, fit) in batch {
+                    let (group, rows) = divided.partition.part(place);
+                    match fit {
+                        Ok(model) => survey.add(group, &model),
+                        Err(error) => survey.add_failure(group, &error, &divided.in_whole(rows)),
+                    }
                 }
             }
             frames.shrink_to_fit();
@@ -135,6 +144,26 @@ impl Pass for FitGroups {
             Ok(Fits { packed: vec![frames.into()], survey })
         })?;
         Ok(merged(runs).unwrap_or_default())
+    }
+}
+
+impl FitGroups {
+    /// Fits the groups at the first few of these places.
+    fn next_batch(
+        &self,
+        training: &Training,
+        places: &mut Range<usize>,
+    ) -> Result<Vec<(usize, Fit)>> {
+        let (mut batch, mut coefficients) = (Vec::new(), 0);
+        while coefficients < BATCH_COEFFICIENTS
+            && let Some(place) = places.next()
+        {
+            let is_first = training.divided.partition.part(place).0 == self.first.0;
+            let fit = if is_first { Ok(self.first.1.clone()) } else { training.fit(place)? };
+            coefficients += fit.as_deref().map_or(1, Model::width);
+            batch.push((place, fit));
+        }
+        Ok(batch)
     }
 }
 
@@ -173,8 +202,8 @@ impl<'a> Training<'a> {
         Ok(Self { divided, recipe, spec, job })
     }
 
-    /// The model of the group at this place in the partition, or the reason that it has none.
-    fn fit(&self, place: usize) -> Result<Result<Model>> {
+    /// Of the group at this place in the partition.
+    fn fit(&self, place: usize) -> Result<Fit> {
         let (divided, Recipe { options, rules, common }) = (self.divided, self.recipe);
         let (rows, job) = (divided.partition.part(place).1, self.job.task());
         job.charge(part_bytes(&divided.table, rows.len()))?;
@@ -199,7 +228,7 @@ impl<'a> Training<'a> {
             }
             (Ok(mut model), _) => {
                 model.warnings.iter_mut().for_each(|warning| move_to_table(warning, rows));
-                Ok(Ok(model))
+                Ok(Ok(model.into()))
             }
         }
     }

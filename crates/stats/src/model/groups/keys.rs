@@ -239,10 +239,10 @@ impl Partition {
     pub fn new(groups: &[u32], job: &Job) -> Result<Self> {
         job.charge(groups.len() * (2 * size_of::<u32>() + size_of::<(u32, usize)>()))?;
         let known = || (0..).zip(groups.iter().copied()).filter(|row| row.1 < Levels::UNSEEN);
-        let count = known().map(|(_, group)| group as usize + 1).max().unwrap_or(0);
-        let mut rows: Vec<u32> = known().map(|(row, _)| row).collect();
-        if count > rows.len() {
+        let count = known().map(|(_, group)| group + 1).max().unwrap_or(0) as usize;
+        if count > groups.len() {
             // A few rows must not pay for a count of each of a million groups.
+            let mut rows: Vec<u32> = known().map(|(row, _)| row).collect();
             rows.sort_by_key(|&row| groups[row as usize]);
             let mut end = 0;
             let ends =
@@ -260,6 +260,7 @@ impl Partition {
             end += std::mem::replace(size, start);
             ends.push((group, end as usize));
         }
+        let mut rows = vec![0; end as usize];
         for (row, group) in known() {
             rows[next[group as usize] as usize] = row;
             next[group as usize] += 1;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Brief, FitOptions, InputSummary};
+use crate::numeric::{kernels, select};
 use crate::table::Label;
 use crate::warning::Warning;
 
@@ -106,9 +107,9 @@ impl Spread {
 
 fn quantile(values: &mut [f64], share: f64) -> f64 {
     let place = share * (values.len() - 1) as f64;
-    let (_, &mut below, above) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
+    let below = select(values, place as usize);
     match place.fract() {
         0.0 => below,
-        part => (1.0 - part) * below + part * above.iter().copied().fold(f64::INFINITY, f64::min),
+        part => (1.0 - part) * below + part * kernels::extent(&values[place as usize + 1..]).0,
     }
 }

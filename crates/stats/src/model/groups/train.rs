@@ -100,7 +100,7 @@ impl Request {
             by.iter().cloned().chain(names.into_iter().filter(|name| !by.contains(name))).collect()
         };
         let named = |&(group, digest): &(usize, Digest)| {
-            digest.within(&serde_json::json!(keys.key(group)).to_string())
+            digest.within(&serde_json::to_string(&keys.key(group)).unwrap_or_default())
         };
         let digest = merged(survey.digests.iter().map(named)).unwrap_or_default();
         let mut features = with_keys(survey.features);

@@ -22,6 +22,7 @@ pub mod validation;
 mod warnings;
 mod within;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use data::Data;
@@ -129,7 +130,7 @@ impl Prepared<'_> {
         let (data, encoding, description) = (self.data, self.encoding(), solution.description);
         let (digests, extents) = data.frames.summarise(&data.digest())?;
         let ranges = self.survey_ranges(extents, &mut warnings)?;
-        let features: IndexSet<String> =
+        let features: IndexSet<String, RandomState> =
             encoding.inputs.iter().map(|input| input.name.clone()).collect();
         let computed_from = data.computed.iter().flat_map(|(_, computed)| &computed.inputs);
         let others = (data.role_columns.iter().chain([&data.target.name]))

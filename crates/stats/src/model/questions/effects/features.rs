@@ -105,9 +105,8 @@ impl Model {
         }
         // A column that is also levels has the effect of those alone.
         asked.retain(|asked| {
-            let is_twin =
-                inputs[asked.input].level_count() == 0 && self.twin_of(asked.input).is_some();
-            !is_twin && !self.predictor.encoding.absorbed.contains(&asked.input)
+            !self.is_numeric_twin(asked.input)
+                && !self.predictor.encoding.absorbed.contains(&asked.input)
         });
         for asked in &mut asked {
             asked.twin = self.numeric_twin(asked.input, job)?;
