@@ -247,36 +247,60 @@ fn a_penalty_lifts_the_limit_on_coefficients() {
     assert_close(&json!(numbers(&column(&model, "estimate"))[1..]), json!(slopes), 1e-10);
 }
 
-/// A wide path fits a shortlist of the columns. A cause that a correlated partner masks has no pull
-/// until that partner enters, so only the check of all the columns can find it.
+/// A wide path fits a shortlist of the columns. The last one here is the noise in the first. It has
+/// no pull at all until the first enters, and then enters at once, so no shortlist foresees it.
 #[test]
 fn a_wide_path_has_the_losses_of_exact_fits() {
     let (api, random) = (Api::new(), &mut Rng::with_seed(6));
-    let mut x: Columns = (0..520).map(|_| normals(random, 60)).collect();
-    for pair in 0..3 {
-        x[100 + pair] = x[pair].iter().zip(&x[100 + pair]).map(|(a, b)| 0.7 * (a + b)).collect();
-    }
-    let score = |row: usize| (0..3).map(|at| 1.4 * x[at][row] - x[100 + at][row]).sum::<f64>();
-    let scores: Vec<f64> = (0..60).map(|row| score(row) + 0.1 * normal(random)).collect();
-    let cut = |cuts: &[f64]| -> Value {
-        scores.iter().map(|score| cuts.iter().filter(|&cut| score > cut).count()).collect()
-    };
-    let cycle = |count: usize| (0..60).map(|row| row % count + 1).collect::<Value>();
+    let mut x: Columns = (0..450).map(|_| normals(random, 60)).collect();
+    let (fold, class) = (|row: usize| row % 2, |row: usize| row % 3);
+    let of_cell = |row: usize| x[0].iter().skip(row % 6).step_by(6).sum::<f64>() / 10.0;
+    let noise: Vec<f64> = (0..60).map(|row| x[0][row] - of_cell(row)).collect();
+    x[0] = (0..60).map(|row| 4.0 * class(row) as f64 + 3.0 * noise[row]).collect();
+    x.push(noise.iter().map(|noise| 100.0 * noise).collect());
+    let classes = || (0..60).map(class);
     for (kind, y) in [
-        ("linear", json!(scores.iter().map(|score| score + 1e6).collect::<Vec<_>>())),
-        ("logistic", cut(&[0.0])),
-        ("multinomial", cut(&[-0.7, 0.7])),
+        ("linear", classes().map(|class| class + 1_000_000).collect::<Vec<_>>()),
+        ("logistic", classes().map(|class| class / 2).collect()),
+        ("multinomial", classes().collect()),
     ] {
         let request = json!({
-            "type": kind, "x": by_rows(&x), "y": y, "penalty": "lasso", "fold_column": cycle(2),
-            "weights": cycle(3),
+            "type": kind, "x": by_rows(&x), "y": y, "penalty": "lasso", "standardize": false,
+            "fold_column": (0..60).map(fold).collect::<Value>(),
         });
         let path = api.fit(request.clone())["cross_validation"]["path"].take();
-        for point in [15, 39, 70].map(|step| &path[step]) {
+        for point in [7, 30, 70].map(|step| &path[step]) {
             let exact = api.fit(with(&request, json!({"alpha": point["alpha"]})));
             let metric = |name: &str| exact["cross_validation"]["metrics"][name].as_f64();
             let loss = metric("log_loss").or(metric("rmse").map(|rmse| rmse * rmse / 2.0));
             assert_close(&point["loss"], json!(loss), 1e-3);
         }
     }
+}
+
+/// Rare cells with very unequal weights leave the Hessian flat in directions that a path moves in.
+#[test]
+fn a_weighted_path_through_rare_cells_converges() {
+    let api = Api::new();
+    for seed in 0..6 {
+        let random = &mut Rng::with_seed(seed);
+        let [x, z, spread] = [(); 3].map(|()| normals(random, 200));
+        let y: Vec<u8> = x.iter().map(|&x| outcome(random, x)).collect();
+        let weights: Vec<f64> = spread.iter().map(|value| (2.0 * value).exp()).collect();
+        let level: Vec<String> = (0..200).map(|_| format!("k{}", random.u8(..36))).collect();
+        let model = api.fit(json!({
+            "type": "logistic", "formula": "y ~ x + z * level", "penalty": "lasso", "folds": 2,
+            "weights": weights, "data": {"x": x, "z": z, "level": level, "y": y},
+        }));
+        assert!(model["cross_validation"]["path"][99]["loss"].is_f64(), "{seed}");
+    }
+}
+
+#[test]
+fn no_alpha_is_chosen_when_every_loss_is_infinite() {
+    let x = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, -1e30];
+    let request = json!({
+        "type": "gamma", "x": x, "y": [1, 2, 4, 8, 16, 32, 64, 2], "penalty": "ridge", "folds": 2,
+    });
+    Api::new().post("/v1/models", request).problem(422, "no_solution", &["cannot choose alpha"]);
 }

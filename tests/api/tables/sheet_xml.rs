@@ -9,10 +9,12 @@ use zip::{CompressionMethod, ZipWriter};
 use super::{assert_the_line, fit};
 use crate::harness::{Api, assert_close, url};
 
-const SHEETS: &str = r#"<sheets><sheet name="A &amp; B" r:id="one"/></sheets>"#;
+const SHEETS: &str =
+    r#"<sheets><sheet name="A &amp; B" r:id="one"/><sheet name="Pie" r:id="three"/></sheets>"#;
 const LINKS: &str = r#"<Relationships>
     <Relationship Id="one" Type="a/worksheet" Target="/XL/sheet.xml"/>
-    <Relationship Id="two" Type="a/sharedStrings" Target="texts.xml"/></Relationships>"#;
+    <Relationship Id="two" Type="a/sharedStrings" Target="../xl/./texts.xml"/>
+    <Relationship Id="three" Type="a/chartsheet" Target="chart.xml"/></Relationships>"#;
 const STRINGS: &str = r#"<sst><si><t>x</t></si><si/>
     <si><r><rPr><b/></rPr><t>R&amp;</t></r><r><t>D&#xE9;</t></r><rPh><t>sound</t></rPh></si>
     <si><t>a_x000A_b_xD83D__xDE00__x005F_x0041_</t></si></sst>"#;
@@ -64,7 +66,7 @@ fn every_spelling_of_a_row_gives_the_same_cells() {
     let api = Api::new();
     for template in [
         PLAIN,
-        "<row><c><v>X</v></c><c><v>Y</v></c></row>",
+        "<row><c><v>X</v></c><c t='n'><is><t/></is><v>Y</v></c></row>",
         r##"<row><c r="A#" s="2"><v>X</v></c><c><v>Y</v></c><c s="1"/></row>"##,
         r##"<row r="#"><c r="B#"><v>Y</v></c><c r="a#"><v>X.0E+0</v></c></row>"##,
         "<x:row r='#'>\r\n <x:c t='n' r='A#'>\r\n <x:v> X </x:v></x:c><x:c><x:v>Y</x:v></x:c></x:row>",
@@ -143,4 +145,19 @@ fn damaged_xml_in_a_sound_archive_is_refused() {
         let reply = fit(&api, "", zipped(parts));
         assert!(matches!(reply.status, 201 | 400 | 413 | 422), "{}", reply.text());
     }
+}
+
+#[test]
+fn what_is_no_sheet_of_cells_is_refused_by_its_cause() {
+    let (api, intact) = (Api::new(), parts("", &rows(PLAIN, LINE).concat()));
+    fit(&api, "sheet=Pie", zipped(intact.clone())).problem(422, "invalid_option", &["chart"]);
+
+    let mut latin = intact.clone();
+    latin[3].1 = b"<sst><si><t>\xE9</t></si></sst>".into();
+    fit(&api, "", zipped(latin)).problem(400, "malformed_body", &["Unicode"]);
+
+    // Thousands of tabs could otherwise have one large sheet read again and again.
+    let mut shared = intact;
+    shared[2].1 = LINKS.replace("chart.xml", "./sheet.xml").into();
+    fit(&api, "", zipped(shared)).problem(400, "malformed_body", &["of its own"]);
 }

@@ -71,6 +71,7 @@ impl Template {
         self.steps.extend(self.noted.iter().zip(next_starts).map(|(cell, next)| Step {
             column: cell.column,
             is_text: cell.is_text,
+            is_plain: !cell.is_text && next - cell.bytes.end <= 8,
             gap: Gap::new(&bytes[cell.bytes.end..next]),
         }));
 
@@ -90,6 +91,8 @@ impl Template {
 struct Step {
     column: usize,
     is_text: bool,
+    /// It is not text, and the start of its gap is all of it.
+    is_plain: bool,
     gap: Gap,
 }
 
@@ -109,10 +112,15 @@ impl Gap {
         Self { start, mask, bytes: SmallVec::from_slice(bytes), length: bytes.len() }
     }
 
+    #[inline(always)]
+    fn may_start(&self, text: &[u8]) -> bool {
+        text.first_chunk().is_some_and(|&head| u64::from_le_bytes(head) & self.mask == self.start)
+    }
+
     /// What follows this gap, if `text` starts with it.
     #[inline(always)]
     fn strip<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
-        if u64::from_le_bytes(*text.first_chunk()?) & self.mask != self.start {
+        if !self.may_start(text) {
             return None;
         }
         if self.length <= 8 {
@@ -137,12 +145,25 @@ impl Matcher<'_> {
     #[inline(always)]
     fn read(&mut self, reader: impl Reader, at: usize, row: &mut [f64]) -> Option<usize> {
         let (bytes, mark) = (self.bytes, self.mark);
-        let mut rest = self.prefix.strip(&bytes[at..])?;
-        for step in self.steps {
+        let (mut rest, mut steps) = (self.prefix.strip(&bytes[at..])?, self.steps);
+        loop {
+            // The commonest cells have a loop without calls, whose values all stay in registers.
+            while let [step, later @ ..] = steps
+                && step.is_plain
+                && let Some(window) = rest.first_chunk()
+                && let Some((value, length)) = reader.short(window, mark)
+                && step.gap.may_start(&window[length..])
+                && let Some(cell) = row.get_mut(step.column)
+            {
+                // The remainder changes nothing, but shows the compiler that this is in the window.
+                (*cell, rest, steps) = (value, &rest[length + step.gap.length % 16..], later);
+            }
+            let Some(step) = steps.split_off_first() else { break };
             let window = rest.first_chunk()?;
             let cell = row.get_mut(step.column)?;
             if !step.is_text {
-                if let Some((value, length)) = reader.short(window, mark)
+                if !step.is_plain
+                    && let Some((value, length)) = reader.short(window, mark)
                     && let Some(next) = step.gap.strip(&rest[length..])
                 {
                     (*cell, rest) = (value, next);

@@ -45,19 +45,23 @@ pub(super) fn read(
         Some(wanted) => named_sheet(&workbook, &wanted)?,
         None => data_sheet((&workbook, &parts), PREVIEW_ROWS, source, options, job)?,
     };
-    read_grid(&Sheet::read(&tab.xml(&parts)?, &workbook, job)?, source, options, job)
+    read_grid(&Sheet::read(&parts.text(&tab.path)?, &workbook, job)?, source, options, job)
 }
 
 fn named_sheet<'a>(workbook: &'a Workbook, wanted: &str) -> Result<&'a Tab> {
     let tabs = &workbook.sheets;
     let by_name = tabs.iter().find(|tab| same_name(&tab.name, wanted));
     let by_number = || tabs.get(wanted.trim().parse::<usize>().ok()?.checked_sub(1)?);
-    by_name.or_else(by_number).ok_or_else(|| {
+    let tab = by_name.or_else(by_number).ok_or_else(|| {
         let names = listed(tabs.iter().map(|tab| quoted(&tab.name)));
         Error::invalid_option(format!(
             "There is no sheet {}. The sheets are {names}.",
             quoted(wanted)
         ))
+    })?;
+    tab.has_cells.then_some(tab).ok_or_else(|| {
+        let name = quoted(&tab.name);
+        Error::invalid_option(format!("The sheet {name} is a chart or the like, and has no cells."))
     })
 }
 
@@ -77,8 +81,8 @@ fn data_sheet<'a>(
     let target = options.peek::<Target>()?.target;
     let wanted = source.model.map_or(target.as_slice(), |model| model.features);
     let mut ranked = Vec::new();
-    for tab in workbook.sheets.iter().filter(|tab| tab.shows_cells) {
-        let xml = tab.xml(parts)?;
+    for tab in workbook.sheets.iter().filter(|tab| tab.has_cells && !tab.is_hidden) {
+        let xml = parts.text(&tab.path)?;
         let filled = Sheet::preview(&xml, workbook, preview_rows, job)?;
         let cells = || filled.iter().map(Value::cell);
         let names = |name: &str| {

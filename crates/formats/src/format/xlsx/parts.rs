@@ -53,8 +53,11 @@ impl Parts {
         Ok(Self { by_path, _claim: claim })
     }
 
-    pub fn text(&self, path: &str) -> Option<Cow<'_, str>> {
-        Some(encoding_rs::UTF_8.decode(self.by_path.get(&plain_path(path))?).0)
+    /// Empty if there is no such part.
+    pub fn text(&self, path: &str) -> Result<Cow<'_, str>> {
+        let bytes = self.by_path.get(&plain_path(path)).map_or(&[][..], Vec::as_slice);
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        if is_garbled { Err(XLSX.damaged("its text is not Unicode")) } else { Ok(text) }
     }
 
     pub fn bytes(&self) -> usize {
@@ -62,7 +65,15 @@ impl Parts {
     }
 }
 
-/// Paths are compared as Windows does, where some writers have made them.
-fn plain_path(path: &str) -> String {
-    path.replace('\\', "/").trim_start_matches('/').to_ascii_lowercase()
+/// Without `.` and `..`. Paths are compared as Windows does, where some writers have made them.
+pub fn plain_path(path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    names.join("/").to_ascii_lowercase()
 }

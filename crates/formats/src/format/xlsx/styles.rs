@@ -99,14 +99,17 @@ impl Format {
                 _ => symbols.push(letter.to_ascii_lowercase()),
             }
         }
+        // Letters that are not quoted may still be a unit or a word, as in `0.0 kg` or `Standard`.
+        let has_pattern =
+            ["yy", "dd", "mmm", "aaa", "h:m", "m:s"].iter().any(|part| symbols.contains(part));
+        let is_calendar = |letter: char| {
+            "abdeghmpsy年月日時时分秒년월일시분초".contains(letter) || !letter.is_alphanumeric()
+        };
         let positive = symbols.split(';').next().unwrap_or_default();
-        // A time has digits only after its seconds. Letters beside other digits are a unit.
-        let has_digits =
-            positive.split("s.0").next().is_some_and(|all| all.contains(['0', '#', '?']));
-        let is_general = positive.contains("general") || positive.starts_with("g/");
-        let has_calendar =
-            positive.contains(['b', 'd', 'e', 'g', 'h', 'm', 's', 'y']) || positive.contains("aaa");
-        match has_calendar && !has_digits && !is_general {
+        let has_only_parts = positive.contains(char::is_alphabetic)
+            && positive.split("s.0").next().is_some_and(|all| all.chars().all(is_calendar))
+            && !positive.contains(['#', '?']);
+        match has_pattern || has_only_parts {
             true => Self::Moment,
             false if symbols.contains('%') => Self::Percent,
             false => Self::Number,
@@ -126,6 +129,11 @@ mod tests {
                 vec!["General", "G/標準", "0.00E+00", "#,##0.0 kg", r#"0" days""#, r"0\%", "@"],
             ),
             (Number, vec!["[Red]0;[Blue]-0", "[$€-407]#,##0", "_(* #,##0_)", r#"General" m""#]),
+            (Number, vec!["Standard", "Geral", "Text", "0.0,, M", "# ?/?", "0 mm"]),
+            (
+                Moment,
+                vec![r"hh:mm:ss\.000", "yyyy-mm-01", r#"[=0]"";yyyy"#, "m月d日", "d/m", "h AM/PM"],
+            ),
             (Percent, vec!["0.0%", "[Magenta]0%;-0%"]),
             (Moment, vec!["yyyy-mm-dd", "[$-409]d/mmm/yy;@", "h:mm AM/PM", "mm:ss.000", "aaaa"]),
             (Moment, vec![r#"ggge"年""#, r"YYYY\-MM\-DD\ HH:MM:SS.00", "[$-F800]dddd"]),

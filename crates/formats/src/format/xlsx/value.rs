@@ -46,8 +46,12 @@ impl<'a> Saved<'a, '_> {
     /// `None` if the cell is empty.
     #[inline(always)]
     pub fn value(self, workbook: &'a Workbook) -> Result<Option<Value<'a>>> {
-        let (None, Some(text)) = (&self.inline, self.text) else {
-            return Ok(self.inline.map(Value::text));
+        let text = match (self.inline, self.text) {
+            (Some(inline), text) if self.kind == "inlineStr" || text.is_none() => {
+                return Ok(Some(Value::text(inline)));
+            }
+            (_, Some(text)) => text,
+            (_, None) => return Ok(None),
         };
         let cell = match (self.kind, text.trim_ascii()) {
             ("str", _) => return Ok(Some(Value::text(xml::unescaped(text)))),

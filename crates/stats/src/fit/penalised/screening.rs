@@ -25,6 +25,8 @@ const SPARE_COLUMNS: (f64, usize) = (0.5, 32);
 const ON_THE_BOUND: f64 = 1e-12;
 /// On a path, a Hessian is stale once the decrement from its point is this share of the loss.
 const STALE: f64 = 2e-2;
+/// That misses a move along which the old Hessian is flat, so more steps at one alpha get new ones.
+const MOST_STALE_STEPS: usize = 5;
 /// A step may fall short of its minimum by this share of what the outer loop could notice.
 const INNER_MARGIN: f64 = 1e-4;
 /// The Hessian, its parts while it is summed, its active part and that part's factor in two forms.
@@ -35,6 +37,8 @@ pub(super) struct Screening<'a> {
     accuracy: Accuracy,
     stopping: Stopping,
     penalty: ElasticNet,
+    /// Taken under this penalty.
+    steps: usize,
     working: Option<WorkingSet<'a>>,
 }
 
@@ -50,7 +54,14 @@ struct WorkingSet<'a> {
 
 impl<'a> Screening<'a> {
     pub fn new(problem: Problem<'a>, accuracy: Accuracy, stopping: Stopping) -> Self {
-        Self { problem, accuracy, stopping, penalty: ElasticNet::default(), working: None }
+        Self {
+            problem,
+            accuracy,
+            stopping,
+            penalty: ElasticNet::default(),
+            steps: 0,
+            working: None,
+        }
     }
 
     /// Sets the penalty for the steps from here on.
@@ -58,7 +69,7 @@ impl<'a> Screening<'a> {
         if let Some(working) = self.working.as_mut().filter(|_| penalty.has_ridge()) {
             working.active = None;
         }
-        self.penalty = penalty;
+        (self.penalty, self.steps) = (penalty, 0);
         self
     }
 
@@ -78,7 +89,8 @@ impl<'a> Screening<'a> {
         let is_fresh = || {
             let since = working.places.iter().zip(&working.summed_at);
             let moved: Vec<f64> = since.map(|(&place, old)| point[place] - old).collect();
-            let stale = if self.accuracy == Accuracy::Rough { STALE } else { 0.0 };
+            let may_be_stale = self.accuracy == Accuracy::Rough && self.steps < MOST_STALE_STEPS;
+            let stale = if may_be_stale { STALE } else { 0.0 };
             matrix::quadratic_form(&working.hessian, &moved) <= stale * derivatives.scale
         };
         is_complete && (self.problem.family == Family::GAUSSIAN || is_fresh())
@@ -109,6 +121,7 @@ impl Solver for Screening<'_> {
         let Derivatives { negative_gradient, scale, .. } = derivatives;
         let kept = self.working.take().filter(|working| self.serves(working, point, derivatives));
         let working = kept.map_or_else(|| self.working_set(point, negative_gradient), Ok)?;
+        self.steps += 1;
         let WorkingSet { places, hessian, active, .. } = self.working.insert(working);
         let mut quadratic = Quadratic {
             hessian,

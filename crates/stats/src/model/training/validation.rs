@@ -79,7 +79,7 @@ pub(super) fn run(
         each_fold(&codes, alphas.len(), job, |fold| fit_fold(whole, frames, fold, alphas))?;
     pass_on_warnings(&fitted, warnings)?;
     let losses = merged(fitted.iter().map(|fold| fold.losses.clone())).unwrap_or_default();
-    note_unjudged(&losses, warnings);
+    note_unjudged(&losses, warnings)?;
     let best =
         (0..losses.len()).min_by(|&a, &b| losses[a].abs().total_cmp(&losses[b].abs())).unwrap_or(0);
 
@@ -202,19 +202,22 @@ fn pass_on_warnings(fitted: &[FittedFold], warnings: &mut Warnings) -> Result<()
     })
 }
 
-/// Under the inverse link a fit can give a new row no mean at all, and so an infinite loss.
-fn note_unjudged(losses: &[f64], warnings: &mut Warnings) {
-    let count = losses.iter().filter(|loss| !loss.is_finite()).count();
+/// A fit can give a new row no mean at all under the inverse link, or one that overflows.
+fn note_unjudged(losses: &[f64], warnings: &mut Warnings) -> Result<()> {
+    const CAUSE: &str = "some held-out row has no prediction or an infinite loss. Look for extreme \
+                         rows, and prefer link=log to link=inverse.";
+    let (count, all) = (losses.iter().filter(|loss| !loss.is_finite()).count(), losses.len());
     if count == 0 {
-        return;
+        return Ok(());
     }
-    let message = format!(
-        "Cross-validation passed over {count} of {} values of alpha, at which some held-out row \
-         has no prediction or an infinite loss. Look for extreme rows, or use link=log in place \
-         of link=inverse.",
-        losses.len()
-    );
+    if count == all {
+        let detail = format!("Cross-validation cannot choose alpha: at every value, {CAUSE}");
+        return Err(Error::new(Code::NoSolution, detail));
+    }
+    let message =
+        format!("Cross-validation passed over {count} of {all} values of alpha, at which {CAUSE}");
     warnings.note(Warning::new(Code::Extrapolation, message, Vec::new()));
+    Ok(())
 }
 
 fn warn_of_unscored(unscored: RowList, scored: usize, warnings: &mut Warnings) -> Result<()> {

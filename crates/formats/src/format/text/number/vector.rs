@@ -1,7 +1,7 @@
 //! Reads a number's digits all at once, with no branch on its sign or its length.
 //!
-//! Comparisons find the mark and the end, so the next cell can start before this one's value is
-//! known. A shuffle, looked up by those two places, drops the mark and moves the digits to the
+//! One comparison finds the end, so the next cell can start before this one is checked or its value
+//! is known. A shuffle, looked up by those two places, drops the mark and moves the digits to the
 //! right, and three multiply-adds join them. Up to 15 digits, the mantissa and the power of ten are
 //! both exact, so one division rounds correctly.
 
@@ -30,34 +30,41 @@ fn places(others: u32, marks: u32, negative: bool) -> (usize, usize) {
 impl Reader for V3 {
     #[inline(always)]
     fn short(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
-        let bytes = load(&window[..LANES]);
-        let (others, marks) = classify(self, bytes, mark);
-        let negative = window[0] == b'-';
-        let (point, end) = places(others, marks, negative);
+        let (bytes, sse) = (load(&window[..LANES]), self.sse2);
+        // In ASCII the comma, the minus sign, the point, the slash and the digits are neighbours.
+        let end = outside(self, bytes, mark.min(b'-')).trailing_zeros() as usize;
         if end >= LANES {
             return None;
         }
-        let shape = &SHAPES[end][point % LANES][usize::from(negative)];
-        let mantissa = digits(self, bytes, shape);
-        (mantissa >= shape.least).then(|| (mantissa as i64 as f64 / shape.divisor, end))
+        let symbols = symbols(self, bytes, mark);
+        let point = (symbols & !1 | 1 << end).trailing_zeros() as usize;
+        let shape = &SHAPES[end][point % LANES][symbols as usize & 1];
+        let digits = aligned(self, bytes, shape);
+        let strays =
+            sse._mm_movemask_epi8(sse._mm_adds_epu8(digits, sse._mm_set1_epi8(i8::MAX - 9)));
+        let mantissa = joined(self, digits);
+        (strays == 0 && mantissa >= shape.least)
+            .then(|| (mantissa as i64 as f64 / shape.divisor, end))
     }
 
     #[inline(always)]
     fn long(self, window: &[u8; WINDOW], mark: u8) -> Option<(f64, usize)> {
         let (head, tail) = (load(&window[..LANES]), load(&window[LANES..]));
-        let (low, high) = (classify(self, head, mark), classify(self, tail, mark));
-        let negative = window[0] == b'-';
-        let (point, mut end) = places(low.0 | high.0 << LANES, low.1, negative);
+        let others = outside(self, head, b'0') | outside(self, tail, b'0') << LANES;
+        let symbols = symbols(self, head, mark);
+        let negative = symbols & 1 == 1;
+        let (point, mut end) = places(others, symbols, negative);
         if (point >= LANES) | (end > LANES + 8) {
             return None;
         }
         let more = end.saturating_sub(LANES);
         let shape = &SHAPES[end - more][point][usize::from(negative)];
-        let first = digits(self, head, shape);
+        let first = joined(self, aligned(self, head, shape));
         if !(shape.least..TENS[MOST_DIGITS - more]).contains(&first) {
             return None;
         }
-        let mantissa = first * TENS[more] + digits(self, tail, &SHAPES[more][more][0]);
+        let mantissa =
+            first * TENS[more] + joined(self, aligned(self, tail, &SHAPES[more][more][0]));
         let mut power = -(end.saturating_sub(point + 1) as i32);
         if window[end] | 32 == b'e' {
             let (exponent, length) = exponent(&window[end + 1..])?;
@@ -74,23 +81,34 @@ fn load(bytes: &[u8]) -> __m128i {
     pulp::bytemuck::pod_read_unaligned(bytes)
 }
 
-/// A bit for each byte that is not a digit, and a bit for each that is `mark`.
+/// A bit for each byte that does not lie between `least` and the digit 9.
 #[inline(always)]
-fn classify(simd: V3, bytes: __m128i, mark: u8) -> (u32, u32) {
+fn outside(simd: V3, bytes: __m128i, least: u8) -> u32 {
     let sse = simd.sse2;
-    // Moves the digits to the bottom of the signed range.
-    let moved = sse._mm_add_epi8(bytes, sse._mm_set1_epi8((0x80 - b'0') as i8));
-    let others = sse._mm_cmpgt_epi8(moved, sse._mm_set1_epi8(i8::MIN + 9));
-    let marks = sse._mm_cmpeq_epi8(bytes, sse._mm_set1_epi8(mark as i8));
-    (sse._mm_movemask_epi8(others) as u32, sse._mm_movemask_epi8(marks) as u32)
+    // Moves that run to the bottom of the signed range.
+    let moved = sse._mm_add_epi8(bytes, sse._mm_set1_epi8((0x80 - least) as i8));
+    let last = sse._mm_set1_epi8(i8::MIN + (b'9' - least) as i8);
+    sse._mm_movemask_epi8(sse._mm_cmpgt_epi8(moved, last)) as u32
 }
 
-/// A number's digits as one integer. A minus sign counts as a leading zero.
+/// The first bit for a minus sign, and a later one for each `mark`.
 #[inline(always)]
-fn digits(simd: V3, bytes: __m128i, shape: &DigitPlan) -> u64 {
+fn symbols(simd: V3, bytes: __m128i, mark: u8) -> u32 {
+    let wanted = simd.sse4_1._mm_insert_epi8::<0>(simd.sse2._mm_set1_epi8(mark as i8), b'-'.into());
+    simd.sse2._mm_movemask_epi8(simd.sse2._mm_cmpeq_epi8(bytes, wanted)) as u32
+}
+
+/// The values of a number's digits, at the right.
+#[inline(always)]
+fn aligned(simd: V3, bytes: __m128i, shape: &DigitPlan) -> __m128i {
+    let values = simd.sse2._mm_sub_epi8(bytes, simd.sse2._mm_set1_epi8(b'0' as i8));
+    simd.ssse3._mm_shuffle_epi8(values, cast(shape.shuffle))
+}
+
+/// Those digits as one integer.
+#[inline(always)]
+fn joined(simd: V3, aligned: __m128i) -> u64 {
     let sse = simd.sse2;
-    let values = sse._mm_subs_epu8(bytes, sse._mm_set1_epi8(b'0' as i8));
-    let aligned = simd.ssse3._mm_shuffle_epi8(values, cast(shape.shuffle));
     let pairs = simd.ssse3._mm_maddubs_epi16(aligned, sse._mm_set1_epi16(1 << 8 | 10));
     let fours = sse._mm_madd_epi16(pairs, sse._mm_set1_epi32(1 << 16 | 100));
     let fours = sse._mm_packs_epi32(fours, fours);
@@ -135,7 +153,7 @@ impl DigitPlan {
         shape.least = if whole > 1 { TENS[whole + fraction - 1] } else { 0 };
         shape.divisor = TENS[fraction] as f64 * if signs == 1 { -1.0 } else { 1.0 };
         let (mut source, mut lane) = (end, LANES);
-        while source > 0 {
+        while source > signs {
             source -= 1;
             if source != point {
                 lane -= 1;
