@@ -156,6 +156,8 @@ fn what_is_no_sheet_of_cells_is_refused_by_its_cause() {
     latin[3].1 = b"<sst><si><t>\xE9</t></si></sst>".into();
     fit(&api, "", zipped(latin)).problem(400, "malformed_body", &["Unicode"]);
 
+    fit(&api, "", zipped(intact[..5].to_vec())).problem(400, "malformed_body", &["of its own"]);
+
     // Thousands of tabs could otherwise have one large sheet read again and again.
     let mut shared = intact;
     shared[2].1 = LINKS.replace("chart.xml", "./sheet.xml").into();

@@ -18,6 +18,7 @@ use crate::table::Numbers;
 const WIDEST_SPACING: usize = 4;
 /// For so many runs of residuals it pays to copy a strip of columns into the cache.
 const FEWEST_SHARING_RUNS: usize = 3;
+/// The columns that `gram::add_dots` takes at once.
 const STRIP: usize = 3;
 
 struct Bare<'a> {

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::display::Base64Display;
-use base64::engine::Simd;
-use base64::engine::general_purpose::PAD;
+use base64::engine::{self, general_purpose};
 use serde::de::{Error, Visitor};
 use serde::{Deserializer, Serializer};
 
@@ -14,7 +13,11 @@ use serde::{Deserializer, Serializer};
 /// multiple of three, their base64 needs no padding.
 const RUN: usize = 3 * 1024;
 
-static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+static BASE64: LazyLock<engine::Simd> =
+    LazyLock::new(|| engine::Simd::standard(general_purpose::PAD));
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+static BASE64: LazyLock<engine::GeneralPurpose> = LazyLock::new(|| general_purpose::STANDARD);
 
 pub fn base64(bytes: &[u8]) -> impl fmt::Display {
     Base64Display::new(bytes, &*BASE64)

@@ -112,6 +112,7 @@ impl Gap {
         Self { start, mask, bytes: SmallVec::from_slice(bytes), length: bytes.len() }
     }
 
+    /// Whether `text` starts as this gap does.
     #[inline(always)]
     fn may_start(&self, text: &[u8]) -> bool {
         text.first_chunk().is_some_and(|&head| u64::from_le_bytes(head) & self.mask == self.start)

@@ -53,6 +53,10 @@ impl Parts {
         Ok(Self { by_path, _claim: claim })
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.by_path.contains_key(&plain_path(path))
+    }
+
     /// Empty if there is no such part.
     pub fn text(&self, path: &str) -> Result<Cow<'_, str>> {
         let bytes = self.by_path.get(&plain_path(path)).map_or(&[][..], Vec::as_slice);

@@ -58,6 +58,7 @@ impl Workbook {
         let (mut sheets, mut paths, mut strings) = (Vec::new(), HashSet::default(), Vec::new());
         xml::each(&main, ("sheets", "sheet"), |tag, _| {
             let link = attribute(&tag, "id").and_then(|id| links.get(&*id));
+            let link = link.filter(|link| link.kind != "worksheet" || parts.has(&link.path));
             let link = link.filter(|link| paths.insert(&link.path));
             let link = link.ok_or_else(|| XLSX.damaged("a sheet has no part of its own"))?;
             sheets.push(Tab {

@@ -1,9 +1,9 @@
 //! Reads a number's digits all at once, with no branch on its sign or its length.
 //!
 //! One comparison finds the end, so the next cell can start before this one is checked or its value
-//! is known. A shuffle, looked up by those two places, drops the mark and moves the digits to the
-//! right, and three multiply-adds join them. Up to 15 digits, the mantissa and the power of ten are
-//! both exact, so one division rounds correctly.
+//! is known. A shuffle, looked up by the places of the mark and the end, drops the mark and moves
+//! the digits to the right, and three multiply-adds join them. Up to 15 digits, the mantissa and the
+//! power of ten are both exact, so one division rounds correctly.
 
 use std::arch::x86_64::__m128i;
 
