@@ -19,6 +19,8 @@ use tracing_subscriber::prelude::*;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// A gibibyte: larger blocks are rare.
+const KEPT_BLOCK_KIB: std::ffi::c_long = 1 << 20;
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
 
 fn main() -> ExitCode {
@@ -35,6 +37,8 @@ fn main() -> ExitCode {
 
 fn run(config: Config) -> Result<(), StartError> {
     start_logging(&config);
+    // By default the largest blocks go back to the system at once. `watch_memory` decides when.
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, KEPT_BLOCK_KIB);
     let niceness = config.limits.nice;
     rayon::ThreadPoolBuilder::new()
         .num_threads(config.limits.threads())

@@ -10,14 +10,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::{Frame, FrameColumn, Input, InputKind, Role, Variable};
 use crate::error::Result;
 use crate::job::Job;
-use crate::numeric::{hash, kernels};
+use crate::numeric::{Ahead, hash, kernels};
 use crate::pass::{Extent, Merge, Pass, merged};
 use crate::table::Label;
 
 /// Three runs of so many rows stay in the fastest cache.
 const RUN_ROWS: usize = 1024;
-/// Rows that a thread takes at once.
-const TASK_ROWS: usize = 32 * RUN_ROWS;
+/// Cells that a thread takes at once.
+const TASK_CELLS: usize = 1 << 18;
 
 /// JSON has it in hexadecimal, since many of its readers round large integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -149,25 +149,30 @@ impl DigestRows {
         for start in places.clone().step_by(RUN_ROWS) {
             let run = start..places.end.min(start + RUN_ROWS);
             let (values, rows) = (&mut values[..run.len()], &mut rows[..run.len()]);
+            let ahead = |place: usize| {
+                let next = self.inputs.get(place).filter(is_numeric);
+                next.map(|of| frame.complete.ahead(frame.column(of.column).numbers(), run.clone()))
+                    .unwrap_or_default()
+            };
             rows.fill(0);
             outcomes.clear();
             outcomes.resize(run.len(), 0);
             for part in self.roles.iter().filter(is_outcome).chain([&self.target]) {
                 let values = part.load(frame, run.clone(), values);
-                hash::add_cells(rows, values, &outcomes, part.key);
+                hash::add_cells(rows, values, &outcomes, part.key, ahead(0));
             }
             digests.outcomes.merge(Digest(hash::finish_rows(rows)));
             outcomes.copy_from_slice(rows);
             for (place, input) in self.inputs.iter().enumerate() {
                 let values = input.load(frame, run.clone(), values);
-                let sum = hash::add_cells(rows, values, &outcomes, input.key);
+                let sum = hash::add_cells(rows, values, &outcomes, input.key, ahead(place + 1));
                 digests.inputs[place].merge(Digest(sum));
                 extents[place].merge(is_numeric(&input).then(|| kernels::extent(values).into()));
             }
             // Clusters, folds and times leave the likelihood as it is, so they are no part of the outcome.
             for part in self.roles.iter().filter(|role| !is_outcome(role)) {
                 let values = part.load(frame, run.clone(), values);
-                hash::add_cells(rows, values, &outcomes, part.key);
+                hash::add_cells(rows, values, &outcomes, part.key, Ahead::default());
             }
             digests.whole.merge(Digest(hash::finish_rows(rows)));
         }
@@ -181,8 +186,9 @@ impl Pass for DigestRows {
 
     fn run(&self, frame: &Frame, job: &Job) -> Result<Self::Output> {
         let rows = frame.complete.len();
-        let tasks = job.map(rows.div_ceil(TASK_ROWS), |task| {
-            Ok(self.of_rows(frame, task * TASK_ROWS..rows.min((task + 1) * TASK_ROWS)))
+        let each = TASK_CELLS.div_ceil(self.inputs.len() + 1).next_multiple_of(RUN_ROWS);
+        let tasks = job.map(rows.div_ceil(each), |task| {
+            Ok(self.of_rows(frame, task * each..rows.min((task + 1) * each)))
         })?;
         Ok(merged(tasks).unwrap_or_default())
     }

@@ -6,20 +6,14 @@
 
 use std::ops::Range;
 
-use faer::Mat;
-
 use super::layout::Dense;
 use super::{Block, Design, Layout, Rows};
 use crate::error::Result;
 use crate::numeric::{gram, kernels};
 use crate::table::Numbers;
 
-/// Rows that are spread more thinly than this over the table are quicker to gather.
-const WIDEST_SPACING: usize = 4;
 /// For so many runs of residuals it pays to copy a strip of columns into the cache.
 const FEWEST_SHARING_RUNS: usize = 3;
-/// The columns that `gram::add_dots` takes at once.
-const STRIP: usize = 3;
 
 struct Bare<'a> {
     column: usize,
@@ -84,17 +78,15 @@ fn add_products(bare: &[Bare], rows: Range<usize>, residuals: &[f64], products: 
         }
         return;
     }
-    let (mut values, mut dots) = (vec![0.0; STRIP * height], Mat::zeros(STRIP, runs));
-    for strip in bare.chunks(STRIP) {
+    let mut values = vec![0.0; gram::TILE_ROWS * height];
+    for strip in bare.chunks(gram::TILE_ROWS) {
         strip
             .iter()
             .zip(values.chunks_mut(height))
             .for_each(|(bare, to)| bare.copy(rows.clone(), to));
-        dots.fill(0.0);
-        gram::add_dots(dots.as_mut(), &values, residuals);
-        for (run, dots) in products.chunks_mut(width).zip(dots.col_iter()) {
-            strip.iter().zip(dots.iter()).for_each(|(bare, dot)| run[bare.column] += dot);
-        }
+        gram::dots(&values[..strip.len() * height], residuals, height, &mut |place, run, dot| {
+            products[run * width + strip[place].column] += dot;
+        });
     }
 }
 
@@ -102,8 +94,7 @@ impl<'a> Design<'a> {
     /// The bare columns, and a layout in which they are zero.
     fn split_bare(&self) -> (Vec<Bare<'a>>, Layout) {
         let Layout { width, dense, combined, stored_columns, groups, plain } = self.layout;
-        let is_compact = !self.rows.is_empty()
-            && self.span(0..self.height()).len() <= WIDEST_SPACING * self.height();
+        let is_compact = self.rows.compact_span(0..self.height()).is_some();
         let (combined, groups, plain) = (combined.clone(), groups.clone(), plain.clone());
         let mut rest = Layout { width: *width, combined, groups, plain, ..Layout::default() };
         let mut bare = Vec::with_capacity(dense.len());
@@ -121,11 +112,6 @@ impl<'a> Design<'a> {
         (bare, rest)
     }
 
-    /// The table's rows from the first of these places to the last.
-    fn span(&self, places: Range<usize>) -> Range<usize> {
-        self.rows.index(places.start)..self.rows.index(places.end - 1) + 1
-    }
-
     /// The summed loss, and Xᵀ r for each run of the coefficients. `terms` is given a block's X b,
     /// and gives its loss and its residuals r.
     pub fn loss_and_products(
@@ -136,7 +122,7 @@ impl<'a> Design<'a> {
         let ((bare, rest), width) = (self.split_bare(), self.width());
         let start = || (0.0, vec![0.0; coefficients.len()]);
         self.with_layout(&rest).reduce(coefficients.len(), start, |(loss, products), block| {
-            let (height, span) = (block.height(), self.span(block.rows.clone()));
+            let (height, span) = (block.height(), self.rows.span(block.rows.clone()));
             // The places of the block's rows in the span, if other rows lie between them.
             let offsets: Vec<usize> = match self.rows {
                 Rows::Only(rows) if !bare.is_empty() => {
@@ -157,7 +143,7 @@ impl<'a> Design<'a> {
             }
             let (own_loss, residuals) = terms(block, scores);
             *loss += own_loss;
-            block.add_transposed_runs(&residuals, products);
+            block.add_transposed(&residuals, products);
             if offsets.is_empty() {
                 return add_products(&bare, span.start..span.start + height, &residuals, products);
             }

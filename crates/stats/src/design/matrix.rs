@@ -97,14 +97,16 @@ impl<'a> Design<'a> {
             affordable.clamp(fewest, MOST_SEGMENTS).min(blocks / FEWEST_SEGMENT_BLOCKS).max(1);
         let segments = 1 << segments.ilog2();
         let _states = self.job.reserve(segments * state_size * size_of::<f64>())?;
+        let places = |index| index * spacing..self.height().min(index * spacing + self.block_rows);
         self.job.map(segments, |segment| {
             let (mut state, mut block) = (start(), Block::empty(self.layout));
-            for index in segment * blocks / segments..(segment + 1) * blocks / segments {
+            let end = (segment + 1) * blocks / segments;
+            for index in segment * blocks / segments..end {
                 self.job.check()?;
-                block.load(
-                    self,
-                    index * spacing..self.height().min(index * spacing + self.block_rows),
-                );
+                block.load(self, places(index));
+                if index + 1 < end {
+                    block.expect(self, places(index + 1));
+                }
                 visit(&mut state, &mut block);
             }
             Ok(state)

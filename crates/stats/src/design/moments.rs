@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Gram, Layout, Observations, Purpose};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::numeric::{kernels, matrix};
+use crate::numeric::matrix;
 use crate::pass::{Partitions, Pass};
 
 /// What is left of a sum of squares, once its mean is taken out, is rounding below this share of
@@ -39,22 +39,23 @@ pub struct SumMoments {
 
 impl Pass for SumMoments {
     type Input = Observations;
-    type Output = (Option<Gram>, Vec<Vec<f64>>);
+    type Output = (Option<Gram>, Vec<f64>);
 
     fn run(&self, data: &Observations, job: &Job) -> Result<Self::Output> {
         let (layout, width) = (&*self.layout, self.layout.width());
-        let start = || (self.with_gram.then(|| Gram::zeros(layout)), vec![vec![0.0; width]; 3]);
+        let start = || (self.with_gram.then(|| Gram::zeros(layout)), vec![0.0; 3 * width]);
         let size = 3 * width + usize::from(self.with_gram) * Gram::size(layout);
         data.design(layout, job).reduce(size, start, |(gram, vectors), block| {
             let weights = data.observed.weights_in(block);
-            let mut factors = weights.map_or_else(|| vec![1.0; block.height()], <[f64]>::to_vec);
-            block.add_transposed(&factors, &mut vectors[0]);
+            let (products, squares) = vectors.split_at_mut(2 * width);
+            let mut factors = vec![1.0; block.height()];
+            factors.extend_from_slice(&data.observed.remainder(block.rows.clone()));
+            data.observed.weigh(block, &mut factors);
+            block.add_transposed(&factors, products);
             match gram {
                 Some(gram) => block.add_gram(weights, gram),
-                None => block.add_squares(&factors, &mut vectors[2]),
+                None => block.add_squares(&factors[..block.height()], squares),
             }
-            kernels::multiply(&mut factors, &data.observed.remainder(block.rows.clone()));
-            block.add_transposed(&factors, &mut vectors[1]);
         })
     }
 }
@@ -71,7 +72,8 @@ impl Moments {
         let pass = SumMoments { layout: layout.into(), with_gram };
         let (gram, vectors) = data.summarise(&pass)?;
         let gram = gram.map_or_else(Mat::new, |gram| gram.into_matrix(&pass.layout));
-        let [sums, with_response, mut squares] = vectors.try_into().expect("as they started");
+        let [sums, with_response, mut squares] =
+            [0, 1, 2].map(|run| vectors[run * width..][..width].to_vec());
         squares
             .iter_mut()
             .zip(gram.diagonal().column_vector().iter())

@@ -27,6 +27,9 @@ const WEAK_WHEN_CHEAP: f64 = 1e-2;
 const CHEAP_PRODUCTS: usize = 1 << 20;
 /// A pivot below this share of its diagonal entry is not trusted to measure the residual.
 const TRUSTED_PIVOT: f64 = 1e-6;
+/// On so many rows, a residual is first measured on one block in this many.
+const FEWEST_SAMPLED_ROWS: usize = 50_000;
+const SAMPLE_STRIDE: usize = 16;
 /// The rounding of doubles, as a share of the columns that a combination adds up.
 const BINARY_ROUNDING: f64 = 2.0 * f64::EPSILON;
 /// The same for numbers that were written with 15 digits, as spreadsheets and R write them.
@@ -170,13 +173,23 @@ impl Rank<'_> {
         );
     }
 
+    /// Estimates from a sample, if that alone shows every one of them to be more than rounding.
     fn squared_lengths(&self, columns: &[usize]) -> Result<Vec<f64>> {
         if columns.is_empty() {
             return Ok(Vec::new());
         }
         let mut placements = vec![Placement::Dropped; self.placements.len()];
         columns.iter().for_each(|&column| placements[column] = self.placements[column].clone());
-        self.data.summarise(&SumSquares(self.plain.rearranged(&placements)))
+        let layout = self.plain.rearranged(&placements);
+        let mut pass = SumSquares { layout, stride: SAMPLE_STRIDE };
+        if self.rows >= FEWEST_SAMPLED_ROWS {
+            let squares = self.data.summarise(&pass)?;
+            if columns.iter().zip(&squares).all(|(&column, &square)| square > self.noise(column)) {
+                return Ok(squares.iter().map(|square| square * SAMPLE_STRIDE as f64).collect());
+            }
+        }
+        pass.stride = 1;
+        self.data.summarise(&pass)
     }
 
     /// Starts afresh with each combination that uses a dropped column. True if there was none.
@@ -200,15 +213,19 @@ impl Rank<'_> {
 
 /// The weighted sum of squares of each of a layout's stored columns.
 #[derive(Serialize, Deserialize)]
-pub struct SumSquares(Layout);
+pub struct SumSquares {
+    layout: Layout,
+    /// The pass visits one block in this many.
+    stride: usize,
+}
 
 impl Pass for SumSquares {
     type Input = Observations;
     type Output = Vec<f64>;
 
     fn run(&self, data: &Observations, job: &Job) -> Result<Vec<f64>> {
-        let width = self.0.width();
-        data.design(&self.0, job).reduce(
+        let width = self.layout.width();
+        data.design(&self.layout, job).thinned(self.stride).reduce(
             width,
             || vec![0.0; width],
             |squares, block| {

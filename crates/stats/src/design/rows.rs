@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::numeric::kernels;
+use crate::numeric::{Ahead, kernels};
 use crate::table::Numbers;
+
+/// Rows that are spread more thinly than this over the table are quicker to gather.
+const WIDEST_SPACING: usize = 4;
 
 #[derive(Clone, Debug)]
 pub enum Rows {
@@ -106,6 +109,24 @@ impl Rows {
         let mut values = vec![0.0; self.len()];
         self.gather(numbers, 0..self.len(), &mut values, |value| value);
         values
+    }
+
+    /// The start of the column's values for these places, as far as it lies in one piece. It is
+    /// empty if the rows are too far apart for their neighbours to be worth fetching.
+    pub(super) fn ahead<'a>(&self, numbers: &'a Numbers, places: Range<usize>) -> Ahead<'a> {
+        let span = self.compact_span(places);
+        Ahead(span.and_then(|rows| numbers.slices(rows).next()).unwrap_or_default())
+    }
+
+    /// The table's rows from the first of these places to the last.
+    pub(super) fn span(&self, places: Range<usize>) -> Range<usize> {
+        self.index(places.start)..self.index(places.end - 1) + 1
+    }
+
+    /// The same, if there are any and they lie close together.
+    pub(super) fn compact_span(&self, places: Range<usize>) -> Option<Range<usize>> {
+        let widest = WIDEST_SPACING * places.len();
+        (!places.is_empty()).then(|| self.span(places)).filter(|rows| rows.len() <= widest)
     }
 
     /// The values at these places, which are copied into `room` only if they lie apart.

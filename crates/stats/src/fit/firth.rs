@@ -97,7 +97,7 @@ impl Pass for SumJeffreysGradient {
                 let scores = self.candidate.scores(block, &data.observed);
                 let mut slopes = self.family.jeffreys_slope(&scores, &forms);
                 data.observed.weigh(block, &mut slopes);
-                block.add_transposed_runs(&slopes, sum);
+                block.add_transposed(&slopes, sum);
             },
         )
     }

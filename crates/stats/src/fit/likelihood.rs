@@ -192,7 +192,7 @@ impl Pass for SumDerivatives {
                 terms.hessian = self.candidate.observed_hessian(block, &data.observed);
             }
             *loss += kernels::sum(&terms.loss);
-            block.add_transposed_runs(&terms.residual, negative_gradient);
+            block.add_transposed(&terms.residual, negative_gradient);
             for (weights, gram) in terms.hessian.chunks_exact(block.height()).zip(grams) {
                 block.add_gram(Some(weights), gram);
             }

@@ -156,3 +156,9 @@ impl<'a> Problem<'a> {
         }
     }
 }
+
+/// The places of these columns' coefficients, among `size` of them in runs of `width`.
+pub fn in_every_run(columns: &[usize], width: usize, size: usize) -> Vec<usize> {
+    let runs = (0..size).step_by(width);
+    runs.flat_map(|start| columns.iter().map(move |column| start + column)).collect()
+}

@@ -22,6 +22,7 @@ pub(crate) fn runs(columns: &[Vec<f64>], rows: Range<usize>) -> Vec<f64> {
 }
 
 /// The class to predict, given `Family::means` for `rows` rows.
+#[inline]
 pub fn predicted(probabilities: &[f64], rows: usize, row: usize, threshold: f64) -> usize {
     if probabilities.len() == rows {
         return usize::from(probabilities[row] > threshold);

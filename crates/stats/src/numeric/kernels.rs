@@ -7,7 +7,7 @@ use pulp::{Arch, Simd, WithSimd};
 use super::vectorised;
 
 /// Independent partial sums: enough to fill four AVX2 registers and hide an addition's latency.
-pub(super) const LANES: usize = 16;
+const LANES: usize = 16;
 
 /// The sum of `term` over the pairs of `a` and `b`.
 #[inline(always)]

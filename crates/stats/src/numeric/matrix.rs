@@ -7,7 +7,7 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use super::kernels;
+use super::{Ahead, kernels};
 use crate::error::Result;
 use crate::job::Job;
 
@@ -24,7 +24,7 @@ const MOST_SQUARINGS: usize = 45;
 /// The other eigenvalues' share of the trace, whose square is lost in rounding.
 const SPENT: f64 = 1e-12;
 /// Beyond this many columns, faer repays its packing.
-const WIDEST_NARROW: usize = 48;
+const WIDEST_NARROW: usize = 160;
 
 /// `target += factor * left * right`.
 pub fn add_product(target: MatMut<f64>, factor: f64, left: MatRef<f64>, right: MatRef<f64>) {
@@ -39,13 +39,13 @@ pub fn add_product(target: MatMut<f64>, factor: f64, left: MatRef<f64>, right: M
     );
 }
 
-/// Adds the lower triangle of `leftᵀ * right`. Each holds columns of `height`, one after another.
-pub fn add_gram(target: MatMut<f64>, left: &[f64], right: &[f64], height: usize) {
+/// Adds the lower triangle of `leftᵀ * right`. Each holds its columns one after another.
+pub fn add_gram(target: MatMut<f64>, left: &[f64], right: &[f64], ahead: &[Ahead]) {
     let width = target.ncols();
     if width <= WIDEST_NARROW {
-        return super::gram::add_lower(target, left, right);
+        return super::gram::add_lower(target, left, right, ahead);
     }
-    let view = |columns| MatRef::from_column_major_slice(columns, height, width);
+    let view = |columns| MatRef::from_column_major_slice(columns, left.len() / width, width);
     add_lower_product(target, view(left).transpose(), view(right));
 }
 

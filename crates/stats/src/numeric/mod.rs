@@ -1,5 +1,6 @@
 //! Arithmetic on slices and small matrices. Everything that needs vector instructions is here.
 
+mod ahead;
 mod arrow;
 mod cholesky;
 pub mod distribution;
@@ -24,6 +25,7 @@ pub mod stirling;
 mod triangle;
 mod updatable;
 
+pub use ahead::Ahead;
 pub use cholesky::Cholesky;
 pub use double_double::DoubleDouble;
 pub use householder::Householder;

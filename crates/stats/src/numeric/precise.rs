@@ -2,10 +2,10 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::{DoubleDouble, vectorised};
+use super::{Ahead, DoubleDouble, vectorised};
 
-/// Two accumulators a lane, so half the lanes of a plain sum fill the registers.
-const LANES: usize = super::kernels::LANES / 2;
+/// With two accumulators a lane, one line of the cache fills the registers.
+const LANES: usize = super::ahead::LINE;
 
 /// Adds `a * b` to a running sum, whose low part collects every rounding error.
 #[inline(always)]
@@ -74,17 +74,22 @@ pub fn multiply(high: &mut [f64], low: &mut [f64], factor: &[f64], factor_low: O
     );
 }
 
-pub fn dot(values: &[f64], high: &[f64], low: &[f64]) -> DoubleDouble {
+pub fn dot(values: &[f64], high: &[f64], low: &[f64], ahead: Ahead) -> DoubleDouble {
     let whole = values.len() - values.len() % LANES;
-    let (sum_high, sum_low) = Arch::new().dispatch(Dot([&values[..whole], high, low]));
-    let lanes = sum_high.into_iter().zip(sum_low).map(|(high, low)| DoubleDouble { high, low });
+    let (sum_high, sum_low) = Arch::new().dispatch(Dot([&values[..whole], high, low], ahead));
+    let mut total = DoubleDouble { high: 0.0, low: sum_low.iter().sum() };
     let rest = (whole..values.len())
         .map(|row| DoubleDouble { high: high[row], low: low[row] } * values[row]);
-    lanes.chain(rest).sum()
+    // The low part is put right once, at the end, so that no addition waits for the one before.
+    for part in sum_high.into_iter().map(DoubleDouble::from).chain(rest) {
+        let sum = DoubleDouble::sum(total.high, part.high);
+        total = DoubleDouble { high: sum.high, low: total.low + (sum.low + part.low) };
+    }
+    DoubleDouble::sum(total.high, total.low)
 }
 
 /// `accumulate` in each lane. The compiler leaves that loop scalar, so its vectors are spelled out.
-struct Dot<'a>([&'a [f64]; 3]);
+struct Dot<'a>([&'a [f64]; 3], Ahead<'a>);
 
 impl WithSimd for Dot<'_> {
     type Output = ([f64; LANES], [f64; LANES]);
@@ -94,8 +99,10 @@ impl WithSimd for Dot<'_> {
         let (mut sum_high, mut sum_low) = ([0.0; LANES], [0.0; LANES]);
         let (highs, lows) =
             (S::as_mut_simd_f64s(&mut sum_high).0, S::as_mut_simd_f64s(&mut sum_low).0);
+        let fetch = self.1.beside(self.0[0]);
         let [values, high, low] = self.0.map(|slice| slice.as_chunks::<LANES>().0);
-        for ((values, high), low) in values.iter().zip(high).zip(low) {
+        for (line, ((values, high), low)) in values.iter().zip(high).zip(low).enumerate() {
+            fetch(line);
             let (values, high, low) =
                 (S::as_simd_f64s(values).0, S::as_simd_f64s(high).0, S::as_simd_f64s(low).0);
             for vector in 0..highs.len() {

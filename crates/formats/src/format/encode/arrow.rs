@@ -84,14 +84,26 @@ fn array(series: &Series, rows: Range<usize>, data_type: &DataType) -> ArrayRef 
         let valid = BooleanBuffer::collect_bool(numbers.len(), |row| numbers[row].is_finite());
         return Arc::new(Float64Array::new(numbers.to_vec().into(), Some(NullBuffer::new(valid))));
     }
-    let values = series.values(rows);
     match data_type {
-        DataType::Boolean => Arc::new(values.map(boolean).collect::<BooleanArray>()),
-        DataType::Int64 => Arc::new(values.map(integer::<i64>).collect::<Int64Array>()),
-        DataType::UInt64 => Arc::new(values.map(integer::<u64>).collect::<UInt64Array>()),
-        DataType::Float64 => Arc::new(values.map(double).collect::<Float64Array>()),
-        _ => Arc::new(values.map(text).collect::<StringArray>()),
+        DataType::Boolean => Arc::new(BooleanArray::from_iter(converted(series, rows, boolean))),
+        DataType::Int64 => Arc::new(Int64Array::from_iter(converted(series, rows, integer::<i64>))),
+        DataType::UInt64 => {
+            Arc::new(UInt64Array::from_iter(converted(series, rows, integer::<u64>)))
+        }
+        DataType::Float64 => Arc::new(Float64Array::from_iter(converted(series, rows, double))),
+        _ => Arc::new(StringArray::from_iter(converted(series, rows, text))),
     }
+}
+
+/// A label is converted once, and not for each of its rows.
+fn converted<'a, T: Clone>(
+    series: &'a Series,
+    rows: Range<usize>,
+    convert: fn(Value<'a>) -> Option<T>,
+) -> Vec<Option<T>> {
+    let Series::Labels(levels) = series else { return series.values(rows).map(convert).collect() };
+    let labels: Vec<_> = levels.labels.iter().map(Value::label).map(convert).collect();
+    levels.codes[rows].iter().map(|&code| labels.get(code as usize)?.clone()).collect()
 }
 
 fn boolean(value: Value) -> Option<bool> {

@@ -7,7 +7,15 @@ use crate::design::layout::{Dense, Group, NO_COLUMN};
 use crate::design::{Design, Rows, Variable};
 use crate::numeric::{kernels, precise, vectorised};
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    /// Notes that these rows will be loaded next.
+    pub(in crate::design) fn expect(&mut self, design: &Design<'a>, places: Range<usize>) {
+        let variables = self.layout.dense.iter().flat_map(|dense| &dense.values);
+        let numbers = variables.map(|&variable| design.source.variables[variable].numbers());
+        self.ahead.clear();
+        self.ahead.extend(numbers.map(|numbers| design.rows.ahead(numbers, places.clone())));
+    }
+
     pub(in crate::design) fn load(&mut self, design: &Design, places: Range<usize>) {
         let (layout, height) = (self.layout, places.len());
         self.rows = places.clone();

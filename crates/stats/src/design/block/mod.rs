@@ -7,7 +7,7 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef};
 
 use super::{Gram, Layout};
-use crate::numeric::{DoubleDouble, kernels, matrix, precise, vectorised};
+use crate::numeric::{Ahead, DoubleDouble, gram, kernels, matrix, precise, vectorised};
 
 /// From this many vectors on, one matrix product is quicker than a loop over them.
 const MANY_VECTORS: usize = 16;
@@ -23,6 +23,8 @@ pub struct Block<'a> {
     /// For each group and row, the column that its value is in.
     columns: Vec<u32>,
     scratch: Vec<f64>,
+    /// Where the next block's values lie, for a product to fetch while it computes.
+    ahead: Vec<Ahead<'a>>,
     /// The same rows of the plain layout, from which combined columns are made.
     plain: Option<Box<Block<'a>>>,
 }
@@ -37,6 +39,7 @@ impl<'a> Block<'a> {
             errors: vec![],
             columns: vec![],
             scratch: vec![],
+            ahead: vec![],
             plain,
         }
     }
@@ -131,20 +134,20 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// `target += Xᵀ v`.
-    pub fn add_transposed(&self, vector: &[f64], target: &mut [f64]) {
-        self.stored().for_each(|(column, values)| target[column] += kernels::dot(values, vector));
-        for (columns, values) in self.groups() {
-            for ((&column, value), factor) in columns.iter().zip(values).zip(vector) {
-                target[column as usize] += value * factor;
+    /// `target += Xᵀ v`, for one vector or for several, one run after another.
+    pub fn add_transposed(&self, vectors: &[f64], targets: &mut [f64]) {
+        let (width, height, stored) =
+            (self.layout.width, self.height(), &self.layout.stored_columns);
+        gram::dots(vectors, self.dense(), height, &mut |run, place, dot| {
+            targets[run * width + stored[place]] += dot;
+        });
+        for (vector, target) in vectors.chunks_exact(height).zip(targets.chunks_mut(width)) {
+            for (columns, values) in self.groups() {
+                for ((&column, value), factor) in columns.iter().zip(values).zip(vector) {
+                    target[column as usize] += value * factor;
+                }
             }
         }
-    }
-
-    /// `add_transposed` for several vectors, one run after another.
-    pub fn add_transposed_runs(&self, vectors: &[f64], targets: &mut [f64]) {
-        let runs = vectors.chunks_exact(self.height()).zip(targets.chunks_mut(self.layout.width));
-        runs.for_each(|(vector, target)| self.add_transposed(vector, target));
     }
 
     /// Adds the diagonal of `Xᵀ W X`.
@@ -172,7 +175,7 @@ impl<'a> Block<'a> {
         }
         let stored = &self.values[..length];
         let weighted = if weights.is_some() { &self.scratch } else { stored };
-        matrix::add_gram(target.stored.as_mut(), stored, weighted, height);
+        matrix::add_gram(target.stored.as_mut(), stored, weighted, &self.ahead);
         let groups: Vec<_> = self.groups().collect();
         target.add_crossed(&groups, weighted, height);
         for (place, &group) in groups.iter().enumerate() {
@@ -222,9 +225,10 @@ impl<'a> Block<'a> {
 
     /// `target += Xᵀ (high, low)` in double-double precision.
     pub fn add_transposed_precisely(&self, high: &[f64], low: &[f64], target: &mut [DoubleDouble]) {
-        let mut errors = self.errors.chunks_exact(self.height());
+        let (mut errors, mut ahead) = (self.errors.chunks_exact(self.height()), self.ahead.iter());
         for (column, values) in self.stored() {
-            target[column] += precise::dot(values, high, low);
+            target[column] +=
+                precise::dot(values, high, low, ahead.next().copied().unwrap_or_default());
             target[column] += errors.next().map_or(0.0, |errors| kernels::dot(errors, high)).into();
         }
         for (columns, values) in self.groups() {

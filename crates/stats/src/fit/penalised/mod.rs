@@ -48,12 +48,6 @@ fn pick(values: &[f64], places: &[usize]) -> Vec<f64> {
     places.iter().map(|&place| values[place]).collect()
 }
 
-/// The places of these columns' coefficients, among `size` of them in runs of `width`.
-fn in_every_run(columns: &[usize], width: usize, size: usize) -> Vec<usize> {
-    let runs = (0..size).step_by(width);
-    runs.flat_map(|start| columns.iter().map(move |column| start + column)).collect()
-}
-
 impl Penalty {
     pub fn purpose(
         self,

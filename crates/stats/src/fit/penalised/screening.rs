@@ -9,10 +9,11 @@ use std::borrow::Cow;
 use faer::Mat;
 
 use super::active_set::{ActiveSet, Quadratic};
-use super::{ElasticNet, in_every_run, pick};
+use super::{ElasticNet, pick};
 use crate::design::Purpose;
 use crate::error::Result;
 use crate::family::Family;
+use crate::fit::in_every_run;
 use crate::fit::likelihood::Accuracy;
 use crate::fit::newton::{Derivatives, Solver, Step};
 use crate::fit::{Problem, Stopping};

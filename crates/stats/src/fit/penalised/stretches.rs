@@ -4,11 +4,11 @@
 //! in a shortlist of the columns, and one pass then checks all its fits against the others. The
 //! path goes on from the last fit that no column left out would have changed.
 
-use super::{CROSS_VALIDATION, Minimum, Penalty, in_every_run, pick};
+use super::{CROSS_VALIDATION, Minimum, Penalty, pick};
 use crate::design::Purpose;
 use crate::error::Result;
 use crate::fit::likelihood::Accuracy;
-use crate::fit::{Problem, Stopping};
+use crate::fit::{Problem, Stopping, in_every_run};
 
 /// Over more alphas, the gradients say too little of which columns will enter.
 const STRETCH: usize = 8;
@@ -28,7 +28,8 @@ impl Penalty {
         let mut spare = (width / SHORTLISTED.0).max(SHORTLISTED.1);
         let mut point = start.unwrap_or_else(|| problem.null_start());
         let (mut minima, mut known_gradient) = (Vec::new(), None);
-        let pays = |columns| problem.basis.purpose == Purpose::Screen && 2 * columns < width;
+        let is_sparse = problem.basis.purpose == Purpose::Screen && self.l1_ratio > 0.0;
+        let pays = |columns| is_sparse && 2 * columns < width;
         while minima.len() < alphas.len() && pays(spare) {
             let stretch = &alphas[minima.len()..alphas.len().min(minima.len() + STRETCH)];
             let net = |alpha| self.net(&problem, &units, alpha);

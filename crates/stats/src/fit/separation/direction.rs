@@ -84,7 +84,7 @@ impl Pass for SumConstraints {
                     let part = move |own: usize| if own == class { scores as f64 } else { -1.0 };
                     rows.map(move |(&y, scale)| scale * self.family.sides(y).map(part).sum::<f64>())
                 };
-                block.add_transposed_runs(&(1..=scores).flat_map(run).collect::<Vec<_>>(), sum);
+                block.add_transposed(&(1..=scores).flat_map(run).collect::<Vec<_>>(), sum);
             },
         )
     }

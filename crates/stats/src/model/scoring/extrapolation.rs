@@ -5,6 +5,7 @@ use super::flags::Finding;
 use crate::design::Source;
 use crate::error::{Code, Result, listed, quoted};
 use crate::model::Relation;
+use crate::numeric::kernels;
 use crate::table::Numbers;
 
 /// Values checked against the training range at once. Nearly all such runs pass as a whole.
@@ -66,7 +67,8 @@ fn outside(numbers: &Numbers, least: f64, greatest: f64) -> Vec<u32> {
     let (mut rows, mut start) = (Vec::new(), 0);
     for piece in numbers.pieces() {
         for run in piece.chunks(RUN) {
-            if run.iter().fold(false, |any, value| any | is_outside(value)) {
+            let (low, high) = kernels::extent(run);
+            if low < least || high > greatest {
                 rows.extend(
                     (start..).zip(run).filter(|(_, value)| is_outside(value)).map(|(row, _)| row),
                 );

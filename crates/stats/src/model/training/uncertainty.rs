@@ -10,7 +10,7 @@ use super::prepared::Prepared;
 use super::resistant;
 use crate::design::{Basis, Factor, Observations, Term};
 use crate::error::{Code, Result};
-use crate::fit::Fit;
+use crate::fit::{Fit, in_every_run};
 use crate::inference::robust::Sandwich;
 use crate::inference::{Covariance, Root, WaldTest};
 use crate::job::Job;
@@ -136,15 +136,14 @@ pub(super) fn from_root(
 
     let (root, coefficients) = (root.centred(basis, job)?, centred(basis, fit));
     let (encoding, width) = (prepared.encoding(), basis.centres.len());
-    let in_every_run = |columns: Vec<usize>| -> Vec<usize> {
-        let kept = || columns.iter().filter(|column| basis.kept.binary_search(column).is_ok());
-        let starts = (0..coefficients.len()).step_by(width);
-        starts.flat_map(|start| kept().map(move |column| start + column)).collect()
+    let places = |mut columns: Vec<usize>| {
+        columns.retain(|column| basis.kept.binary_search(column).is_ok());
+        in_every_run(&columns, width, coefficients.len())
     };
     let several: Vec<_> = (encoding.term_columns())
         .filter(|(_, columns)| columns.len() * coefficients.len() > width)
         .map(|(term, columns)| {
-            (term, void.range(columns.clone()).next().is_some(), in_every_run(columns.collect()))
+            (term, void.range(columns.clone()).next().is_some(), places(columns.collect()))
         })
         .filter(|(.., tested)| !tested.is_empty())
         .collect();
@@ -160,7 +159,7 @@ pub(super) fn from_root(
     let vanishing =
         classical.iter().flat_map(|usual| covariance.vanishing_beside(usual, &basis.centres));
     let mut undetermined: BTreeSet<usize> =
-        vanishing.chain(in_every_run(void.iter().copied().collect())).collect();
+        vanishing.chain(places(void.iter().copied().collect())).collect();
     let negative = repair.map(|repair| warn_of_repair(prepared, &covariance, repair, warnings));
     let negative = negative.transpose()?.unwrap_or_default();
     let columns: BTreeSet<usize> = undetermined

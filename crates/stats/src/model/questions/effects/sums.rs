@@ -213,7 +213,7 @@ impl Population<'_> {
                 columns.relation.iter().for_each(|weights| slopes.add_times(weights, &mut drift));
                 for (outcome, total) in totals.iter_mut().enumerate() {
                     let mut sums = vec![0.0; columns.places.len().min(total.gradient.len())];
-                    slopes.add_transposed_runs(&means.gradient(outcome, weights), &mut sums);
+                    slopes.add_transposed(&means.gradient(outcome, weights), &mut sums);
                     columns
                         .places
                         .iter()
@@ -228,7 +228,7 @@ impl Population<'_> {
             total.is_unknown |= self.breaks_relation(&drift, self.input_scale(input));
             if let Some(block) = block {
                 let curvature = means.curvature(outcome, weights, &direction);
-                block.add_transposed_runs(&curvature, &mut total.gradient);
+                block.add_transposed(&curvature, &mut total.gradient);
             }
         }
     }
@@ -271,10 +271,8 @@ impl Population<'_> {
                     let gradient = means.gradient(outcome, weights);
                     total.value += kernels::dot(means.values(outcome), weights);
                     total.is_unknown |= self.breaks_relation(&drift, 1.0);
-                    changed.add_transposed_runs(&gradient, &mut total.changed);
-                    block
-                        .iter()
-                        .for_each(|all| all.add_transposed_runs(&gradient, &mut total.gradient));
+                    changed.add_transposed(&gradient, &mut total.changed);
+                    block.iter().for_each(|all| all.add_transposed(&gradient, &mut total.gradient));
                 }
             });
         }
