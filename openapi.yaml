@@ -6331,7 +6331,7 @@ components:
     delimiter:
       name: delimiter
       in: query
-      description: The character between the cells of a CSV file, or `tab`, `comma`, `semicolon` or `space`.
+      description: The character between the cells of a CSV file, or `tab`, `comma`, `semicolon`, `pipe` or `space`.
       required: false
       schema:
         type: string

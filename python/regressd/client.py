@@ -66,7 +66,9 @@ class Client:
         return self._rows(_at(model, "invert"), data, options)
 
     def evaluate(self, model: str, data: object, **options: object) -> Document:
-        return _document(self._post(_at(model, "evaluate"), data, options))
+        answer = _document(self._post(_at(model, "evaluate"), data, options))
+        errors.pass_on(answer["warnings"])
+        return answer
 
     def effects(self, model: str, data: object, **options: object) -> Document:
         return _document(self._post(_at(model, "effects"), data, options))

@@ -15,14 +15,13 @@ def fit(data: object, *, engine: object = None, progress: bool = True, **options
     `engine` is a Spark session or a Dask client that is to read those paths.
     """
     given = frames.options_json(options)
-    choose = partial(_native.needed_columns, given=given)
     with Progress(progress) as report:
         if frames.kind_of(data) in ("paths", "pyspark", "dask"):
+            choose = partial(_native.needed_columns, given=given)
             with closing(engines.holding(data, engine, choose)) as held:
                 model = Model(_native.Model.fit_on(held, given, report))
         elif engine is None:
-            rows = frames.to_arrow(data)
-            model = Model(_native.Model.fit(rows.select(choose(rows.column_names)), given, report))
+            model = Model(_native.Model.fit(frames.to_arrow(data), given, report))
         else:
             raise errors.OptionError("invalid_option", "A table in memory needs no engine.")
     errors.pass_on(model.summary["warnings"])

@@ -20,11 +20,25 @@ def kind_of(data: object) -> Kind:
     return next((library for library in _LIBRARIES if library in packages), "pyarrow")
 
 
-def to_arrow(data: object) -> pa.Table:
+def to_arrow(data: Any) -> pa.Table:
     """A frame in memory, a dict of columns or a list of records. An index is no column."""
-    if kind_of(data) == "pandas":
-        return pa.Table.from_pandas(data, preserve_index=False)
-    return pa.Table.from_pylist(data) if isinstance(data, list) else pa.table(data)
+    if isinstance(data, list):
+        keys = dict.fromkeys(key for record in data for key in record)
+        data = {key: [record.get(key) for record in data] for key in keys}
+    if not isinstance(data, Mapping) and kind_of(data) != "pandas":
+        return pa.table(data)
+    columns = [(str(name), _array(values)) for name, values in data.items()]
+    return pa.table([array for _, array in columns], names=[name for name, _ in columns])
+
+
+def _array(values: Any) -> pa.ChunkedArray:
+    """Cells of mixed types become text, which is then read as a CSV file's would be."""
+    try:
+        return pa.table([values], names=[""]).column(0)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        if kind_of(values) == "pandas":
+            return _array(values.astype("string"))
+        return _array([None if value is None else str(value) for value in values])
 
 
 def like(data: Any, table: pa.Table) -> Any:

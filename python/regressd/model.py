@@ -60,13 +60,14 @@ class Model:
 
     def _predict(self, rows: pa.Table, keep: list[str], given: str) -> tuple[pa.Table, str]:
         stream, warnings = self._native.predict(rows, given)
-        results, scored = frames.from_bytes(stream), rows.select(keep)
-        for name, column in zip(results.column_names, results.columns, strict=True):
-            # Labels come as a dictionary, which Spark does not take.
-            if pa.types.is_dictionary(column.type):
-                column = column.cast(column.type.value_type)
-            scored = scored.append_column(name, column)
-        return scored, warnings
+        results = frames.from_bytes(stream)
+        kept = rows.select(_native.kept_columns(rows.column_names, keep))
+        names = results.column_names
+        for place, name in enumerate(kept.column_names):
+            while name in names:
+                name = f"input_{name}"
+            names.insert(place, name)
+        return pa.table(kept.columns + results.columns, names=names), warnings
 
     def groups(self) -> pa.Table:
         """Of a model fitted with `by`: a row for each group and term."""

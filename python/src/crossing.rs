@@ -27,10 +27,29 @@ pub fn table(rows: &Bound<PyAny>) -> PyResult<Table> {
 
 /// Reads a JSON object as the service reads a request's options.
 pub fn options<T: DeserializeOwned>(json: &str) -> Result<(T, CellRules)> {
+    taken(given(json)?)
+}
+
+/// The same beside a table in memory, to which `skip_rows` and `decimal` apply.
+pub fn request<T: DeserializeOwned>(
+    table: Table,
+    json: &str,
+    job: &Job,
+) -> Result<(Table, T, CellRules)> {
+    let mut options = given(json)?;
+    let table = format::finish(table, &mut options, job)?;
+    taken(options).map(|(own, rules)| (table, own, rules))
+}
+
+fn given(json: &str) -> Result<Options> {
     let given: serde_json::Map<_, _> =
         serde_json::from_str(json).map_err(|error| Error::invalid_option(error.to_string()))?;
     let mut options = Options::default();
     given.into_iter().for_each(|(name, value)| options.insert_json(&name, value));
+    Ok(options)
+}
+
+fn taken<T: DeserializeOwned>(mut options: Options) -> Result<(T, CellRules)> {
     let (own, rules): (T, CellRules) = (options.take()?, options.take()?);
     options.finish()?;
     rules.check()?;

@@ -10,7 +10,7 @@ mod _native {
     #[pymodule_export]
     use super::cluster::{Worker, checksum};
     #[pymodule_export]
-    use super::model::{Model, needed_columns};
+    use super::model::{Model, kept_columns, needed_columns};
 
     #[pymodule_init]
     fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {

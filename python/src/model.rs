@@ -6,10 +6,10 @@ use regressd_report::report::plots::{FeatureOptions, Scene, SizeOptions};
 use regressd_report::{export, report};
 use regressd_stats::model::{Described, FitOptions, Fitted, SampleOptions, ViewOptions};
 use regressd_stats::{CellRules, Job, Table, document};
-use regressd_table::table::RowResults;
+use regressd_table::table::{Column, RowResults};
 
 use crate::cluster::Engine;
-use crate::crossing::{self, json, options, raised};
+use crate::crossing::{self, json, options, raised, request};
 use crate::running::interruptibly;
 
 /// What stands where the service shows an id.
@@ -24,6 +24,15 @@ pub fn needed_columns(py: Python, names: Vec<String>, given: &str) -> PyResult<V
     })
 }
 
+/// The table's own names for the columns that `keep` names.
+#[pyfunction]
+pub fn kept_columns(py: Python, names: Vec<String>, keep: Vec<String>) -> PyResult<Vec<String>> {
+    let heading = Table::new(names.into_iter().map(Column::new).collect());
+    let kept =
+        heading.and_then(|heading| heading.kept(&keep)).map_err(|error| raised(py, error))?;
+    Ok(kept.iter().map(|column| column.name().to_owned()).collect())
+}
+
 #[pyclass(frozen, module = "regressd._native")]
 pub struct Model(Fitted);
 
@@ -33,7 +42,7 @@ impl Model {
     fn fit(rows: &Bound<PyAny>, given: &str, progress: &Bound<PyAny>) -> PyResult<Self> {
         let table = crossing::table(rows)?;
         interruptibly(rows.py(), Some(progress), |job| {
-            let (options, rules) = options(given)?;
+            let (table, options, rules) = request(table, given, job)?;
             Fitted::train(&table, options, rules, job).map(Self)
         })
     }
@@ -104,7 +113,7 @@ impl Model {
     fn evaluate(&self, rows: &Bound<PyAny>, given: &str) -> PyResult<String> {
         let table = crossing::table(rows)?;
         interruptibly(rows.py(), None, |job| {
-            let (options, rules) = options(given)?;
+            let (table, options, rules) = request(table, given, job)?;
             json(&self.0.evaluate(&table, options, rules, job)?)
         })
     }

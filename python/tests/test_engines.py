@@ -187,3 +187,9 @@ def test_the_guide_to_spark_runs(client, spark):
     assert names["at_risk"]
     printed = subprocess.check_output(shell, shell=True, text=True)
     assert re.fullmatch(".*".join(map(re.escape, shown.strip().split("…"))), printed)
+
+
+def test_the_index_that_pandas_stored_is_no_feature(tmp_path):
+    frame = pd.DataFrame({"k": [5, 3, 9, 1], "x": [1, 2, 3, 4], "y": [2, 4, 5, 9]})
+    frame.set_index("k").to_parquet(tmp_path / "rows.parquet")
+    assert regressd.fit(tmp_path, type="linear", target="y").summary["features"] == ["x"]

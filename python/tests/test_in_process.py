@@ -3,6 +3,7 @@ import pickle
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -115,3 +116,25 @@ def test_the_docs_example_runs(client, monkeypatch):
     names = {}
     exec(code.replace("http://localhost:8080", client.url), names)
     assert names["served"].probability.tolist() == names["scored"].probability.tolist()
+
+
+def test_records_keep_every_key_and_an_unused_column_may_be_mixed():
+    records = [{"y": 2 * a + 3 * b, "a": a, "b": b, "note": a or "-"} for a, b in product(range(3), range(3))]
+    model = regressd.fit([{"y": 0, "a": 0}, *records], type="linear", formula="y ~ . - note")
+    estimates = [row["estimate"] for row in model.summary["coefficients"]]
+    assert estimates == pytest.approx([0, 2, 3], abs=1e-12)
+
+
+def test_a_total_is_refused_with_advice_that_works():
+    rows = {"r": [*"abcdef", "Total"], "x": [*range(1, 7), 3.5], "y": [3, 5, 7, 8, 12, 13, 48]}
+    options = {"type": "linear", "formula": "y ~ x"}
+    with pytest.raises(regressd.DataError, match="skip_rows=-1"):
+        regressd.fit(rows, **options)
+    assert regressd.fit(rows, skip_rows=[-1], **options).summary["rows"]["used"] == 6
+
+
+@pytest.mark.parametrize("keep", ["*", ["A", "prediction"]])
+def test_kept_columns_are_named_as_the_server_names_them(rows, client, keep):
+    model, new = regressd.fit(rows, type="linear", formula="y ~ a"), {"a": [1], "prediction": [2]}
+    served = client.predict(client.publish(model)["id"], new, keep=keep)
+    assert model.predict(new, keep=keep).column_names == served.column_names

@@ -223,6 +223,8 @@ fn a_workbooks_sheet_is_the_one_with_the_columns_or_the_one_asked_for() {
     {
         assert_close(&fit(query).expect(201)["coefficients"][1]["estimate"], json!(slope), 1e-12);
     }
+    let by_formula = "/v1/models?type=linear&formula=%60Autumn+only%60~x";
+    api.upload(by_formula, fixture("sheets.xlsx")).expect(201);
     fit("target=y").problem(422, "ambiguous_data", &["Spring", "Autumn", "sheet="]);
     fit("target=y&sheet=Winter").problem(422, "invalid_option", &["Winter", "Cover"]);
     fit("target=ratio&sheet=2").problem(422, "invalid_value", &["#DIV/0!"]);

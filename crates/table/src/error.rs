@@ -110,6 +110,11 @@ impl Error {
         Self { row: Some(index + 1), ..self }
     }
 
+    /// Whether it ends the whole job, and is no fault of the column, fold or group that met it.
+    pub fn ends_job(&self) -> bool {
+        matches!(self.code, Code::Cancelled | Code::Overloaded | Code::TooLarge | Code::Internal)
+    }
+
     pub fn in_column(self, name: &str) -> Self {
         Self { column: Some(name.to_owned()), ..self }
     }

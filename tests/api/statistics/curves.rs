@@ -251,3 +251,28 @@ fn a_flat_response_determines_no_dose() {
         .fit(json!({"type": "nonlinear", "curve": "logistic4", "target": "y", "data": data}));
     assert!(warning(&model, "collinear").is_some() && column(&model, "std_error")[2].is_null());
 }
+
+#[test]
+fn growth_far_from_zero_is_refused_with_the_formula_that_fits() {
+    let (api, years) = (Api::new(), (2000..=2020).map(f64::from).collect::<Vec<_>>());
+    let growth = |year: f64| 100.0 + 50.0 * (0.1 * (year - 2000.0)).exp();
+    let shifted =
+        of_points("y ~ a + b * exp(r * (x - 2000))", json!(["a", "b", "r"]), &years, growth);
+    let named = json!({"type": "nonlinear", "curve": "exponential", "target": "y", "data": shifted["data"]});
+    api.post("/v1/models", named).problem(422, "not_converged", &["(x - 2000)"]);
+    let estimates = json!([{"estimate": 100}, {"estimate": 50}, {"estimate": 0.1}]);
+    assert_close(&api.fit(shifted)["coefficients"], estimates, 1e-8);
+}
+
+#[test]
+fn a_curve_is_not_nested_in_one_whose_bounds_exclude_it() {
+    let (api, x) = (Api::new(), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+    let wavy = |x: f64| 3.0 * x + x.sin();
+    let line = api.fit(of_points("y ~ a * x", json!({"a": 1}), &x, wavy));
+    for (least, status) in [(0.5, 200), (2.0, 422)] {
+        let power = of_points("y ~ a * x^h", json!({"a": 1, "h": 2}), &x, wavy);
+        let power = api.fit(with(&power, json!({"bounds": {"h": [least, 5]}})));
+        let [small, large] = [&line, &power].map(|model| model["id"].as_str().unwrap());
+        api.upload(&format!("/v1/compare?models={small},{large}"), "").expect(status);
+    }
+}

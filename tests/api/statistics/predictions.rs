@@ -189,3 +189,23 @@ fn multinomial_probabilities_are_the_shares_of_each_group() {
     );
     assert_eq!(model["metrics"]["confusion_matrix"], json!([[2, 0, 1], [1, 0, 1], [1, 0, 3]]));
 }
+
+#[test]
+fn a_response_that_the_model_jumps_over_has_no_x() {
+    let api = Api::new();
+    let data = json!({"x": [1, 2, 3, 4, 5, 6, 7, 8], "y": [1, 2, 3, 4, 55, 56, 57, 58]});
+    let model = api.fit(json!({"type": "linear", "formula": "y ~ x + I(x > 4.5)", "data": data}));
+    let answer = api.post(&url(&model, "/invert"), json!({"y": [2.5, 30, 56.5]})).expect(200);
+    assert_close(&answer, json!({"x": [2.5, null, 6.5]}), 1e-12);
+    assert_eq!(warning(&answer, "no_solution").unwrap()["rows"], json!([2]));
+}
+
+#[test]
+fn an_interval_that_passes_the_end_of_its_link_is_flagged() {
+    let api = Api::new();
+    let data = json!({"x": [1, 2, 3, 4, 5], "y": [1, 3, 1.5, 9, 4]});
+    let model = api.fit(json!({"type": "gamma", "link": "inverse", "target": "y", "data": data}));
+    let answer = api.predict(&model, json!({"x": [5], "interval": "confidence"}));
+    assert_eq!(answer["upper"][0], Value::Null);
+    assert_eq!(warning(&answer, "unbounded_interval").unwrap()["rows"], json!([1]));
+}

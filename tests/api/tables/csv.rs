@@ -146,3 +146,49 @@ fn too_many_columns_are_refused_in_every_form() {
         fit(&api, "", body).problem(413, "too_large", &["--max-columns"]);
     }
 }
+
+#[test]
+fn codes_and_ticked_boxes_do_not_settle_the_mark_of_another_column() {
+    let api = Api::new();
+    let ticked = "y,x,picks\n1,950,\"1,2\"\n2,\"1,900\",3\n3,\"2,850\",1\n";
+    fit(&api, "features=x", ticked).problem(422, "ambiguous_data", &["1,900", "decimal"]);
+    let hosts =
+        "x\ty\thost\n1.000\t2\t10.168.100.200\n2.000\t4\t10.0.0.1\n3.000\t5\ta\n4.000\t9\tb\n";
+    assert_the_line(&fit(&api, "features=x", hosts), hosts);
+    let decimals = "x,y,z\n\"1,000\",2,\"12,5\"\n\"2,000\",4,3\n\"3,000\",5,1\n\"4,000\",9,1\n";
+    assert_the_line(&fit(&api, "features=x", decimals), decimals);
+}
+
+#[test]
+fn only_row_names_may_lack_a_cell_in_the_header() {
+    let api = Api::new();
+    for names in [["1", "2", "3", "4"], ["p53", "myc", "ras", "src"]] {
+        let [a, b, c, d] = names;
+        let body = format!("x\ty\n{a}\t1\t2\n{b}\t2\t4\n{c}\t3\t5\n{d}\t4\t9\n");
+        assert_the_line(&fit(&api, "", &body), &body);
+    }
+    for body in [
+        "x\ty\n1\t2\t\n2\t4\t7\n3\t5\t\n4\t9\t\n",
+        "x;y\n1,5;2;1\n2,5;4;7\n3,5;5;2\n",
+        "\"x\" \"y\"\n1 2 1\n2 4 7\n3 5 2\n",
+    ] {
+        fit(&api, "", body).problem(400, "malformed_body", &["more cells"]);
+    }
+}
+
+#[test]
+fn a_short_row_of_values_is_no_note_however_its_columns_are_read() {
+    let api = Api::new();
+    let model = fit(&api, "", "x,y\n1,2\n2,4\n3,5\n").expect(201);
+    for query in ["", "keep=*"] {
+        let reply = predict(&api, &model, query, "x,z,n\n1, 2, a\n\n3, 4\n5, 6, b\n");
+        reply.problem(400, "malformed_body", &["cut short"]);
+    }
+}
+
+#[test]
+fn a_total_is_found_beside_codes_for_missing_cells() {
+    let body = "r,x,y\na,1,3\nb,2,-999\nc,3,7\nd,4,8\ne,-999,12\nf,6,13\nSum,16,43\n";
+    let reply = fit(&Api::new(), "features=x&na_values=-999", body);
+    reply.problem(422, "invalid_table", &["skip_rows=-1"]);
+}

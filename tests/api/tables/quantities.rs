@@ -204,3 +204,54 @@ fn a_number_named_like_an_id_is_left_out_if_it_never_repeats() {
         json!([])
     );
 }
+
+#[test]
+fn numbers_on_different_scales_are_refused() {
+    let api = Api::new();
+    for (cells, mention) in [
+        ("1.2 mln|2.5 mln|900000", "mln"),
+        ("$5k|€7k|$9k", "$k"),
+        ("1.5|2.25|3.5|3.141 592", "3.141 592"),
+    ] {
+        fit(&api, "", table(cells)).problem(422, "invalid_value", &[mention]);
+    }
+    assert_eq!(first_column(&api, "", table("3.141 592|2.718 281"))["type"], "text");
+    assert_range(&api, "", table("5 kg|7 kg|9"), "number", [5.0, 9.0]);
+    let model = fit(&api, "", table("$5k|$7k|$9k")).expect(201);
+    predict(&api, &model, "", "x\n€7k\n").problem(422, "invalid_value", &["€7k"]);
+    assert_close(
+        &predict(&api, &model, "", "x\n7k\n").expect(200),
+        json!({"predictions": [1]}),
+        1e-12,
+    );
+}
+
+#[test]
+fn a_year_that_may_come_first_needs_a_format() {
+    let api = Api::new();
+    let days = table("24-03-25|24-03-26|24-04-01");
+    fit(&api, "", &days).problem(422, "ambiguous_data", &["%y-%m-%d"]);
+    assert_range(&api, "date_format=%25y-%25m-%25d", days, "date", [19_807.0, 19_814.0]);
+    assert_range(&api, "", table("25-03-24|26-03-24|01-04-24"), "date", [19_807.0, 19_814.0]);
+    assert_range(&api, "", table("31/12/15|31/12/16|31/12/17"), "date", [16_800.0, 17_531.0]);
+}
+
+#[test]
+fn two_spellings_of_a_fraction_are_one_level_only_if_asked() {
+    let (api, versions) = (Api::new(), table("1.1|1.10|1.2|1.1"));
+    fit(&api, "categorical=x", &versions).problem(422, "ambiguous_data", &["case_sensitive"]);
+    for (apart, levels) in [(true, json!(["1.1", "1.10", "1.2"])), (false, json!([1.1, 1.2]))] {
+        let model = fit(&api, &format!("categorical=x&case_sensitive={apart}"), &versions);
+        assert_eq!(model.expect(201)["inputs"][0]["levels"], levels);
+    }
+}
+
+#[test]
+fn a_code_for_missing_cells_matches_single_precision_but_not_false() {
+    let api = Api::new();
+    let singles = json!([{"a": 1}, {"a": f64::from(-99.9_f32)}]).to_string();
+    assert_eq!(first_column(&api, "na_values=-99.9", &singles)["missing"], 1);
+    assert_eq!(first_column(&api, "na_values=99999999", table("1|100000000"))["missing"], 0);
+    let model = fit(&api, "categorical=x&na_values=0", "x,y\nfalse,1\ntrue,2\nfalse,3\n");
+    assert_eq!(model.expect(201)["rows"]["used"], 3);
+}

@@ -9,7 +9,7 @@ use chrono::{DateTime, FixedOffset};
 use serde_json::{Value, json};
 
 use super::{fit, predict};
-use crate::harness::{Api, assert_close};
+use crate::harness::{Api, assert_close, url};
 
 const DAY: f64 = 86_400.0;
 /// Where the people live who write local times.
@@ -224,6 +224,12 @@ fn times_keep_their_zone() {
     assert_eq!(answered_share(&writers, &[], &draws(7, 8, moment), &draws(8, 2, moment)), 0.5);
     let model = fit(&Api::new(), "", writers[2](&draws(7, 8, moment))).expect(201);
     assert_eq!(model["inputs"][0]["zoned"], true);
+    let api = Api::new();
+    let model = fit(&api, "", writers[2](&[0.25, 0.5, 1.0])).expect(201);
+    let scored = api.call("POST", &url(&model, "/predict?keep=x")).header("accept", "text/csv");
+    let scored = scored.send(writers[2](&[0.25, 1.0]));
+    let times: Vec<_> = scored.text().lines().filter_map(|line| line.split(',').next()).collect();
+    assert_eq!(times, ["x", "1970-01-01T06:00:00Z", "1970-01-02T00:00:00Z"]);
     let mixed = "x,y\n2024-06-03T01:00Z,1\n2024-06-03T02:00Z,2\n2024-06-03 03:00,4\n";
     assert_eq!(fit(&Api::new(), "", mixed).problem(422, "ambiguous_data", &["zone"])["row"], 3);
 }

@@ -59,12 +59,12 @@ impl FileKind {
 }
 
 /// Bytes that a file is about to expand to, counted against the limit before they exist.
-pub(super) struct Tally {
+pub(super) struct DecodedSize {
     limits: Limits,
     bytes: AtomicU64,
 }
 
-impl Tally {
+impl DecodedSize {
     pub(super) fn new(limits: Limits) -> Self {
         Self { limits, bytes: AtomicU64::new(0) }
     }

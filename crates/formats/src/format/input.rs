@@ -6,7 +6,7 @@ use super::Limits;
 use crate::error::Result;
 use crate::job::{Job, Reservation};
 
-/// Look-ahead up to this size is part of every job's allowance; more is claimed from the budget.
+/// Look-ahead up to this size is not claimed from the budget.
 const UNCLAIMED_BYTES: usize = 1 << 20;
 
 pub struct Incoming<'a> {

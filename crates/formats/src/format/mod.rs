@@ -45,7 +45,11 @@ pub fn decode(
     options: &mut Options,
     job: &Job,
 ) -> Result<Table> {
-    let mut table = read(&mut body, source, options, job, 0)?;
+    finish(read(&mut body, source, options, job, 0)?, options, job)
+}
+
+/// Applies the `ReadOptions` that hold in every format, and takes them all out of `options`.
+pub fn finish(mut table: Table, options: &mut Options, job: &Job) -> Result<Table> {
     options.peek::<CellRules>()?.check()?;
     table.charge_to(job);
     let reading: ReadOptions = options.take()?;

@@ -93,7 +93,7 @@ impl Source<'_> {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
 #[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 pub struct ReadOptions {
-    /// The character between the cells of a CSV file, or `tab`, `comma`, `semicolon` or `space`.
+    /// The character between the cells of a CSV file, or `tab`, `comma`, `semicolon`, `pipe` or `space`.
     pub delimiter: Option<String>,
     /// The decimal mark of numbers written as text: `.` or `,`.
     pub decimal: Option<String>,

@@ -4,12 +4,11 @@ use std::cmp::{Ordering, Reverse};
 
 use foldhash::HashMap;
 
-use super::distinct::{Distinct, Exact};
-use super::meaning::boolean;
+use super::distinct::{Distinct, Exact, is_boolean};
 use super::spelling::has_leading_zero;
 use super::text::{composed, loosely};
 use super::{Cell, CellRules, Column, Decimal, Label, Levels, Mark};
-use crate::error::{Code, Result, listed, quoted};
+use crate::error::{Code, Error, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
 
 impl Column {
@@ -39,8 +38,8 @@ impl Column {
         }
         let typed = values.as_ref().and_then(|values| self.typed_labels(&distinct.cells, values));
         let labels = match typed {
-            Some(labels) => labels,
-            None => self.text_labels(&distinct, rows, rules, warnings)?,
+            Some(labels) if !self.keeps_spellings(&distinct, &labels, rules)? => labels,
+            _ => self.text_labels(&distinct, rows, rules, warnings)?,
         };
 
         let mut order: Vec<usize> = (0..labels.len()).collect();
@@ -75,20 +74,45 @@ impl Column {
         Err(self.refuse(Code::AmbiguousData, distinct.first_row(place), complaint))
     }
 
+    /// `1.1` and `1.10` are one dose but two versions, and only the caller can say which.
+    fn keeps_spellings(
+        &self,
+        distinct: &Distinct,
+        labels: &[Label],
+        rules: &CellRules,
+    ) -> Result<bool> {
+        let mut spellings = HashMap::default();
+        let repeat = distinct.cells.iter().zip(labels).enumerate().find_map(|(place, pair)| {
+            let (Cell::Text(text), Cell::Number(value)) = (*pair.0, pair.1.cell()) else {
+                return None;
+            };
+            spellings.insert(value.to_bits(), text).map(|earlier| (place, earlier))
+        });
+        let Some((place, earlier)) = repeat else { return Ok(false) };
+        rules
+            .case_sensitive
+            .ok_or_else(|| self.ask_whether_alike(distinct.first_row(place), earlier))
+    }
+
+    fn ask_whether_alike(&self, row: usize, other: &str) -> Error {
+        let complaint = format!(
+            "and other rows hold {}. Add case_sensitive=true if they are different levels, or \
+             case_sensitive=false if they are one.",
+            quoted(other)
+        );
+        self.refuse(Code::AmbiguousData, row, &complaint)
+    }
+
     /// Numbers or booleans, unless a cell was sent as text or would lose something as a number.
     fn typed_labels(&self, cells: &[Cell], values: &[Exact]) -> Option<Vec<Label>> {
         let stays_text = |cell: &Cell| match cell {
             Cell::Text(text) => !self.untyped || has_leading_zero(text),
             _ => false,
         };
-        let is_boolean = |cell: &Cell| match cell {
-            Cell::Text(text) => boolean(text).is_some(),
-            other => matches!(other, Cell::Boolean(_)),
-        };
         if cells.iter().any(stays_text) {
             return None;
         }
-        let all_booleans = cells.iter().all(is_boolean);
+        let all_booleans = cells.iter().copied().all(is_boolean);
         let label = |&value: &Exact| match value {
             Exact::Integer(value) if all_booleans => Some(Label::Boolean(value == 1)),
             Exact::Integer(value) => serde_json::Number::from_i128(value).map(Label::Number),
@@ -119,13 +143,7 @@ impl Column {
                     continue;
                 }
                 if !rules.folds_case(&kept) {
-                    let complaint = format!(
-                        "and other rows hold {}. Add case_sensitive=true if they are different \
-                         levels, or case_sensitive=false if they are one.",
-                        quoted(&kept)
-                    );
-                    let row = distinct.first_row(index);
-                    return Err(self.refuse(Code::AmbiguousData, row, &complaint));
+                    return Err(self.ask_whether_alike(distinct.first_row(index), &kept));
                 }
                 merged.push(format!("{} as {}", quoted(&texts[index]), quoted(&kept)));
                 texts[index].clone_from(&kept);

@@ -28,8 +28,9 @@ pub(super) struct Census<'a> {
     doubtful: usize,
     doubtful_unit: Option<Unit<'a>>,
     doubtful_units_differ: bool,
-    /// The first unit seen.
+    /// The first unit seen, and the first currency beside one.
     unit: Option<Unit<'a>>,
+    currency: Option<&'a str>,
     with_unit: usize,
     /// Whole numbers that end in a minus, as `20-`.
     pub open_ended: usize,
@@ -50,6 +51,10 @@ pub(super) struct Census<'a> {
     day_first: usize,
     month_first: usize,
     years: Years,
+    /// The dates that could start with their year, those years, and the dates within a month.
+    year_first: usize,
+    leading_years: Years,
+    mid_month: usize,
     zoned: usize,
     local: usize,
 }
@@ -98,6 +103,7 @@ impl<'a> Census<'a> {
                 || next.doubtful_units_differ
                 || doubtful_units.is_some_and(|(first, second)| !first.is(second.text)),
             unit: self.unit.or(next.unit),
+            currency: self.currency.or(next.currency),
             with_unit: self.with_unit + next.with_unit,
             open_ended: self.open_ended + next.open_ended,
             shown: self.shown + next.shown,
@@ -115,6 +121,9 @@ impl<'a> Census<'a> {
             day_first: self.day_first + next.day_first,
             month_first: self.month_first + next.month_first,
             years: self.years.merge(next.years),
+            year_first: self.year_first + next.year_first,
+            leading_years: self.leading_years.merge(next.leading_years),
+            mid_month: self.mid_month + next.mid_month,
             zoned: self.zoned + next.zoned,
             local: self.local + next.local,
         }
@@ -150,6 +159,7 @@ impl<'a> Census<'a> {
         self.open_ended += count * usize::from(number.is_open_ended);
         self.shown += count * usize::from(matches!(word.kind, WordKind::Shown(_)));
         self.unit = self.unit.or(number.unit);
+        self.currency = self.currency.or(number.currency);
         self.with_unit += number.unit.map_or(0, |_| count);
         match number.unit.filter(|unit| !unit.certain) {
             None => self.numbers += count,
@@ -174,6 +184,11 @@ impl<'a> Census<'a> {
         self.dates += count;
         self.seasons += count * usize::from(date.may_be_season());
         self.years = self.years.merge(date.years());
+        if let Some(year) = date.leading_year() {
+            self.year_first += count;
+            self.leading_years = self.leading_years.merge(year);
+            self.mid_month += count * usize::from(!date.bounds_month());
+        }
         match date.only_order() {
             Some(DateOrder::DayFirst) => self.day_first += count,
             Some(DateOrder::MonthFirst) => self.month_first += count,
@@ -201,6 +216,14 @@ impl<'a> Census<'a> {
         (self.day_first + self.month_first > 0).then_some(order)
     }
 
+    /// Whether the dates lie closer together if their first number is the year, as in `24-03-25`.
+    pub fn may_lead_with_year(&self) -> bool {
+        let length = |years: Years| years.span().map_or(i32::MAX, |(first, last)| last - first);
+        self.year_first == self.dates
+            && self.mid_month > 0
+            && length(self.leading_years) < length(self.years)
+    }
+
     pub fn date_style(&self, column: &Column) -> DateStyle {
         let zoned = (self.zoned + self.local > 0).then_some(self.zoned >= self.local);
         DateStyle {
@@ -222,7 +245,13 @@ impl<'a> Census<'a> {
             Decimal::LikelyComma => Decimal::LikelyComma,
             _ => Decimal::LikelyPoint,
         };
-        NumberStyle { unit: unit.map(|unit| unit.text.into()), decimal, ..NumberStyle::default() }
+        let currency = unit.and(self.currency).map(Into::into);
+        NumberStyle {
+            unit: unit.map(|unit| unit.text.into()),
+            currency,
+            decimal,
+            ..NumberStyle::default()
+        }
     }
 
     /// Whether only cells such as `1,2` speak for a decimal comma, where other numbers have none.

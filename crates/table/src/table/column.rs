@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::parts::Settled;
 use super::text::trimmed;
-use super::{Cell, CellRules, Consensus, Decimal, Piece};
+use super::{Cell, CellRules, ColumnKind, Consensus, Decimal, Piece, Plain};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::{Job, Memory, in_parallel};
 
@@ -21,12 +21,13 @@ pub struct Column {
     /// From a format without types, where `1` and `true` are a number and a boolean, not text.
     pub(super) untyped: bool,
     pub(super) decimal: Decimal,
-    /// Its format gave the times a zone, and stores them in UTC.
     pub(super) zoned: bool,
     /// What the whole column is, if this is one partition of it.
     pub(super) consensus: Option<Arc<Consensus>>,
     /// Pays for reading the cells as numbers or levels.
     pub(super) memory: Memory,
+    /// What the whole column holds and, if they could all be read, these rows' numbers.
+    pub(super) whole: Option<Arc<ColumnKind>>,
     pub(super) settled: Option<Settled>,
 }
 
@@ -44,6 +45,7 @@ impl Column {
             zoned: false,
             consensus: None,
             memory: Memory::default(),
+            whole: None,
             settled: None,
         }
     }
@@ -97,6 +99,16 @@ impl Column {
     /// Row names rather than data: an unnamed first column, or the index that pandas stores.
     pub fn is_index(&self) -> bool {
         self.index
+    }
+
+    /// Whether its format gave the times a zone, and stores them in UTC.
+    pub fn is_zoned(&self) -> bool {
+        self.zoned
+    }
+
+    /// Whether every cell is a plain number or missing.
+    pub(super) fn is_plain(&self) -> bool {
+        self.pieces.iter().all(|piece| piece.words.is_none() && piece.plain == Plain::Numbers)
     }
 
     /// No cell holds anything, not even a spelling of "missing".

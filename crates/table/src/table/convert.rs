@@ -8,6 +8,7 @@ use super::meaning::Meaning;
 use super::spelling::{Spelled, may_be_list};
 use super::text::trimmed;
 use super::typing::Evidence;
+use super::unit::Unit;
 use super::words::{Word, word_index};
 use super::{ColumnType, DateOrder, Decimal, Floats, Mark, NumberStyle, Numbers, Piece, Plain};
 use crate::error::{Error, Result};
@@ -20,6 +21,7 @@ pub(super) struct Converter<'a> {
     decimal: Decimal,
     order: Option<DateOrder>,
     refuses_lists: bool,
+    doubts_years: bool,
     /// The type comes from these very cells, rather than from a model.
     inferred: bool,
 }
@@ -41,6 +43,7 @@ impl<'a> Converter<'a> {
             decimal: census.decimal(column).recalling(style.decimal),
             order,
             refuses_lists: has_points && census.may_hold_lists(column),
+            doubts_years: inferred && census.may_lead_with_year(),
             inferred,
         }
     }
@@ -127,7 +130,7 @@ impl<'a> Converter<'a> {
         match (self.kind, &self.style.unit) {
             (ColumnType::Boolean, _) if value != 0.0 && value != 1.0 => Err(Fault::OtherType),
             // Beside `5k` or `5%`, a bare 5 could be on either scale.
-            (_, Some(unit)) if self.inferred && value != 0.0 && is_scale(unit) => {
+            (_, Some(unit)) if self.inferred && value != 0.0 && may_be_scale(unit) => {
                 Err(Fault::OtherUnit)
             }
             _ => Ok(value),
@@ -157,6 +160,9 @@ impl<'a> Converter<'a> {
 
     fn date(&self, date: Written) -> Result<f64, Fault> {
         let ColumnType::Date(style) = self.kind else { return Err(Fault::OtherType) };
+        if self.doubts_years {
+            return Err(Fault::AmbiguousYear);
+        }
         let unordered =
             if self.order.is_some() { Fault::OtherOrder } else { Fault::AmbiguousOrder };
         let day = date.day(self.order).ok_or(unordered)?;
@@ -198,6 +204,13 @@ impl<'a> Converter<'a> {
             _ if value.is_infinite() => Err(Fault::Infinite),
             _ if self.missing_numbers.contains(&value) => Ok(f64::NAN),
             (None, _) => self.without_unit(value),
+            _ if number
+                .currency
+                .zip(self.style.currency.as_deref())
+                .is_some_and(|(a, b)| a != b) =>
+            {
+                Err(Fault::OtherUnit)
+            }
             (Some(unit), Some(expected)) if unit.is(expected) => Ok(value),
             (Some(_), Some(_)) => Err(Fault::OtherUnit),
             (Some(unit), None) if unit.is_currency() && *self.kind != ColumnType::Boolean => {
@@ -222,7 +235,8 @@ impl<'a> Converter<'a> {
     }
 }
 
-fn is_scale(unit: &str) -> bool {
-    ["%", "‰", "k", "K", "m", "M", "B", "bn", "thousand", "million", "billion", CLOCK, SHORT_CLOCK]
-        .contains(&unit)
+/// A word that is no known unit may be a multiplier too, as `mln` and `Mio` are.
+fn may_be_scale(unit: &str) -> bool {
+    ["%", "‰", "k", "K", "m", "M", "bn", CLOCK, SHORT_CLOCK].contains(&unit)
+        || Unit::from_suffix(unit).is_none_or(|unit| !unit.certain)
 }

@@ -216,7 +216,7 @@ impl<'a> Coder<'a, '_> {
     fn is_missing(&self, cell: Cell) -> bool {
         let value = || Exact::of(cell, self.decimal).map(Exact::rounded);
         !self.missing_numbers.is_empty()
-            && !matches!(cell, Cell::Boolean(_))
+            && !is_boolean(cell)
             && value().is_some_and(|value| self.missing_numbers.contains(&value))
     }
 }
@@ -229,4 +229,11 @@ fn push<'a>(cells: &mut Vec<Cell<'a>>, cell: Cell<'a>) -> u32 {
 /// A number, a date, a boolean or a placeholder, and no word.
 pub(super) fn is_value(cell: Cell, rules: &CellRules) -> bool {
     !matches!(cell, Cell::Text(text) if Look::of(text, rules) != Look::Value)
+}
+
+pub(super) fn is_boolean(cell: Cell) -> bool {
+    match cell {
+        Cell::Text(text) => boolean(text).is_some(),
+        other => matches!(other, Cell::Boolean(_)),
+    }
 }

@@ -18,6 +18,7 @@ pub(super) enum Fault {
     Infinite,
     AmbiguousMark,
     AmbiguousOrder,
+    AmbiguousYear,
     AmbiguousCentury,
     MayBeList,
     MayBeBand,
@@ -44,6 +45,7 @@ impl Fault {
         match self {
             Self::AmbiguousMark
             | Self::AmbiguousOrder
+            | Self::AmbiguousYear
             | Self::AmbiguousCentury
             | Self::MayBeList
             | Self::MayBeBand
@@ -96,6 +98,10 @@ impl Fault {
                 "which has its day and month in another order than this column's dates. Write \
                  them all alike, or give date_format."
             }
+            Self::AmbiguousYear => {
+                "where the year could come first or last. Add a date_format such as %y-%m-%d or \
+                 %d-%m-%y (in a URL, write % as %25), or write years with four digits."
+            }
             Self::AmbiguousCentury => {
                 "whose century the column's other dates do not settle. Write years with four \
                  digits."
@@ -124,7 +130,8 @@ impl Setting<'_> {
                 format!("but the column's durations are written as {unit}. Write them all alike.")
             }
             unit => format!(
-                "but the column is in {unit:?}. Convert its cells to one unit.{}",
+                "but the column is in \"{}{unit}\". Convert its cells to one unit.{}",
+                self.kind.number_style().currency.as_deref().unwrap_or_default(),
                 self.as_levels()
             ),
         }

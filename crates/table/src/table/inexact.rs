@@ -1,6 +1,6 @@
 //! Cells that hold a number without being one: `<0.05`, `3+`, `18-34`, `31.6 p`.
 
-use super::spelling::{Mark, Spelled};
+use super::spelling::Spelled;
 
 const BOUND_SIGNS: [char; 4] = ['<', '>', '≤', '≥'];
 const BOUND_PREFIXES: [&str; 5] = ["under ", "over ", "less than ", "more than ", "up to "];
@@ -72,8 +72,7 @@ impl Inexact {
 }
 
 fn value(text: &str) -> Option<f64> {
-    let number = Spelled::parse(text.trim_start())?;
-    number.value(Mark::Point).or(number.value(Mark::Comma))
+    Spelled::parse(text.trim_start())?.any_value()
 }
 
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {

@@ -80,11 +80,15 @@ pub fn inspect(table: &Table, rules: &CellRules, job: &Job) -> Result<Inspection
     let summarise = |position: usize| {
         let column = &table.columns()[position];
         let _working = job.reserve(column.rows() * size_of::<f64>())?;
-        let summary = describe(column, rules).unwrap_or_else(|error| {
-            let cells = column.cells(0..column.rows());
-            let missing = cells.filter(|cell| rules.means_missing(cell.to_string().trim())).count();
-            ColumnSummary { missing, problem: Some(error.detail), ..ColumnSummary::default() }
-        });
+        let summary = match describe(column, rules) {
+            Err(error) if !error.ends_job() => {
+                let cells = column.cells(0..column.rows());
+                let missing =
+                    cells.filter(|cell| rules.means_missing(cell.to_string().trim())).count();
+                ColumnSummary { missing, problem: Some(error.detail), ..ColumnSummary::default() }
+            }
+            summary => summary?,
+        };
         Ok(ColumnSummary { name: column.name().into(), index: column.is_index(), ..summary })
     };
     let mut warnings = Warnings::new(false);

@@ -55,10 +55,11 @@ impl<'a> Meaning<'a> {
         if let Some(meaning) = format.and_then(|format| Self::by_format(text, format)) {
             return meaning;
         }
+        let starts_with_year =
+            matches!(text.as_bytes(), [_, b'0'..=b'9', b'0'..=b'9', _, b'-', ..]);
         let date = || {
             let date = Written::guess(text)?;
-            let is_iso = text.as_bytes().get(4) == Some(&b'-');
-            let is_read = is_iso || !format.is_some_and(date::has_year);
+            let is_read = starts_with_year || !format.is_some_and(date::has_year);
             Some(if is_read { Self::Date(date) } else { Self::UnreadDate })
         };
         let number = || {
@@ -69,8 +70,8 @@ impl<'a> Meaning<'a> {
         };
         let duration =
             || duration::parse(text).map(|(days, unit)| Self::Number(Spelled::exact(days, unit)));
-        let is_iso = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', ..]);
-        let meaning = if is_iso { date().or_else(number) } else { number().or_else(date) };
+        let meaning =
+            if starts_with_year { date().or_else(number) } else { number().or_else(date) };
         let unread = || date::is_month_or_day(text).then_some(Self::UnreadDate);
         meaning.or_else(duration).or_else(unread).unwrap_or(Self::Text)
     }

@@ -42,7 +42,7 @@ mod words;
 pub use builder::ColumnBuilder;
 pub use cell::{Cell, LARGEST_EXACT, Shown, whole_number};
 pub use column::Column;
-pub use date::{DateOrder, days_since_epoch};
+pub use date::{DateOrder, MILLISECONDS_A_DAY, days_of_ticks};
 pub use floats::Floats;
 pub use ignored::Ignored;
 pub use inspect::{ColumnContent, Inspection, inspect};
@@ -60,6 +60,7 @@ pub use spelling::{Decimal, Mark};
 pub use style::{ColumnType, DateStyle, NumberStyle};
 pub use survey::{Consensus, Survey, Tally};
 pub use text::trimmed;
+pub use typing::ColumnKind;
 pub use words::{NULL, WordKind, WordsBuilder};
 
 use crate::error::{Code, Error, Result, quoted};

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::WordsBuilder;
-use super::{CellRules, Column, ColumnType, Floats, Numbers, Piece, Plain, Reading, Table};
+use super::{
+    CellRules, Column, ColumnKind, ColumnType, Floats, Numbers, Piece, Plain, Reading, Table,
+};
 
 /// A column's numbers, read with the evidence of all the rows of the whole table.
 pub(super) type Settled = Arc<(ColumnType, Numbers)>;
@@ -22,21 +24,26 @@ impl Table {
     /// Reads a column that is not plain numbers once for all the parts, as `kind` if that is known.
     /// One part may have only dates such as 01/02/2024, whose order another's rows show.
     ///
-    /// What cannot be read whole is left to each part, so that a bad cell fails only its own.
-    pub fn settle(&mut self, position: usize, kind: Option<&ColumnType>, rules: &CellRules) {
+    /// If some cell is refused, each part reads its own as the whole column's kind. So a bad cell
+    /// fails only its own part, and no part has a unit or a type of its own.
+    pub fn settle(&mut self, position: usize, kind: Option<ColumnKind>, rules: &CellRules) {
         let column = &mut self.columns[position];
-        if column.pieces.iter().all(|piece| piece.words.is_none() && piece.plain == Plain::Numbers)
-        {
+        column.whole = kind.map(Arc::new);
+        if column.is_plain() {
             return;
         }
-        let read = match kind {
-            Some(kind) => {
+        let read = match column.whole.as_deref() {
+            Some(ColumnKind::Numbers(kind)) => {
                 column.numbers(kind, rules).map(|all| Reading::Numbers(kind.clone(), all))
             }
+            Some(ColumnKind::Text | ColumnKind::Empty) => return,
             None => column.read(rules),
         };
-        if let Ok(Reading::Numbers(kind, numbers)) = read {
-            column.settled = Some(Arc::new((kind, numbers)));
+        match read {
+            Ok(Reading::Numbers(kind, numbers)) => column.settled = Some(Arc::new((kind, numbers))),
+            Ok(Reading::Text { .. }) => column.whole = Some(ColumnKind::Text.into()),
+            Ok(Reading::Empty) => {}
+            Err(_) => column.whole = column.kind(rules).ok().map(Arc::new),
         }
     }
 
@@ -76,6 +83,7 @@ impl Column {
             gathered.add(piece, own);
         }
         part.append(gathered.finish());
+        part.whole.clone_from(&self.whole);
         part.settled = self.settled.as_deref().map(|(kind, all)| {
             let values = rows.iter().map(|&row| row as usize);
             let values = values.flat_map(|row| all.slices(row..row + 1).flatten().copied());

@@ -5,7 +5,7 @@ use super::convert::Converter;
 use super::meaning::{INFINITE, Meaning};
 use super::typing::{Evidence, Verdict};
 use super::words::Word;
-use super::{CellRules, Column, ColumnType, Numbers, Piece, Plain};
+use super::{CellRules, Column, ColumnKind, ColumnType, Numbers};
 use crate::error::{Code, Result};
 
 /// What all of a column's cells say that it is.
@@ -55,13 +55,23 @@ impl Column {
         Ok(Reading::Numbers(kind, numbers))
     }
 
+    /// What `read` takes the column for, even if some of its cells are then refused.
+    pub(super) fn kind(&self, rules: &CellRules) -> Result<ColumnKind> {
+        let pieces = self.filled_pieces(rules);
+        let census = Census::of(self, &pieces, rules)?;
+        let evidence = Evidence { column: self, pieces: &pieces, census: &census, rules };
+        Ok(match evidence.verdict()? {
+            Verdict::Numeric(kind) => ColumnKind::Numbers(kind),
+            Verdict::Text { .. } => ColumnKind::Text,
+        })
+    }
+
     /// Reads the cells as a type that is already known. Any other cell is an error that quotes it.
     pub fn numbers(&self, kind: &ColumnType, rules: &CellRules) -> Result<Numbers> {
-        let is_plain = |piece: &Piece| piece.words.is_none() && piece.plain == Plain::Numbers;
         if matches!(kind, ColumnType::Number | ColumnType::Quantity(_))
             && kind.number_style().fractions_below == 0.0
             && rules.na_values.is_none()
-            && self.pieces.iter().all(is_plain)
+            && self.is_plain()
         {
             let mut numbers = Numbers::default();
             for piece in &self.pieces {
@@ -102,10 +112,10 @@ impl Column {
 
 /// The size below which a bare number may be one of these percentages as a fraction.
 ///
-/// That is a hundredth of twice the greatest. Whatever else reads a workbook gives fractions, but
+/// That is the greatest as a fraction, doubled for a margin. Whatever else reads a workbook gives fractions, but
 /// percentages that came as text lose only their sign, so there a size like theirs is trusted.
 fn fraction_bound(percentages: &Numbers, from_workbook: bool) -> f64 {
     let sizes = || percentages.iter().map(f64::abs).filter(|&size| size > 0.0);
-    let bound = sizes().fold(0.0, f64::max) / 50.0;
+    let bound = 2.0 * sizes().fold(0.0, f64::max) / 100.0;
     if from_workbook { bound } else { sizes().fold(bound, f64::min) }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::date::is_usable_format;
 use super::spelling::{Mark, Spelled};
+use super::whole_number;
 use crate::error::{Error, Result, quoted};
 
 const MISSING_SPELLINGS: [&str; 6] = ["NA", "N/A", "NaN", "null", "#N/A", "?"];
@@ -73,10 +74,14 @@ impl CellRules {
         defaults.chain(self.na_values.iter().flatten().map(|spelling| spelling.trim()))
     }
 
-    /// The `na_values` that are numbers.
+    /// The `na_values` that are numbers, each also as a column of single precision holds it.
     pub fn missing_numbers(&self) -> Vec<f64> {
         let value = |text: &String| Spelled::parse(text.trim())?.bare(Mark::Point);
-        self.na_values.iter().flatten().filter_map(value).collect()
+        // 99999999 rounds to 100000000, which may well be data.
+        let single =
+            |value: f64| Some(f64::from(value as f32)).filter(|&at| whole_number(at).is_none());
+        let numbers = self.na_values.iter().flatten().filter_map(value);
+        numbers.flat_map(|value| [Some(value), single(value)]).flatten().collect()
     }
 
     /// Whether other spellings of this level, in other letter case, are the same level.

@@ -78,6 +78,8 @@ pub(super) struct Spelled<'a> {
     with_point: Option<f64>,
     with_comma: Option<f64>,
     pub unit: Option<Unit<'a>>,
+    /// What stands before a number that also has a unit behind it, as in `$5k`.
+    pub currency: Option<&'a str>,
     /// A whole number with a minus behind it: `20-` is −20 in a ledger and a band in a survey.
     pub is_open_ended: bool,
 }
@@ -97,7 +99,6 @@ impl<'a> Spelled<'a> {
         let unit = match (currency, after_minus.unwrap_or(suffix)) {
             (currency, "") => currency,
             (None, suffix) => Some(Unit::from_suffix(suffix)?),
-            // In `$5k` the multiplier is what must agree down the column.
             (Some(_), suffix) => Some(Unit { certain: true, ..Unit::from_suffix(suffix)? }),
         };
         let sign = match (bracketed, sign_first, sign_second, sign_last) {
@@ -116,13 +117,17 @@ impl<'a> Spelled<'a> {
             _ => value(b','),
         };
         let is_open_ended = sign_last.is_some() && !has_mark && unit.is_none();
-        with_point.or(with_comma).map(|_| Self { with_point, with_comma, unit, is_open_ended })
+        let currency =
+            currency.map(|sign| sign.text).filter(|&sign| Some(sign) != unit.map(|at| at.text));
+        with_point.or(with_comma)?;
+        Some(Self { with_point, with_comma, unit, currency, is_open_ended })
     }
 
     /// A value that no decimal mark changes.
     pub fn exact(value: f64, unit: &'a str) -> Self {
         let unit = Some(Unit { text: unit, certain: true });
-        Self { with_point: Some(value), with_comma: Some(value), unit, is_open_ended: false }
+        let (with_point, with_comma) = (Some(value), Some(value));
+        Self { with_point, with_comma, unit, currency: None, is_open_ended: false }
     }
 
     /// `１２．５`, as East Asian keyboards type it.
@@ -131,8 +136,14 @@ impl<'a> Spelled<'a> {
             return None;
         }
         let narrow: String = text.nfkc().collect();
-        let Spelled { with_point, with_comma, unit, is_open_ended } = Spelled::parse(&narrow)?;
-        unit.is_none().then_some(Self { with_point, with_comma, unit: None, is_open_ended })
+        let Spelled { with_point, with_comma, unit, is_open_ended, .. } = Spelled::parse(&narrow)?;
+        unit.is_none().then_some(Self {
+            with_point,
+            with_comma,
+            unit: None,
+            currency: None,
+            is_open_ended,
+        })
     }
 
     /// `$ -` or `- €`, as a spreadsheet's accounting format shows zero.
@@ -147,6 +158,11 @@ impl<'a> Spelled<'a> {
             Mark::Point => self.with_point,
             Mark::Comma => self.with_comma,
         }
+    }
+
+    /// The value under either mark, for where its exact size does not matter.
+    pub fn any_value(&self) -> Option<f64> {
+        self.with_point.or(self.with_comma)
     }
 
     /// The value, if it has no unit.
@@ -216,13 +232,15 @@ fn value_of(digits: &str, exponent: &str, mark: u8) -> Option<f64> {
     fast_float2::parse(plain).ok()
 }
 
-/// Groups of three, or of two before the last as in India's `12,34,567`.
+/// Groups of three with one mark between them, or of two before the last as in India's `12,34,567`.
 fn is_grouped(whole: &str, may_be_indian: bool) -> bool {
     let groups = whole.split(|c: char| !c.is_ascii_digit());
     let sizes: SmallVec<[usize; 8]> = groups.map(str::len).collect();
     let [first, ref middle @ .., 3] = sizes[..] else { return false };
     let all = |size| middle.iter().all(|&group| group == size) && (1..=size).contains(&first);
-    !whole.starts_with('0') && (all(3) || (may_be_indian && all(2)))
+    let mut marks = whole.chars().filter(|letter| !letter.is_ascii_digit());
+    let is_alike = marks.next().is_some_and(|mark| marks.all(|other| other == mark));
+    is_alike && !whole.starts_with('0') && (all(3) || (may_be_indian && all(2)))
 }
 
 /// `007` is a name rather than a count.

@@ -22,6 +22,9 @@ pub enum ColumnType {
 pub struct NumberStyle {
     /// The unit or currency, or the form of a duration.
     pub(super) unit: Option<String>,
+    /// The currency before numbers that also have a unit, as in `$5k`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) currency: Option<String>,
     /// What was known of the decimal mark, where that can settle `1,234` or `1.234`.
     pub(super) decimal: Decimal,
     /// In a column of percentages, bare numbers that are all smaller may well be fractions.
@@ -44,6 +47,7 @@ pub struct DateStyle {
 
 static BARE: NumberStyle = NumberStyle {
     unit: None,
+    currency: None,
     decimal: Decimal::LikelyPoint,
     fractions_below: 0.0,
     as_stored: true,
@@ -99,6 +103,7 @@ impl ColumnType {
             }
             (Self::Quantity(first), Self::Quantity(second)) if first.unit == second.unit => {
                 Self::Quantity(NumberStyle {
+                    currency: agreed(first.currency, second.currency, None)?,
                     decimal: agreed(first.decimal, second.decimal, Decimal::LikelyPoint)?,
                     fractions_below: first.fractions_below.min(second.fractions_below),
                     ..first

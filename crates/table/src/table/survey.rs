@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize};
 
-use super::{CellRules, Column, ColumnBuilder, ColumnType, Ignored, Label, Levels, Reading};
+use super::{CellRules, Column, ColumnBuilder, ColumnKind, Ignored, Label, Levels, Reading};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
 use crate::warning::{Warning, Warnings};
@@ -20,17 +20,11 @@ use crate::warning::{Warning, Warnings};
 /// Up to this many different values are counted exactly, which is more than a model has levels.
 const SAMPLED_VALUES: usize = 8192;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-enum Kind {
-    Empty,
-    Numbers(ColumnType),
-    Text,
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Survey {
     name: String,
-    kind: Result<Kind>,
+    is_index: bool,
+    kind: Result<ColumnKind>,
     filled: usize,
     /// Of a column that may be an id: the least hashes of its values, each with its rows.
     sample: Option<BTreeMap<u64, usize>>,
@@ -42,7 +36,7 @@ pub struct Tally(Vec<(Label, usize)>);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Consensus {
-    kind: Result<Kind>,
+    kind: Result<ColumnKind>,
     distinct: usize,
     filled: usize,
     is_number_id: bool,
@@ -70,25 +64,26 @@ impl Column {
     pub fn survey(&self, rules: &CellRules) -> Survey {
         let mut survey = Survey {
             name: self.name().into(),
-            kind: Ok(Kind::Empty),
+            is_index: self.is_index(),
+            kind: Ok(ColumnKind::Empty),
             filled: 0,
             sample: Some(BTreeMap::new()),
         };
         let hasher = FixedState::default();
         survey.kind = self.read(rules).and_then(|reading| match &reading {
-            Reading::Empty => Ok(Kind::Empty),
+            Reading::Empty => Ok(ColumnKind::Empty),
             Reading::Numbers(kind, numbers) => {
                 let values = || numbers.iter().filter(|value| !value.is_nan());
                 let hashes = || values().map(|value| (hasher.hash_one(value.to_bits()), 1));
                 survey.sample = self.reason_to_ignore(&reading)?.map(|_| sample_of(hashes()));
-                Ok(Kind::Numbers(kind.clone()))
+                Ok(ColumnKind::Numbers(kind.clone()))
             }
             Reading::Text { filled, .. } => {
                 let spellings = self.tally(rules)?.0.into_iter();
                 let hashes =
                     spellings.map(|(label, rows)| (hasher.hash_one(label.to_string()), rows));
                 (survey.filled, survey.sample) = (*filled, Some(sample_of(hashes)));
-                Ok(Kind::Text)
+                Ok(ColumnKind::Text)
             }
         });
         survey
@@ -107,8 +102,13 @@ impl Column {
 }
 
 impl Survey {
-    pub fn name(&self) -> &str {
-        &self.name
+    /// The column, without rows.
+    pub fn heading(&self) -> Column {
+        let mut column = Column::new(&self.name);
+        if self.is_index {
+            column.mark_as_index();
+        }
+        column
     }
 
     pub fn merge(&mut self, later: Self) {
@@ -122,11 +122,11 @@ impl Survey {
             Error::new(Code::InvalidValue, detail).in_column(&self.name)
         };
         self.kind = self.kind.clone().and_then(|kind| match (kind, later.kind?) {
-            _ if later.name != self.name => Err(differing()),
-            (Kind::Empty, kind) | (kind, Kind::Empty) => Ok(kind),
-            (Kind::Text, Kind::Text) => Ok(Kind::Text),
-            (Kind::Numbers(first), Kind::Numbers(second)) => {
-                first.joined(second).map(Kind::Numbers).ok_or_else(differing)
+            _ if later.name != self.name || later.is_index != self.is_index => Err(differing()),
+            (ColumnKind::Empty, kind) | (kind, ColumnKind::Empty) => Ok(kind),
+            (ColumnKind::Text, ColumnKind::Text) => Ok(ColumnKind::Text),
+            (ColumnKind::Numbers(first), ColumnKind::Numbers(second)) => {
+                first.joined(second).map(ColumnKind::Numbers).ok_or_else(differing)
             }
             _ => Err(differing()),
         });
@@ -141,7 +141,7 @@ impl Survey {
         Consensus {
             distinct: (self.filled as u128 * values as u128 / rows as u128) as usize,
             filled: self.filled,
-            is_number_id: matches!(self.kind, Ok(Kind::Numbers(_))) && values == rows,
+            is_number_id: matches!(self.kind, Ok(ColumnKind::Numbers(_))) && values == rows,
             kind: self.kind,
             levels: None,
             lacks_levels: AtomicBool::new(false),
@@ -165,12 +165,9 @@ impl Tally {
 }
 
 impl Consensus {
-    /// If it holds numbers or dates.
-    pub fn column_type(&self) -> Option<&ColumnType> {
-        match &self.kind {
-            Ok(Kind::Numbers(kind)) => Some(kind),
-            Ok(Kind::Empty | Kind::Text) | Err(_) => None,
-        }
+    /// `None` if the partitions could not agree on one.
+    pub fn kind(&self) -> Option<ColumnKind> {
+        self.kind.clone().ok()
     }
 
     /// Whether reading has failed for want of `with_levels`.
@@ -196,12 +193,12 @@ impl Consensus {
 
     pub(super) fn read(&self, column: &Column, rules: &CellRules) -> Result<Reading> {
         Ok(match self.kind.clone()? {
-            Kind::Empty => Reading::Empty,
-            Kind::Numbers(kind) => {
+            ColumnKind::Empty => Reading::Empty,
+            ColumnKind::Numbers(kind) => {
                 let numbers = column.numbers(&kind, rules)?;
                 Reading::Numbers(kind, numbers)
             }
-            Kind::Text => Reading::Text { distinct: self.distinct, filled: self.filled },
+            ColumnKind::Text => Reading::Text { distinct: self.distinct, filled: self.filled },
         })
     }
 

@@ -1,5 +1,6 @@
 //! Finds a row that sums up the others, which must not be fitted as if it were one of them.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::spelling::Spelled;
@@ -80,9 +81,20 @@ impl Table {
             return Ok(());
         }
         self.refuse_headings(rules)?;
-        self.refuse_totals()
+        let numbers = vec![OnceCell::new(); self.columns.len()];
+        Search { table: self, rows: self.rows, rules, numbers }.refuse_totals()
     }
+}
 
+struct Search<'a> {
+    table: &'a Table,
+    rows: usize,
+    rules: &'a CellRules,
+    /// Of each column that holds amounts, once they have been needed.
+    numbers: Vec<OnceCell<Option<Numbers>>>,
+}
+
+impl Search<'_> {
     /// Fails on a row that is labelled as a total, or a last row that is the sum of all the others.
     fn refuse_totals(&self) -> Result<()> {
         let refusal = |row: usize, sign: String| {
@@ -90,11 +102,11 @@ impl Table {
                 "Row {} looks like a totals row: {sign}. Leave it out with {}. If it is an \
                  observation, move it between two others.",
                 row + 1,
-                self.option_to_skip(row..row + 1)
+                self.table.option_to_skip(row..row + 1)
             );
             Error::new(Code::InvalidTable, detail).at_row(row)
         };
-        for column in &self.columns {
+        for column in &self.table.columns {
             if let Some(row) = self.labelled_total(column) {
                 let sign = format!("it is labelled {}", quoted(&column.cell_text(row)));
                 return Err(refusal(row, sign).in_column(column.name()));
@@ -120,9 +132,12 @@ impl Table {
             let above = std::mem::replace(&mut start, row + 1)..row;
             let at_bottom = is_rare && row + claims.len() >= self.rows;
             let summarised = if is_rare && row == 0 { 1..self.rows } else { above };
+            if claim == Claim::Mean && !at_bottom {
+                return false;
+            }
             let (agree, differ) = self.votes(row, summarised, claim);
             match claim {
-                Claim::Mean => at_bottom && agree > differ,
+                Claim::Mean => agree > differ,
                 _ if at_bottom => agree > 0,
                 Claim::Total => agree > differ,
                 Claim::Sum => agree > differ.max(1) && (is_rare || row >= FEWEST_SUMMED_ROWS),
@@ -133,8 +148,7 @@ impl Table {
 
     /// How many columns have in `row` what `claim` says of the `summarised` rows, and how many not.
     fn votes(&self, row: usize, summarised: Range<usize>, claim: Claim) -> (usize, usize) {
-        let verdicts =
-            self.amounts(row).map(|(all, value)| agrees(&all, &summarised, claim, value));
+        let verdicts = self.amounts(row).map(|(all, value)| agrees(all, &summarised, claim, value));
         verdicts.fold((0, 0), |(yes, no), agrees| {
             (yes + usize::from(agrees), no + usize::from(!agrees))
         })
@@ -148,7 +162,7 @@ impl Table {
             |column: &Column| column.cell_text(last).is_empty() && !column.cell_text(0).is_empty();
         let (mut is_summed, mut is_outside, mut distances) = (false, false, Vec::new());
         for (all, value) in self.amounts(last) {
-            let above = || filled(&all, 0..last);
+            let above = || filled(all, 0..last);
             let (sum, count) = (above().sum::<f64>(), above().count() as f64);
             let is_largest = above().all(|other| other.abs() < value.abs());
             is_summed |= is_largest && value / sum >= LEAST_SHARE_OF_SUM;
@@ -162,30 +176,30 @@ impl Table {
             && distances.iter().sum::<f64>() <= AVERAGE_ERRORS.powi(2) * distances.len() as f64;
         labels.cell_text(last).eq_ignore_ascii_case("total")
             && last >= FEWEST_SUMMED_ROWS
-            && !(is_summed || is_central || self.columns.iter().any(is_gap))
+            && !(is_summed || is_central || self.table.columns.iter().any(is_gap))
     }
 
     fn ends_with_sums(&self) -> bool {
         let (last, mut summed, mut doubles) = (self.rows - 1, 0, true);
         let all_agree = self.amounts(last).all(|(all, value)| {
             summed += 1;
-            doubles &= ends_by_doubling(&all, self.rows);
-            agrees(&all, &(0..last), Claim::Sum, value)
+            doubles &= ends_by_doubling(all, self.rows);
+            agrees(all, &(0..last), Claim::Sum, value)
         });
-        let has_gap = || self.columns.iter().any(|column| column.cell_text(last).is_empty());
+        let has_gap = || self.table.columns.iter().any(|column| column.cell_text(last).is_empty());
         all_agree && summed > 1 && !doubles && (last >= FEWEST_SUMMED_ROWS || has_gap())
     }
 
     /// The columns of numbers that have something other than zero in `row`, each with that value.
-    fn amounts(&self, row: usize) -> impl Iterator<Item = (Numbers, f64)> {
-        let candidates = self.columns.iter().filter(|column| !column.is_index());
-        candidates.filter_map(move |column| {
+    fn amounts(&self, row: usize) -> impl Iterator<Item = (&Numbers, f64)> {
+        let read = |column: &Column| match column.read(self.rules) {
+            Ok(Reading::Numbers(ColumnType::Number | ColumnType::Quantity(_), all)) => Some(all),
+            _ => None,
+        };
+        let columns = self.table.columns.iter().zip(&self.numbers);
+        columns.filter(|(column, _)| !column.is_index()).filter_map(move |(column, numbers)| {
             Spelled::parse(&column.cell_text(row))?;
-            let Ok(Reading::Numbers(ColumnType::Number | ColumnType::Quantity(_), all)) =
-                column.read(&CellRules::default())
-            else {
-                return None;
-            };
+            let all = numbers.get_or_init(|| read(column)).as_ref()?;
             let value = *all.slices(row..row + 1).flatten().next()?;
             (value.abs() > 0.0).then_some((all, value))
         })

@@ -7,13 +7,14 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use rayon::slice::ParallelSliceMut;
+use serde::{Deserialize, Serialize};
 
 use super::census::Census;
 use super::inexact::Inexact;
 use super::meaning::Meaning;
 use super::text::trimmed;
 use super::words::Word;
-use super::{CellRules, Column, ColumnType, Mark, Piece};
+use super::{CellRules, Column, ColumnType, Piece};
 use crate::error::Result;
 
 /// Two numbers lose nothing by being levels, as in `placebo`, `10 mg`, `20 mg`.
@@ -22,6 +23,14 @@ const FEWEST_VALUES: usize = 3;
 const LARGEST_COUNT: f64 = 12.0;
 /// Text with more distinct values than this is an id once they are over half of its filled cells.
 pub(super) const ID_LIKE_FROM: usize = 20;
+
+/// What a whole column holds, by which each part of it is then read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ColumnKind {
+    Empty,
+    Numbers(ColumnType),
+    Text,
+}
 
 pub(super) enum Verdict {
     Numeric(ColumnType),
@@ -39,6 +48,13 @@ pub(super) struct Evidence<'a> {
 impl Evidence<'_> {
     pub fn verdict(&self) -> Result<Verdict> {
         let Self { column, census, .. } = *self;
+        match column.whole.as_deref() {
+            Some(ColumnKind::Numbers(kind)) => return Ok(Verdict::Numeric(kind.clone())),
+            Some(ColumnKind::Text) => {
+                return Ok(Verdict::Text { distinct: self.count_distinct(|_| true)? });
+            }
+            Some(ColumnKind::Empty) | None => {}
+        }
         let (amounts, dates, filled) = (census.amounts(), census.dates(), census.filled);
         let numeric = || {
             Verdict::Numeric(match dates > amounts {
@@ -106,7 +122,7 @@ impl Evidence<'_> {
     /// Whether every number passes, with a flag or without.
     pub fn all_numbers(&self, test: impl Fn(f64) -> bool) -> bool {
         let value = |word: Word| match Meaning::of(word, self.rules) {
-            Meaning::Number(number) => number.value(Mark::Point).or(number.value(Mark::Comma)),
+            Meaning::Number(number) => number.any_value(),
             _ if let Some(Inexact::Flagged(value)) = Inexact::of(trimmed(word.text)) => Some(value),
             _ => None,
         };

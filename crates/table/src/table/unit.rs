@@ -14,7 +14,7 @@ const COMMON_UNITS: &[&str] = &[
     "in", "ft", "mi", "ml", "mL", "l", "L", "ms", "s", "sec", "min", "h", "hr", "hrs", "day",
     "days", "week", "weeks", "month", "months", "year", "years", "yr", "yrs", "°", "°C", "°F", "W",
     "kW", "kWh", "V", "Hz", "kB", "KB", "MB", "GB", "TB", "m2", "m²", "sqft", "mph", "km/h",
-    "kcal", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR",
+    "kcal",
 ];
 
 const LONGEST_UNIT: usize = 16;

@@ -120,3 +120,17 @@ fn groups_that_differ_in_a_reference_level_are_not_compared_in_silence() {
         assert!(warning(&fit(json!("g:b")), "unseen_level").is_none());
     }
 }
+
+#[test]
+fn the_whole_table_decides_a_columns_type_and_unit() {
+    let api = Api::new();
+    let fit = |body: &str| api.upload("/v1/models?type=linear&formula=y~x&by=g", body).expect(201);
+    let counts = fit("g,x,y\nA,0,1\nA,3+,4\nA,0,2\nB,0,1\nB,1,5\nB,2,2\nB,1,5.2\n");
+    let answer = api.upload(&url(&counts, "/predict"), "g,x\nB,1\nB,3+\n").expect(200);
+    let expected = json!({"predictions": [5.1, null], "warnings": [{"code": "unseen_level"}]});
+    assert_close(&answer, expected, 1e-12);
+
+    let weights = fit("g,x,y\nA,1 kg,1\nA,2 kg,3\nA,3 kg,4\nB,2 lb,1\nB,4 lb,3\nB,6 lb,4\n");
+    assert_eq!(weights["groups"], json!({"fitted": 1, "failed": 1}));
+    assert!(groups(&api, &weights)[1]["error"]["detail"].as_str().unwrap().contains("one unit"));
+}

@@ -13,15 +13,16 @@ use arrow_buffer::ScalarBuffer;
 use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, TimeUnit};
 
 use crate::error::Result;
-use crate::format::binary::Tally;
+use crate::format::binary::DecodedSize;
 use crate::job::Job;
-use crate::table::{Cell, Column, ColumnBuilder, LARGEST_EXACT, Plain, days_since_epoch};
+use crate::table::{
+    Cell, Column, ColumnBuilder, LARGEST_EXACT, MILLISECONDS_A_DAY, Plain, days_of_ticks,
+};
 
 /// After the first, shorter arrays are copied together, since a column pays for each piece that it is held in.
 const SHORTEST_PIECE: usize = 256;
 /// Every power of ten up to this one is exact as an `f64`.
 const LARGEST_EXACT_POWER: i8 = 22;
-const MILLISECONDS_A_DAY: i64 = 86_400_000;
 
 type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
@@ -45,13 +46,13 @@ fn is_zoned(data_type: &DataType) -> bool {
 pub(in crate::format) struct Sink<'a> {
     builder: ColumnBuilder<'a>,
     /// Views and dictionaries can repeat a long text any number of times at no cost in the file.
-    text: &'a Tally,
+    text: &'a DecodedSize,
     job: &'a Job,
     has_begun: bool,
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(name: &str, text: &'a Tally, job: &'a Job) -> Self {
+    pub fn new(name: &str, text: &'a DecodedSize, job: &'a Job) -> Self {
         Self { builder: ColumnBuilder::new(name, job), text, job, has_begun: false }
     }
 
@@ -261,10 +262,7 @@ fn dates(array: &ArrayRef, unit: TimeUnit) -> Cells<'_> {
     };
     let data = array.to_data();
     let ticks = ScalarBuffer::<i64>::new(data.buffers()[0].clone(), data.offset(), data.len());
-    Box::new(move |row| {
-        let nanoseconds = ticks[row].rem_euclid(per_second) * (1_000_000_000 / per_second);
-        Cell::Date(days_since_epoch((ticks[row].div_euclid(per_second), nanoseconds as u32)))
-    })
+    Box::new(move |row| Cell::Date(days_of_ticks(ticks[row], per_second)))
 }
 
 /// Rounded once, so that it is the double that the same digits give in a CSV file.

@@ -11,7 +11,7 @@ use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
 
 use super::is_readable;
 use crate::error::{Error, Result};
-use crate::format::binary::{FileKind, Tally, whole};
+use crate::format::binary::{DecodedSize, FileKind, whole};
 use crate::format::{Incoming, Source};
 use crate::job::Job;
 use crate::table::Table;
@@ -130,8 +130,8 @@ struct Messages<'a> {
     schema: SchemaRef,
     dictionaries: Dictionaries,
     batches: Vec<(Buffer, Buffer, Dictionaries)>,
-    cells: Tally,
-    inflated: Tally,
+    cells: DecodedSize,
+    inflated: DecodedSize,
     job: &'a Job,
 }
 
@@ -147,8 +147,8 @@ impl<'a> Messages<'a> {
             schema: Arc::new(schema.map_err(|error| ARROW.damaged(error))?),
             dictionaries: Dictionaries::default(),
             batches: Vec::new(),
-            cells: Tally::new(source.limits),
-            inflated: Tally::new(source.limits),
+            cells: DecodedSize::new(source.limits),
+            inflated: DecodedSize::new(source.limits),
             job,
         })
     }
@@ -222,6 +222,6 @@ impl<'a> Messages<'a> {
         let schema = Arc::new(Schema::new(fields.iter().map(unchecked).collect::<Fields>()));
         let batches =
             job.map(self.batches.len(), |index| self.decode(index, schema.clone(), projection))?;
-        super::from_batches(&self.schema, &batches, &Tally::new(source.limits), job)
+        super::from_batches(&self.schema, &batches, &DecodedSize::new(source.limits), job)
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 pub(super) use cells::{Sink, is_readable};
 
 use super::Limits;
-use super::binary::Tally;
+use super::binary::DecodedSize;
 use crate::error::Result;
 use crate::job::Job;
 use crate::table::{Column, Table};
@@ -26,7 +26,7 @@ pub fn from_arrow(schema: &Schema, batches: &[RecordBatch], job: &Job) -> Result
     from_batches(
         schema,
         batches,
-        &Tally::new(Limits { decoded_bytes: u64::MAX, ..Limits::default() }),
+        &DecodedSize::new(Limits { decoded_bytes: u64::MAX, ..Limits::default() }),
         job,
     )
 }
@@ -35,7 +35,7 @@ pub fn from_arrow(schema: &Schema, batches: &[RecordBatch], job: &Job) -> Result
 fn from_batches(
     schema: &Schema,
     batches: &[RecordBatch],
-    text: &Tally,
+    text: &DecodedSize,
     job: &Job,
 ) -> Result<Table> {
     let (fields, rows) = (schema.fields(), batches.iter().map(RecordBatch::num_rows).sum());

@@ -90,6 +90,6 @@ impl<'a> FirstLines<'a> {
     }
 }
 
-fn look(field: &Field) -> Look {
+pub fn look(field: &Field) -> Look {
     Look::of(&String::from_utf8_lossy(&field.text), &CellRules::default())
 }

@@ -1,7 +1,7 @@
 //! What the first lines say about a CSV file: where its rows start, and how to read each column.
 
 use super::field::Field;
-use super::first_lines::{FirstLines, Line};
+use super::first_lines::{FirstLines, Line, look};
 use crate::error::{Code, Error, Result};
 use crate::format::header::{self, TextRow};
 use crate::format::wanted::Wanted;
@@ -63,50 +63,76 @@ impl Layout {
     }
 }
 
-/// R's `write.table` starts each row with a quoted name that the header has no cell for.
+/// R's `write.table` starts each row with a name that the header has no cell for, and quotes it as
+/// it does the header. A last column of stray remarks gives rows of that length too.
 fn has_row_names(sample: &FirstLines, first_data: usize, names: usize) -> bool {
     let lines = || sample.lines[first_data..].iter().filter(|line| line.fields.len() > 1);
+    let is_quoted = sample.lines[first_data - 1].fields[0].quoted;
     let mut seen = foldhash::HashSet::default();
     let mut is_named = |line: &Line| {
         let name = &line.fields[0];
-        (name.quoted || sample.delimiter != b',') && seen.insert(name.text.to_vec())
+        let is_amount = look(name) == Look::Value && !name.text.iter().all(u8::is_ascii_digit);
+        let is_name = name.quoted || !(is_quoted || is_amount || sample.delimiter == b',');
+        is_name && seen.insert(name.text.to_vec())
     };
+    let is_full = |line: &&Line| !line.fields[names].text.trim_ascii().is_empty();
     lines().all(|line| line.fields.len() == names + 1 && is_named(line))
-        && lines().any(|line| !line.fields[names].text.trim_ascii().is_empty())
+        && match is_quoted {
+            true => lines().any(|line| is_full(&line)),
+            false => 2 * lines().filter(is_full).count() > lines().count(),
+        }
 }
 
 fn decimal(data: &[TextRow], delimiter: u8) -> Decimal {
-    const ENOUGH_VOTES: usize = 200;
     let mut votes = MarkVotes::default();
-    for row in data {
-        let marked = row.cells.iter().filter(|cell| cell.contains(['.', ',']));
-        marked.for_each(|cell| votes.add(Mark::shown_by(cell.trim()), 1));
-        if votes.point + votes.comma > ENOUGH_VOTES {
-            break;
-        }
-    }
-    let is_clear = votes.point.max(votes.comma) > CLEAR_MAJORITY * votes.point.min(votes.comma);
-    match votes.winner() {
-        // Beside a quoted `1,2`, which may be a list, an unquoted `1.234` could be either.
-        Some(Mark::Comma) if delimiter == b',' && votes.point == 0 && has_plain_point(data) => {
-            Decimal::Unknown
-        }
-        Some(mark)
-            if is_clear && (delimiter != b',' || mark == Mark::Point || votes.point == 0) =>
-        {
-            Decimal::Seen(mark)
-        }
-        _ if delimiter == b',' && votes.point > 0 => Decimal::SomePoints,
+    let voters = voters(data);
+    voters.iter().for_each(|cell| votes.add(Mark::shown_by(cell), 1));
+    let MarkVotes { point, comma } = votes;
+    let is_clear = point.max(comma) > CLEAR_MAJORITY * point.min(comma);
+    let are_choices = || {
+        let mut commas = voters.iter().filter(|cell| Mark::shown_by(cell) == Some(Mark::Comma));
+        commas.all(|cell| may_be_choices(cell))
+    };
+    let has_plain_point = || voters.iter().any(|at| at.contains('.') && at.parse::<f64>().is_ok());
+    match (delimiter, votes.winner()) {
         // Semicolons are what spreadsheets write where the comma is the decimal mark.
-        _ if delimiter == b';' && votes.comma + votes.point == 0 => Decimal::LikelyComma,
-        _ if delimiter == b';' || votes.comma > 0 => Decimal::Unknown,
-        _ => Decimal::LikelyPoint,
+        (b';', None) => Decimal::LikelyComma,
+        (_, None) => Decimal::LikelyPoint,
+        (b';', Some(mark)) | (_, Some(mark @ Mark::Point)) if is_clear => Decimal::Seen(mark),
+        (b',', _) if point > 0 => Decimal::SomePoints,
+        // Beside a quoted `1,2`, an unquoted `1.234` could be either.
+        (b',', _) if has_plain_point() => Decimal::Unknown,
+        (_, Some(mark)) if is_clear && !are_choices() => Decimal::Seen(mark),
+        _ => Decimal::Unknown,
     }
 }
 
-fn has_plain_point(data: &[TextRow]) -> bool {
-    let mut cells = data.iter().flat_map(|row| &row.cells);
-    cells.any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok())
+/// The cells with a point or a comma, but for the columns of codes. Beside `1.2.10` or
+/// `192.168.1.20`, a cell that reads as a number says nothing of the file's numbers.
+fn voters(data: &[TextRow]) -> Vec<&str> {
+    const ENOUGH_VOTERS: usize = 400;
+    let (mut voters, mut codes) = (Vec::new(), foldhash::HashSet::default());
+    for row in data {
+        for (column, cell) in row.cells.iter().enumerate().filter(|at| at.1.contains(['.', ','])) {
+            if row.looks[column] != Look::Word {
+                voters.push((column, cell.trim()));
+            } else if cell.trim().bytes().all(|byte| b"0123456789.,".contains(&byte)) {
+                codes.insert(column);
+            }
+        }
+        if voters.len() > ENOUGH_VOTERS {
+            break;
+        }
+    }
+    voters.into_iter().filter(|(column, _)| !codes.contains(column)).map(|at| at.1).collect()
+}
+
+/// Ticked boxes are listed in order, as in `1,3`. Most decimals, such as `12,5`, are not.
+fn may_be_choices(cell: &str) -> bool {
+    const MOST_CHOICES: u8 = 20;
+    let choice = |text: &str| text.parse::<u8>().ok().filter(|_| !text.starts_with('0'));
+    let pair = cell.split_once(',').and_then(|(first, second)| choice(first).zip(choice(second)));
+    pair.is_some_and(|(first, second)| first < second && second <= MOST_CHOICES)
 }
 
 /// Beside a word, `1.10` may be a name; beside a number with the other mark, it may be misread.

@@ -22,7 +22,7 @@ use crate::job::Job;
 use crate::options::Options;
 use crate::table::{Column, Mark, Table, row_index};
 
-/// Lines longer than this share of it leave the sample with fewer of them.
+/// The sample stops growing at this size, even if it has few lines.
 const LARGEST_SAMPLE_BYTES: usize = 4 << 20;
 /// Telling what a sampled cell looks like takes about as long as this many multiplications.
 const COST_OF_A_LOOK: usize = 100;

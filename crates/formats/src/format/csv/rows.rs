@@ -1,13 +1,16 @@
 //! Parses a block of CSV rows into column pieces.
 
+use std::ops::Range;
+
 use memchr::{memchr_iter, memrchr2};
 
 use super::field::Splitter;
+use super::first_lines::look;
 use crate::error::{Code, Result};
 use crate::format::text::pipeline::{Parsed, Run};
 use crate::format::text::{Block, Fault, Template, number};
 use crate::job::Job;
-use crate::table::{Piece, WordKind};
+use crate::table::{Look, Piece, WordKind};
 
 pub struct RowParser<'a> {
     pub delimiter: u8,
@@ -93,11 +96,16 @@ fn after_line_ends(bytes: &[u8], at: usize) -> usize {
     at + bytes[at..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
 }
 
-/// Whether a line with too few cells is a remark: it has no number, and it starts with `# ` or is
+/// Whether a line with too few cells is a remark: it starts with `# ` and has no number, or is only
 /// words `set_off` from the table by a blank row. A row that was cut short is neither.
-fn is_note(line: &[u8], cells: &[f64], set_off: bool) -> bool {
+fn is_note(splitter: &Splitter, line: Range<usize>, cells: &[f64], set_off: bool) -> bool {
+    let text = &splitter.bytes[line.clone()];
+    let is_words = || {
+        let fields = splitter.line(line.start, cells.len());
+        fields.is_ok_and(|(fields, _)| fields.iter().all(|field| look(field) != Look::Value))
+    };
     cells.iter().all(|cell| cell.is_nan())
-        && (line.starts_with(b"# ") || (set_off && line.trim_ascii().contains(&b' ')))
+        && (text.starts_with(b"# ") || (set_off && text.trim_ascii().contains(&b' ') && is_words()))
 }
 
 /// Whether the line that starts at `at` has an empty one above it.
@@ -143,8 +151,8 @@ impl RowParser<'_> {
             at = cell.end + 1;
         };
         let count = block.cells.len() - start;
-        is_blank |= count < self.required
-            && is_note(&splitter.bytes[line..end], &block.cells[start..], set_off);
+        is_blank |=
+            count < self.required && is_note(splitter, line..end, &block.cells[start..], set_off);
         if !is_blank && count < self.required {
             let complaint = format!(
                 "has {count} of the table's {} cells. The file may have been cut short; if the \

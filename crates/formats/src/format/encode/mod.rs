@@ -15,7 +15,7 @@ mod value;
 use std::ops::Range;
 
 pub use pieces::{Pieces, Stream};
-pub use schema::{OneOrEach, RowAnswer};
+pub use schema::RowAnswer;
 
 use crate::error::Result;
 use crate::job::Job;

@@ -32,7 +32,13 @@ impl<'a> Value<'a> {
 
     /// The cells of an input column, as they were sent.
     pub(super) fn kept(column: &'a Column, rows: Range<usize>) -> impl Iterator<Item = Self> {
-        column.cells(rows).map(Self::cell)
+        column.cells(rows).map(|cell| match cell {
+            Cell::Date(days) if column.is_zoned() => {
+                let time = if days.fract() == 0.0 { "T00:00:00" } else { "" };
+                Self::Text(format!("{cell}{time}Z").into())
+            }
+            _ => Self::cell(cell),
+        })
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use super::thrift::{self, Met};
 use super::{PARQUET, delta};
 use crate::error::Result;
 use crate::format::Limits;
-use crate::format::binary::Tally;
+use crate::format::binary::DecodedSize;
 use crate::job::Job;
 
 // Paths of field numbers, from the format's parquet.thrift.
@@ -70,7 +70,7 @@ pub(super) fn chunks<'a>(
     file: &Bytes,
     rows: usize,
     chunks: impl Iterator<Item = &'a ColumnChunkMetaData>,
-    inflated: &Tally,
+    inflated: &DecodedSize,
     job: &Job,
 ) -> Result<usize> {
     let unreadable = || PARQUET.damaged("a page cannot be read");

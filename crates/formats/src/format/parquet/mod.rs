@@ -10,7 +10,7 @@ use ::parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchRead
 use arrow_schema::{DataType, Metadata, Schema};
 use bytes::Bytes;
 
-use super::binary::{FileKind, Tally, whole};
+use super::binary::{DecodedSize, FileKind, whole};
 use super::columnar::{self, Sink, is_readable, placeholder};
 use super::{Incoming, Source};
 use crate::error::Result;
@@ -40,8 +40,8 @@ struct File<'a> {
     rows: usize,
     /// For each column, its place among the leaves of the schema.
     leaves: Vec<usize>,
-    inflated: Tally,
-    text: Tally,
+    inflated: DecodedSize,
+    text: DecodedSize,
     job: &'a Job,
 }
 
@@ -52,7 +52,7 @@ impl<'a> File<'a> {
         source.limits.check_columns(width)?;
 
         let rows = metadata.metadata().file_metadata().num_rows() as usize;
-        Tally::new(source.limits).add_cells(rows as u64, width)?;
+        DecodedSize::new(source.limits).add_cells(rows as u64, width)?;
 
         let schema = metadata.parquet_schema();
         if schema.root_schema().get_fields().len() != width {
@@ -60,7 +60,7 @@ impl<'a> File<'a> {
         }
         let mut leaves = vec![0; width];
         (0..schema.num_columns()).for_each(|leaf| leaves[schema.get_column_root_idx(leaf)] = leaf);
-        let (inflated, text) = (Tally::new(source.limits), Tally::new(source.limits));
+        let (inflated, text) = (DecodedSize::new(source.limits), DecodedSize::new(source.limits));
         Ok(Self { bytes, metadata, rows, leaves, inflated, text, job })
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{Datatype, Framing, elements, malformed, nonfinite};
 use crate::error::{Code, Error, Result, listed, quoted};
-use crate::format::binary::{Tally, whole};
+use crate::format::binary::{DecodedSize, whole};
 use crate::format::{Incoming, ModelColumns, Source};
 use crate::job::Job;
 use crate::options::Options;
@@ -96,7 +96,7 @@ pub(in crate::format) fn read(
     .map_err(malformed)?;
     source.limits.check_columns(request.inputs.len())?;
 
-    let (mut columns, cells) = (Vec::new(), Tally::new(source.limits));
+    let (mut columns, cells) = (Vec::new(), DecodedSize::new(source.limits));
     for tensor in &request.inputs {
         let (rows, names) = tensor.layout(source.model.filter(|_| request.inputs.len() == 1))?;
         cells.add_cells(rows as u64, names.len())?;

@@ -4,7 +4,7 @@ use super::merges::Merges;
 use super::sheet::Sheet;
 use crate::error::Result;
 use crate::format::Source;
-use crate::format::binary::Tally;
+use crate::format::binary::DecodedSize;
 use crate::format::header::{self, Header, LONGEST_PREAMBLE, SAMPLED_ROWS, TextRow};
 use crate::format::wanted::Wanted;
 use crate::job::Job;
@@ -39,7 +39,7 @@ pub fn read<'c>(
     let mut builders: Vec<_> =
         names.into_iter().map(|name| ColumnBuilder::new(name, job)).collect();
 
-    let (mut merges, repeated, mut hidden) = (merges, Tally::new(source.limits), Vec::new());
+    let (mut merges, repeated, mut hidden) = (merges, DecodedSize::new(source.limits), Vec::new());
     let data = rows.skip_while(|row| row.0 < number || (has_header && row.0 == number));
     for (index, (number, mut cells)) in (0..).zip(data) {
         repeated.add(merges.fill(number, &mut cells, &has_name))?;

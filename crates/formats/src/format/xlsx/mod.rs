@@ -10,15 +10,14 @@ mod value;
 mod workbook;
 mod xml;
 
-use serde::Deserialize;
-
 use parts::Parts;
 use sheet::Sheet;
 use value::Value;
 use workbook::{Tab, Workbook};
 
-use super::binary::{FileKind, Tally, whole};
+use super::binary::{DecodedSize, FileKind, whole};
 use super::header::LONGEST_PREAMBLE;
+use super::wanted::Wanted;
 use super::{Incoming, ReadOptions, Source};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
@@ -30,6 +29,8 @@ const XLSX: FileKind = FileKind("xlsx");
 const MEMORY_PER_XML_BYTE: usize = 3;
 /// A header usually lies within this many rows of the first filled one.
 const PREVIEW_ROWS: u32 = 50;
+/// Each is looked for among all the previewed cells.
+const MOST_SOUGHT_FEATURES: usize = 50;
 
 pub(super) fn read(
     input: Incoming,
@@ -65,11 +66,6 @@ fn named_sheet<'a>(workbook: &'a Workbook, wanted: &str) -> Result<&'a Tab> {
     })
 }
 
-#[derive(Deserialize)]
-struct Target {
-    target: Option<String>,
-}
-
 /// The one visible sheet that stands out as the data, from among covers, notes and summaries.
 fn data_sheet<'a>(
     (workbook, parts): (&'a Workbook, &Parts),
@@ -78,8 +74,9 @@ fn data_sheet<'a>(
     options: &Options,
     job: &Job,
 ) -> Result<&'a Tab> {
-    let target = options.peek::<Target>()?.target;
-    let wanted = source.model.map_or(target.as_slice(), |model| model.features);
+    let wanted = Wanted::new(source, options);
+    let features = source.model.into_iter().flat_map(|model| model.features).map(String::as_str);
+    let needed = wanted.landmarks().chain(features.take(MOST_SOUGHT_FEATURES));
     let mut ranked = Vec::new();
     for tab in workbook.sheets.iter().filter(|tab| tab.has_cells && !tab.is_hidden) {
         let xml = parts.text(&tab.path)?;
@@ -88,7 +85,7 @@ fn data_sheet<'a>(
         let names = |name: &str| {
             cells().any(|cell| matches!(cell, Cell::Text(text) if same_name(text, name)))
         };
-        let has_columns = wanted.iter().take(PREVIEW_ROWS as usize).all(|name| names(name));
+        let has_columns = needed.clone().all(names);
         let has_numbers = cells().any(|cell| matches!(cell, Cell::Number(_) | Cell::Shown(..)));
         ranked.push(((!filled.is_empty(), has_columns, has_numbers), tab));
     }
@@ -119,7 +116,7 @@ fn read_grid(sheet: &Sheet, source: &Source, options: &Options, job: &Job) -> Re
     }
     let width = end.saturating_sub(first);
     source.limits.check_columns(width)?;
-    let decoded = Tally::new(source.limits);
+    let decoded = DecodedSize::new(source.limits);
     decoded.add_cells(sheet.rows().count() as u64, width)?;
     decoded.add(text)?;
 

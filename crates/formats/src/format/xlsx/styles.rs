@@ -4,14 +4,13 @@ use foldhash::HashMap;
 
 use super::xml::{self, attribute};
 use crate::error::Result;
-use crate::table::{Cell, Shown, days_since_epoch};
+use crate::table::{Cell, MILLISECONDS_A_DAY, Shown, days_of_ticks};
 
 /// The numbers of some days. Excel counts from 1900, and takes that for a leap year.
 const LEAP_DAY_OF_1900: f64 = 60.0;
 const START_OF_1904: f64 = 1462.0;
 const START_OF_1970: i64 = 25_569;
 const START_OF_10000: f64 = 2_958_466.0;
-const MILLISECONDS_A_DAY: i64 = 86_400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Format {
@@ -64,11 +63,7 @@ impl Styles {
             return Cell::Unusable("(a date out of range)");
         }
         let time = (day * MILLISECONDS_A_DAY as f64).round() as i64;
-        let time = time - START_OF_1970 * MILLISECONDS_A_DAY;
-        Cell::Date(days_since_epoch((
-            time.div_euclid(1000),
-            time.rem_euclid(1000) as u32 * 1_000_000,
-        )))
+        Cell::Date(days_of_ticks(time - START_OF_1970 * MILLISECONDS_A_DAY, 1000))
     }
 }
 

@@ -134,10 +134,11 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// `target += Xᵀ v`, for one vector or for several, one run after another.
+    /// `target += Xᵀ v`, for as many vectors as there are targets, one run after another.
     pub fn add_transposed(&self, vectors: &[f64], targets: &mut [f64]) {
         let (width, height, stored) =
             (self.layout.width, self.height(), &self.layout.stored_columns);
+        let vectors = &vectors[..vectors.len().min(targets.len() / width * height)];
         gram::dots(vectors, self.dense(), height, &mut |run, place, dot| {
             targets[run * width + stored[place]] += dot;
         });

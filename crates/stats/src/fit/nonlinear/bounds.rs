@@ -15,6 +15,13 @@ impl Bounds {
         if step == ahead - value { ahead } else { (value + step).clamp(least, greatest) }
     }
 
+    pub fn allow(&self, values: &[f64]) -> bool {
+        self.0
+            .iter()
+            .zip(values)
+            .all(|(&[least, greatest], value)| (least..=greatest).contains(value))
+    }
+
     pub fn is_fixed(&self, parameter: usize) -> bool {
         self.0[parameter][0] == self.0[parameter][1]
     }

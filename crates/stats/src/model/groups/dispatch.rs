@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::keys::{Partition, rows_coded};
 use super::messages::{Tally, error_in_table, failure, move_to_table};
-use super::{Groups, in_runs, is_the_servers, part_bytes};
+use super::{Groups, in_runs, part_bytes};
 use crate::design::InputKind;
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
 use crate::model::Model;
-use crate::table::{CellRules, Levels, Table};
+use crate::table::{CellRules, ColumnKind, Levels, Table};
 use crate::warning::{Warning, Warnings};
 
 /// Groups whose results are held at once, before they are put in their rows' places.
@@ -48,7 +48,7 @@ impl Groups {
         let target = Some((&first.target.name, &first.target.column_type));
         for (name, kind) in inputs.chain(target.filter(|_| self.response.labels().is_empty())) {
             if let Ok(Some(position)) = table.position(name) {
-                table.settle(position, Some(kind), rules);
+                table.settle(position, Some(ColumnKind::Numbers(kind.clone())), rules);
             }
         }
         Ok(table)
@@ -108,7 +108,7 @@ impl<'a> Dispatch<'a> {
                 Err(error) if self.is_the_groups(&error, &model) => {
                     Ok(Err((error_in_table(error, rows), true)))
                 }
-                Err(error) if is_the_servers(&error) => Err(error),
+                Err(error) if error.ends_job() => Err(error),
                 Err(error) => Err(error_in_table(error, rows)),
             }
         };

@@ -11,14 +11,14 @@ use super::archive::Packer;
 use super::keys::Partition;
 use super::messages::{error_in_table, move_to_table};
 use super::survey::Survey;
-use super::{classes, in_runs, is_the_servers, part_bytes};
+use super::{classes, in_runs, part_bytes};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::family::Distribution;
 use crate::job::Job;
 use crate::model::{FitOptions, Model, Response};
 use crate::pass::{Merge, Pass, merged};
 use crate::spec::{ResponseSpec, Spec};
-use crate::table::{CellRules, ColumnType, Table};
+use crate::table::{CellRules, ColumnKind, Table};
 
 /// Copies of a group's numbers besides its frame: in the survey, and as that is merged and sorted.
 const SURVEY_FACTOR: usize = 2;
@@ -168,17 +168,17 @@ impl FitGroups {
 }
 
 impl Divided {
-    /// `groups` has each row's. `kinds` has any column's type that the table itself may not show.
+    /// `groups` has each row's. `kinds` has any column's kind that the table itself may not show.
     pub(super) fn new(
         mut table: Table,
         groups: &[u32],
-        kinds: &[Option<ColumnType>],
+        kinds: &[Option<ColumnKind>],
         rules: &CellRules,
         job: &Job,
     ) -> Result<Self> {
         for position in 0..table.columns().len() {
             if !table.keys().contains(&position) {
-                table.settle(position, kinds.get(position).and_then(Option::as_ref), rules);
+                table.settle(position, kinds.get(position).cloned().flatten(), rules);
             }
         }
         let partition = Partition::new(groups, job)?;
@@ -221,7 +221,7 @@ impl<'a> Training<'a> {
         };
         let rows = &divided.in_whole(rows);
         match (trained, common) {
-            (Err(error), _) if is_the_servers(&error) => Err(error),
+            (Err(error), _) if error.ends_job() => Err(error),
             (Err(error), _) => Ok(Err(error_in_table(error, rows))),
             (Ok(model), Some(all)) if classes::places(model.response(), all, rules).is_none() => {
                 Ok(Err(has_other_labels(&model, all)))

@@ -224,11 +224,6 @@ fn part_bytes(table: &Table, rows: usize) -> usize {
     2 * rows * table.columns().len() * size_of::<f64>()
 }
 
-/// Whether the server is at fault or at a limit, so that the error is no one group's.
-fn is_the_servers(error: &Error) -> bool {
-    matches!(error.code, Code::Cancelled | Code::Overloaded | Code::TooLarge | Code::Internal)
-}
-
 fn damaged(problem: &str) -> Error {
     Error::new(Code::InvalidModel, format!("The model is damaged: {problem}"))
 }

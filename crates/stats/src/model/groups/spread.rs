@@ -18,7 +18,7 @@ use crate::model::FitOptions;
 use crate::model::training::spread::{Agreement, RawPartition};
 use crate::pass::{Merge, Partitions, Pass, Remote, RowList};
 use crate::spec::refuse_first;
-use crate::table::{CellRules, ColumnType, Consensus, Levels, Table};
+use crate::table::{CellRules, ColumnKind, ColumnType, Consensus, Levels, Table};
 use crate::warning::Warnings;
 
 impl Groups {
@@ -45,7 +45,7 @@ impl Groups {
             Ok((keys, warnings))
         })?;
         let Agreement { heading, agreed, .. } = agreement;
-        let kinds = agreed.iter().map(|column| column.column_type().cloned()).collect();
+        let kinds = agreed.iter().map(|column| column.kind()).collect();
         let pass = CountGroups { by: by.clone(), rules: rules.clone(), agreed };
         let (GroupSizes(sizes), ungrouped) = raw.summarise(&pass)?;
         let keys = Arc::new(keys.with_groups(sizes.keys())?);
@@ -132,7 +132,7 @@ pub struct Divide {
     keys: Arc<Keys>,
     rules: CellRules,
     /// Of each column that all partitions read as the same kind of number.
-    kinds: Vec<Option<ColumnType>>,
+    kinds: Vec<Option<ColumnKind>>,
 }
 
 impl Pass for Divide {

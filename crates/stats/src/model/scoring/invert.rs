@@ -24,6 +24,8 @@ const GRID: usize = 256;
 const FIRST_STEP: f64 = 1e-6;
 const DOUBLINGS: usize = 60;
 const HALVINGS: usize = 64;
+/// A score that misses its response by this share of the scores' range has jumped over it.
+const LEAST_JUMP: f64 = 1e-6;
 
 impl Model {
     pub fn invert(
@@ -204,7 +206,16 @@ impl<'a> Inversion<'a> {
             short => (self.grid[short - 1], 1.0),
         };
         let (starts, directions): (Vec<f64>, Vec<f64>) = self.wanted.iter().map(start).unzip();
-        self.first_crossing(starts, &directions, None)
+        let mut points = self.first_crossing(starts, &directions, None)?;
+        let (scores, span) = (self.at(&points, None)?.0, self.heights[GRID] - self.heights[0]);
+        for ((point, score), wanted) in points.iter_mut().zip(scores).zip(self.wanted) {
+            if (score - wanted).abs()
+                > LEAST_JUMP * span.abs().max((wanted - self.heights[0]).abs())
+            {
+                *point = f64::NAN;
+            }
+        }
+        Ok(points)
     }
 
     fn bound(&self, margin: &Margin, estimates: &[f64], side: f64) -> Result<Vec<f64>> {

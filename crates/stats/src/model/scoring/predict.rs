@@ -68,26 +68,28 @@ impl Model {
             let predicted = if waits { self.responses(&scores[0]) } else { Vec::new() };
             let roles = batch.roles_at(&predicted)?;
             let margins = batch.with_gradient(&source, |design| margin.at(design, &roles))?;
-            let is_unbounded = |row: &u32| {
-                scores[0][*row as usize].is_finite() && !margins[*row as usize].is_finite()
+            // The inverse link turns the order of the scores around.
+            let rise =
+                if matches!(self.family(), Family::Glm(_, Link::Inverse)) { -1.0 } else { 1.0 };
+            let [lower, upper] = [-rise, rise].map(|side| {
+                let ends = scores[0].iter().zip(&margins);
+                let end = |(score, margin): (&f64, &f64)| {
+                    score + side * defined(*margin).unwrap_or(f64::NAN)
+                };
+                self.responses(&ends.map(end).collect::<Vec<_>>())
+            });
+            let is_unbounded = |&row: &u32| {
+                let row = row as usize;
+                scores[0][row].is_finite() && !(lower[row].is_finite() && upper[row].is_finite())
             };
             let rows = (0..table.rows() as u32).filter(is_unbounded).collect();
             batch.flags.remark(
                 Code::UnboundedInterval,
-                "No interval for a row with a weight of zero, or with a term that has no error",
+                "No finite interval for a row with a weight of zero, a term that has no error, or \
+                 a mean that is too uncertain",
                 vec![Finding::new(self.target(), rows)],
             );
-            // The inverse link turns the order of the scores around.
-            let rise =
-                if matches!(self.family(), Family::Glm(_, Link::Inverse)) { -1.0 } else { 1.0 };
-            for (name, side) in [("lower", -rise), ("upper", rise)] {
-                let ends: Vec<f64> = scores[0]
-                    .iter()
-                    .zip(&margins)
-                    .map(|(score, margin)| score + side * defined(*margin).unwrap_or(f64::NAN))
-                    .collect();
-                fields.push(numbers(name, name, self.responses(&ends)));
-            }
+            fields.extend([numbers("lower", "lower", lower), numbers("upper", "upper", upper)]);
         }
         let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
         if includes(PredictionPart::Scores) {

@@ -37,6 +37,9 @@ pub(super) fn solve(
     let mut point = Point { curve, layout, at: Vec::new() };
     let Outcome { descent, restarted } =
         nonlinear::fit(&problem, &whole(prepared, &point), &spec.starts, spec.may_restart)?;
+    if spec.named == Some(CurveType::Exponential) && !problem.is_clean(&descent) {
+        refuse_far_origin(prepared)?;
+    }
     point = arrived(&point, &descent)?;
     if restarted {
         let message = "The values in start led to no minimum, so others were searched for. Check \
@@ -83,6 +86,24 @@ fn refuse_negative_doses(prepared: &Prepared) -> Result<()> {
         quoted(name)
     );
     Err(Error::new(Code::InvalidValue, detail).in_column(name))
+}
+
+/// `initial` is the value at zero. Far from there, it differs from `asymptote` by less than a
+/// double can hold, or overflows.
+fn refuse_far_origin(prepared: &Prepared) -> Result<()> {
+    let edges = prepared.observations.summarise(&FindEdges(prepared.basis.plain.clone()))?;
+    let [least, greatest] = [0, 1].map(|end| edges[end].1[0]);
+    if least.max(-greatest) <= greatest - least {
+        return Ok(());
+    }
+    let name = &prepared.encoding().inputs[0].name;
+    let detail = format!(
+        "curve=exponential found no clear minimum. Its parameter initial is the value at zero, \
+         and {} runs from {least} to {greatest}. Subtract {least} from it, or give a formula such \
+         as y ~ a + b * exp(rate * (x - {least})).",
+        quoted(name)
+    );
+    Err(Error::new(Code::NotConverged, detail).in_column(name))
 }
 
 fn whole<'a>(prepared: &'a Prepared, point: &'a Point) -> Whole<'a> {

@@ -15,7 +15,7 @@ use crate::job::Job;
 use crate::model::{FitOptions, Model};
 use crate::pass::{Merge, Partitions, Pass, Remote};
 use crate::spec::Spec;
-use crate::table::{CellRules, Column, Consensus, Survey, Table, Tally};
+use crate::table::{CellRules, Consensus, Survey, Table, Tally};
 use crate::warning::Warnings;
 
 /// A worker's rows as they came.
@@ -39,8 +39,7 @@ impl Agreement {
             let detail = "The table has no rows, or its partitions differ in their columns.";
             Error::new(Code::NotEnoughData, detail)
         })?;
-        let heading =
-            Table::new(columns.iter().map(|survey| Column::new(survey.name())).collect())?;
+        let heading = Table::new(columns.iter().map(Survey::heading).collect())?;
         let agreed = columns.into_iter().map(|survey| Arc::new(survey.consensus())).collect();
         Ok(Self { heading, agreed, rows })
     }

@@ -124,7 +124,7 @@ fn each_fold<T: Send>(
         let fitted = fit(codes[fold]);
         job.advance(CROSS_VALIDATION);
         fitted.map_err(|error| {
-            if matches!(error.code, Code::Cancelled | Code::Overloaded | Code::TooLarge) {
+            if error.ends_job() {
                 return error;
             }
             let detail = format!("In fold {} of the cross-validation: {}", fold + 1, error.detail);

@@ -15,6 +15,7 @@ pub(super) use format::{has_year, is_usable_format, time_by_format};
 use super::century::{self, PIVOT, Years};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
+pub const MILLISECONDS_A_DAY: i64 = 86_400_000;
 /// Outside these, `1234-05` and 123405 are codes and amounts rather than months.
 const MONTH_YEARS: RangeInclusive<i32> = 1700..=2199;
 
@@ -53,6 +54,8 @@ pub(super) struct Written {
     /// Whether its time has a zone, if it has a time.
     pub zoned: Option<bool>,
     form: Form,
+    /// It is three numbers of two digits each, so any of them could be the year.
+    is_even: bool,
 }
 
 impl Written {
@@ -102,7 +105,8 @@ impl Written {
         day_first.or(month_first)?;
         let (seconds, zoned) = time_of(rest)?;
         let form = if year.text.len() == 2 { Form::ShortYear } else { Form::Full };
-        Some(Self { day_first, month_first, seconds, zoned, form })
+        let is_even = [first, second, third].iter().all(|field| field.text.len() == 2);
+        Some(Self { day_first, month_first, seconds, zoned, form, is_even })
     }
 
     /// `2024-03`, `03/2024`, `Mar 2024` or `2024 Mar`.
@@ -117,7 +121,21 @@ impl Written {
     }
 
     fn certain(date: NaiveDate, form: Form) -> Self {
-        Self { day_first: Some(date), month_first: Some(date), seconds: (0, 0), zoned: None, form }
+        let (day_first, month_first) = (Some(date), Some(date));
+        Self { day_first, month_first, seconds: (0, 0), zoned: None, form, is_even: false }
+    }
+
+    /// The year of `24-03-25` if that is its first number, which is otherwise read as the day.
+    pub fn leading_year(&self) -> Option<Years> {
+        let date = self.day_first.filter(|_| self.is_even)?;
+        let (year, day) = (2000 + date.day() as i32, date.year() as u32 % 100);
+        NaiveDate::from_ymd_opt(year, date.month(), day).map(|_| Years::short(year))
+    }
+
+    /// Whether it is the first or the last day of a month, by which periods are dated.
+    pub fn bounds_month(&self) -> bool {
+        self.day_first
+            .is_some_and(|date| [1, date.num_days_in_month().into()].contains(&date.day()))
     }
 
     pub fn only_order(&self) -> Option<DateOrder> {
@@ -260,8 +278,15 @@ fn seconds_in(parsed: &Parsed) -> Option<Seconds> {
 
 /// Every format's instants come through here, so that one moment is one number in all of them.
 #[inline]
-pub fn days_since_epoch((seconds, nanoseconds): Seconds) -> f64 {
+pub(super) fn days_since_epoch((seconds, nanoseconds): Seconds) -> f64 {
     (seconds as f64 + f64::from(nanoseconds) / 1e9) / SECONDS_A_DAY
+}
+
+/// The same for a count of ticks since 1970, so many to the second.
+#[inline]
+pub fn days_of_ticks(ticks: i64, per_second: i64) -> f64 {
+    let nanoseconds = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
+    days_since_epoch((ticks.div_euclid(per_second), nanoseconds as u32))
 }
 
 /// ISO 8601, with the time only if it is not midnight.

@@ -38,13 +38,13 @@ impl Reader for V3 {
         }
         let symbols = symbols(self, bytes, mark);
         let point = (symbols & !1 | 1 << end).trailing_zeros() as usize;
-        let shape = &SHAPES[end][point % LANES][symbols as usize & 1];
-        let digits = aligned(self, bytes, shape);
+        let plan = &PLANS[end][point % LANES][symbols as usize & 1];
+        let digits = aligned(self, bytes, plan);
         let strays =
             sse._mm_movemask_epi8(sse._mm_adds_epu8(digits, sse._mm_set1_epi8(i8::MAX - 9)));
         let mantissa = joined(self, digits);
-        (strays == 0 && mantissa >= shape.least)
-            .then(|| (mantissa as i64 as f64 / shape.divisor, end))
+        (strays == 0 && mantissa >= plan.least)
+            .then(|| (mantissa as i64 as f64 / plan.divisor, end))
     }
 
     #[inline(always)]
@@ -58,13 +58,13 @@ impl Reader for V3 {
             return None;
         }
         let more = end.saturating_sub(LANES);
-        let shape = &SHAPES[end - more][point][usize::from(negative)];
-        let first = joined(self, aligned(self, head, shape));
-        if !(shape.least..TENS[MOST_DIGITS - more]).contains(&first) {
+        let plan = &PLANS[end - more][point][usize::from(negative)];
+        let first = joined(self, aligned(self, head, plan));
+        if !(plan.least..TENS[MOST_DIGITS - more]).contains(&first) {
             return None;
         }
         let mantissa =
-            first * TENS[more] + joined(self, aligned(self, tail, &SHAPES[more][more][0]));
+            first * TENS[more] + joined(self, aligned(self, tail, &PLANS[more][more][0]));
         let mut power = -(end.saturating_sub(point + 1) as i32);
         if window[end] | 32 == b'e' {
             let (exponent, length) = exponent(&window[end + 1..])?;
@@ -100,9 +100,9 @@ fn symbols(simd: V3, bytes: __m128i, mark: u8) -> u32 {
 
 /// The values of a number's digits, at the right.
 #[inline(always)]
-fn aligned(simd: V3, bytes: __m128i, shape: &DigitPlan) -> __m128i {
+fn aligned(simd: V3, bytes: __m128i, plan: &DigitPlan) -> __m128i {
     let values = simd.sse2._mm_sub_epi8(bytes, simd.sse2._mm_set1_epi8(b'0' as i8));
-    simd.ssse3._mm_shuffle_epi8(values, cast(shape.shuffle))
+    simd.ssse3._mm_shuffle_epi8(values, cast(plan.shuffle))
 }
 
 /// Those digits as one integer.
@@ -145,35 +145,35 @@ impl DigitPlan {
     const NONE: Self = Self { shuffle: [0x80; LANES], least: u64::MAX, divisor: 1.0 };
 
     const fn new(end: usize, point: usize, signs: usize) -> Self {
-        let mut shape = Self::NONE;
+        let mut plan = Self::NONE;
         if point <= signs || point > end || end == point + 1 {
-            return shape;
+            return plan;
         }
         let (whole, fraction) = (point - signs, end.saturating_sub(point + 1));
-        shape.least = if whole > 1 { TENS[whole + fraction - 1] } else { 0 };
-        shape.divisor = TENS[fraction] as f64 * if signs == 1 { -1.0 } else { 1.0 };
+        plan.least = if whole > 1 { TENS[whole + fraction - 1] } else { 0 };
+        plan.divisor = TENS[fraction] as f64 * if signs == 1 { -1.0 } else { 1.0 };
         let (mut source, mut lane) = (end, LANES);
         while source > signs {
             source -= 1;
             if source != point {
                 lane -= 1;
-                shape.shuffle[lane] = source as u8;
+                plan.shuffle[lane] = source as u8;
             }
         }
-        shape
+        plan
     }
 }
 
 /// By end, point and sign.
-static SHAPES: [[[DigitPlan; 2]; LANES]; LANES + 1] = {
-    let mut shapes = [[[DigitPlan::NONE; 2]; LANES]; LANES + 1];
+static PLANS: [[[DigitPlan; 2]; LANES]; LANES + 1] = {
+    let mut plans = [[[DigitPlan::NONE; 2]; LANES]; LANES + 1];
     let mut index = 0;
     while index < (LANES + 1) * LANES {
         let (end, point) = (index / LANES, index % LANES);
-        shapes[end][point] = [DigitPlan::new(end, point, 0), DigitPlan::new(end, point, 1)];
+        plans[end][point] = [DigitPlan::new(end, point, 0), DigitPlan::new(end, point, 1)];
         index += 1;
     }
-    shapes
+    plans
 };
 
 static TENS: [u64; MOST_DIGITS + 1] = {

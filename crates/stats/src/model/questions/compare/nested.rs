@@ -144,7 +144,7 @@ pub(super) fn compare(contenders: &[Contender], job: &Job) -> Result<Comparison>
         let functions = restrictions(small, large, job)?.ok_or_else(|| {
             refuse(match small.predictor.curve().or(large.predictor.curve()) {
                 None => "are not nested: neither has all that the other can fit",
-                Some(_) => "are not seen to be nested: both must be curves, with the same names for the parameters that they share, and the larger must become the smaller when its others are 0 or 1",
+                Some(_) => "are not seen to be nested: both must be curves, with the same names for the parameters that they share, and the larger must become the smaller when its others are 0 or 1, within its bounds",
             })
         })?;
         if df == 0 {

@@ -12,6 +12,7 @@ use crate::job::Job;
 use crate::model::Model;
 use crate::model::questions::delta::Linearised;
 use crate::numeric::{Span, kernels};
+use crate::spec::Spec;
 
 /// Enough made-up rows to meet every level and every piece of a spline many times.
 const ROWS_PER_COLUMN: usize = 8;
@@ -142,9 +143,13 @@ fn of_curves(small: &Model, large: &Model, job: &Job) -> Result<Option<Vec<Linea
         }
         restricted.extend(shared.is_none_or(|shared| !is_free(small, shared)).then_some(place));
     }
+    let bounds = Spec::parse(&mut large.options.clone())?.curve.map(|curve| curve.bounds);
     for choice in 0..1 << further.len().min(MOST_FURTHER_PARAMETERS) {
         for (bit, &place) in further.iter().enumerate() {
             at[place] = (choice >> bit & 1_u64) as f64;
+        }
+        if !bounds.iter().all(|bounds| bounds.allow(&at)) {
+            continue;
         }
         let found = values([large, small], other, &at)?;
         let slack = AGREEMENT * kernels::largest(&wanted);
