@@ -17,6 +17,7 @@ from .groups import (
     curves,
     formats,
     lasso,
+    limits,
     mlserver,
     nist,
     nist_nonlinear,
@@ -72,6 +73,7 @@ def _chosen_rows(settings: Settings) -> list[Row]:
         "curves": curves.ROWS,
         "questions": questions.ROWS,
         "sweep": sweep.ROWS,
+        "limits": limits.ROWS,
         "scaling": resources.SCALING_ROWS,
     }
     if "engines" in settings.groups:

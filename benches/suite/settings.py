@@ -20,6 +20,7 @@ OTHER_GROUPS = (
     "robust",
     "questions",
     "sweep",
+    "limits",
     "scaling",
 )
 

@@ -119,7 +119,10 @@ def test_the_docs_example_runs(client, monkeypatch):
 
 
 def test_records_keep_every_key_and_an_unused_column_may_be_mixed():
-    records = [{"y": 2 * a + 3 * b, "a": a, "b": b, "note": a or "-"} for a, b in product(range(3), range(3))]
+    records = [
+        {"y": 2 * a + 3 * b, "a": a, "b": b, "note": a or "-"}
+        for a, b in product(range(3), range(3))
+    ]
     model = regressd.fit([{"y": 0, "a": 0}, *records], type="linear", formula="y ~ . - note")
     estimates = [row["estimate"] for row in model.summary["coefficients"]]
     assert estimates == pytest.approx([0, 2, 3], abs=1e-12)

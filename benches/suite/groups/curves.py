@@ -9,12 +9,11 @@ import polars as pl
 from scipy.optimize import curve_fit
 
 from ..datasets import Floats
-from ..measure import Bench, Result, Row, coefficients, require_agreement
+from ..measure import AGREEMENT, Bench, Result, Row, coefficients, require_agreement
 
 HEIGHT = 1_000_000
 LEAD = 3
 # SciPy stops at about this accuracy.
-AGREEMENT = 1e-6
 
 
 def _exponential(x: Floats, initial: float, asymptote: float, rate: float) -> Floats:

@@ -22,7 +22,8 @@ from rival import mllib, models
 from ..client import HOST
 from ..datasets import Data, generate
 from ..measure import Bench, Result, Row, require_agreement
-from ..servers import Server
+from ..servers import peak_megabytes
+from .limits import NEAR, least_squares
 
 LINEAR = Data("linear", 8_000_000, 20)
 LOGISTIC = Data("logistic", 8_000_000, 20)
@@ -148,15 +149,14 @@ def _in_process(data: Data) -> Row:
     return Row(f"A polars frame in process, {data}", prepare)
 
 
-def _beside_one_read(bench: Bench) -> Callable[[], Result]:
-    """No fit can take less time than reading the frame from memory once, on all cores."""
+def _beside_arithmetic(bench: Bench) -> Callable[[], Result]:
     folder = _folder(bench, LINEAR)
 
     def measure() -> Result:
         frame = pl.read_parquet(folder)
         ours, _ = bench.fastest(partial(_fit, frame, LINEAR))
-        read, _ = bench.fastest(frame.sum)
-        return Result("ms", ours, read, "polars summing each column", is_cost=True)
+        least, _ = bench.fastest(partial(least_squares, frame.to_numpy()))
+        return Result("ms", ours, least, "arithmetic", NEAR, is_cost=True)
 
     return measure
 
@@ -179,14 +179,10 @@ def _quarter_on_spark(bench: Bench, data: Data) -> tuple[float, Summary]:
     return _paths_on_spark(bench, _quarter(data))
 
 
-def _peak_megabytes() -> float:
-    return Server(0, os.getpid()).peak_megabytes()
-
-
 def _peak_alone(paths: list[str]) -> tuple[float, Summary]:
     os.environ["REGRESSD_CACHE_BYTES"] = "0"
     summary = _fit(paths, LINEAR)
-    return _peak_megabytes(), summary
+    return peak_megabytes(), summary
 
 
 def _larger_than_memory(on_dask: bool, bench: Bench) -> Callable[[], Result]:
@@ -197,7 +193,7 @@ def _larger_than_memory(on_dask: bool, bench: Bench) -> Callable[[], Result]:
         if on_dask:
             with _dask(WORKERS, WORKER_BYTES) as client:
                 summary = _fit([folder] * COPIES, LINEAR, client)
-                peak = max(client.run(_peak_megabytes).values())
+                peak = max(client.run(peak_megabytes).values())
         else:
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 peak, summary = process.submit(_peak_alone, [folder] * COPIES).result()
@@ -275,5 +271,5 @@ ROWS = [
         "Peak memory of a Dask worker, linear, 32,000,000 × 20", partial(_larger_than_memory, True)
     ),
     *map(_in_process, (LINEAR, LOGISTIC)),
-    Row(f"In process beside one read of the frame, {LINEAR}", _beside_one_read),
+    Row(f"A polars frame in process, {LINEAR}, beside arithmetic", _beside_arithmetic),
 ]

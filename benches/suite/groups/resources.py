@@ -9,6 +9,7 @@ from ..bodies import Body
 from ..datasets import Data
 from ..measure import Bench, Result, Row
 from ..requests import fit_path
+from ..servers import peak_megabytes
 from .formats import LINEAR, LOGISTIC
 
 BYTES_PER_CELL = 1.5 * 8
@@ -19,7 +20,7 @@ MOST_GROWTH = {"ms": 12, "MB": 10}
 def _peak(bench: Bench, path: str, body: Body) -> float:
     with bench.servers.regressd() as server:
         server.send(path, body)
-        return server.peak_megabytes()
+        return peak_megabytes(server.pid)
 
 
 def _memory(data: Data, form: str) -> Row:

@@ -1,16 +1,11 @@
 """Shapes, formats, methods and routes that nobody tuned for."""
 
-import sys
 from collections.abc import Callable
-from functools import partial
 
 from ..bodies import ARROW
-from ..client import HOST
 from ..datasets import Data, Quirk
-from ..measure import Bench, Result, Row, require_agreement
+from ..measure import Bench, Result, Row
 from ..requests import fit, fit_path, fitted, predict
-from ..settings import BENCHES
-from .formats import LINEAR as LARGE
 
 LINEAR = Data("linear", 200_000, 12)
 LOGISTIC = Data("logistic", 200_000, 12)
@@ -51,23 +46,6 @@ def _route(data: Data, route: str) -> Row:
         return measure
 
     return Row(f"{route}, {data}", prepare)
-
-
-def _beside_receiving(form: str) -> Row:
-    def prepare(bench: Bench) -> Callable[[], Result]:
-        body = bench.bodies.table(LARGE, form)
-
-        def measure() -> Result:
-            whole, port = bench.time_request(fit_path(LARGE, form), body), next(bench.servers.ports)
-            command = [sys.executable, str(BENCHES / "rival" / "sink.py"), HOST, str(port)]
-            with bench.servers.start("sink", command, port, "/") as server:
-                receiving, count = bench.fastest(partial(server.send, "/", body))
-            require_agreement([int(count)], [body.path.stat().st_size], 0)
-            return Result("ms", whole, receiving, "receiving alone", is_cost=True)
-
-        return measure
-
-    return Row(f"Fit beside receiving the bytes, {form}, {LARGE}", prepare)
 
 
 SHAPES = [
@@ -125,7 +103,6 @@ ROUTES = [
     _route(LOGISTIC, "evaluate?include=roc,calibration,thresholds"),
     _route(LOGISTIC, "plot"),
     _route(LOGISTIC, "export?format=onnx"),
-    *map(_beside_receiving, ("JSON", "CSV", "Arrow")),
 ]
 
 ROWS = SHAPES + SPELLINGS + HARD_DATA + METHODS + ROUTES

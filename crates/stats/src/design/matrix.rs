@@ -20,9 +20,9 @@ const WIDE_FROM: usize = 48;
 const MOST_SEGMENTS: usize = 64;
 /// Less work than this is not worth handing to another thread.
 const FEWEST_SEGMENT_BLOCKS: usize = 4;
-/// Summaries up to this many numbers are always worth four copies. Larger ones are Gram matrices,
-/// whose products are shared out within a block.
-const SMALL_SUMMARY: usize = 1 << 20;
+/// Up to four copies of a summary are always worth it, if they hold no more numbers than this.
+/// A larger one is a Gram matrix, whose products are shared out within a block.
+const COPIED_NUMBERS: usize = 1 << 23;
 
 /// A matrix that is made block by block, as it is needed.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl<'a> Design<'a> {
         // Clearing and merging the states must cost less than reading the rows.
         let affordable =
             blocks * self.block_rows * self.layout.row_entries() / (4 * state_size.max(1));
-        let fewest = if state_size <= SMALL_SUMMARY { 4 } else { 1 };
+        let fewest = (COPIED_NUMBERS / state_size.max(1)).clamp(1, 4);
         let segments =
             affordable.clamp(fewest, MOST_SEGMENTS).min(blocks / FEWEST_SEGMENT_BLOCKS).max(1);
         let segments = 1 << segments.ilog2();

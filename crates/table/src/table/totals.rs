@@ -107,7 +107,7 @@ impl Search<'_> {
             Error::new(Code::InvalidTable, detail).at_row(row)
         };
         for column in &self.table.columns {
-            if let Some(row) = self.labelled_total(column) {
+            if let Some(row) = self.labelled_total(column)? {
                 let sign = format!("it is labelled {}", quoted(&column.cell_text(row)));
                 return Err(refusal(row, sign).in_column(column.name()));
             }
@@ -120,11 +120,12 @@ impl Search<'_> {
 
     /// A level may be called `All` or `Average` too, so the numbers must bear the label out.
     /// Where the last row is the only one to say `Total`, they must speak against it.
-    fn labelled_total(&self, column: &Column) -> Option<usize> {
-        let claims: Vec<_> =
-            column.pieces.iter().flat_map(claims).take(MOST_CHECKED_ROWS).collect();
+    fn labelled_total(&self, column: &Column) -> Result<Option<usize>> {
+        let first = |piece| Ok(claims(piece).take(MOST_CHECKED_ROWS).collect::<Vec<_>>());
+        let mut claims = column.each_piece(&column.pieces, first)?.concat();
+        claims.truncate(MOST_CHECKED_ROWS);
         if claims == [(self.rows - 1, Claim::Total)] && !self.ends_with_observation(column) {
-            return Some(self.rows - 1);
+            return Ok(Some(self.rows - 1));
         }
         let is_rare = claims.len() < MOST_CHECKED_ROWS;
         let mut start = 0;
@@ -143,7 +144,7 @@ impl Search<'_> {
                 Claim::Sum => agree > differ.max(1) && (is_rare || row >= FEWEST_SUMMED_ROWS),
             }
         };
-        claims.iter().copied().find(holds).map(|found| found.0)
+        Ok(claims.iter().copied().find(holds).map(|found| found.0))
     }
 
     /// How many columns have in `row` what `claim` says of the `summarised` rows, and how many not.
