@@ -7,6 +7,10 @@ from . import _native, engines, errors, frames
 from .model import Model
 from .progress import Progress
 
+# A table of up to this many rows may come from a spreadsheet, so it is read whole: any column may
+# label a row of totals. In a longer one, unused text would cost more than the fit.
+MOST_SHEET_ROWS = 100_000
+
 
 def fit(data: object, *, engine: object = None, progress: bool = True, **options: object) -> Model:
     """Fits with the service's options, by the same names.
@@ -15,13 +19,16 @@ def fit(data: object, *, engine: object = None, progress: bool = True, **options
     `engine` is a Spark session or a Dask client that is to read those paths.
     """
     given = frames.options_json(options)
+    choose = partial(_native.needed_columns, given=given)
     with Progress(progress) as report:
         if frames.kind_of(data) in ("paths", "pyspark", "dask"):
-            choose = partial(_native.needed_columns, given=given)
             with closing(engines.holding(data, engine, choose)) as held:
                 model = Model(_native.Model.fit_on(held, given, report))
         elif engine is None:
-            model = Model(_native.Model.fit(frames.to_arrow(data), given, report))
+            rows = frames.to_arrow(data)
+            if len(rows) > MOST_SHEET_ROWS and not options.keys() & {"skip_rows", "decimal"}:
+                rows = rows.select(choose(rows.column_names))
+            model = Model(_native.Model.fit(rows, given, report))
         else:
             raise errors.OptionError("invalid_option", "A table in memory needs no engine.")
     errors.pass_on(model.summary["warnings"])

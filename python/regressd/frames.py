@@ -23,22 +23,29 @@ def kind_of(data: object) -> Kind:
 def to_arrow(data: Any) -> pa.Table:
     """A frame in memory, a dict of columns or a list of records. An index is no column."""
     if isinstance(data, list):
-        keys = dict.fromkeys(key for record in data for key in record)
+        keys = dict.fromkeys(key for record in data for key in dict(record))
         data = {key: [record.get(key) for record in data] for key in keys}
-    if not isinstance(data, Mapping) and kind_of(data) != "pandas":
-        return pa.table(data)
-    columns = [(str(name), _array(values)) for name, values in data.items()]
-    return pa.table([array for _, array in columns], names=[name for name, _ in columns])
-
-
-def _array(values: Any) -> pa.ChunkedArray:
-    """Cells of mixed types become text, which is then read as a CSV file's would be."""
     try:
-        return pa.table([values], names=[""]).column(0)
+        if kind_of(data) == "pandas":
+            return pa.Table.from_pandas(data, preserve_index=False)
+        return pa.table(data)
     except (pa.ArrowInvalid, pa.ArrowTypeError):
-        if kind_of(values) == "pandas":
-            return _array(values.astype("string"))
-        return _array([None if value is None else str(value) for value in values])
+        if not hasattr(data, "items"):
+            raise
+        return pa.table({str(name): _array(values) for name, values in data.items()})
+
+
+def _array(values: Any) -> pa.Array:
+    """Cells of mixed types become text, in which numbers are still read as numbers."""
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        return pa.array([_text(value) for value in values])
+
+
+def _text(value: object) -> str | None:
+    is_gap = not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
+    return None if is_gap else str(value)
 
 
 def like(data: Any, table: pa.Table) -> Any:

@@ -33,6 +33,8 @@ class Model:
         A Spark or Dask frame is scored lazily, where it lies. Its rows' warnings are only in the
         column `warning`.
         """
+        if "skip_rows" in options:
+            raise errors.OptionError("invalid_option", "Leave such rows out of the frame itself.")
         given, kept = frames.options_json(options), [keep] if isinstance(keep, str) else list(keep)
 
         def score(rows: pa.Table) -> pa.Table:
@@ -67,7 +69,10 @@ class Model:
             while name in names:
                 name = f"input_{name}"
             names.insert(place, name)
-        return pa.table(kept.columns + results.columns, names=names), warnings
+        # The metadata has pandas' own types for the kept columns.
+        return pa.table(
+            kept.columns + results.columns, names=names, metadata=rows.schema.metadata
+        ), warnings
 
     def groups(self) -> pa.Table:
         """Of a model fitted with `by`: a row for each group and term."""

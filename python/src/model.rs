@@ -103,7 +103,7 @@ impl Model {
     fn predict(&self, rows: &Bound<PyAny>, given: &str) -> PyResult<(Vec<u8>, String)> {
         let table = crossing::table(rows)?;
         interruptibly(rows.py(), None, |job| {
-            let (options, rules) = options(given)?;
+            let (table, options, rules) = request(table, given, job)?;
             let results = self.0.predict(&table, options, rules, job)?;
             let warnings = json(&results.warnings)?;
             Ok((arrow(results, job)?, warnings))

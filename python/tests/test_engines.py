@@ -13,6 +13,7 @@ from pathlib import Path
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from comparing import FITS, assert_same
 from pyspark.sql.functions import udf
@@ -193,3 +194,30 @@ def test_the_index_that_pandas_stored_is_no_feature(tmp_path):
     frame = pd.DataFrame({"k": [5, 3, 9, 1], "x": [1, 2, 3, 4], "y": [2, 4, 5, 9]})
     frame.set_index("k").to_parquet(tmp_path / "rows.parquet")
     assert regressd.fit(tmp_path, type="linear", target="y").summary["features"] == ["x"]
+
+
+@pytest.mark.parametrize("writer", ["pandas", "polars"])
+def test_subfolders_give_a_column_and_the_folders_above_do_not(tmp_path, writer):
+    frame = pd.DataFrame({"zip": ["02134", "10001"] * 3, "x": range(6), "y": [2, 4, 5, 9, 8, 7]})
+    folder, options = tmp_path / "run=7", {"type": "linear", "target": "y", "categorical": ["zip"]}
+    if writer == "pandas":
+        frame.to_parquet(folder, partition_cols=["zip"])
+    else:
+        pl.from_pandas(frame).write_parquet(folder, partition_by="zip")
+    found, whole = (regressd.fit(source, **options).summary for source in (folder, frame))
+    estimates = {row["name"]: row["estimate"] for row in whole["coefficients"]}
+    assert {row["name"]: row["estimate"] for row in found["coefficients"]} == pytest.approx(
+        estimates
+    )
+
+
+def test_files_are_read_as_one_table_whatever_their_own_types_and_years(tmp_path):
+    first = pd.DataFrame({"d": ["1/25/45", "3/24/48"], "g": 1, "y": [1, 2], "unused": 1})
+    second = pd.DataFrame({"d": ["2/25/52", "3/24/60"], "g": ["2", "4"], "y": [3, 5]})
+    first.to_parquet(tmp_path / "a.parquet")
+    second.to_parquet(tmp_path / "b.parquet")
+    options = {"type": "linear", "formula": "y ~ d + g"}
+    whole = regressd.fit(pd.concat([first, second]), **options).summary
+    assert_same(regressd.fit(tmp_path, **options).summary, whole)
+    with pytest.raises(regressd.DataError, match="unused"):
+        regressd.fit(tmp_path, type="linear", target="y")

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -126,6 +127,14 @@ def test_records_keep_every_key_and_an_unused_column_may_be_mixed():
     model = regressd.fit([{"y": 0, "a": 0}, *records], type="linear", formula="y ~ . - note")
     estimates = [row["estimate"] for row in model.summary["coefficients"]]
     assert estimates == pytest.approx([0, 2, 3], abs=1e-12)
+
+
+def test_pandas_gaps_stay_gaps_and_its_integers_stay_exact():
+    rows = {"x": [1, 2, 3, 4, 5], "g": ["a", 1, pd.NA, "a", 1], "y": [2, 4, 5, 9, 1]}
+    model = regressd.fit(rows, type="linear", formula="y ~ x + g")
+    assert model.summary["rows"]["used"] == 4
+    new = pd.DataFrame({"id": pd.array([2**53 + 1, None], "Int64"), "x": 1, "g": "a"})
+    assert model.predict(new, keep="id")["id"].equals(new["id"])
 
 
 def test_a_total_is_refused_with_advice_that_works():

@@ -10,7 +10,7 @@ use crate::job::Job;
 use crate::metrics::{classification, deviance, ranking, regression};
 use crate::model::groups;
 use crate::model::training::{
-    data, describe, folds, prepared, spread, suspects, uncertainty, validation,
+    data, describe, folds, nested, prepared, spread, suspects, validation,
 };
 use crate::pass::{Call, Lineage, Named, Pass, Reply, from_bytes, to_bytes};
 use crate::table::Table;
@@ -159,7 +159,7 @@ passes! { summarise -> Vec<u8>, send:
     suspects::FindCounters,
     suspects::FindTargetExtent,
     suspects::TallyCode,
-    uncertainty::FindClusters,
+    nested::FindClusters,
     validation::CountUnscored,
     validation::SumLosses,
 }

@@ -209,3 +209,30 @@ fn an_interval_that_passes_the_end_of_its_link_is_flagged() {
     assert_eq!(answer["upper"][0], Value::Null);
     assert_eq!(warning(&answer, "unbounded_interval").unwrap()["rows"], json!([1]));
 }
+
+#[test]
+fn a_comparison_sees_the_doubles_that_r_sees() {
+    let api = Api::new();
+    let data = json!({"x": [1, 1, 0, 0, 2, 3], "y": [1, 2, 3, 5, 7, 9]});
+    let request = |formula| json!({"type": "linear", "formula": formula, "data": data});
+    let model = api.fit(request("y ~ I(x/10 - 0.1 >= 0)"));
+    assert_close(&model["coefficients"], json!([{"estimate": 4}, {"estimate": 0.75}]), 1e-12);
+    api.post("/v1/models", request("y ~ 1/x")).problem(422, "invalid_formula", &["I(1/x)"]);
+}
+
+#[test]
+fn an_interaction_whose_cells_are_the_clusters_has_no_clustered_errors() {
+    let (api, mut random) = (Api::new(), fastrand::Rng::with_seed(1));
+    let row = |at: usize| {
+        let (g, h) = (["a", "b", "c"][at % 3], ["u", "v"][at % 2]);
+        json!({"g": g, "h": h, "cell": at % 6, "x": random.f64(), "y": random.f64()})
+    };
+    let request =
+        json!({"type": "linear", "cluster": "cell", "data": (0..60).map(row).collect::<Value>()});
+    let without_errors = |formula| {
+        let model = api.fit(with(&request, json!({"formula": formula})));
+        let rows = model["coefficients"].as_array().unwrap().iter();
+        rows.filter(|row| row["std_error"].is_null()).count()
+    };
+    assert_eq!([without_errors("y ~ x + g + h"), without_errors("y ~ x + g * h")], [0, 6]);
+}

@@ -162,14 +162,14 @@ fn codes_and_ticked_boxes_do_not_settle_the_mark_of_another_column() {
 #[test]
 fn only_row_names_may_lack_a_cell_in_the_header() {
     let api = Api::new();
-    for names in [["1", "2", "3", "4"], ["p53", "myc", "ras", "src"]] {
+    for names in [["1", "1.1", "3", "4"], ["p53", "myc", "ras", "src"]] {
         let [a, b, c, d] = names;
         let body = format!("x\ty\n{a}\t1\t2\n{b}\t2\t4\n{c}\t3\t5\n{d}\t4\t9\n");
         assert_the_line(&fit(&api, "", &body), &body);
     }
     for body in [
         "x\ty\n1\t2\t\n2\t4\t7\n3\t5\t\n4\t9\t\n",
-        "x;y\n1,5;2;1\n2,5;4;7\n3,5;5;2\n",
+        "\"x\";\"y\"\n\"a\";2;\n\"b\";4;7\n\"c\";5;\n",
         "\"x\" \"y\"\n1 2 1\n2 4 7\n3 5 2\n",
     ] {
         fit(&api, "", body).problem(400, "malformed_body", &["more cells"]);

@@ -233,6 +233,11 @@ fn a_year_that_may_come_first_needs_a_format() {
     fit(&api, "", &days).problem(422, "ambiguous_data", &["%y-%m-%d"]);
     assert_range(&api, "date_format=%25y-%25m-%25d", days, "date", [19_807.0, 19_814.0]);
     assert_range(&api, "", table("25-03-24|26-03-24|01-04-24"), "date", [19_807.0, 19_814.0]);
+    fit(&api, "", table("23-11-01|23-12-01|24-01-01")).problem(
+        422,
+        "ambiguous_data",
+        &["%y-%m-%d"],
+    );
     assert_range(&api, "", table("31/12/15|31/12/16|31/12/17"), "date", [16_800.0, 17_531.0]);
 }
 

@@ -264,7 +264,7 @@ impl Language for Sql<'_> {
 
     fn binary(&mut self, operator: Operator, a: &Text, b: &Text) -> Text {
         let dialect = self.dialect;
-        let is_natural = |power: f64| power.fract() == 0.0;
+        let is_whole = |power: f64| power.fract() == 0.0;
         self.text(|_| match operator {
             Operator::Add => format!("({a} + {b})"),
             Operator::Subtract => format!("({a} - {b})"),
@@ -282,7 +282,7 @@ impl Language for Sql<'_> {
             Operator::And => dialect.truth(&format!("sign({a}) * sign({b}) <> 0")),
             Operator::Or => dialect.truth(&format!("abs({a}) + abs({b}) > 0")),
             // A negative constant is in brackets, and does not parse.
-            Operator::Power if b.parse().is_ok_and(is_natural) => format!("power({a}, {b})"),
+            Operator::Power if b.parse().is_ok_and(is_whole) => format!("power({a}, {b})"),
             Operator::Power => format!(
                 "CASE WHEN {a} > 0 OR {a} = 0 AND {b} >= 0 OR {a} < 0 AND {b} = floor({b}) \
                  THEN power({a}, {b}) END"

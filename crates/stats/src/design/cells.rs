@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Encoding, Factor, Observations, Source};
+use super::{Encoding, Factor, Observations, Source, Term};
 use crate::error::Result;
 use crate::job::Job;
 use crate::pass::{Partitions, Pass};
@@ -18,15 +18,8 @@ pub struct Cells {
 impl Cells {
     /// One for each interaction that has an empty cell among these rows.
     pub(crate) fn learn(encoding: &Encoding, data: &Partitions<Observations>) -> Result<Vec<Self>> {
-        let input = |factor: &Factor| match factor {
-            Factor::Categorical { input, .. } => Some(*input),
-            _ => None,
-        };
-        let terms = encoding.terms.iter().map(|term| {
-            term.0.iter().filter_map(|part| input(&encoding.factors[part.factor])).collect()
-        });
-        let distinct: indexmap::IndexSet<Vec<usize>> =
-            terms.filter(|inputs: &Vec<usize>| inputs.len() > 1).collect();
+        let terms = encoding.terms.iter().map(|term| encoding.categories(term));
+        let distinct: indexmap::IndexSet<Vec<usize>> = terms.filter(|all| all.len() > 1).collect();
         let mut found = Vec::new();
         for inputs in distinct {
             let counts = data.summarise(&CountCells(digits(&inputs, encoding)))?;
@@ -66,13 +59,24 @@ impl Cells {
     }
 }
 
+impl Encoding {
+    /// A term's categorical inputs.
+    pub(crate) fn categories(&self, term: &Term) -> Vec<usize> {
+        let input = |factor: &Factor| match factor {
+            Factor::Categorical { input, .. } => Some(*input),
+            _ => None,
+        };
+        term.0.iter().filter_map(|part| input(&self.factors[part.factor])).collect()
+    }
+}
+
 /// Each input with its number of levels.
-fn digits(inputs: &[usize], encoding: &Encoding) -> Vec<(usize, u32)> {
+pub(crate) fn digits(inputs: &[usize], encoding: &Encoding) -> Vec<(usize, u32)> {
     inputs.iter().map(|&input| (input, encoding.inputs[input].level_count() as u32)).collect()
 }
 
 /// `None` if a level is missing or unseen.
-fn cell_of(digits: &[(usize, u32)], source: &Source, row: usize) -> Option<u32> {
+pub(crate) fn cell_of(digits: &[(usize, u32)], source: &Source, row: usize) -> Option<u32> {
     digits.iter().try_fold(0_u32, |cell, &(input, count)| {
         let code = source.variables[input].codes()[row];
         cell.checked_mul(count)?.checked_add(code).filter(|_| code < count)

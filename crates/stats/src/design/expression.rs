@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::formula::MOST_STEPS;
-use super::operations::Binding;
+use super::operations::{Binding, Refined};
 use super::{Function, Input, InputKind, Operator, Variable};
 use crate::numeric::DoubleDouble;
 
@@ -146,9 +146,7 @@ impl Expression {
         column: impl Fn(usize) -> &'a Variable,
         rows: Range<usize>,
     ) -> Vec<DoubleDouble> {
-        let defined =
-            |value: DoubleDouble| if value.high.is_finite() { value } else { f64::NAN.into() };
-        let values = self.fold(|node: Node<Vec<DoubleDouble>>| match node {
+        let values = self.fold(|node: Node<Vec<Refined>>| match node {
             Node::Column(index) => {
                 let values = column(index).numbers().slices(rows.clone()).flatten();
                 values.map(|&value| value.into()).collect()
@@ -160,14 +158,14 @@ impl Expression {
             }
             Node::Number(value) => vec![value.into(); rows.len()],
             Node::Call(function, values) => {
-                values.into_iter().map(|value| defined(function.precisely(value))).collect()
+                values.into_iter().map(|value| function.precisely(value).defined()).collect()
             }
             Node::Binary(operator, left, right) => {
                 let pairs = left.into_iter().zip(right);
-                pairs.map(|(left, right)| defined(operator.precisely(left, right))).collect()
+                pairs.map(|(left, right)| operator.precisely(left, right).defined()).collect()
             }
         });
-        values.unwrap_or_default()
+        values.into_iter().flatten().map(|value| value.precise).collect()
     }
 
     /// As R prints it, without back-ticks.

@@ -7,6 +7,29 @@ use crate::numeric::DoubleDouble;
 /// Whole powers up to this are multiplied out in double-double precision.
 const LARGEST_EXACT_POWER: f64 = 64.0;
 
+/// A value as doubles give it, and in double-double precision.
+///
+/// Only arithmetic uses the second. Comparisons and functions see what R and SQL do, for which
+/// 0.1 + 0.9 − 1 is exactly zero.
+#[derive(Clone, Copy)]
+pub(super) struct Refined {
+    plain: f64,
+    pub precise: DoubleDouble,
+}
+
+impl From<f64> for Refined {
+    fn from(plain: f64) -> Self {
+        Self { plain, precise: plain.into() }
+    }
+}
+
+impl Refined {
+    /// NaN unless it is finite.
+    pub fn defined(self) -> Self {
+        if self.plain.is_finite() && self.precise.high.is_finite() { self } else { f64::NAN.into() }
+    }
+}
+
 /// Comparisons and logic give 1 for true and 0 for false, and take any other number as true.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -101,13 +124,14 @@ impl Function {
         }
     }
 
-    pub(super) fn precisely(self, value: DoubleDouble) -> DoubleDouble {
-        match self {
-            Self::Identity => value,
-            Self::Negate => -value,
-            Self::Abs => value * value.high.signum(),
-            _ => self.of(value.high).into(),
-        }
+    pub(super) fn precisely(self, Refined { plain, precise }: Refined) -> Refined {
+        let precise = match self {
+            Self::Identity => precise,
+            Self::Negate => -precise,
+            Self::Abs => precise * precise.high.signum(),
+            _ => return self.of(plain).into(),
+        };
+        Refined { plain: self.of(plain), precise }
     }
 
     /// The way back, for a transform of the target that predictions undo.
@@ -156,16 +180,23 @@ impl Operator {
         }
     }
 
-    pub(super) fn precisely(self, left: DoubleDouble, right: DoubleDouble) -> DoubleDouble {
-        let is_whole = || right.high.fract() == 0.0 && right.high.abs() <= LARGEST_EXACT_POWER;
-        match self {
-            Self::Add => left + right,
-            Self::Subtract => left - right,
-            Self::Multiply => left * right,
-            Self::Divide => left / right,
-            Self::Power if is_whole() && !left.high.is_nan() => left.powi(right.high as i32),
-            _ => self.of(left.high, right.high).into(),
-        }
+    pub(super) fn precisely(self, left: Refined, right: Refined) -> Refined {
+        let is_whole = || right.plain.fract() == 0.0 && right.plain.abs() <= LARGEST_EXACT_POWER;
+        let precise = match self {
+            Self::Add => left.precise + right.precise,
+            Self::Subtract => left.precise - right.precise,
+            Self::Multiply => left.precise * right.precise,
+            Self::Divide => left.precise / right.precise,
+            Self::Power if is_whole() && !left.plain.is_nan() => {
+                let power = |base: DoubleDouble| base.powi(right.plain as i32);
+                return Refined {
+                    plain: power(left.plain.into()).high,
+                    precise: power(left.precise),
+                };
+            }
+            _ => return self.of(left.plain, right.plain).into(),
+        };
+        Refined { plain: self.of(left.plain, right.plain), precise }
     }
 
     pub(super) fn spelling(self) -> (&'static str, Binding) {

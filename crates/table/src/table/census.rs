@@ -50,11 +50,10 @@ pub(super) struct Census<'a> {
     seasons: usize,
     day_first: usize,
     month_first: usize,
-    years: Years,
-    /// The dates that could start with their year, those years, and the dates within a month.
+    pub years: Years,
+    /// The dates that could start with their year, and those years.
     year_first: usize,
     leading_years: Years,
-    mid_month: usize,
     zoned: usize,
     local: usize,
 }
@@ -123,7 +122,6 @@ impl<'a> Census<'a> {
             years: self.years.merge(next.years),
             year_first: self.year_first + next.year_first,
             leading_years: self.leading_years.merge(next.leading_years),
-            mid_month: self.mid_month + next.mid_month,
             zoned: self.zoned + next.zoned,
             local: self.local + next.local,
         }
@@ -187,7 +185,6 @@ impl<'a> Census<'a> {
         if let Some(year) = date.leading_year() {
             self.year_first += count;
             self.leading_years = self.leading_years.merge(year);
-            self.mid_month += count * usize::from(!date.bounds_month());
         }
         match date.only_order() {
             Some(DateOrder::DayFirst) => self.day_first += count,
@@ -216,19 +213,20 @@ impl<'a> Census<'a> {
         (self.day_first + self.month_first > 0).then_some(order)
     }
 
-    /// Whether the dates lie closer together if their first number is the year, as in `24-03-25`.
+    /// Whether the first number may well be the year, as in `24-03-25`: the dates then lie as close
+    /// together, or are all the first of a month.
     pub fn may_lead_with_year(&self) -> bool {
         let length = |years: Years| years.span().map_or(i32::MAX, |(first, last)| last - first);
         self.year_first == self.dates
-            && self.mid_month > 0
-            && length(self.leading_years) < length(self.years)
+            && (length(self.leading_years) <= length(self.years)
+                || self.years.span() == Some((2001, 2001)))
     }
 
     pub fn date_style(&self, column: &Column) -> DateStyle {
         let zoned = (self.zoned + self.local > 0).then_some(self.zoned >= self.local);
         DateStyle {
             order: self.date_order(),
-            years: self.years.span(),
+            years: self.years.span().filter(|_| !self.may_lead_with_year()),
             zoned: if column.zoned { Some(true) } else { zoned },
         }
     }

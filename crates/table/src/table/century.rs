@@ -1,5 +1,7 @@
 //! Gives two-digit years their century.
 
+use serde::{Deserialize, Serialize};
+
 const CENTURY: i32 = 100;
 /// Without a full year to go by, a column's two-digit years are centred as near to this as can be.
 const USUAL_YEAR: i32 = 2000;
@@ -7,7 +9,7 @@ const USUAL_YEAR: i32 = 2000;
 pub(super) const PIVOT: i32 = 69;
 
 /// The years that a column's dates have.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Years {
     /// A bit for each two-digit year.
     short: u128,

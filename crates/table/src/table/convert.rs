@@ -21,7 +21,6 @@ pub(super) struct Converter<'a> {
     decimal: Decimal,
     order: Option<DateOrder>,
     refuses_lists: bool,
-    doubts_years: bool,
     /// The type comes from these very cells, rather than from a model.
     inferred: bool,
 }
@@ -43,7 +42,6 @@ impl<'a> Converter<'a> {
             decimal: census.decimal(column).recalling(style.decimal),
             order,
             refuses_lists: has_points && census.may_hold_lists(column),
-            doubts_years: inferred && census.may_lead_with_year(),
             inferred,
         }
     }
@@ -160,16 +158,16 @@ impl<'a> Converter<'a> {
 
     fn date(&self, date: Written) -> Result<f64, Fault> {
         let ColumnType::Date(style) = self.kind else { return Err(Fault::OtherType) };
-        if self.doubts_years {
-            return Err(Fault::AmbiguousYear);
-        }
         let unordered =
             if self.order.is_some() { Fault::OtherOrder } else { Fault::AmbiguousOrder };
         let day = date.day(self.order).ok_or(unordered)?;
         self.check_zone(date.zoned)?;
         match style.years.filter(|_| date.has_short_year()) {
             Some(years) => date.days_within(day, years).ok_or(Fault::AmbiguousCentury),
-            None if self.inferred && date.has_short_year() => Err(Fault::AmbiguousCentury),
+            None if self.inferred && date.has_short_year() => {
+                let may_lead = self.evidence.census.may_lead_with_year();
+                Err(if may_lead { Fault::AmbiguousYear } else { Fault::AmbiguousCentury })
+            }
             None => Ok(date.days(day)),
         }
     }

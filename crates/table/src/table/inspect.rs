@@ -121,7 +121,11 @@ fn describe(column: &Column, rules: &CellRules) -> Result<ColumnSummary> {
         }
     };
     if has_levels {
-        let Levels { labels, .. } = column.levels(rules, &mut Warnings::new(false))?;
+        // As numbers, 1.1 and 1.10 are no problem.
+        let is_number = matches!(summary.content, ColumnContent::Number);
+        let case_sensitive = rules.case_sensitive.or(is_number.then_some(false));
+        let rules = CellRules { case_sensitive, ..rules.clone() };
+        let Levels { labels, .. } = column.levels(&rules, &mut Warnings::new(false))?;
         summary.distinct = Some(labels.len());
         summary.levels = Some(labels);
     }

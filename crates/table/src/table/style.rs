@@ -83,7 +83,7 @@ impl ColumnType {
         matches!(self, Self::Date(DateStyle { zoned: Some(true), .. }))
     }
 
-    /// The type of two parts of a column together. `None` if they contradict each other.
+    /// The type of two parts of a column together, less its years. `None` if they contradict each other.
     pub(super) fn joined(self, other: Self) -> Option<Self> {
         fn agreed<T: PartialEq>(first: T, second: T, unknown: T) -> Option<T> {
             if first == unknown {
@@ -93,14 +93,11 @@ impl ColumnType {
             }
         }
         Some(match (self, other) {
-            (Self::Date(first), Self::Date(second)) => {
-                let spans = first.years.into_iter().chain(second.years);
-                Self::Date(DateStyle {
-                    order: agreed(first.order, second.order, None)?,
-                    years: spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
-                    zoned: agreed(first.zoned, second.zoned, None)?,
-                })
-            }
+            (Self::Date(first), Self::Date(second)) => Self::Date(DateStyle {
+                order: agreed(first.order, second.order, None)?,
+                years: None,
+                zoned: agreed(first.zoned, second.zoned, None)?,
+            }),
             (Self::Quantity(first), Self::Quantity(second)) if first.unit == second.unit => {
                 Self::Quantity(NumberStyle {
                     currency: agreed(first.currency, second.currency, None)?,

@@ -1,8 +1,8 @@
 //! What a column is, when its rows lie in several partitions.
 //!
 //! Each partition's [`Survey`] and [`Tally`] merge into those of the whole column. The [`Consensus`]
-//! that follows is given to every partition, which then reads its own cells as the whole table
-//! would.
+//! that follows is given to every partition, which then reads its own cells by it.
+//! Partitions that show different kinds of value are refused.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -12,7 +12,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize};
 
-use super::{CellRules, Column, ColumnBuilder, ColumnKind, Ignored, Label, Levels, Reading};
+use super::census::Census;
+use super::century::Years;
+use super::{
+    CellRules, Column, ColumnBuilder, ColumnKind, ColumnType, Ignored, Label, Levels, Reading,
+};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::Job;
 use crate::warning::{Warning, Warnings};
@@ -26,13 +30,20 @@ pub struct Survey {
     is_index: bool,
     kind: Result<ColumnKind>,
     filled: usize,
+    /// Of a column of dates, whose two-digit years only all the partitions can give a century.
+    years: Years,
     /// Of a column that may be an id: the least hashes of its values, each with its rows.
     sample: Option<BTreeMap<u64, usize>>,
 }
 
 /// Each spelling of a level with its rows.
 #[derive(Serialize, Deserialize)]
-pub struct Tally(Vec<(Label, usize)>);
+pub struct Tally {
+    spellings: Vec<(Label, usize)>,
+    /// The place of each, once a merge has needed it.
+    #[serde(skip)]
+    places: foldhash::HashMap<(bool, String), usize>,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Consensus {
@@ -67,19 +78,23 @@ impl Column {
             is_index: self.is_index(),
             kind: Ok(ColumnKind::Empty),
             filled: 0,
+            years: Years::default(),
             sample: Some(BTreeMap::new()),
         };
         let hasher = FixedState::default();
         survey.kind = self.read(rules).and_then(|reading| match &reading {
             Reading::Empty => Ok(ColumnKind::Empty),
             Reading::Numbers(kind, numbers) => {
+                if let ColumnType::Date(_) = kind {
+                    survey.years = Census::of(self, &self.filled_pieces(rules), rules)?.years;
+                }
                 let values = || numbers.iter().filter(|value| !value.is_nan());
                 let hashes = || values().map(|value| (hasher.hash_one(value.to_bits()), 1));
                 survey.sample = self.reason_to_ignore(&reading)?.map(|_| sample_of(hashes()));
                 Ok(ColumnKind::Numbers(kind.clone()))
             }
             Reading::Text { filled, .. } => {
-                let spellings = self.tally(rules)?.0.into_iter();
+                let spellings = self.tally(rules)?.spellings.into_iter();
                 let hashes =
                     spellings.map(|(label, rows)| (hasher.hash_one(label.to_string()), rows));
                 (survey.filled, survey.sample) = (*filled, Some(sample_of(hashes)));
@@ -97,7 +112,7 @@ impl Column {
             .iter()
             .filter(|&&code| code != Levels::MISSING)
             .for_each(|&code| rows[code as usize] += 1);
-        Ok(Tally(labels.into_iter().zip(rows).collect()))
+        Ok(Tally { spellings: labels.into_iter().zip(rows).collect(), places: Default::default() })
     }
 }
 
@@ -131,11 +146,22 @@ impl Survey {
             _ => Err(differing()),
         });
         self.filled += later.filled;
+        self.years = self.years.merge(later.years);
         let samples = self.sample.take().zip(later.sample);
         self.sample = samples.map(|(first, second)| sample_of(first.into_iter().chain(second)));
     }
 
-    pub fn consensus(self) -> Consensus {
+    pub fn consensus(mut self) -> Consensus {
+        if let Ok(ColumnKind::Numbers(ColumnType::Date(style))) = &mut self.kind {
+            style.years = self.years.span();
+            if style.years.is_none() {
+                let detail = format!(
+                    "The dates of {} do not settle their centuries. Write years with four digits.",
+                    quoted(&self.name)
+                );
+                self.kind = Err(Error::new(Code::AmbiguousData, detail).in_column(&self.name));
+            }
+        }
         let sample = self.sample.unwrap_or_default();
         let (values, rows) = (sample.len(), sample.values().sum::<usize>().max(1));
         Consensus {
@@ -152,13 +178,15 @@ impl Survey {
 impl Tally {
     pub fn merge(&mut self, later: Self) {
         let key = |label: &Label| (matches!(label, Label::Text(_)), label.to_string());
-        let mut places: foldhash::HashMap<_, _> =
-            self.0.iter().enumerate().map(|(place, (label, _))| (key(label), place)).collect();
-        for (label, rows) in later.0 {
-            let place = *places.entry(key(&label)).or_insert(self.0.len());
-            match self.0.get_mut(place) {
+        let Self { spellings, places } = self;
+        if places.is_empty() {
+            places.extend(spellings.iter().map(|(label, _)| key(label)).zip(0..));
+        }
+        for (label, rows) in later.spellings {
+            let place = *places.entry(key(&label)).or_insert(spellings.len());
+            match spellings.get_mut(place) {
                 Some(known) => known.1 += rows,
-                None => self.0.push((label, rows)),
+                None => spellings.push((label, rows)),
             }
         }
     }
@@ -184,8 +212,8 @@ impl Consensus {
         job: &Job,
     ) -> Result<Self> {
         let (mut spellings, mut warnings) = (ColumnBuilder::new(name, job), Warnings::new(false));
-        tally.0.iter().try_for_each(|(label, _)| spellings.push(label.cell()))?;
-        let rows: Vec<usize> = tally.0.iter().map(|(_, rows)| *rows).collect();
+        tally.spellings.iter().try_for_each(|(label, _)| spellings.push(label.cell()))?;
+        let rows: Vec<usize> = tally.spellings.iter().map(|(_, rows)| *rows).collect();
         let labels = spellings.finish()?.levels_counted(Some(&rows), rules, &mut warnings)?.labels;
         let levels = Some((labels, warnings.into_vec()));
         Ok(Self { kind: self.kind.clone(), levels, lacks_levels: AtomicBool::new(false), ..*self })

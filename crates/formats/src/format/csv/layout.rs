@@ -1,7 +1,7 @@
 //! What the first lines say about a CSV file: where its rows start, and how to read each column.
 
 use super::field::Field;
-use super::first_lines::{FirstLines, Line, look};
+use super::first_lines::{FirstLines, Line};
 use crate::error::{Code, Error, Result};
 use crate::format::header::{self, TextRow};
 use crate::format::wanted::Wanted;
@@ -64,23 +64,18 @@ impl Layout {
 }
 
 /// R's `write.table` starts each row with a name that the header has no cell for, and quotes it as
-/// it does the header. A last column of stray remarks gives rows of that length too.
+/// it does the header. A last column of stray remarks gives such rows too, but is mostly empty.
 fn has_row_names(sample: &FirstLines, first_data: usize, names: usize) -> bool {
     let lines = || sample.lines[first_data..].iter().filter(|line| line.fields.len() > 1);
     let is_quoted = sample.lines[first_data - 1].fields[0].quoted;
     let mut seen = foldhash::HashSet::default();
     let mut is_named = |line: &Line| {
         let name = &line.fields[0];
-        let is_amount = look(name) == Look::Value && !name.text.iter().all(u8::is_ascii_digit);
-        let is_name = name.quoted || !(is_quoted || is_amount || sample.delimiter == b',');
-        is_name && seen.insert(name.text.to_vec())
+        (name.quoted || !(is_quoted || sample.delimiter == b',')) && seen.insert(name.text.to_vec())
     };
     let is_full = |line: &&Line| !line.fields[names].text.trim_ascii().is_empty();
     lines().all(|line| line.fields.len() == names + 1 && is_named(line))
-        && match is_quoted {
-            true => lines().any(|line| is_full(&line)),
-            false => 2 * lines().filter(is_full).count() > lines().count(),
-        }
+        && 2 * lines().filter(is_full).count() > lines().count()
 }
 
 fn decimal(data: &[TextRow], delimiter: u8) -> Decimal {

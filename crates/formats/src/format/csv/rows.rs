@@ -214,9 +214,9 @@ impl RowParser<'_> {
             let field = splitter.field(at)?;
             if !field.text.trim_ascii().is_empty() {
                 let complaint = format!(
-                    "has more cells than the table's {}. Quote any cell that holds {:?}, name \
-                     the right delimiter with the option delimiter, or give the header's line as \
-                     header_row.",
+                    "has more cells than the table's {}. Give every column a name, quote any cell \
+                     that holds {:?}, name the right delimiter with the option delimiter, or give \
+                     the header's line as header_row.",
                     self.verbatim.len(),
                     char::from(self.delimiter)
                 );

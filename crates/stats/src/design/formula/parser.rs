@@ -145,8 +145,12 @@ impl<'a> Parser<'a> {
                 None => break,
             }
         }
+        let has_constant = links.iter().any(|link| matches!(link.1, Tree::Intercept(_)));
         Ok(match links[..] {
             [(Join::Add, _)] => links.remove(0).1,
+            _ if level > 0 && has_constant => {
+                return Err(self.error("arithmetic with 0 or 1 belongs inside I(), as in I(1/x)."));
+            }
             _ => Tree::Chain(links),
         })
     }

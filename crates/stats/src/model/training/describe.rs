@@ -34,6 +34,14 @@ struct Misfit {
     known: bool,
 }
 
+impl Misfit {
+    /// Of independent errors.
+    fn of(prepared: &Prepared, residuals: ResidualSums, known: bool) -> Result<Self> {
+        let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
+        Ok(Self { squares: residuals.squared, log_determinant, known })
+    }
+}
+
 pub(super) fn run(
     prepared: &Prepared,
     estimate: &Estimate,
@@ -53,8 +61,7 @@ pub(super) fn run(
             });
         }
         Statistics::LeastSquares { residuals, known } => {
-            let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
-            (residuals, Misfit { squares: residuals.squared, log_determinant, known }, None)
+            (residuals, Misfit::of(prepared, residuals, known)?, None)
         }
         Statistics::GivenErrors { chi_squared: squares, log_determinant, known } => {
             (measured()?, Misfit { squares, log_determinant, known }, None)
@@ -90,8 +97,7 @@ pub(super) fn least_squares(
     residuals: ResidualSums,
     inference: &Inference,
 ) -> Result<Metrics> {
-    let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
-    let misfit = Misfit { squares: residuals.squared, log_determinant, known: false };
+    let misfit = Misfit::of(prepared, residuals, false)?;
     Ok(linear(prepared, prepared.basis.width(), residuals, misfit, inference)?.0)
 }
 
@@ -102,8 +108,7 @@ pub(super) fn curve(
     residuals: ResidualSums,
     known: bool,
 ) -> Result<Metrics> {
-    let log_determinant = prepared.observations.summarise(&SumLogVariances)?;
-    let misfit = Misfit { squares: residuals.squared, log_determinant, known };
+    let misfit = Misfit::of(prepared, residuals, known)?;
     let mut metrics = linear(prepared, rank, residuals, misfit, &Inference::default())?.0;
     // These compare the fit with a constant or with zero, which a curve may be unable to become.
     ["uncentered_r_squared", "f_statistic", "f_p_value"]

@@ -35,10 +35,12 @@ pub struct Agreement {
 impl Agreement {
     pub fn reach(raw: &Partitions<RawPartition>, rules: &CellRules) -> Result<Self> {
         let Surveys { rows, columns } = raw.summarise(&SurveyColumns(rules.clone()))?;
-        let columns = columns.filter(|_| rows > 0).ok_or_else(|| {
-            let detail = "The table has no rows, or its partitions differ in their columns.";
-            Error::new(Code::NotEnoughData, detail)
-        })?;
+        if rows == 0 {
+            return Err(Error::new(Code::NotEnoughData, "The table has no rows."));
+        }
+        let differing =
+            || Error::new(Code::InvalidTable, "The partitions differ in their columns.");
+        let columns = columns.ok_or_else(differing)?;
         let heading = Table::new(columns.iter().map(Survey::heading).collect())?;
         let agreed = columns.into_iter().map(|survey| Arc::new(survey.consensus())).collect();
         Ok(Self { heading, agreed, rows })

@@ -3,21 +3,19 @@
 use std::collections::BTreeSet;
 
 use faer::Mat;
-use serde::{Deserialize, Serialize};
 
 use super::estimate::{Dispersion, Estimate, Statistics, Variance};
+use super::nested::within_clusters;
 use super::prepared::Prepared;
 use super::resistant;
-use crate::design::{Basis, Factor, Observations, Term};
+use crate::design::Basis;
 use crate::error::{Code, Result};
 use crate::fit::{Fit, in_every_run};
 use crate::inference::robust::Sandwich;
 use crate::inference::{Covariance, Root, WaldTest};
-use crate::job::Job;
 use crate::model::Uncertainty;
 use crate::model::predictor::centred;
 use crate::numeric::{Triangle, defined};
-use crate::pass::{Extent, Merge, Pass};
 use crate::spec::{Errors, Estimator};
 use crate::warning::Warnings;
 
@@ -216,56 +214,6 @@ fn warn_of_repair(
         },
     ))?;
     Ok(negative)
-}
-
-/// The columns that a feature fits separately in each cluster, because each of its levels lies in
-/// one. Such a level's residuals sum to zero, so the sandwich sees none of its error.
-fn within_clusters(prepared: &Prepared) -> Result<BTreeSet<usize>> {
-    let (encoding, mut columns) = (prepared.encoding(), BTreeSet::new());
-    let factors = |term: &Term| term.0.iter().map(|part| part.factor).collect::<BTreeSet<_>>();
-    for (nested, factor) in encoding.factors.iter().enumerate() {
-        let &Factor::Categorical { input, .. } = factor else { continue };
-        let clusters = prepared.observations.summarise(&FindClusters { input })?;
-        if clusters.iter().all(|levels| levels.iter().any(|codes| codes.least < codes.greatest)) {
-            continue;
-        }
-        // The term that it multiplies is the reference level's, so that goes too.
-        for mut multiplied in encoding.terms.iter().map(factors).filter(|all| all.contains(&nested))
-        {
-            let whole = multiplied.clone();
-            multiplied.remove(&nested);
-            columns.extend((multiplied.is_empty() && encoding.intercept).then_some(0));
-            let is_affected = |term: &Term| [&whole, &multiplied].contains(&&factors(term));
-            let affected = encoding.term_columns().filter(|(term, _)| is_affected(term));
-            columns.extend(affected.flat_map(|(_, columns)| columns));
-        }
-    }
-    Ok(columns)
-}
-
-/// For each column of clusters and each level of an input, the least and the greatest code.
-#[derive(Serialize, Deserialize)]
-pub struct FindClusters {
-    input: usize,
-}
-
-impl Pass for FindClusters {
-    type Input = Observations;
-    type Output = Vec<Vec<Extent>>;
-
-    fn run(&self, data: &Observations, _: &Job) -> Result<Self::Output> {
-        let levels = data.source.variables[self.input].codes();
-        let extents = |clusters: &[u32]| {
-            let mut extents = Vec::new();
-            for row in data.rows.iter() {
-                let level = levels[row] as usize;
-                extents.resize(extents.len().max(level + 1), Extent::EMPTY);
-                extents[level].merge(Extent::at(clusters[row].into()));
-            }
-            extents
-        };
-        Ok(data.roles.clusters().map(extents).collect())
-    }
 }
 
 /// Each column's variance inflation factor, from the root of the inverse Gram matrix.

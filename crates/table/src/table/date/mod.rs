@@ -54,8 +54,8 @@ pub(super) struct Written {
     /// Whether its time has a zone, if it has a time.
     pub zoned: Option<bool>,
     form: Form,
-    /// It is three numbers of two digits each, so any of them could be the year.
-    is_even: bool,
+    /// It is three pairs of digits between hyphens, as a short ISO date is.
+    may_be_iso: bool,
 }
 
 impl Written {
@@ -105,8 +105,9 @@ impl Written {
         day_first.or(month_first)?;
         let (seconds, zoned) = time_of(rest)?;
         let form = if year.text.len() == 2 { Form::ShortYear } else { Form::Full };
-        let is_even = [first, second, third].iter().all(|field| field.text.len() == 2);
-        Some(Self { day_first, month_first, seconds, zoned, form, is_even })
+        let may_be_iso =
+            mark == "-" && [first, second, third].iter().all(|field| field.text.len() == 2);
+        Some(Self { day_first, month_first, seconds, zoned, form, may_be_iso })
     }
 
     /// `2024-03`, `03/2024`, `Mar 2024` or `2024 Mar`.
@@ -122,20 +123,14 @@ impl Written {
 
     fn certain(date: NaiveDate, form: Form) -> Self {
         let (day_first, month_first) = (Some(date), Some(date));
-        Self { day_first, month_first, seconds: (0, 0), zoned: None, form, is_even: false }
+        Self { day_first, month_first, seconds: (0, 0), zoned: None, form, may_be_iso: false }
     }
 
     /// The year of `24-03-25` if that is its first number, which is otherwise read as the day.
     pub fn leading_year(&self) -> Option<Years> {
-        let date = self.day_first.filter(|_| self.is_even)?;
+        let date = self.day_first.filter(|_| self.may_be_iso)?;
         let (year, day) = (2000 + date.day() as i32, date.year() as u32 % 100);
         NaiveDate::from_ymd_opt(year, date.month(), day).map(|_| Years::short(year))
-    }
-
-    /// Whether it is the first or the last day of a month, by which periods are dated.
-    pub fn bounds_month(&self) -> bool {
-        self.day_first
-            .is_some_and(|date| [1, date.num_days_in_month().into()].contains(&date.day()))
     }
 
     pub fn only_order(&self) -> Option<DateOrder> {
