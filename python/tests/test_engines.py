@@ -205,8 +205,8 @@ def test_subfolders_give_a_column_and_the_folders_above_do_not(tmp_path, writer)
     else:
         pl.from_pandas(frame).write_parquet(folder, partition_by="zip")
     found, whole = (regressd.fit(source, **options).summary for source in (folder, frame))
-    estimates = {row["name"]: row["estimate"] for row in whole["coefficients"]}
-    assert {row["name"]: row["estimate"] for row in found["coefficients"]} == pytest.approx(
+    estimates = {row["term"]: row["estimate"] for row in whole["coefficients"]}
+    assert {row["term"]: row["estimate"] for row in found["coefficients"]} == pytest.approx(
         estimates
     )
 
