@@ -161,6 +161,21 @@ def _beside_arithmetic(bench: Bench) -> Callable[[], Result]:
     return measure
 
 
+def _beside_conversion(bench: Bench) -> Callable[[], Result]:
+    """Spark hands a DataFrame to other languages only by converting its rows to Arrow."""
+    folder = _folder(bench, LINEAR)
+
+    def measure() -> Result:
+        ours, _ = _from_spark_frame(bench, LINEAR)
+        frame = _spark(bench).read.parquet(folder)
+        least, _ = bench.fastest(
+            lambda: frame.mapInArrow(lambda batches: (b[:0] for b in batches), frame.schema).count()
+        )
+        return Result("ms", ours, least, "converting", NEAR, is_cost=True)
+
+    return measure
+
+
 def _growth(name: str, data: Data, other: str, fit: Timed, fit_other: Timed) -> Row:
     def prepare(bench: Bench) -> Callable[[], Result]:
         _folder(bench, data), _folder(bench, _quarter(data))
@@ -270,6 +285,7 @@ ROWS = [
     Row(
         "Peak memory of a Dask worker, linear, 32,000,000 × 20", partial(_larger_than_memory, True)
     ),
+    Row(f"A Spark DataFrame, {LINEAR}, beside converting", _beside_conversion),
     *map(_in_process, (LINEAR, LOGISTIC)),
     Row(f"A polars frame in process, {LINEAR}, beside arithmetic", _beside_arithmetic),
 ]
