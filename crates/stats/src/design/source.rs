@@ -82,15 +82,7 @@ impl Variable {
         match self {
             Self::Codes(_) => self.rows_coded(Levels::MISSING),
             _ if !self.numbers().has_missing() => Vec::new(),
-            _ => {
-                let (mut rows, mut start) = (Vec::new(), 0);
-                for piece in self.numbers().pieces() {
-                    let gaps = (start..).zip(piece).filter(|cell| cell.1.is_nan());
-                    gaps.for_each(|cell| rows.push(cell.0));
-                    start += piece.len() as u32;
-                }
-                rows
-            }
+            _ => self.numbers().rows_where(f64::is_nan),
         }
     }
 

@@ -64,6 +64,28 @@ impl Numbers {
         self.pieces.iter().map(|piece| &piece.values[..])
     }
 
+    /// The rows whose value passes a test that few do.
+    #[inline]
+    pub fn rows_where(&self, test: impl Fn(f64) -> bool) -> Vec<u32> {
+        /// So many values are tested at once, without a branch.
+        const RUN: usize = 16;
+        let mut rows = Vec::new();
+        for Piece { first_row, values } in &self.pieces {
+            let (runs, rest) = values.as_chunks::<RUN>();
+            let mut add = |start: usize, run: &[f64]| {
+                let found = (first_row + start..).zip(run).filter(|cell| test(*cell.1));
+                found.for_each(|(row, _)| rows.push(row as u32));
+            };
+            for (place, run) in runs.iter().enumerate() {
+                if run.iter().fold(false, |any, &value| any | test(value)) {
+                    add(place * RUN, run);
+                }
+            }
+            add(runs.len() * RUN, rest);
+        }
+        rows
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = f64> {
         self.pieces().flatten().copied()
     }

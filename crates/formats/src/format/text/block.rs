@@ -57,12 +57,11 @@ impl Block {
         let dictionaries: usize = self.words.iter().map(WordsBuilder::size).sum();
         job.charge(width * (count * size_of::<f64>() + size_of::<Piece>()) + dictionaries)?;
         let shared = (count != 1).then(|| {
-            // Fresh memory is slow to write a cell at a time, so a column is first put together.
-            let (mut columns, mut own) = (Vec::with_capacity(count * width), Vec::new());
-            for column in 0..width {
-                own.clear();
-                own.extend(rows.clone().map(|row| row[column]));
-                columns.extend_from_slice(&own);
+            let mut columns = Vec::with_capacity(count * width);
+            match stride {
+                1 => columns.extend_from_slice(&self.cells),
+                _ => (0..width)
+                    .for_each(|column| columns.extend(rows.clone().map(|row| row[column]))),
             }
             ScalarBuffer::from(columns)
         });

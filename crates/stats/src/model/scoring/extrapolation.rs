@@ -5,11 +5,6 @@ use super::flags::Finding;
 use crate::design::Source;
 use crate::error::{Code, Result, listed, quoted};
 use crate::model::Relation;
-use crate::numeric::kernels;
-use crate::table::Numbers;
-
-/// Values checked against the training range at once. Nearly all such runs pass as a whole.
-const RUN: usize = 256;
 
 impl Batch<'_> {
     pub fn remark_on_extrapolation(&mut self, source: &Source) -> Result<()> {
@@ -33,7 +28,7 @@ impl Batch<'_> {
     fn left_range(&self, source: &Source, input: usize) -> Option<Finding> {
         let (least, greatest) = self.model.ranges[input]?;
         let numbers = source.variables[input].numbers();
-        let rows = outside(numbers, least, greatest);
+        let rows = numbers.rows_where(|value| (value < least) | (value > greatest));
         let input = &self.model.inputs()[input];
         (!rows.is_empty()).then(|| Finding {
             column: input.name.clone(),
@@ -60,21 +55,4 @@ impl Batch<'_> {
             ),
         })
     }
-}
-
-fn outside(numbers: &Numbers, least: f64, greatest: f64) -> Vec<u32> {
-    let is_outside = |value: &f64| (*value < least) | (*value > greatest);
-    let (mut rows, mut start) = (Vec::new(), 0);
-    for piece in numbers.pieces() {
-        for run in piece.chunks(RUN) {
-            let (low, high) = kernels::extent(run);
-            if low < least || high > greatest {
-                rows.extend(
-                    (start..).zip(run).filter(|(_, value)| is_outside(value)).map(|(row, _)| row),
-                );
-            }
-            start += run.len() as u32;
-        }
-    }
-    rows
 }
