@@ -23,7 +23,7 @@ from ..client import HOST
 from ..datasets import Data, generate
 from ..measure import Bench, Result, Row, require_agreement
 from ..servers import peak_megabytes
-from .limits import NEAR, least_squares
+from .limits import NEAR
 
 LINEAR = Data("linear", 8_000_000, 20)
 LOGISTIC = Data("logistic", 8_000_000, 20)
@@ -149,14 +149,15 @@ def _in_process(data: Data) -> Row:
     return Row(f"A polars frame in process, {data}", prepare)
 
 
-def _beside_arithmetic(bench: Bench) -> Callable[[], Result]:
+def _beside_one_read(bench: Bench) -> Callable[[], Result]:
+    """No fit can take less time than reading the frame from memory once, on all cores."""
     folder = _folder(bench, LINEAR)
 
     def measure() -> Result:
         frame = pl.read_parquet(folder)
         ours, _ = bench.fastest(partial(_fit, frame, LINEAR))
-        least, _ = bench.fastest(partial(least_squares, frame.to_numpy()))
-        return Result("ms", ours, least, "arithmetic", NEAR, is_cost=True)
+        least, _ = bench.fastest(frame.sum)
+        return Result("ms", ours, least, "polars summing each column", NEAR, is_cost=True)
 
     return measure
 
@@ -287,5 +288,5 @@ ROWS = [
     ),
     Row(f"A Spark DataFrame, {LINEAR}, beside converting", _beside_conversion),
     *map(_in_process, (LINEAR, LOGISTIC)),
-    Row(f"A polars frame in process, {LINEAR}, beside arithmetic", _beside_arithmetic),
+    Row(f"A polars frame in process, {LINEAR}, beside one read", _beside_one_read),
 ]

@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 
 from ..bodies import Body
 from ..client import HOST
-from ..datasets import Data, Floats
+from ..datasets import Data
 from ..measure import Bench, Result, Row, require_agreement
 from ..requests import fit_path
 from ..settings import BENCHES
@@ -24,11 +24,6 @@ NEAR = 1.3
 Floor = Callable[[Bench, Body], float]
 
 
-def least_squares(x: Floats) -> object:
-    """The arithmetic of estimates with standard errors: a Gram matrix, its factor and inverse."""
-    return lapack.dtrtri(np.linalg.cholesky(x.T @ x), lower=1)
-
-
 def _receiving(bench: Bench, body: Body) -> float:
     port = next(bench.servers.ports)
     command = [sys.executable, str(BENCHES / "rival" / "sink.py"), HOST, str(port)]
@@ -39,7 +34,9 @@ def _receiving(bench: Bench, body: Body) -> float:
 
 
 def _arithmetic(bench: Bench, body: Body) -> float:
-    return bench.fastest(partial(least_squares, pl.read_ipc_stream(body.path).to_numpy()))[0]
+    """A Gram matrix, its factor and the inverse. OpenBLAS is near its peak only on wide tables."""
+    x = pl.read_ipc_stream(body.path).to_numpy()
+    return bench.fastest(lambda: lapack.dtrtri(np.linalg.cholesky(x.T @ x), lower=1))[0]
 
 
 def _inflating(bench: Bench, body: Body) -> float:
@@ -67,10 +64,10 @@ def _beside(data: Data, form: str, work: str, *floors: Floor) -> Row:
 
 
 ROWS = [
-    *(_beside(LARGE, form, "receiving", _receiving) for form in ("JSON", "CSV")),
+    *(_beside(LARGE, form, "receiving", _receiving) for form in ("JSON", "CSV", "Arrow")),
     *(
         _beside(data, "Arrow", "receiving and arithmetic", _receiving, _arithmetic)
-        for data in (LARGE, Data("linear", 100_000, 200), Data("linear", 10_000, 2_000))
+        for data in (Data("linear", 100_000, 200), Data("linear", 10_000, 2_000))
     ),
     _beside(MEDIUM, "zstd CSV", "inflating", _inflating),
     _beside(MEDIUM, "Parquet", "receiving and decoding", _receiving, _decoding),
