@@ -90,3 +90,20 @@ fn a_slight_curve_over_millions_and_a_line_through_zero_are_exact() {
     );
     assert_exact(&powers(60..=70, 1), &[2], None, 2, 5);
 }
+
+/// A long table is first judged by a sample, which lacks row 1,000.
+#[test]
+fn a_long_column_is_collinear_only_if_no_row_departs_from_the_other() {
+    let api = Api::new();
+    for (period, slopes) in [(2, json!([2, 3])), (59_000, json!([2, 3])), (1, json!([5, null]))] {
+        let row = |row: u32| {
+            let a = f64::from(row % 101);
+            let b = a + f64::from(period > 1 && row % period == 1_000 % period) / 4096.0;
+            format!("{a},{b},{}\n", 1.0 + 2.0 * a + 3.0 * b)
+        };
+        let table = "a,b,y\n".to_owned() + &(0..59_000).map(row).collect::<String>();
+        let model = api.upload("/v1/models?type=linear&target=y", table).expect(201);
+        let expected = json!([{"estimate": 1}, {"estimate": slopes[0]}, {"estimate": slopes[1]}]);
+        assert_close(&model["coefficients"], expected, 1e-14);
+    }
+}
