@@ -21,6 +21,8 @@ pub(super) struct Converter<'a> {
     decimal: Decimal,
     order: Option<DateOrder>,
     refuses_lists: bool,
+    /// Beside `5k` or `5%`, a bare 5 could be on either scale.
+    refuses_bare: bool,
     /// The type comes from these very cells, rather than from a model.
     inferred: bool,
 }
@@ -42,6 +44,7 @@ impl<'a> Converter<'a> {
             decimal: census.decimal(column).recalling(style.decimal),
             order,
             refuses_lists: has_points && census.may_hold_lists(column),
+            refuses_bare: inferred && style.unit.as_deref().is_some_and(may_be_scale),
             inferred,
         }
     }
@@ -125,12 +128,9 @@ impl<'a> Converter<'a> {
     }
 
     fn without_unit(&self, value: f64) -> Result<f64, Fault> {
-        match (self.kind, &self.style.unit) {
-            (ColumnType::Boolean, _) if value != 0.0 && value != 1.0 => Err(Fault::OtherType),
-            // Beside `5k` or `5%`, a bare 5 could be on either scale.
-            (_, Some(unit)) if self.inferred && value != 0.0 && may_be_scale(unit) => {
-                Err(Fault::OtherUnit)
-            }
+        match self.kind {
+            ColumnType::Boolean if value != 0.0 && value != 1.0 => Err(Fault::OtherType),
+            _ if self.refuses_bare && value != 0.0 => Err(Fault::OtherUnit),
             _ => Ok(value),
         }
     }

@@ -112,8 +112,9 @@ impl Column {
 
 /// The size below which a bare number may be one of these percentages as a fraction.
 ///
-/// That is the greatest as a fraction, doubled for a margin. Whatever else reads a workbook gives fractions, but
-/// percentages that came as text lose only their sign, so there a size like theirs is trusted.
+/// That is the greatest as a fraction, doubled for a margin. Whatever else reads a workbook gives
+/// fractions, but percentages that came as text lose only their sign, so there a size like theirs is
+/// trusted.
 fn fraction_bound(percentages: &Numbers, from_workbook: bool) -> f64 {
     let sizes = || percentages.iter().map(f64::abs).filter(|&size| size > 0.0);
     let bound = 2.0 * sizes().fold(0.0, f64::max) / 100.0;

@@ -82,13 +82,12 @@ impl Table {
         }
         self.refuse_headings(rules)?;
         let numbers = vec![OnceCell::new(); self.columns.len()];
-        Search { table: self, rows: self.rows, rules, numbers }.refuse_totals()
+        Search { table: self, rules, numbers }.refuse_totals()
     }
 }
 
 struct Search<'a> {
     table: &'a Table,
-    rows: usize,
     rules: &'a CellRules,
     /// Of each column that holds amounts, once they have been needed.
     numbers: Vec<OnceCell<Option<Numbers>>>,
@@ -113,7 +112,10 @@ impl Search<'_> {
             }
         }
         if self.ends_with_sums() {
-            return Err(refusal(self.rows - 1, "its numbers are the sums of those above".into()));
+            return Err(refusal(
+                self.table.rows - 1,
+                "its numbers are the sums of those above".into(),
+            ));
         }
         Ok(())
     }
@@ -124,15 +126,15 @@ impl Search<'_> {
         let first = |piece| Ok(claims(piece).take(MOST_CHECKED_ROWS).collect::<Vec<_>>());
         let mut claims = column.each_piece(&column.pieces, first)?.concat();
         claims.truncate(MOST_CHECKED_ROWS);
-        if claims == [(self.rows - 1, Claim::Total)] && !self.ends_with_observation(column) {
-            return Ok(Some(self.rows - 1));
+        if claims == [(self.table.rows - 1, Claim::Total)] && !self.ends_with_observation(column) {
+            return Ok(Some(self.table.rows - 1));
         }
         let is_rare = claims.len() < MOST_CHECKED_ROWS;
         let mut start = 0;
         let holds = |&(row, claim): &(usize, Claim)| {
             let above = std::mem::replace(&mut start, row + 1)..row;
-            let at_bottom = is_rare && row + claims.len() >= self.rows;
-            let summarised = if is_rare && row == 0 { 1..self.rows } else { above };
+            let at_bottom = is_rare && row + claims.len() >= self.table.rows;
+            let summarised = if is_rare && row == 0 { 1..self.table.rows } else { above };
             if claim == Claim::Mean && !at_bottom {
                 return false;
             }
@@ -158,7 +160,7 @@ impl Search<'_> {
     /// Whether the last row is a company or a brand that is called Total: it is as full as the
     /// first, no number of it is near a sum, and they are not an average of the others.
     fn ends_with_observation(&self, labels: &Column) -> bool {
-        let last = self.rows - 1;
+        let last = self.table.rows - 1;
         let is_gap =
             |column: &Column| column.cell_text(last).is_empty() && !column.cell_text(0).is_empty();
         let (mut is_summed, mut is_outside, mut distances) = (false, false, Vec::new());
@@ -181,10 +183,10 @@ impl Search<'_> {
     }
 
     fn ends_with_sums(&self) -> bool {
-        let (last, mut summed, mut doubles) = (self.rows - 1, 0, true);
+        let (last, mut summed, mut doubles) = (self.table.rows - 1, 0, true);
         let all_agree = self.amounts(last).all(|(all, value)| {
             summed += 1;
-            doubles &= ends_by_doubling(all, self.rows);
+            doubles &= ends_by_doubling(all, self.table.rows);
             agrees(all, &(0..last), Claim::Sum, value)
         });
         let has_gap = || self.table.columns.iter().any(|column| column.cell_text(last).is_empty());

@@ -131,7 +131,7 @@ impl Pass for RouteRows {
 pub struct Divide {
     keys: Arc<Keys>,
     rules: CellRules,
-    /// Of each column that all partitions read as the same kind of number.
+    /// Of each column on whose kind all the partitions agree.
     kinds: Vec<Option<ColumnKind>>,
 }
 
