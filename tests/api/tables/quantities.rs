@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::cells::assert_range;
 use super::{first_column, fit, predict, table_of};
-use crate::harness::{Api, assert_close};
+use crate::harness::{Api, assert_close, url};
 
 fn table(cells: &str) -> String {
     table_of(&cells.split('|').collect::<Vec<_>>(), ',')
@@ -259,4 +259,12 @@ fn a_code_for_missing_cells_matches_single_precision_but_not_false() {
     assert_eq!(first_column(&api, "na_values=99999999", table("1|100000000"))["missing"], 0);
     let model = fit(&api, "categorical=x&na_values=0", "x,y\nfalse,1\ntrue,2\nfalse,3\n");
     assert_eq!(model.expect(201)["rows"]["used"], 3);
+}
+
+#[test]
+fn an_export_has_no_code_that_single_precision_made_infinite_or_left_alone() {
+    let api = Api::new();
+    let model = fit(&api, "na_values=1e300,-0.5", table("1|2|4")).expect(201);
+    let sql = api.get(&url(&model, "/export?format=sql"));
+    assert_eq!(sql.text().matches("NULLIF(").count(), 2, "{}", sql.text());
 }

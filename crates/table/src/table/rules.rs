@@ -78,8 +78,11 @@ impl CellRules {
     pub fn missing_numbers(&self) -> Vec<f64> {
         let value = |text: &String| Spelled::parse(text.trim())?.bare(Mark::Point);
         // 99999999 rounds to 100000000, which may well be data.
-        let single =
-            |value: f64| Some(f64::from(value as f32)).filter(|&at| whole_number(at).is_none());
+        let single = |value: f64| {
+            let rounded = f64::from(value as f32);
+            (rounded != value && rounded.is_finite() && whole_number(rounded).is_none())
+                .then_some(rounded)
+        };
         let numbers = self.na_values.iter().flatten().filter_map(value);
         numbers.flat_map(|value| [Some(value), single(value)]).flatten().collect()
     }
