@@ -95,6 +95,25 @@ fn ridge_on_few_rows_is_the_limit_of_the_elastic_net() {
     }
 }
 
+/// The rows are h and h + d k, for orthogonal h and k of ±1, so the slopes are u h + v k.
+#[test]
+fn ridge_on_few_rows_keeps_its_digits_as_they_come_to_depend_on_each_other() {
+    let (api, signs) = (Api::new(), [1.0, -1.0].repeat(4));
+    for gap in [0.7, 0.07, 7e-3, 3e-3, 7e-4, 7e-5] {
+        let d: f64 = (1.0 + gap) - 1.0;
+        let second: Vec<_> = signs.iter().map(|sign| 1.0 + sign * d).collect();
+        let model = api.fit(json!({
+            "type": "linear", "penalty": "ridge", "alpha": d * d / 2.0, "standardize": false,
+            "intercept": false, "x": [vec![1.0; 8], second], "y": [0, 1],
+        }));
+        let determinant = d * d * (80.0 + 9.0 * d * d);
+        let (u, v) = (d * d / determinant, d * (8.0 + d * d) / determinant);
+        for (estimate, sign) in numbers(&column(&model, "estimate")).iter().zip(&signs) {
+            assert_close(&json!(estimate / (u + sign * v)), json!(1), 3e-11);
+        }
+    }
+}
+
 /// With two rows d apart, the slopes are d / (|d|² + 4 alpha).
 #[test]
 fn ridge_on_few_large_rows_is_exact_or_refused() {

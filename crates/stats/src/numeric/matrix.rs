@@ -56,7 +56,7 @@ pub fn add_gram(
     add_lower_product(target, view(columns).transpose(), view(weighted));
 }
 
-fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
+pub(super) fn add_lower_product(target: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
     let half = target.nrows() / 2;
     if half < 2 * FEWEST_SHARED_ROWS {
         let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);

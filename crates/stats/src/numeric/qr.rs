@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::kernels;
 
 /// A sum of squares in this range has lost nothing to underflow or overflow.
-const SAFE_SQUARES: std::ops::Range<f64> = 1e-280..1e280;
+pub(super) const SAFE_SQUARES: std::ops::Range<f64> = 1e-280..1e280;
 
 /// Quicker than `kernels::norm` for all but extreme values, and NaN if any value is.
 fn length(values: &[f64]) -> f64 {

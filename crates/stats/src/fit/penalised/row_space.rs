@@ -9,11 +9,8 @@ use super::{Minimum, Penalty};
 use crate::design::{Basis, Layout, Observations, Rows, Source, Variable};
 use crate::error::Result;
 use crate::fit::{Problem, Undivided};
-use crate::numeric::{DoubleDouble, Householder, kernels, matrix};
+use crate::numeric::{DoubleDouble, Rotation, kernels, matrix};
 use crate::pass::Partitions;
-
-/// What the rotation may add to an entry, beside the length of its row.
-const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 /// Runs `fit` in the rotated columns, on which the penalty is not standardised, and maps its fits
 /// back. `units` turn the basis's coefficients, after any intercept, into the penalised ones.
@@ -26,29 +23,29 @@ pub(super) fn fit_within(
     let (job, count, intercept) = (problem.job(), problem.totals.rows(), problem.basis.intercept);
     let first = usize::from(intercept);
     let _matrices = job.reserve(4 * count * units.len() * size_of::<f64>())?;
-    let mut transposed = matrix::build(units.len(), count, job, |_, _| 0.0)?;
-    whole.design().block(0..count).for_each_entry(|row, column, value| {
-        if let Some(column) = column.checked_sub(first) {
-            transposed[(column, row)] += value / units[column];
-        }
-    });
     // An intercept leaves one dimension fewer, which rounding would fill with noise. Measured from
     // the last row, the rows have exactly none of it.
-    let origin = if intercept { transposed.col_as_slice(count - 1).to_vec() } else { Vec::new() };
-    for row in (0..count).filter(|_| intercept) {
-        kernels::add_scaled(transposed.col_as_slice_mut(row), -1.0, &origin);
+    let free = count - first;
+    let (mut rows, mut origin) =
+        (matrix::build(free, units.len(), job, |_, _| 0.0)?, vec![0.0; units.len()]);
+    let block = whole.design().block(0..count);
+    block.for_each_entry(|row, column, value| {
+        if let Some(column) = column.checked_sub(first) {
+            let entry = if row < free { &mut rows[(row, column)] } else { &mut origin[column] };
+            *entry += value;
+        }
+    });
+    drop(block);
+    for (column, (origin, unit)) in origin.iter_mut().zip(units).enumerate() {
+        let (last, scale) = (*origin, unit.recip());
+        rows.col_as_slice_mut(column).iter_mut().for_each(|entry| *entry = (*entry - last) * scale);
+        *origin *= scale;
     }
-    let rotation = Householder::factor(&mut transposed, job)?;
-    // A repeated row would otherwise gain a dimension of rounding, in which its own target is fitted.
-    for row in 0..count {
-        let entries = &mut transposed.col_as_slice_mut(row)[..units.len().min(row + 1)];
-        let noise = ROUNDING * kernels::norm(entries);
-        entries.iter_mut().filter(|entry| entry.abs() <= noise).for_each(|entry| *entry = 0.0);
-    }
+    let (rotation, mut rotated) = Rotation::of(rows, job)?;
+    let axes = rotated.ncols();
+    rotated.resize_with(count, axes, |_, _| 0.0);
 
-    let column =
-        |axis| Variable::Numbers(transposed.row(axis).iter().copied().collect::<Vec<_>>().into());
-    let axes = (count - first).min(units.len());
+    let column = |axis| Variable::Numbers(rotated.col_as_slice(axis).to_vec().into());
     let source = Source::new((0..axes).map(column).collect(), count).into();
     let rotated = Observations { source, rows: Rows::All(count), ..whole.data.clone() };
     let (data, layout) = (&Partitions::here(rotated, job), Layout::of_variables(axes, intercept));
@@ -61,10 +58,8 @@ pub(super) fn fit_within(
         .flat_map(|fit| fit.coefficients.chunks(basis.width()))
         .map(|run| basis.to_plain(run))
         .collect();
-    let mut slopes = Mat::from_fn(units.len(), runs.len(), |axis, run| {
-        runs[run].get(first + axis).map_or(0.0, |slope| slope.high)
-    });
-    rotation.apply(&mut slopes, job)?;
+    let slopes = Mat::from_fn(axes, runs.len(), |axis, run| runs[run][first + axis].high);
+    let slopes = rotation.undo(slopes, job)?;
     let mut lifted = runs.iter().enumerate().flat_map(|(place, run)| {
         let slopes = slopes.col_as_slice(place);
         let shift = |intercept: &DoubleDouble| intercept.high - kernels::dot(&origin, slopes);
