@@ -29,6 +29,8 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const BUSY_PAUSE: Duration = Duration::from_millis(10);
 /// The write-ahead log's usual size, at which SQLite copies it into the file and reuses it.
 const LOG_BYTES: u64 = 4 << 20;
+/// A write of this size to memory takes some tens of microseconds.
+const QUICK_BYTES: u64 = 32 << 10;
 /// Room for each of our statements, the list's combinations of filters among them.
 const PREPARED_STATEMENTS: usize = 64;
 
@@ -54,6 +56,13 @@ enum Room {
 }
 
 impl Room {
+    /// Whether the work takes less time than handing it to another thread and back.
+    fn is_quick(&self, group: &[Work]) -> bool {
+        matches!(self, Self::Memory(_))
+            && matches!(group, [only] if only.effect == Effect::Grows)
+            && incoming_bytes(group) <= QUICK_BYTES
+    }
+
     /// Refuses, before any is written, `incoming` bytes that the store has no room for.
     fn check(&self, connection: &Connection, incoming: u64) -> Result<(), Fault> {
         let sizes = &query(connection, USED_AND_REUSABLE_BYTES, &[])?[0];
@@ -117,8 +126,13 @@ impl Sqlite {
             }
         };
         group.retain(|work| !work.is_abandoned());
-        let room = self.room.clone();
-        tokio::task::spawn_blocking(move || finish(&mut connection, group, &room));
+        let (room, is_quick) = (self.room.clone(), self.room.is_quick(&group));
+        let work = move || finish(&mut connection, group, &room);
+        if is_quick {
+            work();
+        } else {
+            tokio::task::spawn_blocking(work);
+        }
         outcome.await?
     }
 }
