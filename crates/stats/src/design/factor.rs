@@ -129,6 +129,7 @@ impl Factor {
 pub struct Part {
     pub factor: usize,
     /// A categorical factor has a column for its reference level too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub every_level: bool,
 }
 

@@ -20,7 +20,11 @@ pub struct Input {
 #[serde(rename_all = "snake_case")]
 pub enum InputKind {
     /// `fill` stands in for a missing cell.
-    Numeric { column_type: ColumnType, fill: Option<f64> },
+    Numeric {
+        column_type: ColumnType,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        fill: Option<f64>,
+    },
     /// The reference level is first. With `missing_level`, a missing cell has the code after the
     /// last.
     Categorical { levels: Vec<Label>, missing_level: bool },

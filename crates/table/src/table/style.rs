@@ -17,19 +17,24 @@ pub enum ColumnType {
     Quantity(NumberStyle),
 }
 
+/// Every input of a stored model has one, so what is usual is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NumberStyle {
     /// The unit or currency, or the form of a duration.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) unit: Option<String>,
     /// The currency before numbers that also have a unit, as in `$5k`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) currency: Option<String>,
     /// What was known of the decimal mark, where that can settle `1,234` or `1.234`.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) decimal: Decimal,
     /// In a column of percentages, bare numbers that are all smaller may well be fractions.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) fractions_below: f64,
     /// A workbook's cell is the number that it stores, however it is shown: 20% is 0.2.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) as_stored: bool,
 }
 
@@ -43,6 +48,10 @@ pub struct DateStyle {
     pub(super) years: Option<(i32, i32)>,
     /// Whether the times had a zone, if there were times.
     pub(super) zoned: Option<bool>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 static BARE: NumberStyle = NumberStyle {
