@@ -1,5 +1,6 @@
 """One call from a table, wherever it lives, to a model."""
 
+import json
 from contextlib import closing
 from functools import partial
 
@@ -23,13 +24,13 @@ def fit(data: object, *, engine: object = None, progress: bool = True, **options
     with Progress(progress) as report:
         if frames.kind_of(data) in ("paths", "pyspark", "dask"):
             with closing(engines.holding(data, engine, choose)) as held:
-                model = Model(_native.Model.fit_on(held, given, report))
+                fitted = _native.Model.fit_on(held, given, report)
         elif engine is None:
             rows = frames.to_arrow(data)
             if len(rows) > MOST_SHEET_ROWS and not options.keys() & {"skip_rows", "decimal"}:
                 rows = rows.select(choose(rows.column_names))
-            model = Model(_native.Model.fit(rows, given, report))
+            fitted = _native.Model.fit(rows, given, report)
         else:
             raise errors.OptionError("invalid_option", "A table in memory needs no engine.")
-    errors.pass_on(model.summary["warnings"])
-    return model
+    errors.pass_on(json.loads(fitted.warnings()))
+    return Model(fitted)

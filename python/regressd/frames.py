@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -12,6 +12,10 @@ from . import errors
 
 Kind = Literal["pandas", "polars", "pyspark", "dask", "paths", "pyarrow"]
 _LIBRARIES: tuple[Kind, ...] = ("pandas", "polars", "pyspark", "dask")
+# How each holds its strings, if it would otherwise convert them.
+TEXT_TYPES: dict[Kind, str] = {"pandas": "LargeUtf8", "polars": "Utf8View"}
+# A shorter column is copied in less time than pandas takes to hand it over.
+FEWEST_SHARED_ROWS = 2_000
 
 
 def kind_of(data: object) -> Kind:
@@ -49,17 +53,22 @@ def _table(data: Any) -> pa.Table:
 
 def _from_pandas(frame: Any) -> pa.Table:
     """Doubles are shared as they are. pyarrow would search them for NaN, which is a gap anyway."""
-    columns = [
-        pa.array(values.to_numpy()) if values.dtype == "float64" else None
-        for _, values in frame.items()
-    ]
+    places = [place for place, dtype in enumerate(frame.dtypes) if dtype == "float64"]
+    columns = dict(zip(places, map(pa.array, _doubles(frame, places)), strict=True))
     metadata = None
-    if places := [place for place, column in enumerate(columns) if column is None]:
+    if places := [place for place in range(frame.shape[1]) if place not in columns]:
         others = pa.Table.from_pandas(frame.take(places, axis=1), preserve_index=False)
         metadata = others.schema.metadata
-        for place, column in zip(places, others.columns, strict=True):
-            columns[place] = column
-    return pa.table(columns, list(map(str, frame.columns)), metadata=metadata)
+        columns.update(zip(places, others.columns, strict=True))
+    ordered = [columns[place] for place in sorted(columns)]
+    return pa.table(ordered, list(map(str, frame.columns)), metadata=metadata)
+
+
+def _doubles(frame: Any, places: list[int]) -> Iterable[Any]:
+    if len(frame) < FEWEST_SHARED_ROWS:
+        return list(frame.take(places, axis=1).to_numpy().T)
+    every = [values for _, values in frame.items()]
+    return [every[place].to_numpy() for place in places]
 
 
 def _array(values: Any) -> pa.Array:

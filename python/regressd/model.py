@@ -36,9 +36,11 @@ class Model:
         if "skip_rows" in options:
             raise errors.OptionError("invalid_option", "Leave such rows out of the frame itself.")
         given, kept = frames.options_json(options), [keep] if isinstance(keep, str) else list(keep)
+        kind = frames.kind_of(data)
+        text = frames.TEXT_TYPES.get(kind, "Utf8")
 
         def score(rows: pa.Table) -> pa.Table:
-            return self._predict(rows, kept, given)[0]
+            return self._predict(rows, kept, given, text)[0]
 
         def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in batches:
@@ -47,7 +49,7 @@ class Model:
         def score_part(part: object) -> object:
             return frames.like(part, score(frames.to_arrow(part)))
 
-        match frames.kind_of(data):
+        match kind:
             case "pyspark":
                 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
@@ -56,13 +58,17 @@ class Model:
             case "dask":
                 return data.map_partitions(score_part, meta=score_part(data._meta))
             case _:
-                scored, warnings = self._predict(frames.to_arrow(data), kept, given)
+                scored, warnings = self._predict(frames.to_arrow(data), kept, given, text)
                 errors.pass_on(json.loads(warnings))
                 return frames.like(data, scored)
 
-    def _predict(self, rows: pa.Table, keep: list[str], given: str) -> tuple[pa.Table, str]:
-        stream, warnings = self._native.predict(rows, given)
+    def _predict(
+        self, rows: pa.Table, keep: list[str], given: str, text: str
+    ) -> tuple[pa.Table, str]:
+        stream, warnings = self._native.predict(rows, given, text)
         results = pa.table(stream)
+        if not keep:
+            return results, warnings
         kept = rows.select(_native.kept_columns(rows.column_names, keep))
         names = results.column_names
         for place, name in enumerate(kept.column_names):

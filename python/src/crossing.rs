@@ -35,8 +35,10 @@ pub fn table(rows: &Bound<PyAny>) -> PyResult<Table> {
 pub struct Results(Vec<RecordBatch>);
 
 impl Results {
-    pub fn new(results: RowResults, job: &Job) -> Result<Self> {
-        format::encode::to_arrow(results, job).map(Self)
+    /// `text` is Arrow's name for the type of their strings.
+    pub fn new(results: RowResults, text: &str, job: &Job) -> Result<Self> {
+        let text = text.parse().map_err(|_| Error::internal())?;
+        format::encode::to_arrow(results, &text, job).map(Self)
     }
 }
 

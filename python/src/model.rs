@@ -9,7 +9,7 @@ use regressd_table::table::Column;
 
 use crate::cluster::Engine;
 use crate::crossing::{self, Results, json, options, raised, request};
-use crate::running::interruptibly;
+use crate::running::{interruptibly, lightly};
 
 /// What stands where the service shows an id.
 const NAME: &str = "(not published)";
@@ -69,6 +69,10 @@ impl Model {
         interruptibly(py, None, |job| json(&self.0.describe(&ViewOptions::default(), job)?))
     }
 
+    fn warnings(&self, py: Python) -> PyResult<String> {
+        json(&self.0.warnings()).map_err(|error| raised(py, error))
+    }
+
     fn text(&self, py: Python) -> PyResult<String> {
         interruptibly(py, None, |job| {
             Ok(match self.0.describe(&ViewOptions::default(), job)? {
@@ -95,17 +99,20 @@ impl Model {
 
     /// A row for each group and term.
     fn groups(&self, py: Python) -> PyResult<Results> {
-        interruptibly(py, None, |job| Results::new(self.0.require_groups()?.table(job)?, job))
+        interruptibly(py, None, |job| {
+            Results::new(self.0.require_groups()?.table(job)?, "Utf8", job)
+        })
     }
 
-    /// With the warnings.
-    fn predict(&self, rows: &Bound<PyAny>, given: &str) -> PyResult<(Results, String)> {
+    /// With the warnings. `text` is as for [`Results::new`].
+    fn predict(&self, rows: &Bound<PyAny>, given: &str, text: &str) -> PyResult<(Results, String)> {
         let table = crossing::table(rows)?;
-        interruptibly(rows.py(), None, |job| {
-            let (table, options, rules) = request(table, given, job)?;
+        lightly(rows.py(), |job| {
+            job.spend(table.rows() * table.columns().len())?;
+            let (table, options, rules) = request(table.clone(), given, job)?;
             let results = self.0.predict(&table, options, rules, job)?;
             let warnings = json(&results.warnings)?;
-            Ok((Results::new(results, job)?, warnings))
+            Ok((Results::new(results, text, job)?, warnings))
         })
     }
 

@@ -18,13 +18,26 @@ const STACK_BYTES: usize = 8 << 20;
 pub static THREADS: LazyLock<Option<usize>> =
     LazyLock::new(|| std::env::var("OMP_NUM_THREADS").ok()?.parse().ok());
 
+fn new_job() -> Job {
+    Job::within(&Arc::new(Budget::new(usize::MAX)))
+}
+
+/// Like `interruptibly`, but work that takes less time than starting a thread is done on this one.
+pub fn lightly<T: Send>(py: Python, work: impl Fn(&Job) -> Result<T> + Sync) -> PyResult<T> {
+    let job = new_job();
+    match py.detach(|| job.inline(|| work(&job))) {
+        Some(result) => result.map_err(|error| raised(py, error)),
+        None => interruptibly(py, None, &work),
+    }
+}
+
 /// `progress` is called with the stage, the steps done and their total, if that is known.
 pub fn interruptibly<T: Send>(
     py: Python,
     progress: Option<&Bound<PyAny>>,
     work: impl FnOnce(&Job) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let job = &Job::within(&Arc::new(Budget::new(usize::MAX)));
+    let job = &new_job();
     let (sender, receiver) = mpsc::channel();
     let receiver = Mutex::new(receiver);
     let wait = || receiver.lock().expect("one thread waits").recv_timeout(INTERVAL);

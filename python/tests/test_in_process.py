@@ -161,6 +161,19 @@ def test_a_long_frame_with_gaps_is_scored_row_for_row():
     assert scored.warning.notna().tolist() == [False, True, True] * 100_000
 
 
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("labels", [["no", "yes, at some length"], [3, 7], [False, True]])
+@pytest.mark.parametrize("plain_rows", [0, 300_000])
+def test_labels_and_warnings_reach_their_rows_in_any_frame(frame, labels, plain_rows):
+    low, high = labels
+    known = {"x": [0, 1, 2, 3, 4, 5], "y": [low, low, high, low, high, high]}
+    model = regressd.fit(known, type="logistic", target="y")
+    scored = model.predict(frame({"x": [1.0] * plain_rows + [4.0, float("nan"), -9.0]}))
+    predictions, warnings = (pa.table(scored)[name] for name in ("prediction", "warning"))
+    assert predictions.to_pylist() == [low] * plain_rows + [high, None, low]
+    assert warnings.to_pylist() == [None] * (plain_rows + 1) + ["missing_value", "extrapolation"]
+
+
 def test_two_columns_of_one_name_are_refused(client):
     frame = pd.DataFrame([[1.0, 4.0, 5.0], [2.0, 1.0, 9.0], [3.0, 2.0, 16.0]], columns=[*"xxy"])
     for fit in (regressd.fit, client.fit):

@@ -339,3 +339,34 @@ fn text_views_that_are_not_utf8_are_refused_only_if_their_column_is_used() {
     api.upload(&format!("{FIT}&features=x"), body.clone()).expect(201);
     api.upload(FIT, body).problem(422, "invalid_value", &["town", "UTF-8"]);
 }
+
+/// Arrow's doubles are looked through once, in runs, and only a run that holds such a cell again.
+#[test]
+fn odd_cells_are_found_wherever_they_lie_in_a_long_column() {
+    const ROWS: usize = 140_003;
+    let api = Api::new();
+    let model =
+        api.fit(json!({"type": "linear", "formula": "y ~ x", "x": [0, 1, 2], "y": [1, 3, 5]}));
+    let predict = |cells: &[(usize, f64)]| {
+        let mut x = vec![1.5; ROWS];
+        cells.iter().for_each(|&(row, cell)| x[row - 1] = cell);
+        let batch =
+            RecordBatch::try_from_iter([("x", Arc::new(Float64Array::from(x)) as _)]).unwrap();
+        let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+        writer.write(&batch).unwrap();
+        api.upload(&url(&model, "/predict"), writer.into_inner().unwrap())
+    };
+    for (row, next) in [(1, 17), (65_520, 65_536), (65_537, 81_921), (ROWS - 1, ROWS)] {
+        for (outside, gap, cell) in [(row, next, 2.5), (next, row, -0.5)] {
+            let answer = predict(&[(outside, cell), (gap, f64::NAN)]).expect(200);
+            let want = json!([
+                {"code": "missing_value", "rows": [gap]}, {"code": "extrapolation", "rows": [outside]},
+            ]);
+            assert_close(&answer["warnings"], want, 0.0);
+            assert_close(&answer["predictions"][outside - 1], json!(1.0 + 2.0 * cell), 1e-14);
+            assert!(answer["predictions"][gap - 1].is_null());
+        }
+        let refusal = predict(&[(row, f64::NEG_INFINITY), (next, f64::NAN)]);
+        assert_eq!(refusal.problem(422, "invalid_value", &["not finite"])["row"], row);
+    }
+}

@@ -1,4 +1,4 @@
-//! X b and then Xᵀ r, straight from the table's columns.
+//! X b and Xᵀ r, straight from the table's columns.
 //!
 //! A product that uses each value once or twice costs less than copying it into a block. So a
 //! column that is just a variable, shifted and scaled, is read where it lies, together with the
@@ -17,13 +17,51 @@ use crate::pass::Merge;
 const FEWEST_SHARING_RUNS: usize = 3;
 
 /// The bare columns of a design, and the place of each among all its columns.
-#[derive(Default)]
 struct InPlace<'a> {
     columns: Vec<Bare<'a>>,
     places: Vec<usize>,
 }
 
+/// The table's rows from a block's first to its last.
+struct Stretch {
+    rows: Range<usize>,
+    /// The places of the block's rows among them, if other rows may lie between.
+    offsets: Vec<usize>,
+}
+
 impl InPlace<'_> {
+    fn stretch(&self, rows: &Rows, block: &Block) -> Stretch {
+        let span = rows.span(block.rows.clone());
+        match rows {
+            Rows::Only(rows) if !self.columns.is_empty() => {
+                let offsets = block.of(rows).iter().map(|&row| row as usize - span.start).collect();
+                Stretch { rows: span, offsets }
+            }
+            _ => Stretch { rows: span.start..span.start + block.height(), offsets: Vec::new() },
+        }
+    }
+
+    /// `scores += X b` for each run of the coefficients, with the block's own columns.
+    fn add_scores(
+        &self,
+        block: &Block,
+        within: &Stretch,
+        coefficients: &[f64],
+        scores: &mut [f64],
+    ) {
+        block.add_times(coefficients, scores);
+        let width = coefficients.len() / (scores.len() / block.height());
+        for (run, scores) in coefficients.chunks(width).zip(scores.chunks_mut(block.height())) {
+            if within.offsets.is_empty() {
+                self.add_times(run, within.rows.clone(), scores);
+                continue;
+            }
+            let mut spread = vec![0.0; within.rows.len()];
+            self.add_times(run, within.rows.clone(), &mut spread);
+            scores.iter_mut().zip(&within.offsets).for_each(|(score, &at)| *score += spread[at]);
+        }
+    }
+
     /// `target += X b` for these rows.
     fn add_times(&self, coefficients: &[f64], rows: Range<usize>, target: &mut [f64]) {
         let factors = self.places.iter().map(|&place| coefficients[place]);
@@ -74,7 +112,10 @@ impl<'a> Design<'a> {
         let is_compact = self.rows.compact_span(0..self.height()).is_some();
         let (combined, groups, plain) = (combined.clone(), groups.clone(), plain.clone());
         let mut rest = Layout { width: *width, combined, groups, plain, ..Layout::default() };
-        let mut bare = InPlace::default();
+        let mut bare = InPlace {
+            columns: Vec::with_capacity(dense.len()),
+            places: Vec::with_capacity(dense.len()),
+        };
         for (made, &column) in dense.iter().zip(stored_columns) {
             if let Some(own) = made.bare(&self.source.variables).filter(|_| is_compact) {
                 bare.columns.push(own);
@@ -88,6 +129,17 @@ impl<'a> Design<'a> {
         (bare, rest)
     }
 
+    /// A column for each run of the coefficients. `offset` has a value for each of the rows.
+    pub fn times(&self, coefficients: &[f64], offset: Option<&[f64]>) -> Result<Vec<Vec<f64>>> {
+        let (bare, rest) = self.split_bare();
+        self.with_rest(&rest).map_rows(coefficients.len() / self.width(), |block, scores| {
+            if let Some(offset) = offset {
+                scores.copy_from_slice(block.of(offset));
+            }
+            bare.add_scores(block, &bare.stretch(self.rows, block), coefficients, scores);
+        })
+    }
+
     /// The summed loss, and Xᵀ r for each run of the coefficients. `terms` is given a block's X b,
     /// and gives its loss, as any sums that merge, and its residuals r.
     pub fn loss_and_products<Sums: Merge + Default>(
@@ -98,34 +150,21 @@ impl<'a> Design<'a> {
         let ((bare, rest), width) = (self.split_bare(), self.width());
         let start = || (Sums::default(), vec![0.0; coefficients.len()]);
         self.with_rest(&rest).reduce(coefficients.len(), start, |(loss, products), block| {
-            let (height, span) = (block.height(), self.rows.span(block.rows.clone()));
-            // The places of the block's rows in the span, if other rows lie between them.
-            let offsets: Vec<usize> = match self.rows {
-                Rows::Only(rows) if !bare.columns.is_empty() => {
-                    block.of(rows).iter().map(|&row| row as usize - span.start).collect()
-                }
-                Rows::All(_) | Rows::Only(_) => Vec::new(),
-            };
-            let mut spread = vec![0.0; offsets.last().map_or(0, |last| last + 1)];
+            let (height, within) = (block.height(), bare.stretch(self.rows, block));
             let mut scores = vec![0.0; coefficients.len() / width * height];
-            block.add_times(coefficients, &mut scores);
-            for (run, scores) in coefficients.chunks(width).zip(scores.chunks_mut(height)) {
-                let target = if offsets.is_empty() { &mut *scores } else { &mut spread };
-                bare.add_times(run, span.start..span.start + target.len(), target);
-                scores.iter_mut().zip(&offsets).for_each(|(score, &at)| *score += spread[at]);
-                spread.fill(0.0);
-            }
+            bare.add_scores(block, &within, coefficients, &mut scores);
             let (own_loss, residuals) = terms(block, scores);
             loss.merge(own_loss);
             block.add_transposed(&residuals, products);
+            let Stretch { rows, offsets } = within;
             if offsets.is_empty() {
-                return bare.add_products(span.start..span.start + height, &residuals, products);
+                return bare.add_products(rows, &residuals, products);
             }
-            spread.resize(span.len() * residuals.len() / height, 0.0);
-            for (spread, run) in spread.chunks_mut(span.len()).zip(residuals.chunks(height)) {
+            let mut spread = vec![0.0; rows.len() * residuals.len() / height];
+            for (spread, run) in spread.chunks_mut(rows.len()).zip(residuals.chunks(height)) {
                 offsets.iter().zip(run).for_each(|(&at, residual)| spread[at] = *residual);
             }
-            bare.add_products(span, &spread, products);
+            bare.add_products(rows, &spread, products);
         })
     }
 }

@@ -128,16 +128,6 @@ impl<'a> Design<'a> {
         Ok(merged(self.fold(state_size, &start, visit)?).unwrap_or_else(start))
     }
 
-    /// A column for each run of the coefficients. `offset` has a value for each of the rows.
-    pub fn times(&self, coefficients: &[f64], offset: Option<&[f64]>) -> Result<Vec<Vec<f64>>> {
-        self.map_rows(coefficients.len() / self.width(), |block, scores| {
-            if let Some(offset) = offset {
-                scores.copy_from_slice(block.of(offset));
-            }
-            block.add_times(coefficients, scores);
-        })
-    }
-
     /// Gives `count` values for every row that is visited. `visit` fills `count` runs, one after another, of zeros.
     pub fn map_rows(
         &self,

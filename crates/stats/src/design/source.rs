@@ -81,8 +81,7 @@ impl Variable {
     pub fn missing(&self) -> Vec<u32> {
         match self {
             Self::Codes(_) => self.rows_coded(Levels::MISSING),
-            _ if !self.numbers().has_missing() => Vec::new(),
-            _ => self.numbers().rows_where(f64::is_nan),
+            _ => self.numbers().missing_rows(),
         }
     }
 

@@ -93,13 +93,19 @@ impl Link {
     /// `inverse` of each score.
     pub fn means(self, scores: &[f64]) -> Vec<f64> {
         let mut means = scores.to_vec();
-        if self == Self::Logit {
-            logistic::probabilities(&mut means);
-        } else if self == Self::Log {
-            logistic::exponentials(&mut means);
-        } else {
-            means.iter_mut().for_each(|value| *value = self.inverse(*value));
-        }
+        self.invert_all(&mut means);
         means
+    }
+
+    /// Replaces each score by its mean.
+    pub fn invert_all(self, values: &mut [f64]) {
+        match self {
+            Self::Identity => {}
+            Self::Logit => logistic::probabilities(values),
+            Self::Log => logistic::exponentials(values),
+            Self::Probit | Self::Cauchit | Self::Cloglog | Self::Inverse => {
+                values.iter_mut().for_each(|value| *value = self.inverse(*value));
+            }
+        }
     }
 }

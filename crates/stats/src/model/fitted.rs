@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::pass::{Cluster, Remote};
 use crate::table::{CellRules, RowResults, Table, TextLevels};
+use crate::warning::Warning;
 
 /// Formulas are parsed by recursion.
 const STACK_BYTES: usize = 8 << 20;
@@ -136,6 +137,14 @@ impl Fitted {
             Self::One(model) => Ok(Described::One(model.summary(view, job)?.into())),
             Self::Groups(groups) if view.include.is_some() => Err(groups.needs_a_group()),
             Self::Groups(groups) => Ok(Described::Groups(groups.summary().clone().into())),
+        }
+    }
+
+    /// Those of the fit, as its description has them.
+    pub fn warnings(&self) -> &[Warning] {
+        match self {
+            Self::One(model) => &model.warnings,
+            Self::Groups(groups) => &groups.summary().warnings,
         }
     }
 

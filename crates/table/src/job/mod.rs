@@ -102,6 +102,26 @@ impl Job {
         self.map_erased(count, cells, &task)
     }
 
+    /// Changes `values` a run at a time, on all workers if they are many. `change` is also given
+    /// the place at which its run starts.
+    pub fn update<T: Send>(
+        &self,
+        values: &mut [T],
+        change: &(dyn Fn(usize, &mut [T]) + Sync),
+    ) -> Result<()> {
+        const RUN: usize = 1 << 15;
+        if values.len() <= RUN {
+            change(0, values);
+            return Ok(());
+        }
+        let runs: Vec<_> = values.chunks_mut(RUN).map(Mutex::new).collect();
+        let task = |index: usize| {
+            change(index * RUN, &mut runs[index].lock().expect("one task has it"));
+            Ok(())
+        };
+        self.map_cells(runs.len(), runs.len() * RUN, task).map(drop)
+    }
+
     /// Behind `dyn`, neither a task nor rayon's machinery is compiled twice.
     fn map_erased<T: Send>(
         &self,

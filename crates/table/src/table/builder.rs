@@ -2,7 +2,7 @@
 
 use arrow_buffer::ScalarBuffer;
 
-use super::{Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
+use super::{Bounds, Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
 use crate::error::Result;
 use crate::job::Job;
 
@@ -52,19 +52,24 @@ impl<'a> ColumnBuilder<'a> {
 
     /// Appends a buffer without copying it; NaN is missing. The caller has claimed its memory.
     pub fn extend(&mut self, values: ScalarBuffer<f64>, plain: Plain) -> Result<()> {
-        let finite = count_finite(&values);
-        if finite < values.len() && values.iter().any(|value| value.is_infinite()) {
-            return values.iter().try_for_each(|&value| self.push(plain.cell(value)));
+        for start in (0..values.len()).step_by(PIECE_ROWS) {
+            let values = values.slice(start, PIECE_ROWS.min(values.len() - start));
+            let (bounds, plain_count) = Bounds::of(&values);
+            if bounds.has_infinity() {
+                values.iter().try_for_each(|&value| self.push(plain.cell(value)))?;
+                continue;
+            }
+            self.seal()?;
+            let cells = Floats::Shared(values);
+            self.column.append(Piece {
+                cells,
+                words: None,
+                plain_count,
+                bounds,
+                plain,
+                first_row: 0,
+            });
         }
-        self.seal()?;
-        let piece = Piece {
-            cells: Floats::Shared(values),
-            words: None,
-            plain_count: finite,
-            plain,
-            first_row: 0,
-        };
-        self.column.append(piece);
         Ok(())
     }
 
@@ -103,16 +108,6 @@ impl<'a> ColumnBuilder<'a> {
         self.column.append(Piece::new(cells.into(), Some(words)));
         Ok(())
     }
-}
-
-/// Reads four quarters side by side, since memory delivers four streams faster than one.
-fn count_finite(values: &[f64]) -> usize {
-    // This takes half the instructions of `is_finite`.
-    let finite = |value: &f64| usize::from(value * 0.0 == 0.0);
-    let length = values.len() / 4;
-    let [a, b, c, d] = std::array::from_fn(|quarter| &values[quarter * length..][..length]);
-    let across = |row| finite(&a[row]) + finite(&b[row]) + finite(&c[row]) + finite(&d[row]);
-    (0..length).map(across).chain(values[4 * length..].iter().map(finite)).sum()
 }
 
 impl Column {

@@ -3,6 +3,7 @@
 //! Decoders store cells as they were sent. A column gets its meaning, and can fail, only when it
 //! is read as numbers or as levels, so a column that nothing uses costs little and fails nothing.
 
+mod bounds;
 mod builder;
 mod categories;
 mod cell;
@@ -39,6 +40,7 @@ mod typing;
 mod unit;
 mod words;
 
+use bounds::Bounds;
 pub use builder::ColumnBuilder;
 pub use cell::{Cell, LARGEST_EXACT, Shown, whole_number};
 pub use column::Column;

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Floats;
+use super::{Bounds, Floats};
 
 #[derive(Clone, Debug)]
 struct Piece {
     first_row: usize,
     values: Floats,
+    bounds: Bounds,
 }
 
 /// Finite numbers, with NaN for a missing cell. Clones share their memory.
@@ -24,10 +25,15 @@ impl Numbers {
     /// Appends a piece. The caller, who has just seen its values, says whether any is NaN.
     #[inline]
     pub fn push(&mut self, values: Floats, has_missing: bool) {
+        self.push_within(Bounds::UNKNOWN, values, has_missing);
+    }
+
+    #[inline]
+    pub(super) fn push_within(&mut self, bounds: Bounds, values: Floats, has_missing: bool) {
         let first_row = self.rows;
         self.rows += values.len();
         self.has_missing |= has_missing;
-        self.pieces.push(Piece { first_row, values });
+        self.pieces.push(Piece { first_row, values, bounds });
     }
 
     pub fn len(&self) -> usize {
@@ -62,7 +68,7 @@ impl Numbers {
         if !self.pieces.get(*piece).is_some_and(has_row) {
             *piece = self.pieces.partition_point(|at| at.first_row <= row) - 1;
         }
-        let Piece { first_row, values } = &self.pieces[*piece];
+        let Piece { first_row, values, .. } = &self.pieces[*piece];
         &values[row - first_row..]
     }
 
@@ -70,31 +76,41 @@ impl Numbers {
         self.pieces.iter().map(|piece| &piece.values[..])
     }
 
-    /// The rows whose value passes a test that few do.
+    pub fn missing_rows(&self) -> Vec<u32> {
+        rows_where(self.pieces.iter().filter(|_| self.has_missing), f64::is_nan)
+    }
+
     #[inline]
-    pub fn rows_where(&self, test: impl Fn(f64) -> bool) -> Vec<u32> {
-        /// So many values are tested at once, without a branch.
-        const RUN: usize = 16;
-        let mut rows = Vec::new();
-        for Piece { first_row, values } in &self.pieces {
-            let (runs, rest) = values.as_chunks::<RUN>();
-            let mut add = |start: usize, run: &[f64]| {
-                let found = (first_row + start..).zip(run).filter(|cell| test(*cell.1));
-                found.for_each(|(row, _)| rows.push(row as u32));
-            };
-            for (place, run) in runs.iter().enumerate() {
-                if run.iter().fold(false, |any, &value| any | test(value)) {
-                    add(place * RUN, run);
-                }
-            }
-            add(runs.len() * RUN, rest);
-        }
-        rows
+    pub fn rows_outside(&self, least: f64, greatest: f64) -> Vec<u32> {
+        let suspects = self.pieces.iter().filter(|piece| !piece.bounds.lie_within(least, greatest));
+        rows_where(suspects, |value| (value < least) | (value > greatest))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = f64> {
         self.pieces().flatten().copied()
     }
+}
+
+/// The rows whose value passes a test that few do.
+#[inline]
+fn rows_where<'a>(pieces: impl Iterator<Item = &'a Piece>, test: impl Fn(f64) -> bool) -> Vec<u32> {
+    /// So many values are tested at once, without a branch.
+    const RUN: usize = 16;
+    let mut rows = Vec::new();
+    for Piece { first_row, values, .. } in pieces {
+        let (runs, rest) = values.as_chunks::<RUN>();
+        let mut add = |start: usize, run: &[f64]| {
+            let found = (first_row + start..).zip(run).filter(|cell| test(*cell.1));
+            found.for_each(|(row, _)| rows.push(row as u32));
+        };
+        for (place, run) in runs.iter().enumerate() {
+            if run.iter().fold(false, |any, &value| any | test(value)) {
+                add(place * RUN, run);
+            }
+        }
+        add(runs.len() * RUN, rest);
+    }
+    rows
 }
 
 impl From<Vec<f64>> for Numbers {

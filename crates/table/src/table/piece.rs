@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use arrow_buffer::ScalarBuffer;
 
 use super::words::{Word, Words, WordsBuilder, word_index};
-use super::{Cell, Floats};
+use super::{Bounds, Cell, Floats};
 
 /// What the plain numbers of a piece stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub struct Piece {
     pub(super) words: Option<Arc<Words>>,
     /// How many cells are plain numbers.
     pub(super) plain_count: usize,
+    /// Of the plain numbers.
+    pub(super) bounds: Bounds,
     pub(super) plain: Plain,
     pub(super) first_row: usize,
 }
@@ -45,7 +47,14 @@ impl Piece {
     pub fn new(cells: Floats, words: Option<WordsBuilder>) -> Self {
         let plain_count = cells.iter().filter(|cell| !cell.is_nan()).count();
         let words = words.and_then(|words| words.finish(&cells)).map(Arc::new);
-        Self { cells, words, plain_count, plain: Plain::Numbers, first_row: 0 }
+        Self {
+            cells,
+            words,
+            plain_count,
+            bounds: Bounds::UNKNOWN,
+            plain: Plain::Numbers,
+            first_row: 0,
+        }
     }
 
     /// Up to this many missing cells, from a buffer that all such pieces share.
@@ -53,7 +62,14 @@ impl Piece {
         static MISSING: LazyLock<ScalarBuffer<f64>> =
             LazyLock::new(|| vec![f64::NAN; 1 << 16].into());
         let cells = Floats::Shared(MISSING.slice(0, rows.min(MISSING.len())));
-        Self { cells, words: None, plain_count: 0, plain: Plain::Numbers, first_row: 0 }
+        Self {
+            cells,
+            words: None,
+            plain_count: 0,
+            bounds: Bounds::UNKNOWN,
+            plain: Plain::Numbers,
+            first_row: 0,
+        }
     }
 
     pub fn rows(&self) -> usize {

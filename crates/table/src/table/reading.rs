@@ -75,7 +75,11 @@ impl Column {
         {
             let mut numbers = Numbers::default();
             for piece in &self.pieces {
-                numbers.push(piece.cells.clone(), piece.plain_count < piece.rows());
+                numbers.push_within(
+                    piece.bounds,
+                    piece.cells.clone(),
+                    piece.plain_count < piece.rows(),
+                );
             }
             return Ok(numbers);
         }

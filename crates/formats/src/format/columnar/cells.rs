@@ -170,44 +170,42 @@ impl<'a> Sink<'a> {
     /// The array as one buffer with NaN for null, unless it holds text or very large integers.
     fn plain(&self, array: &ArrayRef) -> Result<Option<(ScalarBuffer<f64>, Plain)>> {
         let is_exact = |size: u64| size <= LARGEST_EXACT as u64;
-        let plain = match array.data_type() {
+        let (mut values, plain): (Vec<f64>, _) = match array.data_type() {
             DataType::Float64 if array.null_count() == 0 => {
                 let values = array.as_primitive::<Float64Type>().values();
                 return Ok(Some((values.clone(), Plain::Numbers)));
             }
-            DataType::Float64 => return self.doubles::<Float64Type>(array, |value| value),
+            DataType::Float64 => {
+                let values = array.as_primitive::<Float64Type>().values();
+                (self.doubles(values.iter().copied())?, Plain::Numbers)
+            }
             DataType::Int64 => {
                 let values = array.as_primitive::<Int64Type>().values();
                 if !is_exact(values.iter().fold(0, |bits, value| bits | value.unsigned_abs())) {
                     return Ok(None);
                 }
-                return self.doubles::<Int64Type>(array, |value| value as f64);
+                (self.doubles(values.iter().map(|&value| value as f64))?, Plain::Numbers)
             }
-            DataType::Boolean => Plain::Booleans,
-            DataType::Date64 | DataType::Timestamp(..) => Plain::Dates,
+            DataType::Boolean => {
+                let bits = array.as_boolean().values();
+                let values = (0..bits.len()).map(|row| f64::from(bits.value(row)));
+                (self.doubles(values)?, Plain::Booleans)
+            }
+            DataType::Date64 | DataType::Timestamp(..) => {
+                let days = |cell| if let Cell::Date(days) = cell { days } else { f64::NAN };
+                (self.doubles((0..array.len()).map(cells(array)).map(days))?, Plain::Dates)
+            }
             _ => return Ok(None),
         };
-        self.job.charge(array.len() * size_of::<f64>())?;
-        let values = (0..array.len()).map(cells(array)).map(|cell| match cell {
-            Cell::Boolean(value) => f64::from(value),
-            Cell::Date(days) => days,
-            _ => f64::NAN,
-        });
-        Ok(Some((values.collect(), plain)))
-    }
-
-    fn doubles<T: ArrowPrimitiveType>(
-        &self,
-        array: &ArrayRef,
-        convert: impl Fn(T::Native) -> f64,
-    ) -> Result<Option<(ScalarBuffer<f64>, Plain)>> {
-        self.job.charge(array.len() * size_of::<f64>())?;
-        let mut values: Vec<f64> =
-            array.as_primitive::<T>().values().iter().copied().map(convert).collect();
         if let Some(nulls) = array.nulls() {
             (!nulls.inner()).set_indices().for_each(|row| values[row] = f64::NAN);
         }
-        Ok(Some((values.into(), Plain::Numbers)))
+        Ok(Some((values.into(), plain)))
+    }
+
+    fn doubles(&self, values: impl ExactSizeIterator<Item = f64>) -> Result<Vec<f64>> {
+        self.job.charge(values.len() * size_of::<f64>())?;
+        Ok(values.collect())
     }
 }
 

@@ -42,7 +42,7 @@ fn from_batches(
     let is_whole = batches.iter().all(|batch| batch.num_columns() == fields.len());
     let present = |index: &usize| is_whole || is_readable(fields[*index].data_type());
     let present: Vec<usize> = (0..fields.len()).filter(present).collect();
-    let columns = job.map(fields.len(), |index| {
+    let columns = job.map_cells(fields.len(), rows * fields.len(), |index| {
         let (mut sink, data_type) =
             (Sink::new(fields[index].name(), text, job), fields[index].data_type());
         let Some(position) = present.binary_search(&index).ok().filter(|_| is_readable(data_type))

@@ -4,43 +4,76 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type, UInt64Type};
 use arrow_array::{
-    ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray, UInt64Array,
+    Array, ArrayRef, ArrowPrimitiveType, BooleanArray, Float64Array, GenericStringArray,
+    Int64Array, LargeStringArray, OffsetSizeTrait, PrimitiveArray, RecordBatch, StringArray,
+    StringViewArray, UInt64Array, new_null_array,
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 
 use super::Layout;
-use super::flat::{Flat, Series};
+use super::flat::{Flat, Series, warning_texts};
 use super::value::Value;
-use crate::table::{LARGEST_EXACT, Label};
+use crate::table::{LARGEST_EXACT, Levels};
+
+/// Enough for few batches, and too few for their text to overflow Arrow's offsets.
+pub(super) const VALUES_PER_BATCH: usize = 1 << 18;
 
 pub(super) struct Arrow {
     table: Flat,
     schema: SchemaRef,
-}
-
-impl From<Flat> for Arrow {
-    fn from(table: Flat) -> Self {
-        let fields = table.columns.iter().map(|(name, series)| {
-            let data_type = match series {
-                Series::Numbers(_) => DataType::Float64,
-                Series::Labels(levels) => common_type(levels.labels.iter().map(Value::label)),
-                Series::Kept(_) => common_type(series.values(0..table.rows)),
-            };
-            Field::new(name, data_type, true)
-        });
-        Self { schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())), table }
-    }
+    /// Shared by all the batches in which no row has a warning.
+    no_warnings: ArrayRef,
 }
 
 impl Arrow {
+    /// `text` is one of Arrow's three types for strings.
+    pub fn new(table: Flat, text: &DataType) -> Self {
+        let fields = table.columns.iter().map(|(name, series)| {
+            let data_type = match series {
+                Series::Numbers(_) => Some(DataType::Float64),
+                Series::Labels(levels) => common_type(levels.labels.iter().map(Value::label)),
+                Series::Kept(_) => common_type(series.values(0..table.rows)),
+                Series::Warnings(_) => None,
+            };
+            Field::new(name, data_type.unwrap_or_else(|| text.clone()), true)
+        });
+        let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+        let no_warnings = new_null_array(text, table.rows.min(VALUES_PER_BATCH));
+        Self { table, schema, no_warnings }
+    }
+
     pub fn batch(&self, rows: Range<usize>) -> RecordBatch {
         let arrays = (self.table.columns.iter().zip(self.schema.fields()))
-            .map(|((_, series), field)| array(series, rows.clone(), field.data_type()));
+            .map(|((_, series), field)| self.array(series, rows.clone(), field.data_type()));
         RecordBatch::try_new(self.schema.clone(), arrays.collect())
             .expect("the arrays are built from the schema")
+    }
+
+    fn array(&self, series: &Series, rows: Range<usize>, data_type: &DataType) -> ArrayRef {
+        match series {
+            Series::Numbers(numbers) => {
+                let numbers = numbers.slice(rows.start, rows.len());
+                let is_valid = |row: usize| numbers[row].is_finite();
+                let nulls = has_gaps(&numbers).then(|| nulls(numbers.len(), is_valid));
+                Arc::new(Float64Array::new(numbers, nulls))
+            }
+            Series::Kept(_) => of_values(series.values(rows), data_type),
+            Series::Labels(Levels { labels, codes }) => {
+                picked(&of_values(labels.iter().map(Value::label), data_type), &codes[rows])
+            }
+            Series::Warnings(flagged) => match warning_texts(flagged, rows) {
+                (texts, codes) if texts.is_empty() => self.no_warnings.slice(0, codes.len()),
+                (texts, codes) => {
+                    let texts = texts.into_iter().map(|text| Value::Text(text.into()));
+                    picked(&of_values(texts, data_type), &codes)
+                }
+            },
+        }
     }
 
     fn write_batch(&self, rows: Range<usize>, out: &mut Vec<u8>) -> Result<(), ArrowError> {
@@ -61,9 +94,9 @@ impl Layout for Arrow {
     }
 }
 
-/// The narrowest type that holds all the values exactly.
-fn common_type<'a>(values: impl Iterator<Item = Value<'a>>) -> DataType {
-    use DataType::{Boolean, Float64, Int64, UInt64, Utf8};
+/// The narrowest type that holds all the values exactly, unless only text does.
+fn common_type<'a>(values: impl Iterator<Item = Value<'a>>) -> Option<DataType> {
+    use DataType::{Boolean, Float64, Int64, UInt64};
     let mut fitting: Option<Vec<DataType>> = None;
     for value in values.filter(|value| !matches!(value, Value::Null)) {
         let types = fitting.get_or_insert_with(|| vec![Boolean, Int64, UInt64, Float64]);
@@ -78,48 +111,66 @@ fn common_type<'a>(values: impl Iterator<Item = Value<'a>>) -> DataType {
             break;
         }
     }
-    fitting.and_then(|types| types.into_iter().next()).unwrap_or(Utf8)
+    fitting.and_then(|types| types.into_iter().next())
 }
 
-fn array(series: &Series, rows: Range<usize>, data_type: &DataType) -> ArrayRef {
-    if let Series::Numbers(numbers) = series {
-        let numbers = numbers.slice(rows.start, rows.len());
-        let valid = BooleanBuffer::collect_bool(numbers.len(), |row| numbers[row].is_finite());
-        return Arc::new(Float64Array::new(numbers, Some(NullBuffer::new(valid))));
-    }
-    if let (Series::Labels(levels), DataType::Utf8) = (series, data_type) {
-        return Arc::new(spelled(&levels.labels, &levels.codes[rows]));
-    }
+/// Many times quicker than marking each row. Only a finite number times zero is ±0.
+fn has_gaps(numbers: &[f64]) -> bool {
+    f64::from_bits(numbers.iter().fold(0, |any, number| any | (number * 0.0).to_bits())) != 0.0
+}
+
+fn nulls(rows: usize, is_valid: impl FnMut(usize) -> bool) -> NullBuffer {
+    NullBuffer::new(BooleanBuffer::collect_bool(rows, is_valid))
+}
+
+fn of_values<'a>(values: impl Iterator<Item = Value<'a>>, data_type: &DataType) -> ArrayRef {
     match data_type {
-        DataType::Boolean => Arc::new(BooleanArray::from_iter(converted(series, rows, boolean))),
-        DataType::Int64 => Arc::new(Int64Array::from_iter(converted(series, rows, integer::<i64>))),
-        DataType::UInt64 => {
-            Arc::new(UInt64Array::from_iter(converted(series, rows, integer::<u64>)))
-        }
-        DataType::Float64 => Arc::new(Float64Array::from_iter(converted(series, rows, double))),
-        _ => Arc::new(StringArray::from_iter(converted(series, rows, text))),
+        DataType::Boolean => Arc::new(BooleanArray::from_iter(values.map(boolean))),
+        DataType::Int64 => Arc::new(Int64Array::from_iter(values.map(integer::<i64>))),
+        DataType::UInt64 => Arc::new(UInt64Array::from_iter(values.map(integer::<u64>))),
+        DataType::Float64 => Arc::new(Float64Array::from_iter(values.map(double))),
+        DataType::Utf8View => Arc::new(StringViewArray::from_iter(values.map(text))),
+        DataType::LargeUtf8 => Arc::new(LargeStringArray::from_iter(values.map(text))),
+        _ => Arc::new(StringArray::from_iter(values.map(text))),
     }
 }
 
-/// Every answer has a column of warnings, nearly all null, so this builds each buffer in one go.
-fn spelled(labels: &[Label], codes: &[u32]) -> StringArray {
-    let texts: Vec<_> = labels.iter().map(Value::label).map(text).collect();
-    let of = |code: &u32| texts.get(*code as usize).and_then(Option::as_deref);
-    let offsets = OffsetBuffer::from_lengths(codes.iter().map(|code| of(code).map_or(0, str::len)));
-    let bytes: String = codes.iter().filter_map(of).collect();
-    let valid = BooleanBuffer::collect_bool(codes.len(), |row| of(&codes[row]).is_some());
-    StringArray::new(offsets, bytes.into_bytes().into(), Some(NullBuffer::new(valid)))
-}
+/// Each row's label, or null where its code has none.
+fn picked(labels: &ArrayRef, codes: &[u32]) -> ArrayRef {
+    fn each<T: Copy + Default, All: FromIterator<T>>(labels: &[T], codes: &[u32]) -> All {
+        codes.iter().map(|&code| labels.get(code as usize).copied().unwrap_or_default()).collect()
+    }
+    fn numbers<T: ArrowPrimitiveType>(labels: &ArrayRef, codes: &[u32], nulls: Nulls) -> ArrayRef {
+        Arc::new(PrimitiveArray::<T>::new(each(labels.as_primitive::<T>().values(), codes), nulls))
+    }
+    fn strings<T: OffsetSizeTrait>(labels: &ArrayRef, codes: &[u32], nulls: Nulls) -> ArrayRef {
+        let labels: Vec<_> = labels.as_string::<T>().iter().flatten().collect();
+        let of = |code: &u32| labels.get(*code as usize).copied();
+        let ends =
+            OffsetBuffer::from_lengths(codes.iter().map(|code| of(code).map_or(0, str::len)));
+        let text: String = codes.iter().filter_map(of).collect();
+        Arc::new(GenericStringArray::<T>::new(ends, text.into_bytes().into(), nulls))
+    }
+    type Nulls = Option<NullBuffer>;
 
-/// A label is converted once, and not for each of its rows.
-fn converted<'a, T: Clone>(
-    series: &'a Series,
-    rows: Range<usize>,
-    convert: fn(Value<'a>) -> Option<T>,
-) -> Vec<Option<T>> {
-    let Series::Labels(levels) = series else { return series.values(rows).map(convert).collect() };
-    let labels: Vec<_> = levels.labels.iter().map(Value::label).map(convert).collect();
-    levels.codes[rows].iter().map(|&code| labels.get(code as usize)?.clone()).collect()
+    let count = labels.len() as u32;
+    let nulls = Some(nulls(codes.len(), |row| codes[row] < count));
+    match labels.data_type() {
+        DataType::Boolean => {
+            let labels: Vec<_> = labels.as_boolean().values().iter().collect();
+            Arc::new(BooleanArray::new(each(&labels, codes), nulls))
+        }
+        DataType::Int64 => numbers::<Int64Type>(labels, codes, nulls),
+        DataType::UInt64 => numbers::<UInt64Type>(labels, codes, nulls),
+        DataType::Float64 => numbers::<Float64Type>(labels, codes, nulls),
+        DataType::Utf8View => {
+            let labels = labels.as_string_view();
+            let views = each(labels.views(), codes);
+            Arc::new(StringViewArray::new(views, labels.data_buffers().to_vec(), nulls))
+        }
+        DataType::LargeUtf8 => strings::<i64>(labels, codes, nulls),
+        _ => strings::<i32>(labels, codes, nulls),
+    }
 }
 
 fn boolean(value: Value) -> Option<bool> {

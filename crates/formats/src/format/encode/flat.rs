@@ -6,7 +6,7 @@ use arrow_buffer::ScalarBuffer;
 
 use super::value::Value;
 use crate::error::{Code, name_of};
-use crate::table::{Column, Label, Levels, RowResults, Values};
+use crate::table::{Column, Levels, RowResults, Values};
 
 /// Always present, so that the columns do not depend on the data and no line is ever empty.
 const WARNING_COLUMN: &str = "warning";
@@ -15,6 +15,8 @@ pub(super) enum Series {
     Kept(Column),
     Numbers(ScalarBuffer<f64>),
     Labels(Levels),
+    /// Few rows have any, so they are spelled out only for the rows at hand.
+    Warnings(Vec<(Code, Vec<u32>)>),
 }
 
 impl Series {
@@ -23,6 +25,12 @@ impl Series {
             Self::Kept(column) => Box::new(Value::kept(column, rows)),
             Self::Numbers(numbers) => Box::new(numbers[rows].iter().copied().map(Value::number)),
             Self::Labels(levels) => Box::new(rows.map(|row| Value::level(levels, row))),
+            Self::Warnings(flagged) => {
+                let (texts, codes) = warning_texts(flagged, rows);
+                let text =
+                    move |code: u32| Some(Value::Text(texts.get(code as usize)?.clone().into()));
+                Box::new(codes.into_iter().map(move |code| text(code).unwrap_or(Value::Null)))
+            }
         }
     }
 }
@@ -71,8 +79,7 @@ impl From<RowResults> for Flat {
                 }
             }
         }
-        let warnings = warning_levels(results.rows, &results.flagged);
-        columns.push((WARNING_COLUMN.into(), Series::Labels(warnings)));
+        columns.push((WARNING_COLUMN.into(), Series::Warnings(results.flagged)));
 
         if !results.kept.is_empty() {
             let mut taken: foldhash::HashSet<String> =
@@ -90,16 +97,21 @@ impl From<RowResults> for Flat {
     }
 }
 
-/// For each row, the codes of its warnings with spaces between them.
-fn warning_levels(rows: usize, flagged: &[(Code, Vec<u32>)]) -> Levels {
+/// Lists of warnings' codes with spaces between them, and the place of each of these rows' own.
+pub(super) fn warning_texts(
+    flagged: &[(Code, Vec<u32>)],
+    rows: Range<usize>,
+) -> (Vec<String>, Vec<u32>) {
     let mut texts: Vec<String> = Vec::new();
-    let mut codes = vec![Levels::MISSING; rows];
-    for (code, flagged_rows) in flagged {
+    let mut codes = vec![Levels::MISSING; rows.len()];
+    for (code, all) in flagged {
+        let [start, end] =
+            [rows.start, rows.end].map(|bound| all.partition_point(|&row| (row as usize) < bound));
         let name = name_of(code);
         let mut with_name = foldhash::HashMap::default();
-        for &row in flagged_rows {
-            let before = codes[row as usize];
-            codes[row as usize] = *with_name.entry(before).or_insert_with(|| {
+        for place in all[start..end].iter().map(|&row| row as usize - rows.start) {
+            let before = codes[place];
+            codes[place] = *with_name.entry(before).or_insert_with(|| {
                 texts.push(match texts.get(before as usize) {
                     Some(text) if text.split(' ').any(|earlier| earlier == name) => text.clone(),
                     Some(text) => format!("{text} {name}"),
@@ -109,5 +121,5 @@ fn warning_levels(rows: usize, flagged: &[(Code, Vec<u32>)]) -> Levels {
             });
         }
     }
-    Levels { labels: texts.into_iter().map(Label::Text).collect(), codes }
+    (texts, codes)
 }

@@ -15,6 +15,7 @@ mod value;
 use std::ops::Range;
 
 use arrow_array::RecordBatch;
+use arrow_schema::DataType;
 pub use pieces::{Pieces, Stream};
 pub use schema::RowAnswer;
 
@@ -76,16 +77,15 @@ pub fn encode(model: &str, results: RowResults, format: Format, job: &Job) -> Re
         Format::Json => plan.pieces(json::Json { model: model.to_owned(), results }),
         Format::Csv => plan.pieces(csv::Csv(flat::Flat::from(results))),
         Format::Ndjson => plan.pieces(ndjson::Ndjson::from(flat::Flat::from(results))),
-        Format::Arrow => plan.pieces(arrow::Arrow::from(flat::Flat::from(results))),
+        Format::Arrow => plan.pieces(arrow::Arrow::new(results.into(), &DataType::Utf8)),
     })
 }
 
-/// The results as at least one batch in memory, which shares their numbers.
-pub fn to_arrow(results: RowResults, job: &Job) -> Result<Vec<RecordBatch>> {
-    /// Enough for few batches, and too few for their text to overflow Arrow's offsets.
-    const VALUES_PER_BATCH: usize = 1 << 18;
+/// The results as at least one batch in memory, which shares their numbers. `text` is the type
+/// of their strings.
+pub fn to_arrow(results: RowResults, text: &DataType, job: &Job) -> Result<Vec<RecordBatch>> {
     let bulk: bulk::Bulk = bulk::Bulk::of(&results, job)?.into_iter().sum();
-    let (rows, each) = (results.rows, VALUES_PER_BATCH.div_ceil(bulk.load()));
-    let arrow = arrow::Arrow::from(flat::Flat::from(results));
+    let (rows, each) = (results.rows, arrow::VALUES_PER_BATCH.div_ceil(bulk.load()));
+    let arrow = arrow::Arrow::new(results.into(), text);
     job.map(rows.div_ceil(each).max(1), |at| Ok(arrow.batch(at * each..rows.min((at + 1) * each))))
 }

@@ -7,6 +7,7 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::family::Link;
 use crate::job::Job;
 use crate::model::{Model, Response};
+use crate::numeric::kernels;
 use crate::table::{CellRules, Field, RowResults, Table};
 use crate::warning::{Warning, Warnings};
 
@@ -131,6 +132,11 @@ impl<'a> Batch<'a> {
     /// Rejects the rows whose score the link gives no mean for.
     fn reject_meanless(&mut self, link: Link, scores: &[f64]) -> Result<()> {
         if link != Link::Inverse {
+            // The largest mean belongs to the least score or to the greatest.
+            let ends: [f64; 2] = kernels::extent(scores).into();
+            if link.means(&ends).iter().all(|mean| mean.is_finite()) {
+                return Ok(());
+            }
             return self.reject_overflow(&link.means(scores));
         }
         let rows = (0..).zip(scores).filter(|row| *row.1 <= 0.0).map(|row| row.0).collect();
@@ -144,7 +150,7 @@ impl<'a> Batch<'a> {
 
     /// Rejects the rows that had all they needed, and still got a value that is not finite.
     pub fn reject_overflow(&mut self, values: &[f64]) -> Result<()> {
-        if values.iter().fold(true, |all, value| all & value.is_finite()) {
+        if kernels::sum(values).is_finite() {
             return Ok(());
         }
         let overflows =

@@ -27,8 +27,7 @@ impl Batch<'_> {
 
     fn left_range(&self, source: &Source, input: usize) -> Option<Finding> {
         let (least, greatest) = self.model.ranges[input]?;
-        let numbers = source.variables[input].numbers();
-        let rows = numbers.rows_where(|value| (value < least) | (value > greatest));
+        let rows = source.variables[input].numbers().rows_outside(least, greatest);
         let input = &self.model.inputs()[input];
         (!rows.is_empty()).then(|| Finding {
             column: input.name.clone(),

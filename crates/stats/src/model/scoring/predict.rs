@@ -44,13 +44,18 @@ impl Model {
             sigma,
         })?;
         let source = batch.features(None)?;
-        let scores = batch.scores(&source)?;
+        let mut scores = batch.scores(&source)?;
         batch.remark_on_extrapolation(&source)?;
 
+        let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
+        let is_needed = margin.is_some() || includes(PredictionPart::Scores);
+        let spent = if is_needed { scores.clone() } else { std::mem::take(&mut scores) };
+        let means = self.responses_of(spent, job)?;
         let mut fields = match self.response() {
-            Response::Binary { .. } | Response::Classes { .. } => self.classify(&scores, threshold),
+            Response::Binary { .. } | Response::Classes { .. } => {
+                self.classify(means, table.rows(), threshold, job)?
+            }
             Response::Mean { .. } => {
-                let means = self.responses(&scores[0]);
                 let chances = self
                     .response()
                     .is_proportion()
@@ -58,9 +63,8 @@ impl Model {
                 [numbers("predictions", "prediction", means)].into_iter().chain(chances).collect()
             }
             Response::Numbers => {
-                let predictions = self.responses(&scores[0]);
-                batch.reject_overflow(&predictions)?;
-                vec![numbers("predictions", "prediction", predictions)]
+                batch.reject_overflow(&means)?;
+                vec![numbers("predictions", "prediction", means)]
             }
         };
         if let Some(margin) = margin {
@@ -91,7 +95,6 @@ impl Model {
             );
             fields.extend([numbers("lower", "lower", lower), numbers("upper", "upper", upper)]);
         }
-        let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
         if includes(PredictionPart::Scores) {
             fields.push(self.score_field(scores));
         }
@@ -128,24 +131,34 @@ impl Model {
         means
     }
 
-    fn classify(&self, scores: &[Vec<f64>], threshold: Option<f64>) -> Vec<Field> {
+    /// The same for a column of each score. A lone one becomes the responses where it lies.
+    fn responses_of(&self, mut scores: Vec<Vec<f64>>, job: &Job) -> Result<Vec<f64>> {
+        let Family::Glm(_, link) = self.family() else {
+            return Ok(self.responses(&scores.concat()));
+        };
+        job.update(&mut scores[0], &|_, run| {
+            link.invert_all(run);
+            self.target.restore(run);
+        })?;
+        Ok(scores.remove(0))
+    }
+
+    fn classify(
+        &self,
+        probabilities: Vec<f64>,
+        rows: usize,
+        threshold: Option<f64>,
+        job: &Job,
+    ) -> Result<Vec<Field>> {
         let (response, cut) = (self.response(), threshold.unwrap_or(f64::NAN));
-        let rows = scores[0].len();
-        let probabilities = match scores {
-            [only] => self.responses(only),
-            _ => self.responses(&scores.concat()),
+        let code = |row: usize| match probabilities[row].is_nan() {
+            true => Levels::MISSING,
+            false => response.label_of(predicted(&probabilities, rows, row, cut)) as u32,
         };
-        let code = |(row, score): (usize, &f64)| {
-            if score.is_nan() {
-                Levels::MISSING
-            } else {
-                response.label_of(predicted(&probabilities, rows, row, cut)) as u32
-            }
-        };
-        let labels = Levels {
-            labels: response.labels().to_vec(),
-            codes: scores[0].iter().enumerate().map(code).collect(),
-        };
+        let mut labels = Levels { labels: response.labels().to_vec(), codes: vec![0; rows] };
+        job.update(&mut labels.codes, &|first, run| {
+            (first..).zip(run).for_each(|(row, own)| *own = code(row));
+        })?;
         let values = match response.positive_label() {
             Some(_) => Values::Numbers(probabilities),
             None => by_class(
@@ -153,10 +166,10 @@ impl Model {
                 (0..).map(|class| probabilities[class * rows..][..rows].to_vec()),
             ),
         };
-        vec![
+        Ok(vec![
             Field { key: "predictions", column: "prediction", values: Values::Labels(labels) },
             Field { key: "probabilities", column: "probability", values },
-        ]
+        ])
     }
 
     fn score_field(&self, mut scores: Vec<Vec<f64>>) -> Field {
