@@ -53,13 +53,13 @@ def _table(data: Any) -> pa.Table:
 
 def _from_pandas(frame: Any) -> pa.Table:
     """Doubles are shared as they are. pyarrow would search them for NaN, which is a gap anyway."""
-    places = [place for place, dtype in enumerate(frame.dtypes) if dtype == "float64"]
-    columns = dict(zip(places, map(pa.array, _doubles(frame, places)), strict=True))
+    doubles = [place for place, dtype in enumerate(frame.dtypes) if dtype == "float64"]
+    columns = dict(zip(doubles, map(pa.array, _doubles(frame, doubles)), strict=True))
     metadata = None
-    if places := [place for place in range(frame.shape[1]) if place not in columns]:
-        others = pa.Table.from_pandas(frame.take(places, axis=1), preserve_index=False)
-        metadata = others.schema.metadata
-        columns.update(zip(places, others.columns, strict=True))
+    if others := [place for place in range(frame.shape[1]) if place not in columns]:
+        converted = pa.Table.from_pandas(frame.take(others, axis=1), preserve_index=False)
+        metadata = converted.schema.metadata
+        columns.update(zip(others, converted.columns, strict=True))
     ordered = [columns[place] for place in sorted(columns)]
     return pa.table(ordered, list(map(str, frame.columns)), metadata=metadata)
 
@@ -95,6 +95,25 @@ def like(data: Any, table: pa.Table) -> Any:
             return polars.from_arrow(table, rechunk=False)
         case _:
             return table
+
+
+def beside(kept: pa.Table, results: pa.Table) -> pa.Table:
+    """The kept columns and then the results. A name that a result has gains `input_`."""
+    names: dict[str, str] = {}
+    for given in kept.column_names:
+        name = given
+        while name in results.column_names or name in names.values():
+            name = f"input_{name}"
+        names[given] = name
+    both = pa.table(kept.columns + results.columns, [*names.values(), *results.column_names])
+    # pandas finds its own types by name, so those of the other input columns must not come along.
+    types = [
+        column | {"name": name, "field_name": name}
+        for column in (kept.schema.pandas_metadata or {}).get("columns", [])
+        if (name := names.get(column["field_name"], ""))
+    ]
+    pandas = json.dumps({"index_columns": [], "columns": types})
+    return both.replace_schema_metadata({"pandas": pandas} if types else None)
 
 
 def joined(tables: list[pa.Table]) -> pa.Table:

@@ -67,18 +67,10 @@ class Model:
     ) -> tuple[pa.Table, str]:
         stream, warnings = self._native.predict(rows, given, text)
         results = pa.table(stream)
-        if not keep:
-            return results, warnings
-        kept = rows.select(_native.kept_columns(rows.column_names, keep))
-        names = results.column_names
-        for place, name in enumerate(kept.column_names):
-            while name in names:
-                name = f"input_{name}"
-            names.insert(place, name)
-        # The metadata has pandas' own types for the kept columns.
-        return pa.table(
-            kept.columns + results.columns, names=names, metadata=rows.schema.metadata
-        ), warnings
+        if keep:
+            kept = rows.select(_native.kept_columns(rows.column_names, keep))
+            results = frames.beside(kept, results)
+        return results, warnings
 
     def groups(self) -> pa.Table:
         """Of a model fitted with `by`: a row for each group and term."""

@@ -174,6 +174,16 @@ def test_labels_and_warnings_reach_their_rows_in_any_frame(frame, labels, plain_
     assert warnings.to_pylist() == [None] * (plain_rows + 1) + ["missing_value", "extrapolation"]
 
 
+@pytest.mark.parametrize("keep", [[], ["x"], ["prediction"]])
+def test_an_input_column_named_like_a_result_keeps_its_type_to_itself(keep):
+    model = regressd.fit({"x": [0, 1, 2], "y": [1, 3, 5]}, type="linear", target="y")
+    new = pd.DataFrame({"x": [0.25, 0.75], "prediction": pd.array([7, None], dtype="Int64")})
+    scored = model.predict(new, keep=keep)
+    assert scored.prediction.tolist() == [1.5, 2.5]
+    if "prediction" in keep:
+        assert scored.input_prediction.equals(new.prediction)
+
+
 def test_two_columns_of_one_name_are_refused(client):
     frame = pd.DataFrame([[1.0, 4.0, 5.0], [2.0, 1.0, 9.0], [3.0, 2.0, 16.0]], columns=[*"xxy"])
     for fit in (regressd.fit, client.fit):
