@@ -140,13 +140,19 @@ fn batches_for_a_model_of_2000_levels_all_succeed_within_the_cap() {
 #[test]
 #[ignore = "takes a minute"]
 fn memory_is_flat_over_a_soak() {
+    const CLIENTS: usize = 2;
     let server = Server::start(&[]);
-    let rounds = |count| {
-        for _ in 0..count {
-            let model = server.api.fit(line(1.0));
-            server.api.predict(&model, json!({"x": [1]}));
-            server.api.delete(&url(&model, "")).expect(204);
-        }
+    let round = || {
+        let model = server.api.fit(line(1.0));
+        server.api.predict(&model, json!({"x": [1]}));
+        server.api.delete(&url(&model, "")).expect(204);
+    };
+    let rounds = |count: usize| {
+        thread::scope(|scope| {
+            for _ in 0..CLIENTS {
+                scope.spawn(|| (0..count / CLIENTS).for_each(|_| round()));
+            }
+        });
         server.memory("VmRSS")
     };
     let (warm, last) = (rounds(scaled(2_000)), rounds(scaled(8_000)));
