@@ -50,7 +50,7 @@ impl InPlace<'_> {
         scores: &mut [f64],
     ) {
         block.add_times(coefficients, scores);
-        let width = coefficients.len() / (scores.len() / block.height());
+        let width = block.width();
         for (run, scores) in coefficients.chunks(width).zip(scores.chunks_mut(block.height())) {
             if within.offsets.is_empty() {
                 self.add_times(run, within.rows.clone(), scores);

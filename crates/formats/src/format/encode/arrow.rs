@@ -59,7 +59,7 @@ impl Arrow {
             Series::Numbers(numbers) => {
                 let numbers = numbers.slice(rows.start, rows.len());
                 let is_valid = |row: usize| numbers[row].is_finite();
-                let nulls = has_gaps(&numbers).then(|| nulls(numbers.len(), is_valid));
+                let nulls = has_gaps(&numbers).then(|| validity(numbers.len(), is_valid));
                 Arc::new(Float64Array::new(numbers, nulls))
             }
             Series::Kept(_) => of_values(series.values(rows), data_type),
@@ -67,7 +67,9 @@ impl Arrow {
                 picked(&of_values(labels.iter().map(Value::label), data_type), &codes[rows])
             }
             Series::Warnings(flagged) => match warning_texts(flagged, rows) {
-                (texts, codes) if texts.is_empty() => self.no_warnings.slice(0, codes.len()),
+                (texts, codes) if texts.is_empty() && codes.len() <= self.no_warnings.len() => {
+                    self.no_warnings.slice(0, codes.len())
+                }
                 (texts, codes) => {
                     let texts = texts.into_iter().map(|text| Value::Text(text.into()));
                     picked(&of_values(texts, data_type), &codes)
@@ -119,7 +121,7 @@ fn has_gaps(numbers: &[f64]) -> bool {
     f64::from_bits(numbers.iter().fold(0, |any, number| any | (number * 0.0).to_bits())) != 0.0
 }
 
-fn nulls(rows: usize, is_valid: impl FnMut(usize) -> bool) -> NullBuffer {
+fn validity(rows: usize, is_valid: impl FnMut(usize) -> bool) -> NullBuffer {
     NullBuffer::new(BooleanBuffer::collect_bool(rows, is_valid))
 }
 
@@ -135,7 +137,8 @@ fn of_values<'a>(values: impl Iterator<Item = Value<'a>>, data_type: &DataType) 
     }
 }
 
-/// Each row's label, or null where its code has none.
+/// Each row's label, or null where its code has none. No label is null. Arrow's own `take` would
+/// make the release build optimise all of its crate.
 fn picked(labels: &ArrayRef, codes: &[u32]) -> ArrayRef {
     fn each<T: Copy + Default, All: FromIterator<T>>(labels: &[T], codes: &[u32]) -> All {
         codes.iter().map(|&code| labels.get(code as usize).copied().unwrap_or_default()).collect()
@@ -154,7 +157,7 @@ fn picked(labels: &ArrayRef, codes: &[u32]) -> ArrayRef {
     type Nulls = Option<NullBuffer>;
 
     let count = labels.len() as u32;
-    let nulls = Some(nulls(codes.len(), |row| codes[row] < count));
+    let nulls = Some(validity(codes.len(), |row| codes[row] < count));
     match labels.data_type() {
         DataType::Boolean => {
             let labels: Vec<_> = labels.as_boolean().values().iter().collect();

@@ -105,6 +105,7 @@ pub(super) fn warning_texts(
     let mut texts: Vec<String> = Vec::new();
     let mut codes = vec![Levels::MISSING; rows.len()];
     for (code, all) in flagged {
+        debug_assert!(all.is_sorted());
         let [start, end] =
             [rows.start, rows.end].map(|bound| all.partition_point(|&row| (row as usize) < bound));
         let name = name_of(code);

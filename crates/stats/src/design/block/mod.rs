@@ -47,6 +47,10 @@ impl<'a> Block<'a> {
         }
     }
 
+    pub(super) fn width(&self) -> usize {
+        self.layout.width
+    }
+
     pub fn height(&self) -> usize {
         self.rows.len()
     }

@@ -36,16 +36,16 @@ pub(super) fn fit_within(
         }
     });
     drop(block);
-    for (column, (origin, unit)) in origin.iter_mut().zip(units).enumerate() {
-        let (last, scale) = (*origin, unit.recip());
+    for (column, (start, unit)) in origin.iter_mut().zip(units).enumerate() {
+        let (last, scale) = (*start, unit.recip());
         rows.col_as_slice_mut(column).iter_mut().for_each(|entry| *entry = (*entry - last) * scale);
-        *origin *= scale;
+        *start *= scale;
     }
-    let (rotation, mut rotated) = Rotation::of(rows, job)?;
-    let axes = rotated.ncols();
-    rotated.resize_with(count, axes, |_, _| 0.0);
+    let (rotation, mut coordinates) = Rotation::of(rows, job)?;
+    let axes = coordinates.ncols();
+    coordinates.resize_with(count, axes, |_, _| 0.0);
 
-    let column = |axis| Variable::Numbers(rotated.col_as_slice(axis).to_vec().into());
+    let column = |axis| Variable::Numbers(coordinates.col_as_slice(axis).to_vec().into());
     let source = Source::new((0..axes).map(column).collect(), count).into();
     let rotated = Observations { source, rows: Rows::All(count), ..whole.data.clone() };
     let (data, layout) = (&Partitions::here(rotated, job), Layout::of_variables(axes, intercept));

@@ -44,13 +44,14 @@ impl Model {
             sigma,
         })?;
         let source = batch.features(None)?;
-        let mut scores = batch.scores(&source)?;
+        let scores = batch.scores(&source)?;
         batch.remark_on_extrapolation(&source)?;
 
         let includes = |part| options.include.as_ref().is_some_and(|parts| parts.contains(&part));
-        let is_needed = margin.is_some() || includes(PredictionPart::Scores);
-        let spent = if is_needed { scores.clone() } else { std::mem::take(&mut scores) };
-        let means = self.responses_of(spent, job)?;
+        let for_intervals = margin.map(|margin| (margin, scores[0].clone()));
+        let shown_scores =
+            includes(PredictionPart::Scores).then(|| self.score_field(scores.clone()));
+        let means = self.responses_of(scores, job)?;
         let mut fields = match self.response() {
             Response::Binary { .. } | Response::Classes { .. } => {
                 self.classify(means, table.rows(), threshold, job)?
@@ -67,16 +68,16 @@ impl Model {
                 vec![numbers("predictions", "prediction", means)]
             }
         };
-        if let Some(margin) = margin {
+        if let Some((margin, scores)) = for_intervals {
             let waits = !batch.pending.is_empty();
-            let predicted = if waits { self.responses(&scores[0]) } else { Vec::new() };
+            let predicted = if waits { self.responses(&scores) } else { Vec::new() };
             let roles = batch.roles_at(&predicted)?;
             let margins = batch.with_gradient(&source, |design| margin.at(design, &roles))?;
             // The inverse link turns the order of the scores around.
             let rise =
                 if matches!(self.family(), Family::Glm(_, Link::Inverse)) { -1.0 } else { 1.0 };
             let [lower, upper] = [-rise, rise].map(|side| {
-                let ends = scores[0].iter().zip(&margins);
+                let ends = scores.iter().zip(&margins);
                 let end = |(score, margin): (&f64, &f64)| {
                     score + side * defined(*margin).unwrap_or(f64::NAN)
                 };
@@ -84,7 +85,7 @@ impl Model {
             });
             let is_unbounded = |&row: &u32| {
                 let row = row as usize;
-                scores[0][row].is_finite() && !(lower[row].is_finite() && upper[row].is_finite())
+                scores[row].is_finite() && !(lower[row].is_finite() && upper[row].is_finite())
             };
             let rows = (0..table.rows() as u32).filter(is_unbounded).collect();
             batch.flags.remark(
@@ -95,9 +96,7 @@ impl Model {
             );
             fields.extend([numbers("lower", "lower", lower), numbers("upper", "upper", upper)]);
         }
-        if includes(PredictionPart::Scores) {
-            fields.push(self.score_field(scores));
-        }
+        fields.extend(shown_scores);
         if includes(PredictionPart::Contributions) {
             fields.push(Field {
                 key: "contributions",
