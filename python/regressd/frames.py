@@ -100,10 +100,12 @@ def like(data: Any, table: pa.Table) -> Any:
 def beside(kept: pa.Table, results: pa.Table) -> pa.Table:
     """The kept columns and then the results. A name that a result has gains `input_`."""
     names: dict[str, str] = {}
+    taken = set(results.column_names)
     for given in kept.column_names:
         name = given
-        while name in results.column_names or name in names.values():
+        while name in taken:
             name = f"input_{name}"
+        taken.add(name)
         names[given] = name
     both = pa.table(kept.columns + results.columns, [*names.values(), *results.column_names])
     # pandas finds its own types by name, so those of the other input columns must not come along.

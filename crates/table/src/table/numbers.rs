@@ -77,7 +77,7 @@ impl Numbers {
     }
 
     pub fn missing_rows(&self) -> Vec<u32> {
-        rows_where(self.pieces.iter().filter(|_| self.has_missing), f64::is_nan)
+        if self.has_missing { rows_where(self.pieces.iter(), f64::is_nan) } else { Vec::new() }
     }
 
     #[inline]
