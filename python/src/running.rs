@@ -22,7 +22,7 @@ fn new_job() -> Job {
     Job::within(&Arc::new(Budget::new(usize::MAX)))
 }
 
-/// Like `interruptibly`, but work that takes less time than starting a thread is done on this one.
+/// Like `interruptibly`, but small work (see `Job::inline`) starts no thread.
 pub fn lightly<T: Send>(py: Python, work: impl Fn(&Job) -> Result<T> + Sync) -> PyResult<T> {
     let job = new_job();
     match py.detach(|| job.inline(|| work(&job))) {

@@ -29,7 +29,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const BUSY_PAUSE: Duration = Duration::from_millis(10);
 /// The write-ahead log's usual size, at which SQLite copies it into the file and reuses it.
 const LOG_BYTES: u64 = 4 << 20;
-/// A write of this size to memory takes some tens of microseconds.
+/// A write to memory of up to this size is too short to hold up other requests.
 const QUICK_BYTES: u64 = 32 << 10;
 /// Room for each of our statements, the list's combinations of filters among them.
 const PREPARED_STATEMENTS: usize = 64;
@@ -56,7 +56,7 @@ enum Room {
 }
 
 impl Room {
-    /// Whether the work takes less time than handing it to another thread and back.
+    /// Whether the work is done on the async thread, which spares it two changes of thread.
     fn is_quick(&self, group: &[Work]) -> bool {
         matches!(self, Self::Memory(_))
             && matches!(group, [only] if only.effect == Effect::Grows)

@@ -18,7 +18,7 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 /// The axes Q: one for each row of X, or for each column if those are fewer.
 pub enum Rotation {
-    /// Q = Xᵀ U, where U Uᵀ is the inverse of X Xᵀ. It takes a fifth of the time of reflections.
+    /// Q = Xᵀ U, where U Uᵀ is the inverse of X Xᵀ. It is quicker to find than reflections.
     OfProducts { rows: Mat<f64>, inverse_root: Mat<f64> },
     /// For rows that nearly depend on one another.
     Reflections { householder: Householder, width: usize },

@@ -116,7 +116,7 @@ fn common_type<'a>(values: impl Iterator<Item = Value<'a>>) -> Option<DataType> 
     fitting.and_then(|types| types.into_iter().next())
 }
 
-/// Many times quicker than marking each row. Only a finite number times zero is ±0.
+/// Most batches have none, and then need no bitmap. Only a finite number times zero is ±0.
 fn has_gaps(numbers: &[f64]) -> bool {
     f64::from_bits(numbers.iter().fold(0, |any, number| any | (number * 0.0).to_bits())) != 0.0
 }
