@@ -158,7 +158,6 @@ passes! { summarise -> Vec<u8>, send:
     spread::SurveyColumns,
     spread::TallyLevels,
     suspects::FindCounters,
-    suspects::FindTargetExtent,
     suspects::TallyCode,
     nested::FindClusters,
     validation::CountUnscored,

@@ -124,8 +124,8 @@ impl Keyed {
     }
 }
 
-/// The digests of the complete rows, with the extent of each numeric input, since reading the
-/// columns from memory is most of the cost of either.
+/// The digests of the complete rows, with the extent of each numeric input and then the target's,
+/// since reading the columns from memory is most of the cost of either.
 #[derive(Serialize, Deserialize)]
 pub struct DigestRows {
     target: Keyed,
@@ -156,22 +156,23 @@ impl DigestRows {
             |of: &&Keyed| is_numeric(of) && !matches!(of.column, FrameColumn::Role(Role::Time));
         let (count, height) = (self.inputs.len(), RUN_ROWS.min(places.len()));
         let mut digests = Digests { inputs: vec![Digest(0); count], ..Digests::default() };
-        let (mut extents, mut piece) = (vec![None; count], 0);
+        let (mut extents, mut piece) = (vec![None; count + 1], 0);
         let (mut room, mut outcomes, mut rows) =
             (vec![0.0; strip::WIDTH * height], vec![], vec![0; height]);
-        for start in places.clone().step_by(RUN_ROWS) {
-            let run = start..places.end.min(start + RUN_ROWS);
+        for run in runs(frame, places) {
             let (room, rows) = (&mut room[..strip::WIDTH * run.len()], &mut rows[..run.len()]);
             let add = |part: &Keyed, rows: &mut [u64], room: &mut [f64], salts: &[u64]| {
                 let values = part.load(frame, run.clone(), &mut 0, &mut room[..run.len()]);
                 hash::add_cells(rows, &[(values, part.key)], salts);
+                is_numeric(&part).then(|| kernels::extent(values).into())
             };
             rows.fill(0);
             outcomes.clear();
             outcomes.resize(run.len(), 0);
-            for part in self.roles.iter().filter(is_outcome).chain([&self.target]) {
+            for part in self.roles.iter().filter(is_outcome) {
                 add(part, rows, room, &outcomes);
             }
+            extents[count].merge(add(&self.target, rows, room, &outcomes));
             digests.outcomes.merge(Digest(hash::finish_rows(rows)));
             outcomes.copy_from_slice(rows);
             for (first, inputs) in (0..).step_by(strip::WIDTH).zip(self.inputs.chunks(strip::WIDTH))
@@ -197,6 +198,20 @@ impl DigestRows {
         }
         (digests, extents)
     }
+}
+
+/// These places in runs that end where the table's pieces do, so that few values are copied.
+fn runs(frame: &Frame, mut places: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let numeric = frame.features.iter().find(|cells| !matches!(cells, Variable::Codes(_)));
+    let mut piece = 0;
+    std::iter::from_fn(move || {
+        let start = places.next()?;
+        let rest = |cells: &Variable| {
+            cells.numbers().starting_at(frame.complete.index(start), &mut piece).len()
+        };
+        places.start = places.end.min(start + numeric.map_or(RUN_ROWS, rest).min(RUN_ROWS));
+        Some(start..places.start)
+    })
 }
 
 impl Pass for DigestRows {

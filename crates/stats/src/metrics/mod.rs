@@ -27,6 +27,8 @@ use crate::table::whole_number;
 
 /// Rows that a worker takes at once. Fixed, so that sums do not depend on the number of threads.
 const BATCH_ROWS: usize = 4096;
+/// A row's metrics take about as long as reading this many cells.
+const READS_A_ROW: usize = 8;
 
 /// Figures by name, in the order in which they are best read. One that is undefined is null.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -126,7 +128,7 @@ impl Outcomes<'_> {
         summarise: impl Fn(Range<usize>, Self) -> S + Sync,
     ) -> Result<S> {
         let rows = self.response.len();
-        let batches = job.map(rows.div_ceil(BATCH_ROWS), |batch| {
+        let batches = job.map_cells(rows.div_ceil(BATCH_ROWS), rows * READS_A_ROW, |batch| {
             let rows = batch * BATCH_ROWS..rows.min((batch + 1) * BATCH_ROWS);
             Ok(summarise(rows.clone(), self.batch(rows)))
         })?;

@@ -146,21 +146,23 @@ impl Pass for RankScores {
 
 fn sorted<T: Copy + Default + Ord + Send>(
     classes: &[f64],
-    pack: impl Fn(usize) -> T,
+    pack: impl Fn(usize) -> T + Sync,
 ) -> [Vec<T>; 2] {
-    // Negatives fill from the front and positives from the back, without a branch to mispredict.
-    let mut negative = vec![T::default(); classes.len()];
-    let mut negatives = 0;
-    for (row, &class) in classes.iter().enumerate() {
-        let is_negative = class == 0.0;
-        let place = if is_negative { negatives } else { classes.len() - 1 - (row - negatives) };
-        negative[place] = pack(row);
-        negatives += usize::from(is_negative);
-    }
-    let mut positive = negative.split_off(negatives);
+    let of_class = |is_positive: bool| {
+        let belongs = |class: f64| (class != 0.0) == is_positive;
+        let count = classes.iter().filter(|&&class| belongs(class)).count();
+        // The other class's rows are written too and then overwritten, which takes no branch.
+        let (mut rows, mut place) = (vec![T::default(); count + 1], 0);
+        for (row, &class) in classes.iter().enumerate() {
+            rows[place] = pack(row);
+            place += usize::from(belongs(class));
+        }
+        rows.pop();
+        rows.sort_unstable();
+        rows
+    };
     // The standard sort on two threads beats rayon's on two, and sorting is a small part of a fit.
-    rayon::join(|| negative.sort_unstable(), || positive.sort_unstable());
-    [negative, positive]
+    rayon::join(|| of_class(false), || of_class(true)).into()
 }
 
 fn walk<T: Copy>(

@@ -142,11 +142,14 @@ impl Pass for SumSpread {
     type Input = Observations;
     type Output = Spread;
 
-    fn run(&self, data: &Observations, _: &Job) -> Result<Spread> {
-        let outcomes = Outcomes::from(&*data.observed);
-        let remainder = self.less_offset.then(|| data.observed.remainder(0..data.rows.len()));
-        let response = remainder.as_deref().unwrap_or(outcomes.response);
-        Ok(Spread::of(Outcomes { response, ..outcomes }))
+    fn run(&self, data: &Observations, job: &Job) -> Result<Spread> {
+        Outcomes::from(&*data.observed).reduce(job, |rows, batch| {
+            let remainder = self.less_offset.then(|| data.observed.remainder(rows));
+            Spread::of(Outcomes {
+                response: remainder.as_deref().unwrap_or(batch.response),
+                ..batch
+            })
+        })
     }
 }
 

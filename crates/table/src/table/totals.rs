@@ -227,9 +227,25 @@ fn ends_by_doubling(all: &Numbers, rows: usize) -> bool {
         && end.windows(2).all(|pair| (pair[1] / pair[0] - 2.0).abs() <= DOUBLING_NOISE)
 }
 
+/// Of the filled cells. Every fit asks this of one whole column, so it sums several at once.
+fn sum_and_count(all: &Numbers, rows: Range<usize>) -> (f64, usize) {
+    const LANES: usize = 8;
+    let (mut sums, mut count) = ([0.0; LANES], 0);
+    let mut add = |run: &[f64]| {
+        for (sum, &value) in sums.iter_mut().zip(run) {
+            *sum += if value.is_nan() { 0.0 } else { value };
+            count += usize::from(!value.is_nan());
+        }
+    };
+    for (runs, rest) in all.slices(rows).map(<[f64]>::as_chunks::<LANES>) {
+        runs.iter().for_each(|run| add(run));
+        add(rest);
+    }
+    (sums.iter().sum(), count)
+}
+
 fn agrees(all: &Numbers, rows: &Range<usize>, claim: Claim, value: f64) -> bool {
-    let (sum, count) =
-        filled(all, rows.clone()).fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    let (sum, count) = sum_and_count(all, rows.clone());
     let is_close = |expected: f64, rounding| (expected - value).abs() <= rounding * value.abs();
     match claim {
         Claim::Mean => count > 2 && is_close(sum / count as f64, MEAN_ROUNDING),

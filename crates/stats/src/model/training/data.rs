@@ -75,11 +75,6 @@ impl<'a> Data<'a> {
             rows,
         })
     }
-
-    /// Whether the frames hold the target as numbers, and not as the codes of labels.
-    pub fn has_numeric_target(&self) -> bool {
-        self.labels.is_empty()
-    }
 }
 
 /// Counts the missing cells of these columns.

@@ -6,7 +6,7 @@
 use super::data::Data;
 use super::describe::SumLogVariances;
 use super::read::Header;
-use super::suspects::{FindCounters, FindTargetExtent};
+use super::suspects::FindCounters;
 use crate::design::{
     CountLevels, Frame, FrameColumn, InputKind, Observations, SampleInputs, Subset, Totals,
 };
@@ -37,9 +37,6 @@ pub(super) fn of_observations(
     observations.foresee(|| SampleInputs::new(inputs, &totals.heights))?;
     data.frames.foresee(|| data.digest())?;
     data.frames.foresee(|| FindCounters::among(inputs))?;
-    if data.has_numeric_target() {
-        data.frames.foresee(|| FindTargetExtent)?;
-    }
     if matches!(data.target.response, Response::Numbers) {
         observations.foresee(|| SumLogVariances)?;
         observations.foresee(|| SumSpread { less_offset: false })?;

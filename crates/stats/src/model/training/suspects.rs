@@ -20,19 +20,19 @@ const FEWEST_NUMBERED_ROWS: usize = 20;
 
 impl Prepared<'_> {
     /// The least and the greatest value of each numeric input. Notes the columns that look wrong.
+    /// The last of the `extents` is the target's.
     pub fn survey_ranges(
         &self,
-        extents: Vec<Option<Extent>>,
+        mut extents: Vec<Option<Extent>>,
         warnings: &mut Warnings,
     ) -> Result<Vec<Option<(f64, f64)>>> {
         let (data, inputs) = (self.data, &self.encoding().inputs);
+        let target = extents.pop().flatten();
+        let target = target.map(|extent| (data.target.name.as_str(), FrameColumn::Target, extent));
         let ranged = |place: usize| {
             Some((inputs[place].name.as_str(), FrameColumn::Feature(place), extents[place]?))
         };
         let features: Vec<_> = quantities(inputs).filter_map(ranged).collect();
-        let extent = data.has_numeric_target().then(|| data.frames.summarise(&FindTargetExtent));
-        let target =
-            extent.transpose()?.map(|at| (data.target.name.as_str(), FrameColumn::Target, at));
 
         let mut codes = Vec::new();
         for &(name, column, Extent { least, greatest }) in target.iter().chain(&features) {
@@ -77,18 +77,6 @@ fn quantities(inputs: &[Input]) -> impl Iterator<Item = usize> {
         InputKind::Numeric { column_type, .. } => !matches!(column_type, ColumnType::Date(_)),
         InputKind::Categorical { .. } => false,
     })
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct FindTargetExtent;
-
-impl Pass for FindTargetExtent {
-    type Input = Frame;
-    type Output = Extent;
-
-    fn run(&self, frame: &Frame, _: &Job) -> Result<Extent> {
-        Ok(frame.complete.extent(frame.target.numbers()).into())
-    }
 }
 
 /// Looks at whether an extreme such as −200 or 999 is repeated and stands alone.
