@@ -347,3 +347,29 @@ fn effects_leave_out_the_rows_that_have_no_prediction() {
     assert_eq!(both["effects"], alone["effects"]);
     assert_close(&both["effects"], json!([{"estimate": 0.321, "std_error": 0.0106}]), 1e-2);
 }
+
+/// The reference is what `predict` gives with the feature moved.
+#[test]
+fn an_offset_that_is_made_of_a_feature_changes_with_it() {
+    const STEP: f64 = 1e-5;
+    let api = Api::new();
+    let (z, on) =
+        ([1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 2.0, 4.0], [0, 1, 1, 0, 1, 0, 0, 1].map(f64::from));
+    let data = json!({"z": z, "on": on, "y": [2, 4, 5, 7, 8, 9, 3, 9]});
+    for options in [
+        json!({"type": "poisson", "formula": "y ~ z + on + offset(log(z + on))"}),
+        json!({"type": "poisson", "formula": "y ~ z + on", "exposure": "z"}),
+        json!({"type": "gamma", "formula": "y ~ z + factor(on)", "exposure": "z * (2 - on)"}),
+        json!({"type": "linear", "formula": "y ~ z * on", "offset": "z^2 * on"}),
+    ] {
+        let model = api.fit(with(&options, json!({"data": data})));
+        let mean = |z: [f64; 8], on: [f64; 8]| {
+            let answer = api.predict(&model, json!({"data": {"z": z, "on": on}}));
+            numbers(&answer["predictions"]).iter().sum::<f64>() / 8.0
+        };
+        let slope = (mean(z.map(|z| z + STEP), on) - mean(z.map(|z| z - STEP), on)) / (2.0 * STEP);
+        let step = mean(z, [1.0; 8]) - mean(z, [0.0; 8]);
+        let answer = api.post(&url(&model, "/effects"), json!({"data": data})).expect(200);
+        assert_close(&answer["effects"], json!([{"estimate": slope}, {"estimate": step}]), 1e-7);
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::features::Asked;
 use crate::design::{DesignColumn, Encoding, Layout};
 use crate::model::Model;
 
@@ -77,8 +78,9 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub fn slope(&self, input: usize) -> Change {
-        if let [factor] = self.readers[input][..]
+    pub fn slope(&self, &Asked { input, ref offsets, .. }: &Asked) -> Change {
+        if offsets.is_empty()
+            && let [factor] = self.readers[input][..]
             && let [column] = self.uses[factor][..]
             && let DesignColumn { values, levels, .. } = &self.columns[column]
             && (&values[..], levels.len(), self.model.family().scores()) == (&[input], 0, 1)

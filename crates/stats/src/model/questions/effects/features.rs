@@ -5,6 +5,7 @@ use std::iter::once;
 use indexmap::IndexSet;
 
 use super::EffectsOptions;
+use super::offset::MovingOffset;
 use crate::design::{Input, InputKind, Rows, Source};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::Job;
@@ -18,6 +19,7 @@ pub(super) struct Asked {
     /// `None` for a slope.
     pub steps: Option<Steps>,
     pub twin: Option<Twin>,
+    pub offsets: Vec<MovingOffset>,
 }
 
 /// A feature that is set to each of `count` values in turn.
@@ -70,7 +72,7 @@ impl Model {
             }
         };
         let mut asked: Vec<_> = (0..inputs.len())
-            .map(|input| Asked { input, steps: steps(input), twin: None })
+            .map(|input| Asked { input, steps: steps(input), twin: None, offsets: Vec::new() })
             .collect();
         for pair in options.reference.iter().flatten() {
             let from = inputs.iter().zip(&mut asked).find_map(|(input, asked)| {

@@ -3,6 +3,7 @@
 mod change;
 mod curve;
 mod features;
+mod offset;
 mod scale;
 mod subgroups;
 mod sums;
@@ -122,10 +123,12 @@ impl Model {
         let rows = batch.usable("average over")?;
         let counts = RowCounts { received: table.rows(), used: rows.len() };
 
-        let (asked, planner) =
+        let (mut asked, planner) =
             (self.asked(&options, &source, &rows, &batch.rules, job)?, Planner::new(self));
+        batch.attach_offset(Role::Offset, options.offset.as_deref(), &mut asked)?;
+        batch.attach_offset(Role::Exposure, options.exposure.as_deref(), &mut asked)?;
         let change = |asked: &Asked| match asked.steps {
-            None => planner.slope(asked.input),
+            None => planner.slope(asked),
             Some(Steps { count, .. }) => planner.steps(asked.inputs(), count),
         };
         let curve = self.predictor.curve();

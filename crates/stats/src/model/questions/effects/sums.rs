@@ -52,6 +52,8 @@ pub(super) struct Population<'a> {
 
 /// Some rows as they are.
 struct Actual<'a> {
+    rows: &'a Rows,
+    places: Range<usize>,
     /// Absent where the other terms do not matter.
     block: Option<Block<'a>>,
     scores: Vec<f64>,
@@ -143,7 +145,7 @@ impl Population<'_> {
             }
             block
         });
-        Actual { block, means: scale.at(&scores), scores, weights }
+        Actual { rows, places, block, means: scale.at(&scores), scores, weights }
     }
 
     /// Gives the rows' weight.
@@ -159,13 +161,7 @@ impl Population<'_> {
                     self.add_plain((asked.input, column), unit, &mut totals[0]);
                 }
                 Change::Slope(shares) => {
-                    self.add_slope(
-                        asked.input,
-                        shares,
-                        &actual,
-                        copy.get_or_insert_with(copied),
-                        totals,
-                    );
+                    self.add_slope(asked, shares, &actual, copy.get_or_insert_with(copied), totals);
                 }
                 Change::Steps { computed, columns, .. } => {
                     let source = copy.get_or_insert_with(copied);
@@ -197,14 +193,15 @@ impl Population<'_> {
 
     fn add_slope(
         &self,
-        input: usize,
+        &Asked { input, ref offsets, .. }: &Asked,
         shares: &[(Reader, Columns)],
-        Actual { block, scores, means, weights }: &Actual,
+        Actual { rows, places, block, scores, means, weights }: &Actual,
         source: &mut Source,
         totals: &mut [Total],
     ) {
         let encoding = &self.model.predictor.encoding;
         let (mut direction, mut drift) = (vec![0.0; scores.len()], vec![0.0; weights.len()]);
+        offsets.iter().for_each(|offset| offset.add_slopes(rows, places, &mut direction));
         for ((factor, variables), columns) in shares {
             let mut slopes = encoding.factors[*factor].slopes(&encoding.inputs, source, input);
             source.variables[variables.clone()].swap_with_slice(&mut slopes);
@@ -237,7 +234,7 @@ impl Population<'_> {
         &self,
         asked: &Asked,
         (computed, columns): (&[Reader], &Columns),
-        Actual { block, scores, weights, .. }: &Actual,
+        Actual { rows, places, block, scores, weights, .. }: &Actual,
         source: &mut Source,
         totals: &mut [Total],
     ) -> Result<()> {
@@ -262,6 +259,7 @@ impl Population<'_> {
             self.visit(columns, source, |changed| {
                 let (mut scores, mut drift) = (rest.clone(), Vec::new());
                 changed.add_times(&columns.coefficients, &mut scores);
+                asked.offsets.iter().for_each(|of| of.add_step(rows, places, case, &mut scores));
                 if let Some(weights) = &columns.relation {
                     drift.extend(kept.iter().map(|sum| -sum));
                     changed.add_times(weights, &mut drift);
