@@ -9,8 +9,9 @@ import duckdb as duck
 import pandas as pd
 import psycopg
 import pytest
+import requests
 
-from service import MODELS, Model, assert_same, new_rows
+from service import MODELS, URL, Model, assert_same, new_rows
 
 TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN", "M": "TIMESTAMP", "O": "TEXT"}
 
@@ -97,3 +98,19 @@ def test_nan_in_postgresql_gets_no_label(postgresql):
     sql = Model.fit(MODELS["probit"]).export("format=sql&output=predictions").text
     rows = "(SELECT CAST('NaN' AS FLOAT8) AS a, 1 AS b) AS row"
     assert postgresql.execute(f"SELECT {sql} FROM {rows}").fetchall() == [(None,)]
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "postgresql", "duckdb"])
+def test_a_date_finds_its_level_as_a_date_or_as_a_timestamp(dialect, request):
+    table = "day,y\n2024-01-01,1\n2024-01-01,2\n2024-02-01T12:00:00,5\n2024-02-01T12:00:00,6\n"
+    fitted = requests.post(f"{URL}/v1/models?type=linear&formula=y~factor(day)", table).json()
+    sql = requests.get(f"{URL}/v1/models/{fitted['id']}/export?format=sql&dialect={dialect}").text
+    for kind, day, want in [
+        ("DATE", "2024-01-01", 1.5),
+        ("TIMESTAMP", "2024-01-01 00:00:00", 1.5),
+        ("TIMESTAMP", "2024-02-01 12:00:00", 5.5),
+        ("TIMESTAMP", "2024-02-01 00:00:00", None),
+    ]:
+        cell = f"'{day}'" if dialect == "sqlite" else f"CAST('{day}' AS {kind})"
+        query = f"SELECT {sql} FROM (SELECT {cell} AS day) AS one"
+        assert request.getfixturevalue(dialect).execute(query).fetchone()[0] == pytest.approx(want)

@@ -2,6 +2,7 @@
 //!
 //! PostgreSQL raises an error where SQLite gives NULL, so every partial function has a guard.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::dialect::Dialect;
@@ -19,6 +20,8 @@ const MOST_BYTES: usize = 64 << 20;
 const LARGEST_EXPONENT: f64 = 709.0;
 const SMALLEST_EXPONENT: f64 = -700.0;
 const HUGE: f64 = 1e300;
+/// These give a date, a timestamp and ISO text the same spelling.
+const DATE_SHORTENINGS: [(&str, &str); 2] = [("T", " "), (" 00:00:00", "")];
 
 /// Safe to use as an operand as it stands.
 type Text = Rc<str>;
@@ -216,12 +219,17 @@ impl Language for Sql<'_> {
                 format!("{test} OR {column} = {}", dialect.number(code))
             })
         });
-        let labels = categories.labels.iter().map(|label| match label {
-            Label::Boolean(value) if is_boolean => u8::from(*value).to_string(),
-            _ => self.literal(label, is_text),
-        });
+        let dates = shortened_dates(categories.labels);
+        let labels =
+            dates.as_deref().unwrap_or(categories.labels).iter().map(|label| match label {
+                Label::Boolean(value) if is_boolean => u8::from(*value).to_string(),
+                _ => self.literal(label, is_text),
+            });
         let key = if is_boolean {
             dialect.boolean(&column)
+        } else if dates.is_some() {
+            let replace = |text, (from, to)| format!("replace({text}, '{from}', '{to}')");
+            DATE_SHORTENINGS.into_iter().fold(text, replace)
         } else if is_text {
             text
         } else {
@@ -332,6 +340,25 @@ impl Language for Sql<'_> {
         }
         self.text(|_| format!("CASE{arms} END"))
     }
+}
+
+/// The levels after `DATE_SHORTENINGS`, if all start as ISO dates do and they stay different.
+fn shortened_dates(labels: &[Label]) -> Option<Vec<Label>> {
+    let shortened = |label: &Label| match label {
+        Label::Text(text)
+            if matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..]) =>
+        {
+            Some(
+                DATE_SHORTENINGS
+                    .iter()
+                    .fold(text.clone(), |text, (from, to)| text.replace(from, to)),
+            )
+        }
+        _ => None,
+    };
+    let texts: Vec<String> = labels.iter().map(shortened).collect::<Option<_>>()?;
+    let are_different = texts.iter().collect::<HashSet<_>>().len() == texts.len();
+    (are_different && !texts.is_empty()).then(|| texts.into_iter().map(Label::Text).collect())
 }
 
 fn exp(x: &str, overflow: &str) -> String {
