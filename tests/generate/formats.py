@@ -100,6 +100,22 @@ def write_odd_types():
     pq.write_table(table, FOLDER / "odd-types.parquet")
 
 
+def write_declared_types():
+    """Columns whose type says more than their cells do."""
+    frame = pd.DataFrame(
+        {
+            "whole": pd.Categorical([1, 2, 7] * 2),
+            "spelled": pd.Categorical(["1", "2", "7"] * 2),
+            "month": pd.period_range("2024-01", periods=6, freq="M"),
+            "y": [0, 10, 20, 1, 11, 21],
+        }
+    )
+    ids = pa.array([Decimal(10**18 + row % 3) for row in range(6)], pa.decimal128(38, 9))
+    table = pa.Table.from_pandas(frame).append_column("account", ids)
+    write_stream(table, "declared.arrows")
+    pq.write_table(table, FOLDER / "declared.parquet")
+
+
 def write_repeated_prefix():
     """3 MB of text in a few kilobytes."""
     table = pa.table({"text": [f"{'a' * 10_000}{row}" for row in range(300)]})
@@ -195,6 +211,7 @@ def replaced(file, old, new):
 
 write_houses(houses())
 write_odd_types()
+write_declared_types()
 write_repeated_prefix()
 write_workbook()
 write_layouts()

@@ -192,3 +192,32 @@ fn a_total_is_found_beside_codes_for_missing_cells() {
     let reply = fit(&Api::new(), "features=x&na_values=-999", body);
     reply.problem(422, "invalid_table", &["skip_rows=-1"]);
 }
+
+#[test]
+fn a_blank_row_that_moves_later_results_is_reported() {
+    let api = Api::new();
+    let table = "g,x,y\na,1,2\na,2,4\na,3,5\nb,1,9\nb,2,7\nb,3,2\n";
+    let [line, groups] =
+        ["features=x", "features=x&by=g"].map(|of| fit(&api, of, table).expect(201));
+    let long = format!("g,x\n{},\nb,2\n", "a,1\n".repeat(100_000));
+    for (model, rows, blank) in [
+        (&line, "g,x\na,1\n,\nb,2\n", Some(2)),
+        (&groups, "g,x\na,1\n,\nb,2\n", Some(2)),
+        (&line, "g,x\n,\na,1\n", Some(1)),
+        (&line, &long, Some(100_001)),
+        (&line, "x\r\n1\r\n2\r\n\r\n3\r\n", Some(3)),
+        (&line, "x\n\n1\n", Some(1)),
+        (&line, "g,x\na,1\n\n# A remark\nb,2\n,\n,\n", None),
+        (&line, "x\r\n1\r\n2\r\n\r\n", None),
+    ] {
+        let path = |query| crate::harness::url(model, &format!("/predict?strict={query}"));
+        let (answer, strict) = (api.upload(&path(false), rows), api.upload(&path(true), rows));
+        let warnings = answer.expect(200)["warnings"].take();
+        let Some(row) = blank else {
+            assert_eq!((warnings, strict.status.into()), (json!([]), 200_u16), "{rows}");
+            continue;
+        };
+        assert_close(&warnings, json!([{"code": "rows_dropped", "rows": [row]}]), 0.0);
+        assert_eq!(strict.problem(422, "rows_dropped", &["blank", "NA"])["row"], row);
+    }
+}

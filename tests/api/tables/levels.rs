@@ -108,3 +108,24 @@ fn a_placeholder_among_levels_that_are_amounts_is_a_gap_in_new_rows_too() {
     let model = fit(&api, "categorical=x&missing=impute", table).expect(201);
     assert_eq!(predict(&api, &model, "", "x\n..\n").expect(200)["predictions"], json!([3.5]));
 }
+
+#[test]
+fn a_date_is_one_level_however_it_is_written() {
+    let api = Api::new();
+    let table =
+        "day,y\n13/01/2024,1\n2024-01-13 00:00:00,2\n13/01/2024,3\n01/02/2024,6\n1/2/2024,8\n";
+    let new = [
+        ("day\n2024-01-13\n2024-02-01T00:00\n2024-01-02\n", json!([2, 7, null])),
+        ("day\n1/13/2024\n2/1/2024\n", json!([2, 7])),
+        ("day\n1/02/2024\n2/1/2024\n", json!([7, null])),
+    ];
+    for options in ["formula=y~factor(day)", "formula=y~1&by=day"] {
+        let path = format!("/v1/models?type=linear&{options}");
+        let model = api.upload(&path, table).expect(201);
+        assert_eq!(model["warnings"][0]["code"], "levels_merged", "{options}");
+        for (rows, want) in &new {
+            let answer = predict(&api, &model, "", rows).expect(200);
+            assert_close(&answer["predictions"], want.clone(), 1e-12);
+        }
+    }
+}

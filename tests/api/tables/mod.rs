@@ -2,6 +2,7 @@
 
 mod cells;
 mod csv;
+mod declared;
 mod json;
 mod layouts;
 mod levels;

@@ -163,3 +163,14 @@ fn what_is_no_sheet_of_cells_is_refused_by_its_cause() {
     shared[2].1 = LINKS.replace("chart.xml", "./sheet.xml").into();
     fit(&api, "", zipped(shared)).problem(400, "malformed_body", &["of its own"]);
 }
+
+#[test]
+fn a_blank_row_that_moves_later_results_is_reported() {
+    let (api, mut all) = (Api::new(), rows(PLAIN, LINE));
+    let whole = zipped(parts("", &all.concat()));
+    let path = url(&fit(&api, "", &whole).expect(201), "/predict?strict=true");
+    api.upload(&path, whole).expect(200);
+    all.remove(2);
+    let reply = api.upload(&path, zipped(parts("", &all.concat())));
+    assert_eq!(reply.problem(422, "rows_dropped", &["blank"])["row"], 3);
+}

@@ -2,7 +2,7 @@
 
 use arrow_buffer::ScalarBuffer;
 
-use super::{Bounds, Cell, Column, Floats, Piece, Plain, WordKind, WordsBuilder};
+use super::{Bounds, Cell, Column, Declared, Floats, Piece, Plain, WordKind, WordsBuilder};
 use crate::error::Result;
 use crate::job::Job;
 
@@ -90,6 +90,10 @@ impl<'a> ColumnBuilder<'a> {
     /// Notes that the times have a zone.
     pub fn mark_as_zoned(&mut self) {
         self.column.zoned = true;
+    }
+
+    pub fn declare(&mut self, declared: Declared) {
+        self.column.declared = declared;
     }
 
     pub fn finish(mut self) -> Result<Column> {

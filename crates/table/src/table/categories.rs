@@ -5,8 +5,9 @@ use std::cmp::{Ordering, Reverse};
 use foldhash::HashMap;
 
 use super::distinct::{Distinct, Exact, is_boolean};
+use super::likeness::Likeness;
 use super::spelling::has_leading_zero;
-use super::text::{composed, loosely};
+use super::text::composed;
 use super::{Cell, CellRules, Column, Decimal, Label, Levels, Mark};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
@@ -121,7 +122,7 @@ impl Column {
         values.iter().map(label).collect()
     }
 
-    /// Spellings that are `loosely` equal all get the most frequent of them.
+    /// Spellings that are alike all get the most frequent of them.
     fn text_labels(
         &self,
         distinct: &Distinct,
@@ -151,8 +152,9 @@ impl Column {
         }
         if !merged.is_empty() && rules.case_sensitive.is_none() {
             let message = format!(
-                "In the column {}, spellings that differ only in case, width, spacing or a closing \
-                 mark were read as one level: {}. Add case_sensitive=true to keep them apart.",
+                "In the column {}, spellings that differ only in case, width, spacing, a closing \
+                 mark or the form of a date were read as one level: {}. Add case_sensitive=true to \
+                 keep them apart.",
                 quoted(self.name()),
                 listed(merged)
             );
@@ -166,11 +168,12 @@ impl Column {
     }
 }
 
-/// The places of texts that are `loosely` equal, in groups of two or more.
+/// The places of texts that are alike, in groups of two or more.
 fn spelling_groups(texts: &[String]) -> Vec<Vec<usize>> {
     let mut groups: HashMap<String, smallvec::SmallVec<[usize; 2]>> = HashMap::default();
+    let likeness = Likeness::among(texts.iter().map(|text| Cell::Text(text)));
     for (index, text) in texts.iter().enumerate() {
-        groups.entry(loosely(text)).or_default().push(index);
+        groups.entry(likeness.key(text)).or_default().push(index);
     }
     let several = groups.into_values().filter(|group| group.len() > 1);
     let mut several: Vec<_> = several.map(|group| group.into_vec()).collect();

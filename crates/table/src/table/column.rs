@@ -12,6 +12,16 @@ use super::{Cell, CellRules, ColumnKind, Consensus, Decimal, Piece, Plain};
 use crate::error::{Code, Error, Result, quoted};
 use crate::job::{Job, Memory, in_parallel};
 
+/// What a typed format says of a whole column, beyond what its cells show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Declared {
+    Nothing,
+    /// A factor, whose values are levels even if they are numbers.
+    Levels,
+    /// Of a type that is not read. Its cells only name that type.
+    Unread,
+}
+
 #[derive(Clone, Debug)]
 pub struct Column {
     name: String,
@@ -22,6 +32,7 @@ pub struct Column {
     pub(super) untyped: bool,
     pub(super) decimal: Decimal,
     pub(super) zoned: bool,
+    pub(super) declared: Declared,
     /// What the whole column is, if this is one partition of it.
     pub(super) consensus: Option<Arc<Consensus>>,
     /// Pays for reading the cells as numbers or levels.
@@ -43,6 +54,7 @@ impl Column {
             untyped: false,
             decimal,
             zoned: false,
+            declared: Declared::Nothing,
             consensus: None,
             memory: Memory::default(),
             whole: None,
@@ -52,8 +64,8 @@ impl Column {
 
     /// The same column with no rows. Whoever fills it counts its memory.
     pub(super) fn emptied(&self) -> Self {
-        let Self { index, untyped, decimal, zoned, .. } = *self;
-        Self { index, untyped, decimal, zoned, ..Self::new(&self.name) }
+        let Self { index, untyped, decimal, zoned, declared, .. } = *self;
+        Self { index, untyped, decimal, zoned, declared, ..Self::new(&self.name) }
     }
 
     /// A column of a format that writes every cell as text.

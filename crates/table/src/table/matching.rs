@@ -8,8 +8,9 @@ use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::distinct::{Distinct, Exact, is_value};
+use super::likeness::Likeness;
 use super::spelling::has_leading_zero;
-use super::text::{composed, loosely, trimmed};
+use super::text::{composed, trimmed};
 use super::{Cell, CellRules, Column, Decimal, Label, Levels};
 use crate::error::Result;
 
@@ -20,13 +21,59 @@ const BYTES_PER_LABEL: usize = 160;
 /// A binary search for a cell takes as long as indexing this many labels.
 const LABELS_PER_SEARCH: usize = 16;
 
+/// What the other cells of a column say about how one is written.
+#[derive(Clone, Copy)]
+struct Convention {
+    decimal: Decimal,
+    likeness: Likeness,
+}
+
+impl Convention {
+    /// Of a text on its own.
+    fn of(text: &str) -> Self {
+        let likeness = Likeness::among([Cell::Text(text)].into_iter());
+        Self { decimal: Decimal::LikelyPoint, likeness }
+    }
+
+    fn recalling(self, labels: Likeness) -> Self {
+        Self { likeness: self.likeness.or(labels), ..self }
+    }
+
+    fn key(self, cell: Cell) -> String {
+        match cell {
+            Cell::Text(text) => self.likeness.key(text),
+            _ => self.likeness.key(&cell.to_string()),
+        }
+    }
+}
+
+/// What a column's labels have in common.
+#[derive(Clone, Copy, Debug)]
+struct Habits {
+    /// pandas and spreadsheets make 20 of 020, which among codes of one width can be no other.
+    are_padded: bool,
+    likeness: Likeness,
+}
+
+impl Habits {
+    fn of(labels: &[Label]) -> Self {
+        let width = |label: &Label| match label {
+            Label::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Some(text.len()),
+            _ => None,
+        };
+        let is_padded = |label| width(label).is_some() && width(label) == width(&labels[0]);
+        let likeness = Likeness::among(labels.iter().map(Label::cell));
+        Self { are_padded: labels.iter().all(is_padded), likeness }
+    }
+}
+
 impl Column {
     /// Each cell's place in `known`, or `Levels::MISSING`, or `Levels::UNSEEN`.
     pub fn codes(&self, known: &[Label], rules: &CellRules) -> Result<Vec<u32>> {
         let mut index = None;
-        self.coded(known, rules, |cell, distinct| {
-            let few = distinct.cells.len() <= FEW_CELLS;
-            let is_searched = known.len() > LABELS_PER_SEARCH * distinct.cells.len();
+        self.coded(known, rules, |cell, distinct, convention| {
+            let few = distinct <= FEW_CELLS;
+            let is_searched = known.len() > LABELS_PER_SEARCH * distinct;
             let same = is_searched
                 .then(|| Label::search(known, cell))
                 .flatten()
@@ -35,23 +82,26 @@ impl Column {
                 let claim = self.memory.reserve(known.len() * BYTES_PER_LABEL)?;
                 index = Some((Index::new(known, rules), claim));
             }
-            Ok(same.or_else(|| index.as_ref()?.0.find(cell, distinct.decimal)))
+            Ok(same.or_else(|| index.as_ref()?.0.find(cell, convention)))
         })
     }
 
+    /// `find` is given each distinct cell, and their number.
     fn coded(
         &self,
         known: &[Label],
         rules: &CellRules,
-        mut find: impl FnMut(Cell, &Distinct) -> Result<Option<usize>>,
+        mut find: impl FnMut(Cell, usize, Convention) -> Result<Option<usize>>,
     ) -> Result<Vec<u32>> {
         let distinct = Distinct::of(self, rules)?;
+        let likeness = Likeness::among(distinct.cells.iter().copied());
+        let convention = Convention { decimal: distinct.decimal, likeness };
         let mut place = |&cell: &Cell| {
             let is_gap = || {
                 matches!(cell, Cell::Text(text) if rules.is_placeholder(text))
                     && known.iter().all(|label| is_value(label.cell(), rules))
             };
-            Ok(match find(cell, &distinct)? {
+            Ok(match find(cell, distinct.cells.len(), convention)? {
                 Some(place) => place as u32,
                 None if is_gap() => Levels::MISSING,
                 None => Levels::UNSEEN,
@@ -72,17 +122,19 @@ pub struct LevelIndex {
     labels: Vec<Label>,
     /// Ascending hashes, each above the place of its label.
     entries: Vec<u64>,
-    are_padded: bool,
+    habits: Habits,
 }
 
 impl From<Vec<Label>> for LevelIndex {
     fn from(labels: Vec<Label>) -> Self {
+        let habits = Habits::of(&labels);
+        let convention = Convention { decimal: Decimal::LikelyPoint, likeness: habits.likeness };
         let entries = labels.iter().zip(0..).flat_map(|(label, place)| {
-            hashes(label.cell(), Decimal::LikelyPoint).map(move |hash| hash << 32 | place)
+            hashes(label.cell(), convention).map(move |hash| hash << 32 | place)
         });
         let mut entries: Vec<u64> = entries.collect();
         entries.sort_unstable();
-        Self { are_padded: are_padded(&labels), labels, entries }
+        Self { labels, entries, habits }
     }
 }
 
@@ -99,17 +151,17 @@ impl LevelIndex {
 
     /// As `Column::codes`.
     pub fn codes(&self, column: &Column, rules: &CellRules) -> Result<Vec<u32>> {
-        column.coded(&self.labels, rules, |cell, all| Ok(self.place(cell, all.decimal, rules)))
+        column.coded(&self.labels, rules, |cell, _, written| Ok(self.place(cell, written, rules)))
     }
 
     /// As `Label::find`.
     pub fn find(&self, text: &str, rules: &CellRules) -> Option<usize> {
-        self.place(Cell::Text(trimmed(text)), Decimal::LikelyPoint, rules)
+        self.place(Cell::Text(trimmed(text)), Convention::of(text), rules)
     }
 
-    fn place(&self, cell: Cell, decimal: Decimal, rules: &CellRules) -> Option<usize> {
+    fn place(&self, cell: Cell, convention: Convention, rules: &CellRules) -> Option<usize> {
         let candidates = || {
-            hashes(cell, decimal).flat_map(|hash| {
+            hashes(cell, convention.recalling(self.habits.likeness)).flat_map(|hash| {
                 let rest =
                     &self.entries[self.entries.partition_point(|entry| entry >> 32 < hash)..];
                 let places = rest.iter().take_while(move |&entry| entry >> 32 == hash);
@@ -119,35 +171,23 @@ impl LevelIndex {
         candidates().find(|&place| self.labels[place].is(cell)).or_else(|| {
             let places: BTreeSet<usize> = candidates().collect();
             let labels = places.into_iter().map(|place| (place, &self.labels[place]));
-            Index::of(labels, self.are_padded, rules).find(cell, decimal)
+            Index::of(labels, self.habits, rules).find(cell, convention)
         })
     }
 }
 
 /// Of a cell's loose spelling and of any value that it has, in 32 bits each.
-fn hashes(cell: Cell, decimal: Decimal) -> impl Iterator<Item = u64> {
+fn hashes(cell: Cell, convention: Convention) -> impl Iterator<Item = u64> {
     let hasher = FixedState::default();
-    let value = Exact::of(cell, decimal).map(|value| hasher.hash_one(value));
-    let spelling = std::iter::once_with(move || match cell {
-        Cell::Text(text) => hasher.hash_one(loosely(text)),
-        _ => hasher.hash_one(loosely(&cell.to_string())),
-    });
+    let value = Exact::of(cell, convention.decimal).map(|value| hasher.hash_one(value));
+    let spelling = std::iter::once_with(move || hasher.hash_one(convention.key(cell)));
     value.into_iter().chain(spelling).map(|hash| hash >> 32)
-}
-
-/// pandas and spreadsheets make 20 of 020, which among codes of one width can be no other.
-fn are_padded(labels: &[Label]) -> bool {
-    let width = |label: &Label| match label {
-        Label::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Some(text.len()),
-        _ => None,
-    };
-    labels.iter().all(|label| width(label).is_some() && width(label) == width(&labels[0]))
 }
 
 impl Label {
     /// The place in `labels` of the one that `text` spells, as a cell would be matched.
     pub fn find(labels: &[Label], text: &str, rules: &CellRules) -> Option<usize> {
-        Index::new(labels, rules).find(Cell::Text(trimmed(text)), Decimal::LikelyPoint)
+        Index::new(labels, rules).find(Cell::Text(trimmed(text)), Convention::of(text))
     }
 
     /// Levels are in order, but for a chosen reference. So a miss here proves nothing.
@@ -181,19 +221,20 @@ struct Index<'a> {
     /// Text labels such as `1.50`, for cells that a reader has already made numbers of.
     /// `None` marks a value that several labels spell.
     spelled_values: HashMap<Exact, Option<usize>>,
+    likeness: Likeness,
 }
 
 impl<'a> Index<'a> {
     fn new(labels: &'a [Label], rules: &CellRules) -> Self {
-        Self::of(labels.iter().enumerate(), are_padded(labels), rules)
+        Self::of(labels.iter().enumerate(), Habits::of(labels), rules)
     }
 
     fn of(
         labels: impl Iterator<Item = (usize, &'a Label)>,
-        are_padded: bool,
+        Habits { are_padded, likeness }: Habits,
         rules: &CellRules,
     ) -> Self {
-        let mut index = Self::default();
+        let mut index = Self { likeness, ..Self::default() };
         for (place, label) in labels {
             let value = Exact::of(label.cell(), Decimal::LikelyPoint);
             let Label::Text(text) = label else {
@@ -204,7 +245,7 @@ impl<'a> Index<'a> {
             index.values.extend(value.filter(|_| are_padded).map(|value| (value, place)));
             if rules.folds_case(text) {
                 index.lowercase.insert(text.to_lowercase(), place);
-                let entry = index.loose.entry(loosely(text));
+                let entry = index.loose.entry(likeness.key(text));
                 entry.and_modify(|found| *found = None).or_insert(Some(place));
             }
             if let Some(value) = value.filter(|_| !has_leading_zero(text)) {
@@ -215,14 +256,16 @@ impl<'a> Index<'a> {
         index
     }
 
-    fn find(&self, cell: Cell, decimal: Decimal) -> Option<usize> {
-        let value = || Exact::of(cell, decimal);
+    fn find(&self, cell: Cell, convention: Convention) -> Option<usize> {
+        let by_likeness = || *self.loose.get(&convention.recalling(self.likeness).key(cell))?;
+        let value = || Exact::of(cell, convention.decimal);
         let by_value = || self.values.get(&value()?).copied();
         match cell {
             Cell::Text(text) => (self.texts.get(&*composed(text)).copied())
                 .or_else(by_value)
                 .or_else(|| self.lowercase.get(&composed(text).to_lowercase()).copied())
-                .or_else(|| *self.loose.get(&loosely(text))?),
+                .or_else(by_likeness),
+            Cell::Date(_) => self.texts.get(&*cell.to_string()).copied().or_else(by_likeness),
             _ => by_value()
                 .or_else(|| self.texts.get(cell.to_string().as_str()).copied())
                 .or_else(|| *self.spelled_values.get(&value()?)?),

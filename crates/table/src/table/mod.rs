@@ -21,6 +21,7 @@ mod ignored;
 mod inexact;
 mod inspect;
 mod levels;
+mod likeness;
 mod matching;
 mod meaning;
 mod names;
@@ -43,7 +44,7 @@ mod words;
 use bounds::Bounds;
 pub use builder::ColumnBuilder;
 pub use cell::{Cell, LARGEST_EXACT, Shown, whole_number};
-pub use column::Column;
+pub use column::{Column, Declared};
 pub use date::{DateOrder, MILLISECONDS_A_DAY, days_of_ticks};
 pub use floats::Floats;
 pub use ignored::Ignored;
@@ -84,6 +85,8 @@ pub struct Table {
     skipped: Vec<usize>,
     /// The rows that a workbook hides.
     hidden: Vec<u32>,
+    /// How many rows lie above the first blank one, which the reader skipped.
+    first_blank: Option<usize>,
     /// The columns that `by` names.
     keys: Vec<usize>,
     /// It is some rows of another table.

@@ -1,7 +1,7 @@
 //! Finds columns by name.
 
 use super::text::folded;
-use super::{Column, Table};
+use super::{Column, Declared, Table};
 use crate::error::{Code, Error, Result, listed, nearest, quoted};
 
 /// In `keep`, this stands for all of a table's columns, named or not.
@@ -82,14 +82,26 @@ impl Table {
         Ok(&self.columns[self.locate(name)?])
     }
 
-    /// The columns that the option `keep` names, each once.
-    pub fn kept(&self, names: &[String]) -> Result<Vec<Column>> {
+    /// The positions of the columns that the option `keep` names, each once.
+    pub fn kept_positions(&self, names: &[String]) -> Result<Vec<usize>> {
         if names.iter().any(|name| name == EVERY_COLUMN) {
-            return Ok(self.columns.clone());
+            return Ok((0..self.columns.len()).collect());
         }
         let mut seen = std::collections::HashSet::new();
-        let first = names.iter().filter(|name| seen.insert(*name));
-        first.map(|name| self.require(name).cloned()).collect()
+        names.iter().filter(|name| seen.insert(*name)).map(|name| self.locate(name)).collect()
+    }
+
+    /// Those columns, for an answer to give back.
+    pub fn kept(&self, names: &[String]) -> Result<Vec<Column>> {
+        let positions = self.kept_positions(names)?.into_iter();
+        let kept: Vec<_> = positions.map(|position| self.columns[position].clone()).collect();
+        match kept.iter().find(|column| column.declared == Declared::Unread && column.rows() > 0) {
+            None => Ok(kept),
+            Some(column) => {
+                let complaint = "which keep cannot give back. Send it as text, or do not keep it.";
+                Err(column.refuse(Code::InvalidValue, 0, complaint))
+            }
+        }
     }
 
     /// Like `require`, with no search if the column is at the position where it is expected.

@@ -1,4 +1,4 @@
-//! Rows that were sent but may not be meant: those of `skip_rows`, and a workbook's hidden ones.
+//! Rows that were sent but may not be meant: those of `skip_rows`, and hidden or blank ones.
 
 use std::sync::Arc;
 
@@ -31,6 +31,8 @@ impl Table {
         self.columns.iter_mut().try_for_each(|column| column.remove_rows(&skipped, job))?;
         let moved = |&row: &u32| Some(row - skipped.binary_search(&(row as usize)).err()? as u32);
         self.hidden = self.hidden.iter().filter_map(moved).collect();
+        self.first_blank =
+            self.first_blank.map(|above| above - skipped.partition_point(|&row| row < above));
         self.rows -= skipped.len();
         self.skipped = skipped;
         Ok(())
@@ -54,6 +56,26 @@ impl Table {
         );
         warnings
             .fall_back(Warning::new(Code::HiddenRows, message, Vec::new()).about_rows(&self.hidden))
+    }
+
+    /// Notes that a blank row was skipped, with so many rows above it.
+    pub fn with_first_blank(self, first_blank: Option<usize>) -> Self {
+        Self { first_blank, ..self }
+    }
+
+    /// For an answer with a result for each row. A blank row may be a spacer, or one whose cells are
+    /// all missing, whose sender would pair every later result with the wrong row.
+    pub fn warn_of_blank_rows(&self, warnings: &mut Warnings) -> Result<()> {
+        let Some(above) = self.first_blank.filter(|&above| above < self.rows) else {
+            return Ok(());
+        };
+        let message = format!(
+            "Row {} is blank. Blank rows get no result, so later results have moved up. If it \
+             stands for missing cells, write them as NA.",
+            above + 1
+        );
+        let warning = Warning::new(Code::RowsDropped, message, Vec::new());
+        warnings.fall_back(Warning { rows: Some(vec![above + 1]), ..warning })
     }
 
     /// The option that leaves out these rows as well as those that are left out already.

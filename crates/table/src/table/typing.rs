@@ -14,7 +14,7 @@ use super::inexact::Inexact;
 use super::meaning::Meaning;
 use super::text::trimmed;
 use super::words::Word;
-use super::{CellRules, Column, ColumnType, Piece};
+use super::{CellRules, Column, ColumnType, Declared, Piece};
 use crate::error::Result;
 
 /// Two numbers lose nothing by being levels, as in `placebo`, `10 mg`, `20 mg`.
@@ -48,12 +48,12 @@ pub(super) struct Evidence<'a> {
 impl Evidence<'_> {
     pub fn verdict(&self) -> Result<Verdict> {
         let Self { column, census, .. } = *self;
-        match column.whole.as_deref() {
-            Some(ColumnKind::Numbers(kind)) => return Ok(Verdict::Numeric(kind.clone())),
-            Some(ColumnKind::Text) => {
+        match (column.whole.as_deref(), column.declared) {
+            (Some(ColumnKind::Numbers(kind)), _) => return Ok(Verdict::Numeric(kind.clone())),
+            (Some(ColumnKind::Text), _) | (_, Declared::Levels) => {
                 return Ok(Verdict::Text { distinct: self.count_distinct(|_| true)? });
             }
-            Some(ColumnKind::Empty) | None => {}
+            (Some(ColumnKind::Empty) | None, _) => {}
         }
         let (amounts, dates, filled) = (census.amounts(), census.dates(), census.filled);
         let numeric = || {

@@ -10,13 +10,13 @@ use arrow_array::{
     Array, ArrayRef, ArrowPrimitiveType, GenericStringArray, OffsetSizeTrait, PrimitiveArray,
 };
 use arrow_buffer::ScalarBuffer;
-use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, TimeUnit};
+use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field, TimeUnit};
 
 use crate::error::Result;
 use crate::format::binary::DecodedSize;
 use crate::job::Job;
 use crate::table::{
-    Cell, Column, ColumnBuilder, LARGEST_EXACT, MILLISECONDS_A_DAY, Plain, days_of_ticks,
+    Cell, Column, ColumnBuilder, Declared, LARGEST_EXACT, MILLISECONDS_A_DAY, Plain, days_of_ticks,
 };
 
 /// After the first, shorter arrays are copied together, since a column pays for each piece that it is held in.
@@ -26,13 +26,22 @@ const LARGEST_EXACT_POWER: i8 = 22;
 
 type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
-pub(in crate::format) fn is_readable(data_type: &DataType) -> bool {
-    use DataType::{Boolean, Date32, Date64, Dictionary, Null, Timestamp};
-    match data_type {
-        Dictionary(_, values) => !matches!(**values, Dictionary(..)) && is_readable(values),
-        Null | Boolean | Date32 | Date64 | Timestamp(..) => true,
-        other => other.is_numeric() || other.is_string(),
+/// The name of a column's type, if no model can use it.
+pub(in crate::format) fn unreadable_type(field: &Field) -> Option<String> {
+    fn is_readable(data_type: &DataType) -> bool {
+        use DataType::{Boolean, Date32, Date64, Dictionary, Null, Timestamp};
+        match data_type {
+            Dictionary(_, values) => !matches!(**values, Dictionary(..)) && is_readable(values),
+            Null | Boolean | Date32 | Date64 | Timestamp(..) => true,
+            other => other.is_numeric() || other.is_string(),
+        }
     }
+    // Its integers count periods of a length that only pandas knows.
+    if field.extension_type_name() == Some("pandas.period") {
+        return Some("Period".into());
+    }
+    let name = || field.data_type().to_string().split('(').next().unwrap_or_default().to_owned();
+    (!is_readable(field.data_type())).then(name)
 }
 
 fn is_zoned(data_type: &DataType) -> bool {
@@ -52,8 +61,13 @@ pub(in crate::format) struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(name: &str, text: &'a DecodedSize, job: &'a Job) -> Self {
-        Self { builder: ColumnBuilder::new(name, job), text, job, has_begun: false }
+    pub fn new(field: &Field, text: &'a DecodedSize, job: &'a Job) -> Self {
+        let mut builder = ColumnBuilder::new(field.name(), job);
+        // R, pandas and polars write their factors as dictionaries.
+        if let DataType::Dictionary(..) = field.data_type() {
+            builder.declare(Declared::Levels);
+        }
+        Self { builder, text, job, has_begun: false }
     }
 
     /// Doubles without nulls are shared, not copied: the caller has claimed the array's memory.
@@ -97,8 +111,10 @@ impl<'a> Sink<'a> {
     }
 
     /// A column that is an error if it is used, and harmless if not.
-    pub fn unusable(mut self, placeholder: &str, rows: usize) -> Result<Column> {
-        (0..rows).try_for_each(|_| self.builder.push(Cell::Unusable(placeholder)))?;
+    pub fn unusable(mut self, type_name: &str, rows: usize) -> Result<Column> {
+        let placeholder = format!("({type_name} value)");
+        self.builder.declare(Declared::Unread);
+        (0..rows).try_for_each(|_| self.builder.push(Cell::Unusable(&placeholder)))?;
         self.finish()
     }
 
@@ -263,14 +279,15 @@ fn dates(array: &ArrayRef, unit: TimeUnit) -> Cells<'_> {
     Box::new(move |row| Cell::Date(days_of_ticks(ticks[row], per_second)))
 }
 
-/// Rounded once, so that it is the double that the same digits give in a CSV file.
+/// Rounded once, so that it is the double that the same digits give in a CSV file. A whole number
+/// may be an id, and is exact.
 fn decimal(digits: i128, scale: i8) -> Cell<'static> {
-    if scale == 0 {
-        Cell::Integer(digits)
-    } else if digits.unsigned_abs() <= LARGEST_EXACT as u128
-        && (1..=LARGEST_EXACT_POWER).contains(&scale)
+    let unit = u32::try_from(scale).ok().and_then(|power| 10_i128.checked_pow(power));
+    if digits.unsigned_abs() <= LARGEST_EXACT as u128 && (1..=LARGEST_EXACT_POWER).contains(&scale)
     {
         Cell::Number(digits as i64 as f64 / 10_u128.pow(scale as u32) as f64)
+    } else if let Some(unit) = unit.filter(|unit| digits % unit == 0) {
+        Cell::Integer(digits / unit)
     } else {
         shifted(digits, scale).map_or(Cell::Missing, Cell::Number)
     }

@@ -9,7 +9,7 @@ use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::{Block, Message, root_as_footer, root_as_message};
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
 
-use super::is_readable;
+use super::unreadable_type;
 use crate::error::{Error, Result};
 use crate::format::binary::{DecodedSize, FileKind, whole};
 use crate::format::{Incoming, Source};
@@ -212,7 +212,7 @@ impl<'a> Messages<'a> {
     fn into_table(self, source: &Source) -> Result<Table> {
         let (fields, job) = (self.schema.fields(), self.job);
         let readable: Vec<_> =
-            (0..fields.len()).filter(|&index| is_readable(fields[index].data_type())).collect();
+            (0..fields.len()).filter(|&index| unreadable_type(&fields[index]).is_none()).collect();
         let projection = (readable.len() < fields.len()).then_some(readable.as_slice());
         // The library would check each view for UTF-8, where a column checks each distinct text.
         let unchecked = |field: &FieldRef| match field.data_type() {

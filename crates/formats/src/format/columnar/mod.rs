@@ -4,22 +4,16 @@ mod cells;
 pub(super) mod ipc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{DataType, Schema};
+use arrow_schema::Schema;
 use serde_json::Value;
 
-pub(super) use cells::{Sink, is_readable};
+pub(super) use cells::{Sink, unreadable_type};
 
 use super::Limits;
 use super::binary::DecodedSize;
 use crate::error::Result;
 use crate::job::Job;
 use crate::table::{Column, Table};
-
-/// What stands in each cell of a column whose type no model can use.
-pub(super) fn placeholder(data_type: &DataType) -> String {
-    let name = data_type.to_string();
-    format!("({} value)", name.split('(').next().unwrap_or_default())
-}
 
 /// Arrays that are in memory already, as a table that shares their doubles.
 pub fn from_arrow(schema: &Schema, batches: &[RecordBatch], job: &Job) -> Result<Table> {
@@ -40,15 +34,14 @@ fn from_batches(
 ) -> Result<Table> {
     let (fields, rows) = (schema.fields(), batches.iter().map(RecordBatch::num_rows).sum());
     let is_whole = batches.iter().all(|batch| batch.num_columns() == fields.len());
-    let present = |index: &usize| is_whole || is_readable(fields[*index].data_type());
+    let present = |index: &usize| is_whole || unreadable_type(&fields[*index]).is_none();
     let present: Vec<usize> = (0..fields.len()).filter(present).collect();
     let columns = job.map_cells(fields.len(), rows * fields.len(), |index| {
-        let (mut sink, data_type) =
-            (Sink::new(fields[index].name(), text, job), fields[index].data_type());
-        let Some(position) = present.binary_search(&index).ok().filter(|_| is_readable(data_type))
-        else {
-            return sink.unusable(&placeholder(data_type), rows);
-        };
+        let mut sink = Sink::new(&fields[index], text, job);
+        if let Some(type_name) = unreadable_type(&fields[index]) {
+            return sink.unusable(&type_name, rows);
+        }
+        let position = present.partition_point(|&other| other < index);
         batches.iter().try_for_each(|batch| sink.append(batch.column(position)))?;
         sink.finish()
     })?;

@@ -78,17 +78,17 @@ pub fn read(input: &mut Incoming, source: &Source, options: &Options, job: &Job)
     };
     input.advance(layout.start);
     let skipped = reading.skip_rows.unwrap_or_default();
-    header::table(columns(input, delimiter, layout, &skipped, job)?)
+    read_rows(input, delimiter, layout, &skipped, job)
 }
 
 /// A row may have the wrong number of cells if it is `skipped`, and is then all missing cells.
-fn columns(
+fn read_rows(
     input: &mut Incoming,
     delimiter: u8,
     Layout { names, decimal, verbatim, .. }: Layout,
     skipped: &[i32],
     job: &Job,
-) -> Result<Vec<Column>> {
+) -> Result<Table> {
     let parser = RowParser {
         delimiter,
         mark: decimal.assumed().map_or(NO_MARK, Mark::byte),
@@ -99,18 +99,21 @@ fn columns(
     };
     let mut columns: Vec<_> =
         names.into_iter().map(|name| Column::untyped(name, decimal)).collect();
-    let mut ragged = Vec::new();
-    let read = pipeline::read(&parser, input, job, |(pieces, faults)| {
+    let starts_blank = columns.len() == 1 && matches!(input.peek(1)?, [b'\n' | b'\r']);
+    let (mut ragged, mut first_blank) = (Vec::new(), starts_blank.then_some(0));
+    let read = pipeline::read(&parser, input, job, |block| {
         let first_row = columns[0].rows();
-        ragged.extend(faults.into_iter().map(|(row, fault)| (first_row + row, fault)));
-        columns.iter_mut().zip(pieces).for_each(|(column, piece)| column.append(piece));
+        ragged.extend(block.ragged.into_iter().map(|(row, fault)| (first_row + row, fault)));
+        first_blank = first_blank.or(block.first_blank.map(|above| first_row + above));
+        columns.iter_mut().zip(block.pieces).for_each(|(column, piece)| column.append(piece));
         match ragged.len() > skipped.len() {
             true => refuse_ragged(&mut ragged, skipped, None).map(|()| columns[0].rows()),
             false => Ok(columns[0].rows()),
         }
     });
     refuse_ragged(&mut ragged, skipped, read.is_ok().then(|| columns[0].rows()))?;
-    read.map(|()| columns)
+    read?;
+    Ok(header::table(columns)?.with_first_blank(first_blank))
 }
 
 /// Fails on the first of these rows that is not skipped. Only a table that was read whole has a

@@ -12,6 +12,8 @@ use crate::format::text::{Block, Fault, Template, number};
 use crate::job::Job;
 use crate::table::{Look, Piece, WordKind};
 
+const COMMENT: &[u8] = b"# ";
+
 pub struct RowParser<'a> {
     pub delimiter: u8,
     /// The decimal mark of the cells that are read as numbers at once.
@@ -25,9 +27,16 @@ pub struct RowParser<'a> {
     pub job: &'a Job,
 }
 
+/// The rows of one block, which are counted from its start.
+pub struct Rows {
+    /// One for each column.
+    pub pieces: Vec<Piece>,
+    pub ragged: Vec<(usize, Fault)>,
+    pub first_blank: Option<usize>,
+}
+
 impl Run for RowParser<'_> {
-    /// A piece for each column, and the ragged rows by their places in the block.
-    type Batch = (Vec<Piece>, Vec<(usize, Fault)>);
+    type Batch = Rows;
 
     /// The last line end with an even number of quotes before it, if there is one nearby.
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
@@ -52,14 +61,15 @@ impl Run for RowParser<'_> {
         let mark = if self.mark == self.delimiter { number::NO_MARK } else { self.mark };
         let (mut block, mut template) = (Block::for_text(bytes.len()), Template::new(mark));
         let (mut consumed, mut set_off, mut ragged) = (0, false, Vec::new());
+        let mut first_blank = None;
         let end = loop {
             consumed = after_line_ends(bytes, consumed);
             if consumed == bytes.len() {
                 break if last { Ok(()) } else { Err(Fault::Short) };
             }
-            let start = block.cells.len();
-            template.start_row(consumed);
-            set_off |= follows_empty_line(bytes, consumed);
+            let (line, start) = (consumed, block.cells.len());
+            template.start_row(line);
+            set_off |= follows_empty_line(bytes, line);
             match self.row(&splitter, consumed, &mut block, &mut template, set_off) {
                 Ok(end) => consumed = after_line_ends(bytes, end),
                 Err(fault) => {
@@ -78,6 +88,11 @@ impl Run for RowParser<'_> {
                 }
             }
             set_off = block.cells.len() == start;
+            // With one column, an empty line is how a row of missing cells is written.
+            let is_blank = set_off && !bytes[line..].starts_with(COMMENT);
+            if is_blank || (width == 1 && follows_empty_line(bytes, line)) {
+                first_blank.get_or_insert(start / width);
+            }
             if !set_off {
                 let other = |block: &mut Block, column, at: usize| {
                     let quotes = usize::from(bytes[at - 1] == b'"');
@@ -88,7 +103,7 @@ impl Run for RowParser<'_> {
             }
         };
         let pieces = block.drain(width, width, self.job)?.collect();
-        Ok(Parsed { rows: (pieces, ragged), width, consumed, end })
+        Ok(Parsed { rows: Rows { pieces, ragged, first_blank }, width, consumed, end })
     }
 }
 
@@ -105,7 +120,8 @@ fn is_note(splitter: &Splitter, line: Range<usize>, cells: &[f64], set_off: bool
         fields.is_ok_and(|(fields, _)| fields.iter().all(|field| look(field) != Look::Value))
     };
     cells.iter().all(|cell| cell.is_nan())
-        && (text.starts_with(b"# ") || (set_off && text.trim_ascii().contains(&b' ') && is_words()))
+        && (text.starts_with(COMMENT)
+            || (set_off && text.trim_ascii().contains(&b' ') && is_words()))
 }
 
 /// Whether the line that starts at `at` has an empty one above it.

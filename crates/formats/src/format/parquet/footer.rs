@@ -8,7 +8,7 @@ use ::parquet::file::metadata::{
     ParquetStatisticsPolicy,
 };
 use ::parquet::schema::types::Type;
-use arrow_schema::{DataType, Schema, TimeUnit};
+use arrow_schema::{DataType, Schema, SchemaRef, TimeUnit};
 
 use super::thrift::{self, Met};
 
@@ -22,8 +22,9 @@ pub(super) fn of(file: &[u8]) -> Option<&[u8]> {
     rest.get(rest.len().checked_sub(u32::from_le_bytes(length) as usize)?..)
 }
 
-/// Its count of rows is not negative, and is the sum of its row groups' counts.
-pub(super) fn load(footer: &[u8]) -> Result<ArrowReaderMetadata> {
+/// Its count of rows is not negative, and is the sum of its row groups' counts. With it comes the
+/// schema as it was written.
+pub(super) fn load(footer: &[u8]) -> Result<(ArrowReaderMetadata, SchemaRef)> {
     let options =
         ParquetMetaDataOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
     let footer = without_foreign_fields(footer);
@@ -36,7 +37,10 @@ pub(super) fn load(footer: &[u8]) -> Result<ArrowReaderMetadata> {
     });
     let options =
         ArrowReaderOptions::new().with_schema(Schema::new(fields.collect::<Vec<_>>()).into());
-    ArrowReaderMetadata::try_new(written.metadata().clone(), options)
+    Ok((
+        ArrowReaderMetadata::try_new(written.metadata().clone(), options)?,
+        written.schema().clone(),
+    ))
 }
 
 /// Dremio put a list of its own under a number that the format has since given to an integer, and

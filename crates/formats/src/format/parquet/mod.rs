@@ -7,11 +7,11 @@ mod thrift;
 
 use ::parquet::arrow::ProjectionMask;
 use ::parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
-use arrow_schema::{DataType, Metadata, Schema};
+use arrow_schema::{DataType, Metadata, Schema, SchemaRef};
 use bytes::Bytes;
 
 use super::binary::{DecodedSize, FileKind, whole};
-use super::columnar::{self, Sink, is_readable, placeholder};
+use super::columnar::{self, Sink, unreadable_type};
 use super::{Incoming, Source};
 use crate::error::Result;
 use crate::job::Job;
@@ -37,6 +37,8 @@ pub(super) fn read(input: Incoming, source: &Source, job: &Job) -> Result<Table>
 struct File<'a> {
     bytes: Bytes,
     metadata: ArrowReaderMetadata,
+    /// The types that its writer gave, of which some are read as others.
+    written: SchemaRef,
     rows: usize,
     /// For each column, its place among the leaves of the schema.
     leaves: Vec<usize>,
@@ -47,7 +49,7 @@ struct File<'a> {
 
 impl<'a> File<'a> {
     fn open(bytes: Bytes, footer: &[u8], source: &Source, job: &'a Job) -> Result<Self> {
-        let metadata = footer::load(footer).map_err(|error| PARQUET.damaged(error))?;
+        let (metadata, written) = footer::load(footer).map_err(|error| PARQUET.damaged(error))?;
         let width = metadata.schema().fields().len();
         source.limits.check_columns(width)?;
 
@@ -61,7 +63,7 @@ impl<'a> File<'a> {
         let mut leaves = vec![0; width];
         (0..schema.num_columns()).for_each(|leaf| leaves[schema.get_column_root_idx(leaf)] = leaf);
         let (inflated, text) = (DecodedSize::new(source.limits), DecodedSize::new(source.limits));
-        Ok(Self { bytes, metadata, rows, leaves, inflated, text, job })
+        Ok(Self { bytes, metadata, written, rows, leaves, inflated, text, job })
     }
 
     fn key_values(&self) -> Metadata {
@@ -72,7 +74,7 @@ impl<'a> File<'a> {
 
     fn end_of_read_pages(&self) -> usize {
         let mut fields = self.metadata.schema().fields().iter();
-        let column = fields.rposition(|field| is_readable(field.data_type()));
+        let column = fields.rposition(|field| unreadable_type(field).is_none());
         let last = self.metadata.metadata().row_groups().last().zip(column);
         last.map_or(0, |(group, column)| {
             let (start, length) = group.column(self.leaves[column]).byte_range();
@@ -82,9 +84,9 @@ impl<'a> File<'a> {
 
     fn column(&self, index: usize) -> Result<Column> {
         let field = self.metadata.schema().field(index);
-        let mut sink = Sink::new(field.name(), &self.text, self.job);
-        if !is_readable(field.data_type()) {
-            return sink.unusable(&placeholder(field.data_type()), self.rows);
+        let mut sink = Sink::new(self.written.field(index), &self.text, self.job);
+        if let Some(type_name) = unreadable_type(field) {
+            return sink.unusable(&type_name, self.rows);
         }
         let groups = self.metadata.metadata().row_groups().iter();
         let chunks = groups.map(|group| group.column(self.leaves[index]));

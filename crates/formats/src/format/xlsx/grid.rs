@@ -41,13 +41,15 @@ pub fn read<'c>(
 
     let (mut merges, repeated, mut hidden) = (merges, DecodedSize::new(source.limits), Vec::new());
     let data = rows.skip_while(|row| row.0 < number || (has_header && row.0 == number));
+    let (top, mut first_blank) = (number + u32::from(has_header), None);
     for (index, (number, mut cells)) in (0..).zip(data) {
+        first_blank = first_blank.or((number > top + index).then_some(index as usize));
         repeated.add(merges.fill(number, &mut cells, &has_name))?;
         hidden.extend(sheet.hidden.binary_search(&number).is_ok().then_some(index));
         builders.iter_mut().zip(cells).try_for_each(|(builder, cell)| builder.push(cell))?;
     }
     let columns = builders.into_iter().map(ColumnBuilder::finish).collect::<Result<_>>()?;
-    Ok(header::table(columns)?.with_hidden_rows(hidden))
+    Ok(header::table(columns)?.with_hidden_rows(hidden).with_first_blank(first_blank))
 }
 
 /// The header or, without one, the first row of data.

@@ -9,7 +9,7 @@ use crate::error::{Code, Result};
 use crate::job::Job;
 use crate::model::{DiagnoseOptions, InvertOptions, Model, PredictOptions, Response};
 use crate::table::{CellRules, Field, Label, Levels, RowResults, Table, Values};
-use crate::warning::Warning;
+use crate::warning::{Warning, Warnings};
 
 /// The options that every such request has, and that are about the whole table.
 struct Shared {
@@ -94,12 +94,14 @@ impl Groups {
             all.add(own(&*self.first(job)?, &table.part(&[]))?.0, &[])?;
         }
 
-        let mut results = all.results;
+        let (mut results, mut warnings) = (all.results, Warnings::new(strict == Some(true)));
+        remarks.warnings.into_iter().for_each(|warning| warnings.note(warning));
+        table.warn_of_blank_rows(&mut warnings)?;
         results.flagged.iter_mut().for_each(|(_, rows)| rows.sort());
         results.flagged.extend(remarks.flagged);
         Ok(RowResults {
             kept: table.kept(keep.as_deref().unwrap_or_default())?,
-            warnings: remarks.warnings,
+            warnings: warnings.into_vec(),
             ..results
         })
     }

@@ -177,7 +177,8 @@ impl<'a> Batch<'a> {
         Ok(rows)
     }
 
-    pub fn results(self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
+    pub fn results(mut self, fields: Vec<Field>, keep: Option<&[String]>) -> Result<RowResults> {
+        self.table.warn_of_blank_rows(&mut self.flags.warnings)?;
         Ok(RowResults {
             rows: self.table.rows(),
             heading: Vec::new(),
