@@ -1,6 +1,7 @@
 """One call from a table, wherever it lives, to a model."""
 
 import json
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
@@ -21,15 +22,17 @@ def fit(data: object, *, engine: object = None, progress: bool = True, **options
     """
     given = frames.options_json(options)
     choose = partial(_native.needed_columns, given=given)
+
+    def choose_in_memory(names: list[str], height: int) -> Sequence[int]:
+        is_whole = height <= MOST_SHEET_ROWS or options.keys() & {"skip_rows", "decimal"}
+        return range(len(names)) if is_whole else choose(names)
+
     with Progress(progress) as report:
         if frames.kind_of(data) in ("paths", "pyspark", "dask"):
             with closing(engines.holding(data, engine, choose)) as held:
                 fitted = _native.Model.fit_on(held, given, report)
         elif engine is None:
-            rows = frames.to_arrow(data)
-            if len(rows) > MOST_SHEET_ROWS and not options.keys() & {"skip_rows", "decimal"}:
-                rows = rows.select(choose(rows.column_names))
-            fitted = _native.Model.fit(rows, given, report)
+            fitted = _native.Model.fit(frames.to_arrow(data, choose_in_memory), given, report)
         else:
             raise errors.OptionError("invalid_option", "A table in memory needs no engine.")
     errors.pass_on(json.loads(fitted.warnings()))

@@ -3,19 +3,29 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import Any, Literal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from . import errors
 
 Kind = Literal["pandas", "polars", "pyspark", "dask", "paths", "pyarrow"]
+# Gives the places of the columns that are wanted, from their names and the number of rows.
+Choose = Callable[[list[str], int], Sequence[int]]
 _LIBRARIES: tuple[Kind, ...] = ("pandas", "polars", "pyspark", "dask")
 # How each holds its strings, if it would otherwise convert them.
 TEXT_TYPES: dict[Kind, str] = {"pandas": "LargeUtf8", "polars": "Utf8View"}
 # A shorter column is copied in less time than pandas takes to hand it over.
 FEWEST_SHARED_ROWS = 2_000
+LARGEST_EXACT = 2**53
+
+
+def _every(names: list[str], _height: int) -> Sequence[int]:
+    return range(len(names))
 
 
 def kind_of(data: object) -> Kind:
@@ -27,56 +37,64 @@ def kind_of(data: object) -> Kind:
     return next((library for library in _LIBRARIES if library in packages), "pyarrow")
 
 
-def to_arrow(data: Any) -> pa.Table:
+def to_arrow(data: Any, choose: Choose = _every) -> pa.Table:
     """A frame in memory, a dict of columns or a list of records. An index is no column."""
-    table = _table(data)
-    for name, count in Counter(table.column_names).items():
-        if count > 1:
-            detail = f"{count} columns are named {name!r}. Give each its own name."
-            raise errors.DataError("invalid_table", detail, column=name)
-    return table
-
-
-def _table(data: Any) -> pa.Table:
+    if kind_of(data) == "pandas":
+        names = _unique(map(str, data.columns))
+        places = choose(names, len(data))
+        return pa.table(_pandas_columns(data, places), [names[place] for place in places])
     if isinstance(data, list):
         keys = dict.fromkeys(key for record in data for key in dict(record))
         data = {key: [record.get(key) for record in data] for key in keys}
-    try:
-        if kind_of(data) == "pandas":
-            return _from_pandas(data)
-        return pa.table(data)
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
-        if not hasattr(data, "items"):
-            raise
-        return pa.table({str(name): _array(values) for name, values in data.items()})
+    if isinstance(data, Mapping):
+        data = pa.table(list(map(_array, data.values())), list(map(str, data)))
+    table = pa.table(data)
+    return table.select(choose(_unique(table.column_names), len(table)))
 
 
-def _from_pandas(frame: Any) -> pa.Table:
+def _unique(given: Iterable[str]) -> list[str]:
+    counts = Counter(given)
+    for name, count in counts.items():
+        if count > 1:
+            detail = f"{count} columns are named {name!r}. Give each its own name."
+            raise errors.DataError("invalid_table", detail, column=name)
+    return list(counts)
+
+
+def _pandas_columns(frame: Any, places: Sequence[int]) -> list[pa.Array]:
     """Doubles are shared as they are. pyarrow would search them for NaN, which is a gap anyway."""
-    doubles = [place for place, dtype in enumerate(frame.dtypes) if dtype == "float64"]
-    columns = dict(zip(doubles, map(pa.array, _doubles(frame, doubles)), strict=True))
-    metadata = None
-    if others := [place for place in range(frame.shape[1]) if place not in columns]:
-        converted = pa.Table.from_pandas(frame.take(others, axis=1), preserve_index=False)
-        metadata = converted.schema.metadata
-        columns.update(zip(others, converted.columns, strict=True))
-    ordered = [columns[place] for place in sorted(columns)]
-    return pa.table(ordered, list(map(str, frame.columns)), metadata=metadata)
-
-
-def _doubles(frame: Any, places: list[int]) -> Iterable[Any]:
-    if len(frame) < FEWEST_SHARED_ROWS:
-        return list(frame.take(places, axis=1).to_numpy().T)
+    types = list(frame.dtypes)
+    if len(frame) < FEWEST_SHARED_ROWS and all(types[place] == "float64" for place in places):
+        return list(map(pa.array, frame.take(places, axis=1).to_numpy().T))
     every = [values for _, values in frame.items()]
-    return [every[place].to_numpy() for place in places]
+    return [
+        pa.array(every[place].to_numpy()) if types[place] == "float64" else _series(every[place])
+        for place in places
+    ]
+
+
+def _series(values: Any) -> pa.Array:
+    """Arrow has no periods or intervals, so they become their first instants and their names."""
+    import pandas as pd
+
+    if isinstance(values.dtype, pd.PeriodDtype):
+        return _array(values.dt.to_timestamp())
+    categories = getattr(values.dtype, "categories", None)
+    if isinstance(categories, pd.PeriodIndex | pd.IntervalIndex):
+        return _array(values.cat.rename_categories(str))
+    return _array(values)
 
 
 def _array(values: Any) -> pa.Array:
-    """Cells of mixed types become text, in which numbers are still read as numbers."""
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
-        return pa.array([_text(value) for value in values])
+    """Cells of mixed types become text, in which numbers and dates are still read as such."""
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    with suppress(pa.ArrowInvalid, pa.ArrowTypeError):
+        array = pa.array(values, from_pandas=True)
+        # After a first date, pyarrow drops the times of the others.
+        if array.type != pa.date32() or not any(isinstance(cell, datetime) for cell in values):
+            return array
+    return pa.array([_text(value) for value in values])
 
 
 def _text(value: object) -> str | None:
@@ -88,7 +106,8 @@ def like(data: Any, table: pa.Table) -> Any:
     """The table as the kind of frame that `data` is, with its index if it has one."""
     match kind_of(data):
         case "pandas":
-            return table.to_pandas().set_axis(data.index)
+            exactly = any(map(_would_be_rounded, table.columns))
+            return table.to_pandas(integer_object_nulls=exactly).set_axis(data.index)
         case "polars":
             import polars
 
@@ -97,25 +116,35 @@ def like(data: Any, table: pa.Table) -> Any:
             return table
 
 
-def beside(kept: pa.Table, results: pa.Table) -> pa.Table:
-    """The kept columns and then the results. A name that a result has gains `input_`."""
-    names: dict[str, str] = {}
-    taken = set(results.column_names)
-    for given in kept.column_names:
-        name = given
+def _would_be_rounded(column: pa.ChunkedArray) -> bool:
+    """pandas makes doubles of integers that have gaps."""
+    if not (column.null_count and pa.types.is_integer(column.type)):
+        return False
+    return any(abs(end or 0) > LARGEST_EXACT for end in pc.min_max(column).as_py().values())
+
+
+def beside(data: Any, choose: Choose, results: pa.Table) -> Any:
+    """Some columns of `data`, just as they are, and then the results, as that kind of frame."""
+    if kind_of(data) == "pandas":
+        import pandas as pd
+
+        kept = data.iloc[:, choose(list(map(str, data.columns)), len(data))]
+        kept = kept.set_axis(_apart(map(str, kept.columns), results.column_names), axis=1)
+        return pd.concat([kept, like(data, results)], axis=1)
+    kept = to_arrow(data, choose)
+    names = _apart(kept.column_names, results.column_names) + results.column_names
+    return like(data, pa.table(kept.columns + results.columns, names))
+
+
+def _apart(given: Iterable[str], others: list[str]) -> list[str]:
+    """A name that is taken gains `input_`."""
+    names, taken = [], set(others)
+    for name in given:
         while name in taken:
             name = f"input_{name}"
         taken.add(name)
-        names[given] = name
-    both = pa.table(kept.columns + results.columns, [*names.values(), *results.column_names])
-    # pandas finds its own types by name, so those of the other input columns must not come along.
-    types = [
-        column | {"name": name, "field_name": name}
-        for column in (kept.schema.pandas_metadata or {}).get("columns", [])
-        if (name := names.get(column["field_name"], ""))
-    ]
-    pandas = json.dumps({"index_columns": [], "columns": types})
-    return both.replace_schema_metadata({"pandas": pandas} if types else None)
+        names.append(name)
+    return names
 
 
 def joined(tables: list[pa.Table]) -> pa.Table:

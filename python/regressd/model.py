@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from . import _native, errors, frames
 
+# These may name any column, even inside an expression.
+COLUMN_OPTIONS = {"weights", "sigma", "offset", "exposure"}
+
 
 class Model:
     """It never changes, and holds no training rows."""
@@ -39,15 +42,25 @@ class Model:
         kind = frames.kind_of(data)
         text = frames.TEXT_TYPES.get(kind, "Utf8")
 
-        def score(rows: pa.Table) -> pa.Table:
-            return self._predict(rows, kept, given, text)[0]
+        def needed(names: list[str], _height: int) -> Sequence[int]:
+            is_whole = options.keys() & COLUMN_OPTIONS
+            return range(len(names)) if is_whole else self._native.needed_columns(names)
+
+        def to_keep(names: list[str], _height: int) -> Sequence[int]:
+            return _native.kept_columns(names, kept)
+
+        def score_with_warnings(rows: Any) -> tuple[Any, str]:
+            stream, warnings = self._native.predict(frames.to_arrow(rows, needed), given, text)
+            results = pa.table(stream)
+            frame = frames.beside(rows, to_keep, results) if kept else frames.like(rows, results)
+            return frame, warnings
+
+        def score(rows: Any) -> Any:
+            return score_with_warnings(rows)[0]
 
         def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in batches:
                 yield from score(pa.Table.from_batches([batch])).to_batches()
-
-        def score_part(part: object) -> object:
-            return frames.like(part, score(frames.to_arrow(part)))
 
         match kind:
             case "pyspark":
@@ -56,21 +69,11 @@ class Model:
                 empty = to_arrow_schema(data.schema, timezone="UTC").empty_table()
                 return data.mapInArrow(score_batches, from_arrow_schema(score(empty).schema))
             case "dask":
-                return data.map_partitions(score_part, meta=score_part(data._meta))
+                return data.map_partitions(score, meta=score(data._meta))
             case _:
-                scored, warnings = self._predict(frames.to_arrow(data), kept, given, text)
+                scored, warnings = score_with_warnings(data)
                 errors.pass_on(json.loads(warnings))
-                return frames.like(data, scored)
-
-    def _predict(
-        self, rows: pa.Table, keep: list[str], given: str, text: str
-    ) -> tuple[pa.Table, str]:
-        stream, warnings = self._native.predict(rows, given, text)
-        results = pa.table(stream)
-        if keep:
-            kept = rows.select(_native.kept_columns(rows.column_names, keep))
-            results = frames.beside(kept, results)
-        return results, warnings
+                return scored
 
     def groups(self) -> pa.Table:
         """Of a model fitted with `by`: a row for each group and term."""

@@ -1,10 +1,12 @@
 //! A fitted model, with the service's operations on it.
 
+use std::collections::BTreeSet;
+
 use pyo3::prelude::*;
 use regressd_report::report::plots::{FeatureOptions, Scene, SizeOptions};
 use regressd_report::{export, report};
 use regressd_stats::model::{Described, FitOptions, Fitted, SampleOptions, ViewOptions};
-use regressd_stats::{CellRules, Table, document};
+use regressd_stats::{CellRules, Result, Table, document};
 use regressd_table::table::Column;
 
 use crate::cluster::Engine;
@@ -23,13 +25,14 @@ pub fn needed_columns(py: Python, names: Vec<String>, given: &str) -> PyResult<V
     })
 }
 
-/// The table's own names for the columns that `keep` names.
+/// The positions of the columns that `keep` names.
 #[pyfunction]
-pub fn kept_columns(py: Python, names: Vec<String>, keep: Vec<String>) -> PyResult<Vec<String>> {
-    let heading = Table::new(names.into_iter().map(Column::new).collect());
-    let kept =
-        heading.and_then(|heading| heading.kept(&keep)).map_err(|error| raised(py, error))?;
-    Ok(kept.iter().map(|column| column.name().to_owned()).collect())
+pub fn kept_columns(py: Python, names: Vec<String>, keep: Vec<String>) -> PyResult<Vec<usize>> {
+    heading(names).and_then(|table| table.kept_positions(&keep)).map_err(|error| raised(py, error))
+}
+
+fn heading(names: Vec<String>) -> Result<Table> {
+    Table::new(names.into_iter().map(Column::new).collect())
 }
 
 #[pyclass(frozen, module = "regressd._native")]
@@ -102,6 +105,20 @@ impl Model {
         interruptibly(py, None, |job| {
             Results::new(self.0.require_groups()?.table(job)?, "Utf8", job)
         })
+    }
+
+    /// The positions of the columns that it may read. If a feature is not among them, that is all,
+    /// so that the error can suggest another.
+    fn needed_columns(&self, py: Python, names: Vec<String>) -> PyResult<Vec<usize>> {
+        let (width, features) = (names.len(), self.0.features());
+        let needed = heading(names).and_then(|table| {
+            if features.is_empty() || features.iter().any(|name| table.locate(name).is_err()) {
+                return Ok((0..width).collect());
+            }
+            let found = self.0.columns().iter().filter_map(|name| table.position(name).transpose());
+            found.collect::<Result<BTreeSet<_>>>()
+        });
+        needed.map(Vec::from_iter).map_err(|error| raised(py, error))
     }
 
     /// With the warnings. `text` is as for [`Results::new`].

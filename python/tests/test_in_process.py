@@ -2,6 +2,7 @@ import _thread
 import pickle
 import re
 import threading
+from datetime import date, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import product
 from pathlib import Path
@@ -189,3 +190,42 @@ def test_two_columns_of_one_name_are_refused(client):
     for fit in (regressd.fit, client.fit):
         with pytest.raises(regressd.DataError, match="named 'x'"):
             fit(frame, type="linear", target="y", weights=[1, 1, 1])
+
+
+def slopes(data, formula):
+    summary = regressd.fit(data, type="linear", formula=formula).summary
+    return [row["estimate"] for row in summary["coefficients"][1:]]
+
+
+def test_a_category_is_levels_whatever_its_values_are():
+    values, y = pd.Series([1, 2, 7] * 2), [0, 10, 20, 1, 11, 21]
+    for frame in (
+        pd.DataFrame({"g": values.astype("category"), "y": y}),
+        pd.DataFrame({"g": pd.cut(values, [0, 1, 5, 9]), "y": y}),
+        pl.DataFrame({"g": pl.Series(map(str, values), dtype=pl.Enum(["1", "2", "7"])), "y": y}),
+    ):
+        assert slopes(frame, "y ~ g") == pytest.approx([10, 20])
+
+
+def test_periods_and_mixed_dates_are_counted_in_days():
+    months = pd.period_range("2024-01", periods=3, freq="M")
+    assert slopes(pd.DataFrame({"t": months, "y": [0, 31, 60]}), "y ~ t") == pytest.approx([1])
+    mixed = {"t": [date(2024, 1, 1), datetime(2024, 1, 1, 12), date(2024, 1, 3)], "y": [0, 1, 4]}
+    for data in (mixed, pd.DataFrame(mixed)):
+        assert slopes(data, "y ~ t") == pytest.approx([2])
+
+
+def test_kept_pandas_columns_are_the_frames_own():
+    model = regressd.fit({"x": [0, 1, 2], "y": [1, 3, 5]}, type="linear", target="y")
+    odd = {"bin": pd.cut([1, 7], 2), "month": pd.period_range("2024-01", periods=2, freq="M")}
+    new = pd.DataFrame({"x": [0.5, 1.5], **odd, "any": [1, "a"]}, index=[4, 4])
+    assert model.predict(new, keep="*").iloc[:, :4].equals(new)
+    with pytest.raises(regressd.DataError, match="xx"):
+        model.predict(new.rename(columns={"x": "xx"}))
+
+
+def test_a_long_label_stays_exact_beside_a_gap():
+    low, high = 2**53 + 1, 2**53 + 3
+    known = {"x": [0, 1, 2, 3, 4, 5], "y": [low, low, high, low, high, high]}
+    model = regressd.fit(known, type="logistic", target="y")
+    assert model.predict(pd.DataFrame({"x": [5, None]})).prediction.tolist() == [high, None]
