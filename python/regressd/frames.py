@@ -39,10 +39,11 @@ def kind_of(data: object) -> Kind:
 
 def to_arrow(data: Any, choose: Choose = _every) -> pa.Table:
     """A frame in memory, a dict of columns or a list of records. An index is no column."""
-    if kind_of(data) == "pandas":
+    if (kind := kind_of(data)) in ("pandas", "polars"):
         names = _unique(map(str, data.columns))
         places = choose(names, len(data))
-        return pa.table(_pandas_columns(data, places), [names[place] for place in places])
+        columns = (_pandas_columns if kind == "pandas" else _polars_columns)(data, places)
+        return pa.table(columns, [names[place] for place in places])
     if isinstance(data, list):
         keys = dict.fromkeys(key for record in data for key in dict(record))
         data = {key: [record.get(key) for record in data] for key in keys}
@@ -59,6 +60,11 @@ def _unique(given: Iterable[str]) -> list[str]:
             detail = f"{count} columns are named {name!r}. Give each its own name."
             raise errors.DataError("invalid_table", detail, column=name)
     return list(counts)
+
+
+def _polars_columns(frame: Any, places: Sequence[int]) -> list[pa.ChunkedArray]:
+    """Asked for the whole frame at once, polars would first copy each column's chunks into one."""
+    return [pa.chunked_array(frame.to_series(place)) for place in places]
 
 
 def _pandas_columns(frame: Any, places: Sequence[int]) -> list[pa.Array]:

@@ -14,6 +14,7 @@ import pytest
 from comparing import FITS, assert_same
 
 import regressd
+from regressd import frames
 
 pytestmark = pytest.mark.filterwarnings("ignore::regressd.ModelWarning")
 ROOT = Path(__file__).parents[2]
@@ -229,3 +230,11 @@ def test_a_long_label_stays_exact_beside_a_gap():
     known = {"x": [0, 1, 2, 3, 4, 5], "y": [low, low, high, low, high, high]}
     model = regressd.fit(known, type="logistic", target="y")
     assert model.predict(pd.DataFrame({"x": [5, None]})).prediction.tolist() == [high, None]
+
+
+def test_the_chunks_of_a_polars_frame_are_shared_and_not_copied():
+    parts = [pl.DataFrame({"x": [0.0, 1.0 + n], "y": [1.0, 3.0 + 2 * n]}) for n in range(3)]
+    frame = pl.concat(parts, rechunk=False)
+    addresses = [chunk.buffers()[1].address for chunk in frames.to_arrow(frame)["x"].chunks]
+    assert addresses == [part["x"].to_numpy().ctypes.data for part in parts]
+    assert slopes(frame, "y ~ x") == pytest.approx([2])
