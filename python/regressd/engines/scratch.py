@@ -7,10 +7,12 @@ for every pass. The operating system decides how much of them stays in memory.
 import os
 import tempfile
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import pyarrow as pa
@@ -53,10 +55,15 @@ class Saved:
 
 def sweep(fits: list[str], folders: set[str], _task: int) -> None:
     """Deletes the files of these fits: this executor's, and a lost one's on the same machine."""
+    # A deleted file is freed when it is last closed, which is slow, and no fit needs to wait for.
+    still_open = ExitStack()
     for folder, fit in product({_folder(), *map(Path, folders)}, fits):
         for path in folder.glob(f"regressd-{fit}-*"):
+            with suppress(OSError):
+                still_open.enter_context(path.open("rb"))
             path.unlink(missing_ok=True)
     _SHELF.kept.clear()
+    Thread(target=still_open.close).start()
 
 
 def save(

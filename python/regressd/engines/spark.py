@@ -3,11 +3,13 @@
 So it sends each pass to the machine that has them, and makes them again if that machine is lost.
 """
 
+import gc
 import pickle
+import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -41,7 +43,7 @@ def of_frame(frame: Any) -> Engine:
     fit = _new_fit()
     with batches_by_rows(frame.sparkSession.conf):
         notes = frame.mapInArrow(partial(_save_batches, fit), "saved binary").rdd
-    return Spark(fit, notes.map(lambda row: pickle.loads(row[0])))
+    return Spark(fit, notes.map(_read_note))
 
 
 @contextmanager
@@ -116,6 +118,22 @@ def _new_fit() -> str:
     return uuid.uuid4().hex
 
 
+@cache
+def _freeze(_modules: int) -> None:
+    gc.freeze()
+
+
+def _spare_modules() -> None:
+    """Spark collects a worker's garbage after every task. Walking through the objects of its
+    modules takes longer than a pass does, so they are set aside whenever there are new ones."""
+    _freeze(len(sys.modules))
+
+
+def _read_note(row: tuple[bytes]) -> object:
+    _spare_modules()
+    return pickle.loads(row[0])
+
+
 def _save_parts(fit: str, parts: Iterable[tuple[int, Load]]) -> Iterator[Saved]:
     for place, load in parts:
         rows, stamp = load()
@@ -125,6 +143,7 @@ def _save_parts(fit: str, parts: Iterable[tuple[int, Load]]) -> Iterator[Saved]:
 def _save_batches(fit: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     from pyspark import TaskContext
 
+    _spare_modules()
     task: Any = TaskContext.get()
     for number, first in enumerate(batches):
         saved = save(_one_part(first, batches), first.schema, fit, (task.partitionId(), number))
@@ -147,6 +166,7 @@ def _open(places: Places, saved: Saved) -> Partition | None:
 def _answer(
     places: Places, question: bytes, files: Iterable[Saved]
 ) -> Iterator[tuple[int, tuple[Stamp, bytes]]]:
+    _spare_modules()
     for saved in files:
         if partition := _open(places, saved):
             yield partition.place, partition.answer(question)
