@@ -29,7 +29,7 @@ pub use entry::Entry;
 pub use filter::Filter;
 pub use footprint::footprint;
 use loading::Loads;
-pub use models::{NewModel, Promotion, Receipt};
+pub use models::{NewModel, Promotion, Receipt, Written};
 pub use names::{Alias, created_at, is_id, new_id};
 use resident::Residents;
 pub use stored::Stored;

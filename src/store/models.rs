@@ -10,7 +10,14 @@ use crate::error::{Code, Error, Result, listed, quoted};
 use crate::job::{Job, Reservation};
 use crate::model::Fitted;
 
-/// A model with its id and its rows. Making one is real work, and belongs in a job.
+/// A model as its document, and as that opens again. Making one is real work, and belongs in a job.
+pub struct Written {
+    stored: Arc<Stored>,
+    document: String,
+    claim: Reservation,
+}
+
+/// A model with its id and its rows.
 pub struct NewModel {
     pub stored: Arc<Stored>,
     insert: Statement,
@@ -18,15 +25,20 @@ pub struct NewModel {
     _claim: Reservation,
 }
 
-impl NewModel {
-    pub fn new(id: String, model: Fitted, entry: &Entry, job: &Job) -> Result<Self> {
+impl Written {
+    pub fn new(id: &str, model: Arc<Fitted>, job: &Job) -> Result<Self> {
         // Base64 is a third longer, and the text grows by doubling.
         let mut claim = job.reserve(3 * model.bulk_bytes())?;
         let document = document::write(&model)?;
         drop(model);
-        let stored = Stored::open(&id, &document, &mut claim).map_err(unstorable)?;
-        let insert = sql::insert_model(&id, entry.write(), checksum(&document), document);
-        Ok(Self { stored, insert, card: Card::new(entry), _claim: claim })
+        let stored = Stored::open(id, &document, &mut claim).map_err(unstorable)?;
+        Ok(Self { stored, document, claim })
+    }
+
+    pub fn listed_as(self, entry: &Entry) -> NewModel {
+        let Self { stored, document, claim } = self;
+        let insert = sql::insert_model(&stored.id, entry.write(), checksum(&document), document);
+        NewModel { stored, insert, card: Card::new(entry), _claim: claim }
     }
 }
 

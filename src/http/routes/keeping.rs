@@ -16,10 +16,14 @@ use crate::http::answer::REPLAYED;
 use crate::http::{App, conditions};
 use crate::job::Job;
 use crate::model::{Fitted, GroupOptions, ViewOptions};
-use crate::store::{Alias, Entry, NewModel, Precondition, Promotion, Receipt, Tags, new_id};
+use crate::store::{
+    Alias, Entry, NewModel, Precondition, Promotion, Receipt, Tags, Written, new_id,
+};
 
 const KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const LONGEST_KEY: usize = 255;
+/// Describing a coefficient, or storing it, takes about as long as reading this many cells.
+const READS_A_COEFFICIENT: usize = 1_000;
 
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
@@ -111,17 +115,24 @@ impl Keeping {
             return Ok(Prepared { style, view, receipt, fate: Fate::Repeated(earlier) });
         }
 
-        let model = make()?;
+        let (model, id) = (Arc::new(make()?), is_saved.then(new_id));
         job.check()?;
-        let (id, summary) = (is_saved.then(new_id), summarise(&model, &view, job)?);
-        let entry = Entry::new(&model, &summary, tags.clone());
-        let labels = Labels { tags: Some(tags), aliases: Some(naming.alias.into_iter().collect()) };
-        let rendered = style.render(id.as_deref(), labels, summary, job)?;
-        let receipt = id.as_deref().and_then(receipt);
-        let fate = match id {
-            Some(id) => {
-                Fate::Stored(Box::new(NewModel::new(id, model, &entry, job)?), promotion, rendered)
-            }
+        // Each side lets go of the model when it is done, since a wide one is large.
+        let (cells, shown, id) =
+            (model.width() * READS_A_COEFFICIENT, model.clone(), id.as_deref());
+        let show = || {
+            let model = shown;
+            let summary = summarise(&model, &view, job)?;
+            let entry = Entry::new(&model, &summary, tags.clone());
+            let aliases = Some(naming.alias.into_iter().collect());
+            let rendered = style.render(id, Labels { tags: Some(tags), aliases }, summary, job)?;
+            Ok::<_, Error>((entry, rendered))
+        };
+        let write = || id.map(|id| Written::new(id, model, job)).transpose();
+        let (shown, written) = job.join(cells, show, write);
+        let ((entry, rendered), receipt) = (shown?, id.and_then(receipt));
+        let fate = match written? {
+            Some(written) => Fate::Stored(Box::new(written.listed_as(&entry)), promotion, rendered),
             None => Fate::Shown(rendered),
         };
         job.check()?;

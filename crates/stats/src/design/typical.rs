@@ -17,6 +17,8 @@ use crate::pass::{Merge, Partitions, Pass};
 const SAMPLED_ROWS: usize = 127;
 /// With so many values in a row, a full sample would cost as much as a lasso's whole path.
 const VERY_WIDE: usize = 1_000;
+/// A sample's median takes about as long as reading this many cells.
+const READS_A_MEDIAN: usize = 500;
 
 /// A shift and a scale for each plain column that bring its usual values near zero and one.
 pub(super) fn shifts_and_scales(
@@ -34,9 +36,14 @@ pub(super) fn shifts_and_scales(
         unit_scale(median(&mut deviations).unwrap_or(centre.abs()))
     };
     let mut typical = vec![(0.0, 1.0); plain.width()];
-    for (&column, values) in plain.stored_columns.iter().zip(stored).skip(usize::from(intercept)) {
+    let of_stored = |place: usize| {
+        let values = &stored[place];
         let centre = if intercept { median(&mut values.to_vec()).unwrap_or(0.0) } else { 0.0 };
-        typical[column] = (centre, scale_about(values, centre));
+        Ok((centre, scale_about(values, centre)))
+    };
+    let found = data.job.map_cells(stored.len(), stored.len() * READS_A_MEDIAN, of_stored)?;
+    for (&column, own) in plain.stored_columns.iter().zip(found).skip(usize::from(intercept)) {
+        typical[column] = own;
     }
     for (group, values) in plain.groups.iter().zip(grouped) {
         let scale = scale_about(values, 0.0);

@@ -50,6 +50,16 @@ pub fn write(model: &Fitted) -> Result<String> {
 
 /// Reads a document from anywhere, and checks it. Each of its groups is checked as it is opened.
 pub fn read(json: &[u8]) -> Result<Fitted> {
+    #[derive(Deserialize)]
+    struct Newest {
+        model: Model,
+    }
+
+    // A first reading for the version alone takes as long as the second, and this opening gives it.
+    let opening = format!(r#"{{"format":"{FORMAT}","version":{VERSION},"model":"#);
+    if json.starts_with(opening.as_bytes()) {
+        return checked(parse::<Newest>(json)?.model);
+    }
     let Document { format, version, grouped, model } = parse(json)?;
     if format != FORMAT {
         return Err(not_an_export(&format!("its format is not {FORMAT:?}")));
@@ -70,8 +80,11 @@ pub fn read(json: &[u8]) -> Result<Fitted> {
             return Err(Error::new(Code::InvalidModel, detail));
         }
     };
-    model.validate()?;
-    Ok(model.into())
+    checked(model)
+}
+
+fn checked(model: Model) -> Result<Fitted> {
+    model.validate().map(|()| model.into())
 }
 
 fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {

@@ -102,6 +102,21 @@ impl Job {
         self.map_erased(count, cells, &task)
     }
 
+    /// Runs both at once, if each takes about as long as reading so many cells, which are many.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        cells: usize,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.shares(cells) { rayon::join(first, second) } else { (first(), second()) }
+    }
+
+    /// Whether reading so many cells is worth other threads, and may wait for them.
+    fn shares(&self, cells: usize) -> bool {
+        cells >= FEWEST_SHARED_CELLS && !self.memory.effort().is_some_and(Effort::is_limited)
+    }
+
     /// Changes `values` a run at a time, on all workers if they are many. `change` is also given
     /// the place at which its run starts.
     pub fn update<T: Send>(
@@ -130,8 +145,7 @@ impl Job {
         task: &(dyn Fn(usize) -> Result<T> + Sync),
     ) -> Result<Vec<T>> {
         let checked = |index| self.check().and_then(|()| task(index));
-        let is_inline = self.memory.effort().is_some_and(Effort::is_limited);
-        if count <= 1 || cells < FEWEST_SHARED_CELLS || is_inline {
+        if count <= 1 || !self.shares(cells) {
             let mut results = Vec::with_capacity(count);
             for index in 0..count {
                 results.push(checked(index)?);

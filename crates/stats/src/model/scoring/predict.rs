@@ -64,7 +64,7 @@ impl Model {
                 [numbers("predictions", "prediction", means)].into_iter().chain(chances).collect()
             }
             Response::Numbers => {
-                batch.reject_overflow(&means)?;
+                self.back_transform().map_or(Ok(()), |_| batch.reject_overflow(&means))?;
                 vec![numbers("predictions", "prediction", means)]
             }
         };
