@@ -3,15 +3,13 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from . import errors
+from . import columns, errors
 
 Kind = Literal["pandas", "polars", "pyspark", "dask", "paths", "pyarrow"]
 # Gives the places of the columns that are wanted, from their names and the number of rows.
@@ -19,8 +17,7 @@ Choose = Callable[[list[str], int], Sequence[int]]
 _LIBRARIES: tuple[Kind, ...] = ("pandas", "polars", "pyspark", "dask")
 # How each holds its strings, if it would otherwise convert them.
 TEXT_TYPES: dict[Kind, str] = {"pandas": "LargeUtf8", "polars": "Utf8View"}
-# A shorter column is copied in less time than pandas takes to hand it over.
-FEWEST_SHARED_ROWS = 2_000
+NO_FRAMES = ("Series", "LazyFrame")
 LARGEST_EXACT = 2**53
 
 
@@ -39,18 +36,48 @@ def kind_of(data: object) -> Kind:
 
 def to_arrow(data: Any, choose: Choose = _every) -> pa.Table:
     """A frame in memory, a dict of columns or a list of records. An index is no column."""
-    if (kind := kind_of(data)) in ("pandas", "polars"):
+    if isinstance(data, list) and all(isinstance(record, Mapping) for record in data):
+        data = _columns_of(data)
+    if isinstance(data, Mapping):
+        data = _frame_of(data)
+    if (kind := kind_of(data)) in ("pandas", "polars") and type(data).__name__ not in NO_FRAMES:
         names = _unique(map(str, data.columns))
         places = choose(names, len(data))
-        columns = (_pandas_columns if kind == "pandas" else _polars_columns)(data, places)
-        return pa.table(columns, [names[place] for place in places])
-    if isinstance(data, list):
-        keys = dict.fromkeys(key for record in data for key in dict(record))
-        data = {key: [record.get(key) for record in data] for key in keys}
-    if isinstance(data, Mapping):
-        data = pa.table(list(map(_array, data.values())), list(map(str, data)))
-    table = pa.table(data)
+        arrays = (columns.of_pandas if kind == "pandas" else columns.of_polars)(data, places)
+        return pa.table(arrays, [names[place] for place in places])
+    try:
+        table = pa.table(data)
+    except (TypeError, pa.ArrowInvalid) as error:
+        detail = f"A {type(data).__name__} is no table in memory. Give a DataFrame, or a dict."
+        raise errors.DataError("invalid_table", detail) from error
     return table.select(choose(_unique(table.column_names), len(table)))
+
+
+def _columns_of(records: list[Mapping[Any, Any]]) -> dict[Any, list[Any]]:
+    keys = dict.fromkeys(key for record in records for key in record)
+    return {key: [record.get(key) for record in records] for key in keys}
+
+
+def _frame_of(given: Mapping[Any, Any]) -> Any:
+    """Of one record, or of columns. Those that are keyed by row are paired by their keys."""
+    values = list(given.values())
+    if any(kind_of(column) == "pandas" and hasattr(column, "iloc") for column in values):
+        import pandas as pd
+
+        return pd.DataFrame(given)
+    if all(isinstance(column, Mapping) for column in values):
+        rows = dict.fromkeys(row for column in values for row in column)
+        values = [[column.get(row) for row in rows] for column in values]
+    elif all(map(_is_cell, values)):
+        values = [[cell] for cell in values]
+    odd = any(_is_cell(column) or isinstance(column, Mapping) for column in values)
+    if odd or len(set(map(len, values))) > 1:
+        raise errors.DataError("invalid_table", "Give each column one value for each row.")
+    return pa.table(list(map(columns.of_values, values)), list(map(str, given)))
+
+
+def _is_cell(value: object) -> bool:
+    return isinstance(value, str | bytes) or not isinstance(value, Sized)
 
 
 def _unique(given: Iterable[str]) -> list[str]:
@@ -60,52 +87,6 @@ def _unique(given: Iterable[str]) -> list[str]:
             detail = f"{count} columns are named {name!r}. Give each its own name."
             raise errors.DataError("invalid_table", detail, column=name)
     return list(counts)
-
-
-def _polars_columns(frame: Any, places: Sequence[int]) -> list[pa.ChunkedArray]:
-    """Asked for the whole frame at once, polars would first copy each column's chunks into one."""
-    return [pa.chunked_array(frame.to_series(place)) for place in places]
-
-
-def _pandas_columns(frame: Any, places: Sequence[int]) -> list[pa.Array]:
-    """Doubles are shared as they are. pyarrow would search them for NaN, which is a gap anyway."""
-    types = list(frame.dtypes)
-    if len(frame) < FEWEST_SHARED_ROWS and all(types[place] == "float64" for place in places):
-        return list(map(pa.array, frame.take(places, axis=1).to_numpy().T))
-    every = [values for _, values in frame.items()]
-    return [
-        pa.array(every[place].to_numpy()) if types[place] == "float64" else _series(every[place])
-        for place in places
-    ]
-
-
-def _series(values: Any) -> pa.Array:
-    """Arrow has no periods or intervals, so they become their first instants and their names."""
-    import pandas as pd
-
-    if isinstance(values.dtype, pd.PeriodDtype):
-        return _array(values.dt.to_timestamp())
-    categories = getattr(values.dtype, "categories", None)
-    if isinstance(categories, pd.PeriodIndex | pd.IntervalIndex):
-        return _array(values.cat.rename_categories(str))
-    return _array(values)
-
-
-def _array(values: Any) -> pa.Array:
-    """Cells of mixed types become text, in which numbers and dates are still read as such."""
-    if isinstance(values, pa.Array | pa.ChunkedArray):
-        return values
-    with suppress(pa.ArrowInvalid, pa.ArrowTypeError):
-        array = pa.array(values, from_pandas=True)
-        # After a first date, pyarrow drops the times of the others.
-        if array.type != pa.date32() or not any(isinstance(cell, datetime) for cell in values):
-            return array
-    return pa.array([_text(value) for value in values])
-
-
-def _text(value: object) -> str | None:
-    is_gap = not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
-    return None if is_gap else str(value)
 
 
 def like(data: Any, table: pa.Table) -> Any:

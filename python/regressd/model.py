@@ -38,7 +38,8 @@ class Model:
         """
         if "skip_rows" in options:
             raise errors.OptionError("invalid_option", "Leave such rows out of the frame itself.")
-        given, kept = frames.options_json(options), [keep] if isinstance(keep, str) else list(keep)
+        given = frames.options_json(options)
+        kept = [keep] if isinstance(keep, str) else list(map(str, keep))
         kind = frames.kind_of(data)
         text = frames.TEXT_TYPES.get(kind, "Utf8")
 

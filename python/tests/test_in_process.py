@@ -2,7 +2,7 @@ import _thread
 import pickle
 import re
 import threading
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import product
 from pathlib import Path
@@ -198,9 +198,11 @@ def slopes(data, formula):
     return [row["estimate"] for row in summary["coefficients"][1:]]
 
 
-def test_a_category_is_levels_whatever_its_values_are():
+def test_a_category_is_levels_whatever_its_values_are(tmp_path):
     values, y = pd.Series([1, 2, 7] * 2), [0, 10, 20, 1, 11, 21]
+    pd.DataFrame({"g": values.astype("category"), "y": y}).to_parquet(tmp_path / "g.parquet")
     for frame in (
+        tmp_path / "g.parquet",
         pd.DataFrame({"g": values.astype("category"), "y": y}),
         pd.DataFrame({"g": pd.cut(values, [0, 1, 5, 9]), "y": y}),
         pl.DataFrame({"g": pl.Series(map(str, values), dtype=pl.Enum(["1", "2", "7"])), "y": y}),
@@ -238,3 +240,41 @@ def test_the_chunks_of_a_polars_frame_are_shared_and_not_copied():
     addresses = [chunk.buffers()[1].address for chunk in frames.to_arrow(frame)["x"].chunks]
     assert addresses == [part["x"].to_numpy().ctypes.data for part in parts]
     assert slopes(frame, "y ~ x") == pytest.approx([2])
+
+
+def test_columns_that_are_keyed_by_row_are_paired_by_their_keys():
+    line = pd.DataFrame({"x": [1.0, 2, 4], "y": [10.0, 8, 4]})
+    for data in (line.to_dict(), {"x": line.x[::-1], "y": line.y}):
+        assert slopes(data, "y ~ x") == pytest.approx([-2])
+    model = regressd.fit(line, type="linear", target="y")
+    assert model.predict({"x": 3})["prediction"].to_pylist() == pytest.approx([6])
+
+
+def test_what_is_no_table_is_a_typed_error():
+    model = regressd.fit({"x": [0, 1, 2], "y": [1, 3, 5]}, type="linear", target="y")
+    lazy, uneven = pl.LazyFrame({"x": [1]}), {"x": [1, 2], "z": [1]}
+    for data in (lazy, uneven, pd.Series([1.0]), pl.Series([1.0]), "a.parquet", [1, 2]):
+        with pytest.raises(regressd.DataError, match="invalid_table"):
+            model.predict(data)
+
+
+def test_a_column_that_arrow_cannot_hold_fails_nothing_unless_it_is_used():
+    line = {"x": [0, 1, 2], "y": [1, 3, 5]}
+    for frame in (
+        pd.DataFrame({**line, "long": [2**70] * 3, "complex": [1j] * 3}),
+        pl.DataFrame({**line, "long": pl.Series([2**70] * 3, dtype=pl.Int128)}),
+    ):
+        assert slopes(frame, "y ~ x") == pytest.approx([2])
+
+
+def test_dates_beside_numbers_or_other_zones_are_refused():
+    days = [datetime(2024, 1, day) for day in (1, 2, 3)]
+    for last in (45295, datetime(2024, 1, 4, 9, tzinfo=UTC)):
+        with pytest.raises(regressd.DataError):
+            slopes(pd.DataFrame({"t": [*days, last], "y": [0, 1, 2, 4]}), "y ~ t")
+
+
+def test_a_category_of_dates_or_amounts_is_numbers_where_it_must_be():
+    days = pd.Categorical(pd.to_datetime(["2024-01-01", "2024-01-03", "2024-01-05"]))
+    frame = pd.DataFrame({"t": days, "y": pd.Categorical(["5 kg", "6 kg", "7 kg"])})
+    assert slopes(frame, "y ~ I(t)") == pytest.approx([0.5])

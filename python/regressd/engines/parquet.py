@@ -1,6 +1,7 @@
 """Parquet files as partitions of a few row groups each."""
 
 import os
+from base64 import b64decode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -23,6 +24,7 @@ class Part:
     schema: pa.Schema
     # The columns that the names of its folders give.
     keys: dict[str, str | None]
+    factors: set[str]
 
     def __call__(self) -> tuple[pa.Table, Stamp]:
         # Arrow's own pool keeps what is freed, and Dask then pauses a worker that has room.
@@ -32,6 +34,8 @@ class Part:
             if name in self.keys:
                 cells = pa.repeat(pa.scalar(self.keys[name], pa.string()), len(rows))
                 rows = rows.set_column(place, name, cells)
+            elif name in self.factors:
+                rows = rows.set_column(place, name, rows[place].dictionary_encode())
         file = self.fragment.filesystem.get_file_info(self.fragment.path)
         return rows, f"{file.size}-{file.mtime_ns}"
 
@@ -56,7 +60,15 @@ def parts(paths: Any, choose: Callable[[list[str]], list[int]]) -> list[Load]:
     fields = [_field(names[place], types) for place in choose(names)]
     schema = pa.schema(fields, files[0][0].physical_schema.metadata)
     runs = ((each, ids, keys) for each, keys in files for ids in _runs(each))
-    return [Part(each.subset(row_group_ids=ids), schema, keys) for each, ids, keys in runs]
+    factors = {name for fragment, _ in files for name in _factors(fragment)}
+    return [Part(each.subset(row_group_ids=ids), schema, keys, factors) for each, ids, keys in runs]
+
+
+def _factors(fragment: ds.ParquetFileFragment) -> list[str]:
+    """The columns that were written as dictionaries. pyarrow restores only those of text."""
+    written = (fragment.metadata.metadata or {}).get(b"ARROW:schema")
+    fields = pa.ipc.read_schema(pa.py_buffer(b64decode(written))) if written else []
+    return [field.name for field in fields if pa.types.is_dictionary(field.type)]
 
 
 def _keys(fragment: ds.ParquetFileFragment, root: str) -> dict[str, str | None]:

@@ -115,22 +115,23 @@ impl Keeping {
             return Ok(Prepared { style, view, receipt, fate: Fate::Repeated(earlier) });
         }
 
-        let (model, id) = (Arc::new(make()?), is_saved.then(new_id));
+        let model = Arc::new(make()?);
         job.check()?;
-        // Each side lets go of the model when it is done, since a wide one is large.
-        let (cells, shown, id) =
-            (model.width() * READS_A_COEFFICIENT, model.clone(), id.as_deref());
-        let show = || {
-            let model = shown;
+        let id = is_saved.then(new_id);
+        let id = id.as_deref();
+        let show = |model: Arc<Fitted>| -> Result<_> {
             let summary = summarise(&model, &view, job)?;
             let entry = Entry::new(&model, &summary, tags.clone());
             let aliases = Some(naming.alias.into_iter().collect());
-            let rendered = style.render(id, Labels { tags: Some(tags), aliases }, summary, job)?;
-            Ok::<_, Error>((entry, rendered))
+            Ok((entry, style.render(id, Labels { tags: Some(tags), aliases }, summary, job)?))
         };
-        let write = || id.map(|id| Written::new(id, model, job)).transpose();
-        let (shown, written) = job.join(cells, show, write);
-        let ((entry, rendered), receipt) = (shown?, id.and_then(receipt));
+        let write = |model| id.map(|id| Written::new(id, model, job)).transpose();
+        let cells = model.width() * READS_A_COEFFICIENT;
+        // Each side lets go of the model when it is done, since a wide one is large.
+        let shared = model.clone();
+        let (shown, written) = job.join(cells, || show(shared), || write(model));
+        let (entry, rendered) = shown?;
+        let receipt = id.and_then(receipt);
         let fate = match written? {
             Some(written) => Fate::Stored(Box::new(written.listed_as(&entry)), promotion, rendered),
             None => Fate::Shown(rendered),

@@ -209,6 +209,7 @@ fn a_blank_row_that_moves_later_results_is_reported() {
         (&line, "x\n\n1\n", Some(1)),
         (&line, "g,x\na,1\n\n# A remark\nb,2\n,\n,\n", None),
         (&line, "x\r\n1\r\n2\r\n\r\n", None),
+        (&line, "x\r\r\n1\r\r\n2\r\r\n", None),
     ] {
         let path = |query| crate::harness::url(model, &format!("/predict?strict={query}"));
         let (answer, strict) = (api.upload(&path(false), rows), api.upload(&path(true), rows));

@@ -112,11 +112,10 @@ fn a_placeholder_among_levels_that_are_amounts_is_a_gap_in_new_rows_too() {
 #[test]
 fn a_date_is_one_level_however_it_is_written() {
     let api = Api::new();
-    let table =
-        "day,y\n13/01/2024,1\n2024-01-13 00:00:00,2\n13/01/2024,3\n01/02/2024,6\n1/2/2024,8\n";
+    let table = "day,y\n13/01/2024,1\n2024-01-13 00:00:00,2\n2024-01-13 00:00:00,3\n01/02/2024,6\n1/2/2024,8\n";
     let new = [
         ("day\n2024-01-13\n2024-02-01T00:00\n2024-01-02\n", json!([2, 7, null])),
-        ("day\n1/13/2024\n2/1/2024\n", json!([2, 7])),
+        ("day\n2024-01-13T01:00+01:00\n", json!([null])),
         ("day\n1/02/2024\n2/1/2024\n", json!([7, null])),
     ];
     for options in ["formula=y~factor(day)", "formula=y~1&by=day"] {
@@ -127,5 +126,26 @@ fn a_date_is_one_level_however_it_is_written() {
             let answer = predict(&api, &model, "", rows).expect(200);
             assert_close(&answer["predictions"], want.clone(), 1e-12);
         }
+        let reply = predict(&api, &model, "", "day\n01/02/2024\n01/13/2024\n");
+        assert_eq!(reply.problem(422, "ambiguous_data", &["other order"])["row"], 2);
+    }
+}
+
+#[test]
+fn a_date_whose_order_is_not_known_finds_only_its_own_spelling() {
+    let api = Api::new();
+    for (options, [first, second], rows) in [
+        ("formula=y~1&by=day", ["01/02/2024", "02/01/2024"], "02/01/2024\n13/01/2024"),
+        ("formula=y~factor(day)", ["01/02/2024", "02/01/2024"], "02/01/2024\n2024-01-02"),
+        (
+            "formula=y~factor(day)&date_format=%25m.%25d.%25Y",
+            ["01.02.2024", "02.01.2024"],
+            "02.01.2024\n2024-01-02",
+        ),
+    ] {
+        let table = format!("day,y\n{first},1\n{first},3\n{second},6\n{second},8\n");
+        let model = api.upload(&format!("/v1/models?type=linear&{options}"), table).expect(201);
+        let answer = predict(&api, &model, "", format!("day\n{rows}\n")).expect(200);
+        assert_close(&answer["predictions"], json!([7, null]), 1e-12);
     }
 }

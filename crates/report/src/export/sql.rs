@@ -344,17 +344,13 @@ impl Language for Sql<'_> {
 
 /// The levels after `DATE_SHORTENINGS`, if all start as ISO dates do and they stay different.
 fn shortened_dates(labels: &[Label]) -> Option<Vec<Label>> {
-    let shortened = |label: &Label| match label {
-        Label::Text(text)
-            if matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..]) =>
-        {
-            Some(
-                DATE_SHORTENINGS
-                    .iter()
-                    .fold(text.clone(), |text, (from, to)| text.replace(from, to)),
-            )
-        }
-        _ => None,
+    let shortened = |label: &Label| {
+        let Label::Text(text) = label else { return None };
+        let shape = text.replace(|c: char| c.is_ascii_digit(), "0");
+        let replace = |text: String, (from, to)| text.replace(from, to);
+        shape
+            .starts_with("0000-00-00")
+            .then(|| DATE_SHORTENINGS.into_iter().fold(text.clone(), replace))
     };
     let texts: Vec<String> = labels.iter().map(shortened).collect::<Option<_>>()?;
     let are_different = texts.iter().collect::<HashSet<_>>().len() == texts.len();

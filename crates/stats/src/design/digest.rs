@@ -124,8 +124,22 @@ impl Keyed {
     }
 }
 
-/// The digests of the complete rows, with the extent of each numeric input and then the target's,
-/// since reading the columns from memory is most of the cost of either.
+/// Of those columns that are numbers.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Extents {
+    pub inputs: Vec<Option<Extent>>,
+    pub target: Option<Extent>,
+}
+
+impl Merge for Extents {
+    fn merge(&mut self, later: Self) {
+        self.inputs.merge(later.inputs);
+        self.target.merge(later.target);
+    }
+}
+
+/// The digests and the extents of the complete rows, since reading the columns from memory is most
+/// of the cost of either.
 #[derive(Serialize, Deserialize)]
 pub struct DigestRows {
     target: Keyed,
@@ -150,13 +164,13 @@ impl DigestRows {
         }
     }
 
-    fn of_rows(&self, frame: &Frame, places: Range<usize>) -> (Digests, Vec<Option<Extent>>) {
+    fn of_rows(&self, frame: &Frame, places: Range<usize>) -> (Digests, Extents) {
         let is_numeric = |of: &&Keyed| !matches!(frame.column(of.column), Variable::Codes(_));
         let is_outcome =
             |of: &&Keyed| is_numeric(of) && !matches!(of.column, FrameColumn::Role(Role::Time));
         let (count, height) = (self.inputs.len(), RUN_ROWS.min(places.len()));
         let mut digests = Digests { inputs: vec![Digest(0); count], ..Digests::default() };
-        let (mut extents, mut piece) = (vec![None; count + 1], 0);
+        let (mut extents, mut piece) = (Extents { inputs: vec![None; count], target: None }, 0);
         let (mut room, mut outcomes, mut rows) =
             (vec![0.0; strip::WIDTH * height], vec![], vec![0; height]);
         for run in runs(frame, places) {
@@ -172,7 +186,7 @@ impl DigestRows {
             for part in self.roles.iter().filter(is_outcome) {
                 add(part, rows, room, &outcomes);
             }
-            extents[count].merge(add(&self.target, rows, room, &outcomes));
+            extents.target.merge(add(&self.target, rows, room, &outcomes));
             digests.outcomes.merge(Digest(hash::finish_rows(rows)));
             outcomes.copy_from_slice(rows);
             for (first, inputs) in (0..).step_by(strip::WIDTH).zip(self.inputs.chunks(strip::WIDTH))
@@ -187,7 +201,7 @@ impl DigestRows {
                 for (at, input) in inputs.iter().enumerate() {
                     digests.inputs[first + at].merge(Digest(sums[at]));
                     let extent = is_numeric(&input).then(|| kernels::extent(columns[at].0).into());
-                    extents[first + at].merge(extent);
+                    extents.inputs[first + at].merge(extent);
                 }
             }
             // Clusters, folds and times leave the likelihood as it is, so they are no part of the outcome.
@@ -216,7 +230,7 @@ fn runs(frame: &Frame, mut places: Range<usize>) -> impl Iterator<Item = Range<u
 
 impl Pass for DigestRows {
     type Input = Frame;
-    type Output = (Digests, Vec<Option<Extent>>);
+    type Output = (Digests, Extents);
 
     fn run(&self, frame: &Frame, job: &Job) -> Result<Self::Output> {
         let rows = frame.complete.len();

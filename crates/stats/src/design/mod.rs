@@ -60,7 +60,7 @@ pub use spline::{Piece, Spline};
 pub(crate) use basis::{Basis, Purpose};
 pub(crate) use block::Block;
 pub(crate) use cells::{CountCells, cell_of, digits};
-pub(crate) use digest::{Digest, DigestRows, Digests};
+pub(crate) use digest::{Digest, DigestRows, Digests, Extents};
 pub(crate) use expression::Step;
 pub(crate) use frame::{BinFeature, CountLevels, Frame, FrameColumn, Subset};
 pub(crate) use gram::Gram;

@@ -218,9 +218,10 @@ pub fn numbers_of(
 ) -> Result<(ColumnType, Numbers)> {
     match reading {
         Reading::Numbers(column_type, numbers) => Ok((column_type, numbers)),
-        Reading::Text { .. } => {
-            Ok((ColumnType::Number, column.numbers(&ColumnType::Number, rules)?))
-        }
+        Reading::Text { .. } => match column.read_undeclared(rules)? {
+            Some(Reading::Numbers(column_type, numbers)) => Ok((column_type, numbers)),
+            _ => Ok((ColumnType::Number, column.numbers(&ColumnType::Number, rules)?)),
+        },
         Reading::Empty => {
             let detail = format!("The column {} has no values.", quoted(column.name()));
             Err(Error::new(Code::NotEnoughData, detail).in_column(column.name()))

@@ -4,10 +4,10 @@ use std::cmp::{Ordering, Reverse};
 
 use foldhash::HashMap;
 
+use super::date::{Instant, order_among};
 use super::distinct::{Distinct, Exact, is_boolean};
-use super::likeness::Likeness;
 use super::spelling::has_leading_zero;
-use super::text::composed;
+use super::text::{composed, loosely};
 use super::{Cell, CellRules, Column, Decimal, Label, Levels, Mark};
 use crate::error::{Code, Error, Result, listed, quoted};
 use crate::warning::{Warning, Warnings};
@@ -122,7 +122,7 @@ impl Column {
         values.iter().map(label).collect()
     }
 
-    /// Spellings that are alike all get the most frequent of them.
+    /// Spellings that are `loosely` equal, or the same date, all get the most frequent of them.
     fn text_labels(
         &self,
         distinct: &Distinct,
@@ -132,12 +132,17 @@ impl Column {
     ) -> Result<Vec<Label>> {
         let mut texts: Vec<String> =
             distinct.cells.iter().map(|cell| composed(&cell.to_string()).into_owned()).collect();
-        let groups =
-            if rules.case_sensitive == Some(true) { Vec::new() } else { spelling_groups(&texts) };
+        let groups = if rules.case_sensitive == Some(true) {
+            Vec::new()
+        } else {
+            spelling_groups(&texts, rules)
+        };
         let counts = if groups.is_empty() { Vec::new() } else { distinct.counts(rows) };
         let mut merged = Vec::new();
         for mut group in groups {
-            group.sort_by_key(|&index| (Reverse(counts[index]), &texts[index]));
+            // A model stores only the labels, which must go on showing which number is the day.
+            let hides_order = |index: usize| order_among([Cell::Text(&texts[index])]).is_none();
+            group.sort_by_key(|&at| (hides_order(at), Reverse(counts[at]), &texts[at]));
             let kept = texts[group[0]].clone();
             for index in group {
                 if texts[index] == kept {
@@ -168,12 +173,13 @@ impl Column {
     }
 }
 
-/// The places of texts that are alike, in groups of two or more.
-fn spelling_groups(texts: &[String]) -> Vec<Vec<usize>> {
-    let mut groups: HashMap<String, smallvec::SmallVec<[usize; 2]>> = HashMap::default();
-    let likeness = Likeness::among(texts.iter().map(|text| Cell::Text(text)));
+/// The places of texts that are one level, in groups of two or more.
+fn spelling_groups(texts: &[String], rules: &CellRules) -> Vec<Vec<usize>> {
+    let mut groups: HashMap<_, smallvec::SmallVec<[usize; 2]>> = HashMap::default();
+    let order = order_among(texts.iter().map(|text| Cell::Text(text)));
     for (index, text) in texts.iter().enumerate() {
-        groups.entry(likeness.key(text)).or_default().push(index);
+        let instant = Instant::of(Cell::Text(text), order, false).filter(|_| rules.guesses_dates());
+        groups.entry(instant.ok_or_else(|| loosely(text))).or_default().push(index);
     }
     let several = groups.into_values().filter(|group| group.len() > 1);
     let mut several: Vec<_> = several.map(|group| group.into_vec()).collect();

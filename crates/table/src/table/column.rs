@@ -24,10 +24,10 @@ pub enum Declared {
 
 #[derive(Clone, Debug)]
 pub struct Column {
-    name: String,
+    pub(super) name: String,
     pub(super) pieces: SmallVec<[Piece; 1]>,
     pub(super) rows: usize,
-    index: bool,
+    pub(super) index: bool,
     /// From a format without types, where `1` and `true` are a number and a boolean, not text.
     pub(super) untyped: bool,
     pub(super) decimal: Decimal,

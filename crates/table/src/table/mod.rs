@@ -21,7 +21,6 @@ mod ignored;
 mod inexact;
 mod inspect;
 mod levels;
-mod likeness;
 mod matching;
 mod meaning;
 mod names;

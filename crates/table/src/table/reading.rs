@@ -5,7 +5,7 @@ use super::convert::Converter;
 use super::meaning::{INFINITE, Meaning};
 use super::typing::{Evidence, Verdict};
 use super::words::Word;
-use super::{CellRules, Column, ColumnKind, ColumnType, Numbers};
+use super::{CellRules, Column, ColumnKind, ColumnType, Declared, Numbers};
 use crate::error::{Code, Result};
 
 /// What all of a column's cells say that it is.
@@ -53,6 +53,12 @@ impl Column {
             style.fractions_below = fraction_bound(&numbers, census.shown > 0);
         }
         Ok(Reading::Numbers(kind, numbers))
+    }
+
+    /// For a use that needs numbers: what the cells of a factor say by themselves.
+    pub fn read_undeclared(&self, rules: &CellRules) -> Result<Option<Reading>> {
+        let undeclared = || Self { declared: Declared::Nothing, ..self.clone() }.read(rules);
+        (self.declared == Declared::Levels).then(undeclared).transpose()
     }
 
     /// What `read` takes the column for, even if some of its cells are then refused.

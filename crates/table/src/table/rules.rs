@@ -94,4 +94,9 @@ impl CellRules {
         let is_word = || text.chars().count() >= SHORTEST_WORD || text.eq_ignore_ascii_case("no");
         self.case_sensitive.map_or_else(is_word, |sensitive| !sensitive)
     }
+
+    /// Whether levels are compared as dates. A guess at their form could contradict `date_format`.
+    pub(super) fn guesses_dates(&self) -> bool {
+        self.date_format.is_none() && self.case_sensitive != Some(true)
+    }
 }

@@ -99,7 +99,7 @@ fn read_rows(
     };
     let mut columns: Vec<_> =
         names.into_iter().map(|name| Column::untyped(name, decimal)).collect();
-    let starts_blank = columns.len() == 1 && matches!(input.peek(1)?, [b'\n' | b'\r']);
+    let starts_blank = columns.len() == 1 && starts_with_empty_line(input.peek(FIRST_BYTES)?);
     let (mut ragged, mut first_blank) = (Vec::new(), starts_blank.then_some(0));
     let read = pipeline::read(&parser, input, job, |block| {
         let first_row = columns[0].rows();
@@ -114,6 +114,11 @@ fn read_rows(
     refuse_ragged(&mut ragged, skipped, read.is_ok().then(|| columns[0].rows()))?;
     read?;
     Ok(header::table(columns)?.with_first_blank(first_blank))
+}
+
+/// Python on Windows may end every line with two returns, which makes no empty one.
+fn starts_with_empty_line(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'\n' | b'\r', ..]) && memchr::memmem::find(bytes, b"\r\r\n").is_none()
 }
 
 /// Fails on the first of these rows that is not skipped. Only a table that was read whole has a

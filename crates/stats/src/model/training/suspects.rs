@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::prepared::Prepared;
-use crate::design::{Frame, FrameColumn, Input, InputKind, Terms};
+use crate::design::{Extents, Frame, FrameColumn, Input, InputKind, Terms};
 use crate::error::{Code, Result, quoted};
 use crate::job::Job;
 use crate::pass::{Extent, Merge, Pass};
@@ -20,14 +20,12 @@ const FEWEST_NUMBERED_ROWS: usize = 20;
 
 impl Prepared<'_> {
     /// The least and the greatest value of each numeric input. Notes the columns that look wrong.
-    /// The last of the `extents` is the target's.
     pub fn survey_ranges(
         &self,
-        mut extents: Vec<Option<Extent>>,
+        Extents { inputs: extents, target }: Extents,
         warnings: &mut Warnings,
     ) -> Result<Vec<Option<(f64, f64)>>> {
         let (data, inputs) = (self.data, &self.encoding().inputs);
-        let target = extents.pop().flatten();
         let target = target.map(|extent| (data.target.name.as_str(), FrameColumn::Target, extent));
         let ranged = |place: usize| {
             Some((inputs[place].name.as_str(), FrameColumn::Feature(place), extents[place]?))

@@ -1,6 +1,7 @@
 //! Dates as people write them, to and from days since 1970-01-01.
 
 mod format;
+mod levels;
 
 use std::borrow::Borrow;
 use std::ops::RangeInclusive;
@@ -11,6 +12,7 @@ use chrono::{DateTime, Datelike, Month, NaiveDate, NaiveTime, Timelike, Weekday}
 use serde::{Deserialize, Serialize};
 
 pub(super) use format::{has_year, is_usable_format, time_by_format};
+pub(super) use levels::{Instant, is_written_date, order_among};
 
 use super::century::{self, PIVOT, Years};
 

@@ -23,6 +23,7 @@ use crate::table::{CellRules, Label, Table};
 use crate::warning::Warning;
 use change::Planner;
 use features::{Asked, Steps};
+use offset::MovingOffset;
 use scale::Scale;
 use subgroups::{Key, Subgroups};
 use sums::Population;
@@ -166,8 +167,9 @@ impl Model {
         let effects: Vec<_> = found.into_iter().flatten().flatten().collect();
 
         let mut warnings = batch.flags.warnings;
-        let jumping =
-            asked.iter().filter(|asked| asked.steps.is_none() && planner.jumps(asked.input));
+        let jumps =
+            |of: &Asked| planner.jumps(of.input) || of.offsets.iter().any(MovingOffset::jumps);
+        let jumping = asked.iter().filter(|asked| asked.steps.is_none() && jumps(asked));
         self.warn_of_effects(&effects, jumping.map(|asked| asked.input), &mut warnings);
         let is_chance = !self.response().labels().is_empty() || self.response().is_proportion();
         let scale = if is_chance { "probability".to_owned() } else { self.scale_names().predicted };

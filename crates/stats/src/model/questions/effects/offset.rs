@@ -63,18 +63,22 @@ impl MovingOffset {
         let Computed { inputs, expression } = &self.computed;
         let mut parts = expression.with_slopes(inputs, &source, self.place);
         if self.role == Role::Exposure {
-            parts.iter_mut().for_each(|part| *part = (part.0.ln(), part.1 / part.0));
+            parts = parts.into_iter().map(|(size, slope)| (size.ln(), slope / size)).collect();
         }
         parts
     }
 
+    pub fn jumps(&self) -> bool {
+        self.computed.expression.jumps_in(self.place)
+    }
+
     pub fn add_slopes(&self, rows: &Rows, places: &Range<usize>, slopes: &mut [f64]) {
-        slopes.iter_mut().zip(self.at(rows, places, None)).for_each(|(sum, own)| *sum += own.1);
+        slopes.iter_mut().zip(self.at(rows, places, None)).for_each(|(sum, (_, own))| *sum += own);
     }
 
     /// Adds what a step changes.
     pub fn add_step(&self, rows: &Rows, places: &Range<usize>, step: usize, scores: &mut [f64]) {
         let parts = self.at(rows, places, Some(step)).into_iter().zip(self.at(rows, places, None));
-        scores.iter_mut().zip(parts).for_each(|(score, (to, from))| *score += to.0 - from.0);
+        scores.iter_mut().zip(parts).for_each(|(score, ((to, _), (from, _)))| *score += to - from);
     }
 }
