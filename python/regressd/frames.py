@@ -47,7 +47,7 @@ def to_arrow(data: Any, choose: Choose = _every) -> pa.Table:
         return pa.table(arrays, [names[place] for place in places])
     try:
         table = pa.table(data)
-    except (TypeError, pa.ArrowInvalid) as error:
+    except (TypeError, ValueError) as error:
         detail = f"A {type(data).__name__} is no table in memory. Give a DataFrame, or a dict."
         raise errors.DataError("invalid_table", detail) from error
     return table.select(choose(_unique(table.column_names), len(table)))
