@@ -215,7 +215,7 @@ fn a_blank_row_that_moves_later_results_is_reported() {
         let (answer, strict) = (api.upload(&path(false), rows), api.upload(&path(true), rows));
         let warnings = answer.expect(200)["warnings"].take();
         let Some(row) = blank else {
-            assert_eq!((warnings, strict.status.into()), (json!([]), 200_u16), "{rows}");
+            assert_eq!((warnings, strict.status), (json!([]), 200), "{rows}");
             continue;
         };
         assert_close(&warnings, json!([{"code": "rows_dropped", "rows": [row]}]), 0.0);
