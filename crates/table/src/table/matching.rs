@@ -272,15 +272,17 @@ impl<'a> Index<'a> {
     fn find(&self, Sought { cell, decimal, instant }: Sought) -> Option<usize> {
         let value = || Exact::of(cell, decimal);
         let by_value = || self.values.get(&value()?).copied();
-        let found = match cell {
+        let by_date = || *self.instants.get(&instant?)?;
+        match cell {
             Cell::Text(text) => (self.texts.get(&*composed(text)).copied())
                 .or_else(by_value)
+                .or_else(by_date)
                 .or_else(|| self.lowercase.get(&composed(text).to_lowercase()).copied())
                 .or_else(|| *self.loose.get(&loosely(text))?),
             _ => by_value()
                 .or_else(|| self.texts.get(cell.to_string().as_str()).copied())
-                .or_else(|| *self.spelled_values.get(&value()?)?),
-        };
-        found.or_else(|| *self.instants.get(&instant?)?)
+                .or_else(|| *self.spelled_values.get(&value()?)?)
+                .or_else(by_date),
+        }
     }
 }

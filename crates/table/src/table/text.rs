@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+/// What may follow a level without making it another.
+pub const CLOSING_MARKS: [char; 5] = ['.', ',', ';', '。', ' '];
+
 /// Without outer white space, or the invisible characters that exports and web pages leave there.
 #[inline]
 pub fn trimmed(text: &str) -> &str {
@@ -28,7 +31,7 @@ pub fn loosely(level: &str) -> String {
     if key.contains("  ") {
         key = key.split_whitespace().collect::<Vec<_>>().join(" ");
     }
-    match key.trim_end_matches(['.', ',', ';', '。', ' ']).len() {
+    match key.trim_end_matches(CLOSING_MARKS).len() {
         0 => {}
         length => key.truncate(length),
     }

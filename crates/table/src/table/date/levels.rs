@@ -2,6 +2,7 @@
 
 use super::{DateOrder, Written};
 use crate::table::Cell;
+use crate::table::text::CLOSING_MARKS;
 
 /// A time with a zone is never the same as one without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +28,7 @@ impl Instant {
 /// With a short year it may as well be a code, and its century is unknown.
 fn written(cell: Cell) -> Option<Written> {
     let Cell::Text(text) = cell else { return None };
-    Written::guess(text).filter(|date| !date.has_short_year())
+    Written::guess(text.trim_end_matches(CLOSING_MARKS)).filter(|date| !date.has_short_year())
 }
 
 pub fn is_written_date(cell: Cell) -> bool {
