@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import pyarrow as pa
@@ -54,16 +55,16 @@ def of_values(values: Any) -> pa.Array:
         return values
     with suppress(*NOT_CONVERTED):
         array = pa.array(values, from_pandas=True)
-        if not (pa.types.is_temporal(array.type) and _are_mixed(values)):
+        if not (pa.types.is_temporal(array.type) and _are_mixed(values, array)):
             return array
     return _as_text(values)
 
 
-def _are_mixed(times: Any) -> bool:
+def _are_mixed(times: Any, converted: pa.Array) -> bool:
     """pyarrow would force numbers, dates, and times with and without a zone to the first's type."""
     if str(getattr(times, "dtype", "object")) != "object":
         return False
-    filled = (cell for cell in times if not _is_gap(cell))
+    filled = compress(times, converted.is_valid().to_pylist())
     return len({(type(cell), getattr(cell, "tzinfo", None) is None) for cell in filled}) > 1
 
 
